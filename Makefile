@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# The one entry point. Each part of the tree keeps its rules in its build.mk,
+# and hooks them to all, install and uninstall. Output goes under $(BUILD).
+
+VERSION := 1.0.0
+
+BUILD ?= .build
+# Downloads, and what takes long to build from them.
+CACHE ?= $(BUILD)/cache
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+
+CFLAGS ?= -O2 -g
+UUID7_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
+	-DUUID7_VERSION='"$(VERSION)"' -Iuapi -Iuserspace/include
+UUID7_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
+	$(if $(WERROR),-Werror)
+
+COMPILE = $(CC) $(UUID7_CPPFLAGS) $(CPPFLAGS) $(UUID7_CFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# $(call objects,a/b.c) is $(BUILD)/obj/a/b.o.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# $(call show,CC) starts a recipe line: a short label, or with V=1 the command.
+show = @mkdir -p $(@D);$(if $(V), set -x;, printf '  %-7s %s\n' '$(1)' '$@';)
+
+.PHONY: all install uninstall clean
+.DELETE_ON_ERROR:
+
+all:
+
+$(BUILD)/obj/%.o: %.c
+	$(call show,CC) $(COMPILE) -c -o $@ $<
+
+clean:
+	rm -rf $(filter-out $(CACHE),$(wildcard $(BUILD)/*))
+
+include $(wildcard userspace/build.mk tools/common/build.mk)
+include $(filter-out tools/common/%,$(wildcard tools/*/build.mk))
+include $(wildcard docs/build.mk selftests/build.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

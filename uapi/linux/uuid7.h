@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * The interface of /dev/uuid7, /dev/ulid and /dev/snowflake.
+ *
+ * read() gives records without end, by default one ID a line. It returns
+ * whole records whenever the buffer fits one. A smaller read takes the start
+ * of a record, and the reads that follow return no more than its rest.
+ *
+ * A 128-bit ID is, from its most significant bit:
+ *
+ *   48 unix ms | 0111 | 12 fraction of the ms | 10 | 8 tiebreak |
+ *   14 count | 40 random
+ *
+ * Its "turn" is ms << 20 | fraction << 8 | tiebreak.
+ *
+ * Every struct has the same layout for 32-bit and 64-bit callers. Unknown
+ * flags and non-zero reserved fields give EINVAL, unknown commands ENOTTY.
+ */
+#ifndef _UAPI_LINUX_UUID7_H
+#define _UAPI_LINUX_UUID7_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* Formats of /dev/uuid7 and /dev/ulid. All but the first end in a newline. */
+#define UUID7_FORMAT_RAW		0	/* big-endian bytes */
+#define UUID7_FORMAT_TEXT		1	/* 8-4-4-4-12, lower case */
+#define UUID7_FORMAT_HEX		2	/* 32 digits, lower case */
+#define UUID7_FORMAT_ULID		3	/* Crockford base32 */
+/* Formats of /dev/snowflake. */
+#define UUID7_FORMAT_U64		4	/* in the host's byte order */
+#define UUID7_FORMAT_DECIMAL		5	/* unpadded, and a newline */
+
+/* The size of a record. Decimal records are packed, and may be shorter. */
+#define UUID7_SIZE_RAW			16
+#define UUID7_SIZE_TEXT			37
+#define UUID7_SIZE_HEX			33
+#define UUID7_SIZE_ULID			27
+#define UUID7_SIZE_U64			8
+#define UUID7_SIZE_DECIMAL		21
+
+/*
+ * Flags of a request. Without any, IDs come in host order: if one request
+ * returns before another starts, its IDs sort before the other's.
+ *
+ * FILE_ORDER: IDs rise only among this open file's FILE_ORDER requests, and
+ * may carry a time up to hold_us old. CPUs then seldom write shared memory.
+ *
+ * PREFETCH: the caller will hand the IDs out later; see uuid7_status_page. The
+ * request gives at most UUID7_PREFETCH_MAX IDs. EOPNOTSUPP if hold_us is 0.
+ *
+ * NOWAIT: fail with EAGAIN rather than wait for IDs, as under O_NONBLOCK.
+ *
+ * /dev/snowflake takes NOWAIT alone.
+ */
+#define UUID7_FILL_FILE_ORDER		(1U << 0)
+#define UUID7_FILL_PREFETCH		(1U << 1)
+#define UUID7_FILL_NOWAIT		(1U << 2)
+
+#define UUID7_PREFETCH_MAX		4096
+#define UUID7_FILL_MAX			(1U << 24)
+
+/**
+ * struct uuid7_fill_args - argument of UUID7_IOC_FILL
+ * @addr: a buffer of @count times the format's size, with any alignment
+ * @count: IDs wanted; 0 does nothing, over UUID7_FILL_MAX gives E2BIG
+ * @format: a UUID7_FORMAT_* of this node
+ * @flags: UUID7_FILL_*
+ * @reserved: zero
+ *
+ * The ioctl returns the number of IDs written. Progress beats an error: a
+ * signal or a fault after the first whole ID gives a short count. A request
+ * for Snowflakes is short whenever it asks for more than one caller's share
+ * of a time unit, or more than the unit has left.
+ */
+struct uuid7_fill_args {
+	__aligned_u64 addr;
+	__u32 count;
+	__u32 format;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/**
+ * struct uuid7_mode_args - argument of UUID7_IOC_SET_MODE
+ * @format: the UUID7_FORMAT_* that read() gives on this open file
+ * @flags: the UUID7_FILL_* that it uses
+ *
+ * The rest of a partly read record is dropped.
+ */
+struct uuid7_mode_args {
+	__u32 format;
+	__u32 flags;
+};
+
+/**
+ * struct uuid7_status_page - what mmap() shows: one page, read-only, offset 0
+ * @turn: the newest turn on the host
+ * @reserved: not to be read
+ * @generation: moves at most hold_us (plus timer latency) after a prefetch,
+ *	and on a reset, a floor and a VM fork
+ *
+ * Read @generation, then prefetch. The batch is fresh while @generation stays
+ * the same. A batch in host order has one turn to itself, and is the newest on
+ * the host while @turn equals that turn. A 32-bit reader loads a word's low
+ * half, then its high half. mmap() gives ENODEV if hold_us is 0.
+ */
+struct uuid7_status_page {
+	__aligned_u64 turn;
+	__aligned_u64 reserved[15];
+	__aligned_u64 generation;
+};
+
+/**
+ * struct uuid7_floor_args - argument of UUID7_IOC_SET_FLOOR
+ * @id: a version 7 UUID, big-endian; every later ID sorts after it
+ *
+ * A floor never lowers the sequence. EINVAL for another version or variant,
+ * ERANGE for a time of UUID7_FLOOR_LIMIT_MS or later.
+ */
+struct uuid7_floor_args {
+	__u8 id[16];
+};
+
+#define UUID7_FLOOR_LIMIT_MS		(1ULL << 43)
+
+/* The node lies below the sequence, as in Sonyflake. */
+#define UUID7_LAYOUT_NODE_LOW		(1U << 0)
+
+#define UUID7_LAYOUT_MAX_UNIT_MS	60000
+#define UUID7_LAYOUT_MAX_EPOCH_MS	(1ULL << 48)
+
+/**
+ * struct uuid7_layout - the fields of a Snowflake
+ * @epoch_ms: the unix time of unit 0
+ * @unit_ms: the length of a time unit, from 1
+ * @time_bits: width of the highest field, from 1
+ * @node_bits: width of the node
+ * @sequence_bits: width of the sequence; the three widths add up to at most 64
+ * @flags: UUID7_LAYOUT_*
+ */
+struct uuid7_layout {
+	__aligned_u64 epoch_ms;
+	__u32 unit_ms;
+	__u8 time_bits;
+	__u8 node_bits;
+	__u8 sequence_bits;
+	__u8 flags;
+};
+
+/* Allow another layout or node, or a grant without end in place of a lease. */
+#define UUID7_GRANT_FORCE		(1U << 0)
+
+#define UUID7_GRANT_NO_END		(~0ULL)
+
+/**
+ * struct uuid7_grant - argument of UUID7_IOC_GRANT: leave to issue Snowflakes
+ * @layout: the fields
+ * @node: this host's number
+ * @from_ms: start of the range of ID time, in unix ms
+ * @until_ms: its exclusive end, or UUID7_GRANT_NO_END
+ * @nonce: the current one, from UUID7_IOC_INFO
+ * @flags: UUID7_GRANT_*
+ * @reserved: zero
+ *
+ * A time unit belongs to the grant in whose range it starts. If @from_ms is
+ * ahead of the clock, ID time jumps there; no grant moves ID time back. A grant
+ * whose @from_ms is the current grant's @until_ms, for the same layout and
+ * node, extends it. Any other replaces it. Loading the module and a VM fork
+ * draw a new nonce and leave no grant.
+ *
+ * The ioctl fails with:
+ *   EINVAL       the layout is malformed, or the range empty
+ *   ESTALE       the nonce is not the current one
+ *   EBUSY        the change needs UUID7_GRANT_FORCE
+ *   ERANGE       the node does not fit its field
+ *   EDOM         the epoch lies after both the clock and @from_ms
+ *   EOVERFLOW    the time field is used up
+ *
+ * A request for Snowflakes fails with EDOM and EOVERFLOW likewise, and:
+ *   ENODATA      there is no grant
+ *   EKEYEXPIRED  ID time has reached @until_ms
+ */
+struct uuid7_grant {
+	struct uuid7_layout layout;
+	__aligned_u64 node;
+	__aligned_u64 from_ms;
+	__aligned_u64 until_ms;
+	__aligned_u64 nonce;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* mmap() and UUID7_FILL_PREFETCH work: hold_us is not 0. */
+#define UUID7_FEATURE_PREFETCH		(1ULL << 0)
+/* Batches use the kernel's ChaCha20 library, not get_random_bytes() alone. */
+#define UUID7_FEATURE_CHACHA		(1ULL << 1)
+
+/* The kernel tells of a VM fork, a little late, if it has a vmgenid device. */
+#define UUID7_CLONE_NOTIFIER		(1U << 0)
+/* Each request reads the hypervisor's generation id itself. */
+#define UUID7_CLONE_GENERATION_ID	(1U << 1)
+
+/**
+ * struct uuid7_info - result of UUID7_IOC_INFO, the same on every node
+ * @features: UUID7_FEATURE_*
+ * @hold_us: the module parameter
+ * @clone_protection: UUID7_CLONE_*
+ * @vm_forks: VM forks seen since the module was loaded
+ * @lead_ns: how far 128-bit IDs are ahead of the wall clock
+ * @last_id: no 128-bit ID so far sorts after this one; save it as a floor
+ * @grant: the Snowflake grant; without one, all but its nonce is zero
+ * @snowflake_ms: ID time in unix ms: the start of the newest unit in use, or
+ *	the clock if that is later
+ * @snowflake_lead_ms: how far @snowflake_ms is ahead of the wall clock
+ * @snowflake_error: the positive errno that a request for Snowflakes would
+ *	fail with now, or 0
+ * @reserved: zero; a new feature flag will announce any use
+ */
+struct uuid7_info {
+	__aligned_u64 features;
+	__u32 hold_us;
+	__u32 clone_protection;
+	__aligned_u64 vm_forks;
+	__aligned_u64 lead_ns;
+	__u8 last_id[16];
+	struct uuid7_grant grant;
+	__aligned_u64 snowflake_ms;
+	__aligned_u64 snowflake_lead_ms;
+	__u32 snowflake_error;
+	__u32 reserved[9];
+};
+
+#define UUID7_IOC_MAGIC		0xD7
+
+#define UUID7_IOC_FILL		_IOW(UUID7_IOC_MAGIC, 0x00, struct uuid7_fill_args)
+#define UUID7_IOC_SET_MODE	_IOW(UUID7_IOC_MAGIC, 0x01, struct uuid7_mode_args)
+#define UUID7_IOC_INFO		_IOR(UUID7_IOC_MAGIC, 0x02, struct uuid7_info)
+
+/*
+ * Administration, on any node. It needs CAP_SYS_ADMIN in the initial user
+ * namespace (else EPERM) and a descriptor open for writing (else EBADF).
+ *
+ * RESET, whose argument is 0, brings 128-bit IDs back to the wall clock. It
+ * gives up order and uniqueness by construction at that point, and leaves
+ * Snowflakes alone.
+ */
+#define UUID7_IOC_SET_FLOOR	_IOW(UUID7_IOC_MAGIC, 0x10, struct uuid7_floor_args)
+#define UUID7_IOC_RESET		_IO(UUID7_IOC_MAGIC, 0x11)
+#define UUID7_IOC_GRANT		_IOW(UUID7_IOC_MAGIC, 0x12, struct uuid7_grant)
+
+#endif /* _UAPI_LINUX_UUID7_H */
