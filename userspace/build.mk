@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# libuuid7. One set of position-independent objects makes both libraries.
+
+LIBUUID7_SRCS := $(wildcard userspace/*.c)
+LIBUUID7_OBJS := $(call objects,$(LIBUUID7_SRCS))
+LIBUUID7_A := $(BUILD)/lib/libuuid7.a
+LIBUUID7_SO := $(BUILD)/lib/libuuid7.so
+# Only streams use liburing, and a program without one should not load it.
+LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -lsodium -Wl,--pop-state
+
+all: $(LIBUUID7_A) $(LIBUUID7_SO)
+
+$(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition
+
+$(LIBUUID7_A): $(LIBUUID7_OBJS)
+	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
+
+# nodelete: the order of IDs, the descriptor and the batch outlive dlclose().
+# now: a signal handler's first call must not run the dynamic linker.
+$(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/libuuid7.map
+	$(call show,LD) $(LINK) -shared -o $@ -Wl,-soname,libuuid7.so.1 \
+		-Wl,--version-script,userspace/libuuid7.map \
+		-Wl,-z,nodelete,-z,now $(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
+
+$(LIBUUID7_SO).1: $(LIBUUID7_SO).$(VERSION)
+	$(call show,LN) ln -sf $(<F) $@
+
+$(LIBUUID7_SO): $(LIBUUID7_SO).1
+	$(call show,LN) ln -sf $(<F) $@
+
+.PHONY: install-lib uninstall-lib
+install: install-lib
+uninstall: uninstall-lib
+
+install-lib: $(LIBUUID7_A) $(LIBUUID7_SO)
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' userspace/include/uuid7.h
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/linux' uapi/linux/uuid7.h
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBUUID7_A) $(LIBUUID7_SO).$(VERSION)
+	ln -sf libuuid7.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/libuuid7.so.1'
+	ln -sf libuuid7.so.1 '$(DESTDIR)$(LIBDIR)/libuuid7.so'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
+		-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+		userspace/uuid7.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
+	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
+
+uninstall-lib:
+	rm -f $(foreach f,uuid7.h linux/uuid7.h,'$(DESTDIR)$(INCLUDEDIR)/$(f)')
+	rm -f $(foreach f,a so so.1 so.$(VERSION),'$(DESTDIR)$(LIBDIR)/libuuid7.$(f)')
+	rm -f '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * libuuid7: UUIDv7, ULID and Snowflake IDs in one order across the host.
+ * Build with "pkg-config --cflags --libs uuid7". See libuuid7(3).
+ *
+ * A call that returns int gives 0 or a negative errno; uuid7_strerror() says
+ * what to do about it. No call prints, aborts, changes errno, starts a thread
+ * or is a cancellation point. Pointers must be valid unless a call says that
+ * it takes NULL. Unknown flags and formats give -EINVAL.
+ *
+ * Any thread, forked child or signal handler may make any call, except those
+ * on streams. Parent and child share no ID, unless a signal handler forks
+ * while its thread is inside a call.
+ *
+ * Host order: if one call returns before another starts, in any process on the
+ * host, its IDs sort before the other's. Without the kernel module, 128-bit
+ * IDs are made in the process, and that holds within the process alone.
+ */
+#ifndef UUID7_H
+#define UUID7_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/uuid7.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A UUID or a ULID. Big-endian: memcmp() gives the order. */
+typedef struct {
+	uint8_t bytes[16];
+} uuid7_t;
+
+/* Never make IDs in the process: fail if /dev/uuid7 cannot be used. */
+#define UUID7_REQUIRE_DEVICE (1U << 0)
+
+/**
+ * uuid7_init() - choose the back end and open the device now
+ * @flags: 0 or UUID7_REQUIRE_DEVICE
+ *
+ * Optional: the first call that needs a back end chooses it, for the life of
+ * the process and its forks. Call this before chroot() or entering a sandbox.
+ *
+ * Return: with UUID7_REQUIRE_DEVICE, why the device cannot be used (-ENOENT,
+ * -EACCES, ...). Calls for 128-bit IDs then try the device again, and fail
+ * likewise until it can be used; if the fallback was already chosen, they
+ * fail from now on.
+ */
+int uuid7_init(unsigned int flags);
+
+/* The kernel module: IDs are in host order. */
+#define UUID7_BACKEND_DEVICE 1
+/* The fallback: IDs are ordered and unique within this process. */
+#define UUID7_BACKEND_PROCESS 2
+
+/**
+ * uuid7_backend() - tell where 128-bit IDs come from, choosing if need be
+ * @backend: receives a UUID7_BACKEND_*
+ * @reason: NULL, or receives the negative errno that ruled the device out, or 0
+ */
+int uuid7_backend(unsigned int *backend, int *reason);
+
+/**
+ * uuid7_next() - get one ID, in host order
+ * @id: receives it
+ *
+ * A busy caller is served from a batch without a system call; such an ID's
+ * time is at most the module's hold_us old, plus timer latency. A slow caller
+ * costs one ioctl. Never waits for another thread, and never uses io_uring.
+ *
+ * Return: an error only if memory, the device or getrandom() is denied to the
+ * process. A descriptor that the program has closed is opened again.
+ */
+int uuid7_next(uuid7_t *id);
+
+/**
+ * uuid7_fill() - get rising IDs, in host order, none of them prefetched
+ * @ids: receives them
+ * @count: how many; 0 does nothing
+ *
+ * Signals do not cut it short. Never uses io_uring.
+ *
+ * Return: as uuid7_next(). After an error, use nothing in @ids.
+ */
+int uuid7_fill(uuid7_t *ids, size_t count);
+
+/**
+ * uuid7_snowflake() - get rising Snowflake IDs from /dev/snowflake
+ * @ids: receives them
+ * @count: how many; 0 does nothing
+ * @timeout_ms: how long to wait in all; 0 not at all, negative without limit
+ *
+ * There is no fallback. Signals do not cut it short. After a timeout or any
+ * other error, @ids starts with the IDs obtained so far, which are good to use
+ * and will not be issued again, and the rest of it is zero.
+ *
+ * Return: -ETIMEDOUT; an error from opening the device; or -ENODATA,
+ * -EKEYEXPIRED, -EOVERFLOW or -EDOM, as struct uuid7_grant describes.
+ */
+int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
+
+/*
+ * A stream gives IDs that rise within the stream, not in host order, so other
+ * generators never slow it down. An ID's time is at most twice hold_us old,
+ * plus timer latency. One thread at a time may use a stream, and no signal
+ * handler. It may pass to another thread, and a forked child may go on with it.
+ */
+struct uuid7_stream;
+
+/* Let a kernel thread fill the next batch: no system calls, one busy core. */
+#define UUID7_STREAM_SQPOLL (1U << 0)
+/* Never try io_uring, for sandboxes that kill a process for trying. */
+#define UUID7_STREAM_NO_URING (1U << 1)
+
+/**
+ * uuid7_stream_open() - make a stream
+ * @stream: receives it, or NULL after an error
+ * @flags: 0, UUID7_STREAM_SQPOLL or UUID7_STREAM_NO_URING
+ *
+ * A stream takes up to two descriptors and less than 256 KiB. It is no error
+ * if io_uring is refused or the module is absent: see uuid7_stream_transport().
+ *
+ * Return: -ENOMEM, or an error from opening the device, such as -EMFILE.
+ */
+int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags);
+
+/**
+ * uuid7_stream_next() - get a stream's next ID
+ * @stream: the stream
+ * @id: receives it
+ *
+ * Return: as uuid7_next().
+ */
+int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id);
+
+#define UUID7_TRANSPORT_SQPOLL 1 /* io_uring with a polling thread */
+#define UUID7_TRANSPORT_URING 2 /* io_uring, one system call a batch */
+#define UUID7_TRANSPORT_IOCTL 3 /* one ioctl a batch */
+#define UUID7_TRANSPORT_PROCESS 4 /* the fallback */
+
+/**
+ * uuid7_stream_transport() - tell how a stream gets its IDs
+ * @stream: the stream
+ * @transport: receives a UUID7_TRANSPORT_*
+ * @reason: NULL, or receives 0 if that is the transport asked for, else the
+ *	negative errno that ruled it out; -EOPNOTSUPP means that hold_us is 0
+ */
+int uuid7_stream_transport(struct uuid7_stream *stream, unsigned int *transport,
+			   int *reason);
+
+/**
+ * uuid7_stream_close() - free a stream
+ * @stream: the stream, or NULL
+ */
+void uuid7_stream_close(struct uuid7_stream *stream);
+
+/**
+ * uuid7_open() - get a descriptor for read() or the caller's own io_uring
+ * @format: the UUID7_FORMAT_* that reads give; U64 and DECIMAL are Snowflakes
+ * @flags: the UUID7_FILL_* that they use; 0 for host order
+ * @fd: receives the descriptor, close-on-exec and the caller's to close, or -1
+ *
+ * Return: an error from opening the device. There is no fallback.
+ */
+int uuid7_open(unsigned int format, unsigned int flags, int *fd);
+
+/**
+ * uuid7_format() - write an ID as a string
+ * @id: the ID
+ * @format: UUID7_FORMAT_TEXT, UUID7_FORMAT_HEX or UUID7_FORMAT_ULID
+ * @text: receives the string and its NUL
+ * @size: room at @text; the format's UUID7_SIZE_* is just enough
+ *
+ * Return: -ENOBUFS, with nothing written, if @size is too small.
+ */
+int uuid7_format(const uuid7_t *id, unsigned int format, char *text,
+		 size_t size);
+
+/**
+ * uuid7_format_lines() - write IDs one a line
+ * @ids: the IDs
+ * @count: how many
+ * @format: as for uuid7_format()
+ * @text: receives exactly @count times the format's UUID7_SIZE_* bytes, no NUL
+ * @size: room at @text, which must not overlap @ids
+ *
+ * Return: -ENOBUFS, with nothing written, if @size is too small.
+ */
+int uuid7_format_lines(const uuid7_t *ids, size_t count, unsigned int format,
+		       char *text, size_t size);
+
+/**
+ * uuid7_parse() - read a UUID of any version, or a ULID
+ * @text: 8-4-4-4-12 hex digits, 32 hex digits or 26 ULID characters, in any
+ *	case; a ULID may have I and L for 1, and O for 0. It needs no NUL.
+ *	Blanks, line ends, quotes, braces and "urn:uuid:" around it are skipped.
+ * @length: bytes at @text
+ * @id: receives the ID; untouched after an error
+ *
+ * Return: -EINVAL for anything else, -ERANGE for a ULID above 128 bits.
+ */
+int uuid7_parse(const char *text, size_t length, uuid7_t *id);
+
+/* The IDs may be other generators' ULIDs, which have no version or variant. */
+#define UUID7_ANY_ULID (1U << 0)
+
+/* Times are unix milliseconds below this, which is in the year 10889. */
+#define UUID7_TIME_LIMIT_MS (1ULL << 48)
+
+/**
+ * uuid7_time() - get an ID's time
+ * @id: the ID
+ * @flags: 0 or UUID7_ANY_ULID
+ * @unix_ms: receives the time
+ *
+ * Return: -ENOMSG if, without the flag, @id is not a version 7 UUID.
+ */
+int uuid7_time(const uuid7_t *id, unsigned int flags, uint64_t *unix_ms);
+
+/**
+ * uuid7_bounds() - get the lowest and highest ID of a time range
+ * @since_ms: the start of the range
+ * @until_ms: its exclusive end, at most UUID7_TIME_LIMIT_MS
+ * @flags: 0 for version 7 UUIDs, or UUID7_ANY_ULID
+ * @lowest: receives the lowest ID, inclusive
+ * @highest: receives the highest ID, inclusive
+ *
+ * Return: -EINVAL if the range is empty, -ERANGE if it ends past the limit.
+ */
+int uuid7_bounds(uint64_t since_ms, uint64_t until_ms, unsigned int flags,
+		 uuid7_t *lowest, uuid7_t *highest);
+
+/**
+ * uuid7_at() - make version 7 UUIDs for a given time, as for a backfill
+ * @unix_ms: the time
+ * @ids: receives them
+ * @count: how many
+ *
+ * Their other 74 bits are random, so they are in no order among themselves
+ * and unique only by chance. The live sequence is left alone.
+ *
+ * Return: -ERANGE from UUID7_TIME_LIMIT_MS on, or an error from getrandom().
+ */
+int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count);
+
+/**
+ * uuid7_strerror() - explain an error of this library, and what to do about it
+ * @error: a call's result or a reason, of either sign
+ *
+ * Return: a constant English string without a newline; never NULL.
+ */
+const char *uuid7_strerror(int error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* UUID7_H */
