@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Times and durations, to and from text. A time is a struct timespec, because
+ * IDs span the years 1582 to 10889 and 64 bits of nanoseconds do not.
+ */
+#ifndef TOOLS_TIMES_H
+#define TOOLS_TIMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define TIME_TEXT_SIZE	   48
+#define DURATION_TEXT_SIZE 32
+
+/* 250ms, 30s, 1.5h, 1h30m, "2 days". A number needs its unit. */
+const char *parse_duration(const char *text, int64_t *ms);
+
+/*
+ * RFC 3339 (a space may stand for the T; without an offset it is UTC), a date
+ * alone or @seconds. Given @now, also "now", -1h, +5m and "2 days ago".
+ */
+const char *parse_time(const char *text, const struct timespec *now,
+		       struct timespec *time);
+
+/* Whether @text gives a time of day, and leaves its offset from UTC open. */
+bool time_lacks_offset(const char *text);
+
+/* Rounds down, before 1970 too. */
+int64_t time_to_ms(struct timespec time);
+struct timespec time_from_ms(int64_t unix_ms);
+
+/* RFC 3339 in UTC, with 0 to 9 @digits of fraction. Returns @text. */
+char *format_time(char text[TIME_TEXT_SIZE], struct timespec time, int digits);
+
+/* For messages: "250 ms", "14 s", "3.5 h". Returns @text. */
+char *format_duration(char text[DURATION_TEXT_SIZE], uint64_t ms);
+
+#endif
