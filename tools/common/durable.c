@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A file is never changed in place. Its successor is written and synced under
+ * another name, then renamed over it, and the folder is synced so that the
+ * rename cannot be undone by a power cut.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sha2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "durable.h"
+
+#define TRAILER_LEN (sizeof("sha256 \n") - 1 + 2 * SHA256_DIGEST_LENGTH)
+
+static void make_trailer(const char *data, size_t size,
+			 char trailer[TRAILER_LEN + 1])
+{
+	char digest[SHA256_DIGEST_STRING_LENGTH];
+
+	SHA256Data((const uint8_t *)data, size, digest);
+	snprintf(trailer, TRAILER_LEN + 1, "sha256 %s\n", digest);
+}
+
+int durable_decode(const char *data, size_t size,
+		   const struct durable_format *format, char body[DURABLE_MAX])
+{
+	size_t len, kind_len = strlen(format->kind);
+	char trailer[TRAILER_LEN + 1], version[16];
+
+	if (size <= TRAILER_LEN || size >= DURABLE_MAX || memchr(data, 0, size))
+		return -EBADMSG;
+	size -= TRAILER_LEN;
+	make_trailer(data, size, trailer);
+	if (memcmp(data + size, trailer, TRAILER_LEN))
+		return -EBADMSG;
+
+	if (size <= kind_len || memcmp(data, format->kind, kind_len) ||
+	    data[kind_len] != ' ')
+		return -ENOMSG;
+	len = snprintf(version, sizeof(version), " %u\n", format->version);
+	if (size < kind_len + len || memcmp(data + kind_len, version, len))
+		return -EPROTONOSUPPORT;
+
+	len += kind_len;
+	memcpy(body, data + len, size - len);
+	body[size - len] = '\0';
+	return 0;
+}
+
+int durable_read(const char *path, const struct durable_format *format,
+		 char body[DURABLE_MAX])
+{
+	char data[DURABLE_MAX];
+	ssize_t size;
+	int fd, err;
+
+	/* O_NONBLOCK: a FIFO given by mistake must not hang the caller. */
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return -errno;
+	size = read(fd, data, sizeof(data));
+	err = size < 0 ? -errno : durable_decode(data, size, format, body);
+	close(fd);
+	return err;
+}
+
+static int write_synced(int fd, const char *data, size_t size)
+{
+	while (size) {
+		ssize_t done = write(fd, data, size);
+
+		if (done < 0)
+			return -errno;
+		data += done;
+		size -= done;
+	}
+	return fsync(fd) ? -errno : 0;
+}
+
+static int replace(int folder, const char *name, const char *data, size_t size)
+{
+	char next[NAME_MAX + 1];
+	int fd, err;
+
+	if (snprintf(next, sizeof(next), "%s.new", name) >= (int)sizeof(next))
+		return -ENAMETOOLONG;
+	/* One name for all writers leaves no litter, but they must queue. */
+	if (flock(folder, LOCK_EX))
+		return -errno;
+	unlinkat(folder, next, 0);
+	fd = openat(folder, next, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		    0644);
+	if (fd < 0)
+		return -errno;
+	err = write_synced(fd, data, size);
+	if (close(fd) && !err)
+		err = -errno;
+	if (!err && renameat(folder, next, folder, name))
+		err = -errno;
+	if (err) {
+		unlinkat(folder, next, 0);
+		return err;
+	}
+	return fsync(folder) ? -errno : 0;
+}
+
+int durable_write(const char *path, const struct durable_format *format,
+		  const char *body)
+{
+	char data[DURABLE_MAX], target[PATH_MAX], parent[PATH_MAX];
+	int folder, err;
+	size_t size;
+
+	size = snprintf(data, sizeof(data), "%s %u\n%s", format->kind,
+			format->version, body);
+	if (size + TRAILER_LEN >= sizeof(data))
+		return -EFBIG;
+	if (data[size - 1] != '\n')
+		return -EINVAL;
+	make_trailer(data, size, data + size);
+
+	if (!realpath(path, target) &&
+	    snprintf(target, sizeof(target), "%s", path) >= (int)sizeof(target))
+		return -ENAMETOOLONG;
+	memcpy(parent, target, strlen(target) + 1);
+	folder = open(dirname(parent), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
+		return -errno;
+	err = replace(folder, basename(target), data, size + TRAILER_LEN);
+	close(folder);
+	return err;
+}
+
+const char *durable_strerror(int err)
+{
+	switch (err) {
+	case -EBADMSG:
+		return "the file is damaged";
+	case -ENOMSG:
+		return "the file holds another kind of record";
+	case -EPROTONOSUPPORT:
+		return "the file was written by another version of uuid7";
+	default:
+		return strerror(-err);
+	}
+}

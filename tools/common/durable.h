@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Small text files that survive a power cut whole, or are seen to be damaged:
+ *
+ *	KIND VERSION
+ *	the body: any number of whole lines
+ *	sha256 DIGEST		of all that comes before this line
+ *
+ * Calls return 0 or a negative errno. Link with -lmd.
+ */
+#ifndef UUID7_TOOLS_DURABLE_H
+#define UUID7_TOOLS_DURABLE_H
+
+#include <stddef.h>
+
+/* A whole file is shorter than this, so a buffer of this size fits any body. */
+#define DURABLE_MAX 1024
+
+struct durable_format {
+	const char *kind; /* one word, such as "uuid7-floor" */
+	unsigned int version;
+};
+
+/*
+ * Read the body into a string. Beside the errors of open() and read():
+ * -EBADMSG if the file is damaged, -ENOMSG if it is of another kind, and
+ * -EPROTONOSUPPORT if it is of another version.
+ */
+int durable_read(const char *path, const struct durable_format *format,
+		 char body[DURABLE_MAX]);
+
+/* The same, for a file's bytes. */
+int durable_decode(const char *data, size_t size,
+		   const struct durable_format *format, char body[DURABLE_MAX]);
+
+/*
+ * Create or replace the file, by way of PATH.new. After 0 it is on the disk;
+ * after an error or a crash the file is either the old one or the new one.
+ * @body must end in a newline. A symbolic link to a file is followed.
+ */
+int durable_write(const char *path, const struct durable_format *format,
+		  const char *body);
+
+/* Words for a result of these calls, to follow "PATH: ". */
+const char *durable_strerror(int err);
+
+#endif /* UUID7_TOOLS_DURABLE_H */
