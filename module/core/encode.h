@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Turning a run and its random bytes into records.
+ *
+ * A record is built in registers and stored as 8-byte words, the last of which
+ * overlaps its neighbour, so nothing is written past the record's end. The
+ * store is the caller's function, inlined: the kernel passes one that writes
+ * to user memory. All but the lowest 8 bits of the count is encoded once for
+ * a span of up to 256 IDs.
+ */
+#ifndef UUID7_CORE_ENCODE_H
+#define UUID7_CORE_ENCODE_H
+
+#include <linux/uuid7.h>
+
+#include "digits.h"
+#include "id.h"
+
+#define UUID7_RANDOM_BYTES (UUID7_RANDOM_BITS / 8)
+
+/* The encoders load 8 bytes for each 5 they use, so they read this much more. */
+#define UUID7_RANDOM_SLACK (8 - UUID7_RANDOM_BYTES)
+
+#define UUID7_SPAN_COUNTS  256U
+#define UUID7_LAST_NEWLINE ((__u64)'\n' << 56)
+
+/* Stores @word at @to, lowest byte first. Returns false if that failed. */
+typedef bool uuid7_put_fn(__u8 *to, __u64 word);
+
+/* The words that the records of a span start with, less what varies. */
+struct uuid7_prefix {
+	__u64 word[3];
+};
+
+/* The size of a record, or 0 if @format is not one for 128-bit IDs. */
+static __always_inline __u32 uuid7_record_size(__u32 format)
+{
+	if (format == UUID7_FORMAT_RAW)
+		return UUID7_SIZE_RAW;
+	if (format == UUID7_FORMAT_TEXT)
+		return UUID7_SIZE_TEXT;
+	if (format == UUID7_FORMAT_HEX)
+		return UUID7_SIZE_HEX;
+	return format == UUID7_FORMAT_ULID ? UUID7_SIZE_ULID : 0;
+}
+
+/* @low has the lowest 8 bits of its count and all its random bits clear. */
+static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
+							__u64 high, __u64 low)
+{
+	struct uuid7_prefix prefix;
+	__u64 dash = '-';
+
+	if (format == UUID7_FORMAT_RAW) {
+		prefix.word[0] = __builtin_bswap64(high);
+		prefix.word[1] = __builtin_bswap64(low);
+		prefix.word[2] = 0;
+	} else if (format == UUID7_FORMAT_TEXT) {
+		prefix.word[0] = uuid7_hex8(high >> 32);
+		prefix.word[1] = dash | uuid7_hex4(high >> 16) << 8 |
+				 dash << 40 | uuid7_hex2(high >> 8) << 48;
+		prefix.word[2] = uuid7_hex2(high) | dash << 16 |
+				 uuid7_hex4(low >> 48) << 24 | dash << 56;
+	} else if (format == UUID7_FORMAT_HEX) {
+		prefix.word[0] = uuid7_hex8(high >> 32);
+		prefix.word[1] = uuid7_hex8(high);
+		prefix.word[2] = uuid7_hex4(low >> 48);
+	} else {
+		/* 26 digits hold 130 bits: 40, 40, 10 and the 40 random. */
+		prefix.word[0] = uuid7_base32_8(high >> 26);
+		prefix.word[1] = uuid7_base32_8(high << 14 | low >> 50);
+		prefix.word[2] = low >> UUID7_RANDOM_BITS & 0x300;
+	}
+	return prefix;
+}
+
+static __always_inline __u64 uuid7_random_hex8(const __u8 *random)
+{
+	return uuid7_hex2(random[1]) | uuid7_hex2(random[2]) << 16 |
+	       uuid7_hex2(random[3]) << 32 | uuid7_hex2(random[4]) << 48;
+}
+
+/* @count is the lowest 8 bits of the ID's count. */
+static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
+					     __u32 format,
+					     const struct uuid7_prefix *prefix,
+					     size_t count, const __u8 *random)
+{
+	const __u64 *word = prefix->word;
+	__u64 head, tail;
+
+	if (!put(to, word[0]))
+		return false;
+	if (format == UUID7_FORMAT_RAW)
+		return put(to + 8, (word[1] + ((__u64)count << 16)) |
+					   uuid7_load_le64(random) << 24);
+	if (!put(to + 8, word[1]))
+		return false;
+	if (format == UUID7_FORMAT_ULID) {
+		head = uuid7_pair(uuid7_base32_pairs, word[2] + count);
+		tail = uuid7_base32_8(uuid7_load_be64(random) >> 24);
+		return put(to + 16, head | tail << 16) &&
+		       put(to + 19, tail >> 8 | UUID7_LAST_NEWLINE);
+	}
+	head = uuid7_pair(uuid7_hex_pairs, count) | uuid7_hex2(random[0]) << 16;
+	tail = uuid7_random_hex8(random);
+	if (format == UUID7_FORMAT_HEX)
+		return put(to + 16, word[2] | head << 32) &&
+		       put(to + 24, tail) &&
+		       put(to + 25, tail >> 8 | UUID7_LAST_NEWLINE);
+	return put(to + 16, word[2]) && put(to + 24, head | tail << 32) &&
+	       put(to + 29, tail >> 8 | UUID7_LAST_NEWLINE);
+}
+
+static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
+					      __u32 format,
+					      struct uuid7_run run,
+					      const __u8 *random)
+{
+	__u32 at = run.first, end = run.first + run.count;
+
+	while (at < end) {
+		__u32 base = at & ~(UUID7_SPAN_COUNTS - 1);
+		size_t stop = uuid7_min(end - base, UUID7_SPAN_COUNTS);
+		struct uuid7_prefix prefix =
+			uuid7_prefix(format, uuid7_high_word(run.turn),
+				     uuid7_low_word(run.turn, base));
+		size_t count;
+
+		for (count = at - base; count < stop; count++) {
+			if (!uuid7_put_record(put, to, format, &prefix, count,
+					      random))
+				return base + count - run.first;
+			to += uuid7_record_size(format);
+			random += UUID7_RANDOM_BYTES;
+		}
+		at = base + stop;
+	}
+	return run.count;
+}
+
+/**
+ * uuid7_put_run() - encode a run through the caller's store
+ * @put: the store
+ * @to: room for the records
+ * @format: a format for which uuid7_record_size() is not 0
+ * @run: the IDs
+ * @random: UUID7_RANDOM_BYTES for each, then UUID7_RANDOM_SLACK that are
+ *	read but not used
+ *
+ * Return: the number of whole records stored before @put first failed.
+ */
+static __always_inline __u32 uuid7_put_run(uuid7_put_fn *put, __u8 *to,
+					   __u32 format, struct uuid7_run run,
+					   const __u8 *random)
+{
+	/* A constant format gives each its own loop. */
+	if (format == UUID7_FORMAT_RAW)
+		return uuid7_put_format(put, to, UUID7_FORMAT_RAW, run, random);
+	if (format == UUID7_FORMAT_TEXT)
+		return uuid7_put_format(put, to, UUID7_FORMAT_TEXT, run,
+					random);
+	if (format == UUID7_FORMAT_HEX)
+		return uuid7_put_format(put, to, UUID7_FORMAT_HEX, run, random);
+	return uuid7_put_format(put, to, UUID7_FORMAT_ULID, run, random);
+}
+
+static __always_inline bool uuid7_put_memory(__u8 *to, __u64 word)
+{
+	__le64 bytes = __cpu_to_le64(word);
+
+	__builtin_memcpy(to, &bytes, sizeof(bytes));
+	return true;
+}
+
+/* uuid7_put_run() into ordinary memory. */
+static inline void uuid7_encode(void *to, __u32 format, struct uuid7_run run,
+				const __u8 *random)
+{
+	uuid7_put_run(uuid7_put_memory, to, format, run, random);
+}
+
+/* Takes up to @count IDs off the start of @run. */
+static inline struct uuid7_run uuid7_run_split(struct uuid7_run *run,
+					       __u32 count)
+{
+	struct uuid7_run head = *run;
+
+	head.count = uuid7_min(count, run->count);
+	run->first += head.count;
+	run->count -= head.count;
+	return head;
+}
+
+#endif /* UUID7_CORE_ENCODE_H */

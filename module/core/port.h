@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * All that the core needs from its host, the kernel or a process.
+ *
+ * The core takes time and random bytes as arguments. It has no locks, no
+ * allocation, no floats, no mutable globals and no bare 64-bit division.
+ */
+#ifndef UUID7_CORE_PORT_H
+#define UUID7_CORE_PORT_H
+
+#include <asm/byteorder.h>
+#include <linux/types.h>
+
+#ifdef __KERNEL__
+
+#include <linux/atomic.h>
+#include <linux/errno.h>
+#include <linux/math64.h>
+
+struct uuid7_word {
+	atomic64_t value;
+};
+
+static inline __u64 uuid7_word_read(const struct uuid7_word *word)
+{
+	return atomic64_read(&word->value);
+}
+
+static inline __u64 uuid7_word_inc(struct uuid7_word *word)
+{
+	return atomic64_inc_return(&word->value);
+}
+
+static inline bool uuid7_word_swap(struct uuid7_word *word, __u64 *old,
+				   __u64 value)
+{
+	return atomic64_try_cmpxchg(&word->value, (s64 *)old, value);
+}
+
+static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
+{
+	return div_u64(dividend, divisor);
+}
+
+#else
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct uuid7_word {
+	__aligned_u64 value;
+};
+
+static inline __u64 uuid7_word_read(const struct uuid7_word *word)
+{
+	return __atomic_load_n(&word->value, __ATOMIC_SEQ_CST);
+}
+
+static inline __u64 uuid7_word_inc(struct uuid7_word *word)
+{
+	return __atomic_add_fetch(&word->value, 1, __ATOMIC_SEQ_CST);
+}
+
+static inline bool uuid7_word_swap(struct uuid7_word *word, __u64 *old,
+				   __u64 value)
+{
+	__u64 seen = __sync_val_compare_and_swap(&word->value, *old, value);
+	bool swapped = seen == *old;
+
+	*old = seen;
+	return swapped;
+}
+
+static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
+{
+	return dividend / divisor;
+}
+
+#endif /* __KERNEL__ */
+
+static inline __u64 uuid7_min(__u64 a, __u64 b)
+{
+	return a < b ? a : b;
+}
+
+static inline __u64 uuid7_max(__u64 a, __u64 b)
+{
+	return a > b ? a : b;
+}
+
+static __always_inline __u64 uuid7_load_be64(const void *from)
+{
+	__be64 value;
+
+	__builtin_memcpy(&value, from, sizeof(value));
+	return __be64_to_cpu(value);
+}
+
+static __always_inline __u64 uuid7_load_le64(const void *from)
+{
+	__le64 value;
+
+	__builtin_memcpy(&value, from, sizeof(value));
+	return __le64_to_cpu(value);
+}
+
+static __always_inline void uuid7_store_be64(void *to, __u64 value)
+{
+	__be64 bytes = __cpu_to_be64(value);
+
+	__builtin_memcpy(to, &bytes, sizeof(bytes));
+}
+
+#endif /* UUID7_CORE_PORT_H */

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Reserving a run of IDs.
+ *
+ * One shared word holds the newest turn. Each turn is handed out once, to one
+ * lane (a CPU), which counts inside it. That makes IDs unique. A lane goes on
+ * with its turn only while no ID that must sort earlier can have a newer one,
+ * and that puts IDs in order. Neither rests on the clock, which only raises
+ * the word.
+ */
+#ifndef UUID7_CORE_RESERVE_H
+#define UUID7_CORE_RESERVE_H
+
+#include "id.h"
+
+#define UUID7_RUN_MAX 4096U
+
+/* The random bits that a reservation uses: the low ones of its @random. */
+#define UUID7_RESERVE_RANDOM_BITS 24
+
+/* The caller keeps a lane to one user at a time. All zero, it has no turn. */
+struct uuid7_lane {
+	__u64 turn;
+	__u32 left;
+};
+
+/**
+ * struct uuid7_request - what to reserve
+ * @now: the wall clock, as a turn
+ * @hold: in file order, how far a turn may lag @now
+ * @file_last: in file order, the newest turn that the file has used; NULL asks
+ *	for host order
+ * @count: 1 to UUID7_RUN_MAX
+ * @random: fresh bits, which spread hosts over the tiebreaks and counts
+ * @private: share the turn with no other run, so that any later request in
+ *	host order has to move the shared word
+ */
+struct uuid7_request {
+	__u64 now;
+	__u64 hold;
+	struct uuid7_word *file_last;
+	__u32 count;
+	__u32 random;
+	bool private;
+};
+
+static inline void uuid7_word_raise(struct uuid7_word *word, __u64 value)
+{
+	__u64 old = uuid7_word_read(word);
+
+	while (old < value && !uuid7_word_swap(word, &old, value))
+		;
+}
+
+/*
+ * The first turn of a clock step starts in the lower half of the tiebreaks,
+ * which leaves room for 127 more. Beyond those it carries into the time.
+ */
+static inline __u64 uuid7_turn_take(struct uuid7_word *newest, __u64 now,
+				    __u32 random)
+{
+	__u64 first = now + (random & 0x7f) + 1;
+	__u64 old = uuid7_word_read(newest);
+
+	while (old < now) {
+		if (uuid7_word_swap(newest, &old, first))
+			return first;
+	}
+	return uuid7_word_inc(newest);
+}
+
+static inline bool uuid7_lane_serves(const struct uuid7_lane *lane,
+				     const struct uuid7_word *newest,
+				     const struct uuid7_request *req)
+{
+	if (req->private || lane->left < req->count)
+		return false;
+	if (req->file_last)
+		return lane->turn + req->hold >= req->now &&
+		       lane->turn >= uuid7_word_read(req->file_last);
+	return lane->turn >= req->now && lane->turn >= uuid7_word_read(newest);
+}
+
+static inline struct uuid7_run uuid7_reserve(struct uuid7_word *newest,
+					     struct uuid7_lane *lane,
+					     const struct uuid7_request *req)
+{
+	struct uuid7_run run = { .count = req->count };
+
+	if (!uuid7_lane_serves(lane, newest, req)) {
+		__u32 starts = UUID7_TURN_COUNTS - req->count + 1;
+		__u32 pick = req->random >> 7 & 0x1ffff;
+
+		lane->turn = uuid7_turn_take(newest, req->now, req->random);
+		lane->left = UUID7_TURN_COUNTS - (pick * starts >> 17);
+	}
+	run.turn = lane->turn;
+	run.first = UUID7_TURN_COUNTS - lane->left;
+	lane->left = req->private ? 0 : lane->left - req->count;
+	if (req->file_last)
+		uuid7_word_raise(req->file_last, run.turn);
+	return run;
+}
+
+#endif /* UUID7_CORE_RESERVE_H */
