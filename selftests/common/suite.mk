@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# Ends every suite's Makefile. It wraps the kernel's lib.mk, so that a suite
+# builds outside a kernel tree and leaves its output under $(BUILD).
+
+SRC := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
+BUILD ?= $(SRC)/.build
+CACHE ?= $(BUILD)/cache
+KSELFTEST := $(CACHE)/linux-tools/tools/testing/selftests
+
+OUTPUT := $(BUILD)/selftests/$(notdir $(CURDIR))
+$(shell mkdir -p $(OUTPUT))
+
+CPPFLAGS += -I$(SRC)/uapi -I$(SRC)/userspace/include \
+	-I$(SRC)/selftests/common -isystem $(KSELFTEST) \
+	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+# A suite's own flags come last, so that they win.
+CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) $(CFLAGS)
+
+LOCAL_HDRS += $(wildcard *.h $(addprefix $(SRC)/,selftests/common/*.h \
+	uapi/linux/*.h userspace/include/*.h module/core/*.h))
+
+.DEFAULT_GOAL := all
+include $(KSELFTEST)/lib.mk
+
+$(KSELFTEST)/lib.mk:
+	@UUID7_CACHE=$(CACHE) $(SRC)/selftests/vm/prepare tools
+
+export UUID7_SRC := $(SRC)
+export UUID7_BUILD := $(BUILD)
+export PYTHONPATH := $(SRC)/selftests/common:$(SRC)/selftests/vm
