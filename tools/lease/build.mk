@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# uuid7-lease is a program of its own so that nothing else loads libcurl.
+
+LEASE_SRCS := $(wildcard tools/lease/*.c)
+LEASE_LIBS := -lcurl -ljansson -lsodium -lsystemd -lmd
+
+$(BUILD)/bin/uuid7-lease: $(call objects,$(LEASE_SRCS)) $(TOOLS_COMMON_A)
+	$(call show,LD) $(LINK) -o $@ $^ $(LEASE_LIBS)
+
+all: $(BUILD)/bin/uuid7-lease
+
+.PHONY: install-lease uninstall-lease
+install: install-lease
+uninstall: uninstall-lease
+
+install-lease: $(BUILD)/bin/uuid7-lease
+	install -D -m 755 $< $(DESTDIR)$(BINDIR)/uuid7-lease
+	install -D -m 644 tools/lease/lease.conf $(DESTDIR)$(DATADIR)/doc/uuid7/lease.conf
+
+uninstall-lease:
+	rm -f $(DESTDIR)$(BINDIR)/uuid7-lease $(DESTDIR)$(DATADIR)/doc/uuid7/lease.conf

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The configuration file: "name = value" lines. A value may be quoted, and a
+ * # that starts a line or follows a space starts a comment. Nothing is
+ * expanded, and no line is skipped for being unknown.
+ */
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "config.h"
+
+#define BLANKS	 " \t"
+#define UTF8_BOM "\xef\xbb\xbf"
+#define STORES	 (1U << SET_STATE | 1U << SET_ETCD)
+#define PATHS \
+	(1U << SET_STATE | 1U << SET_CACERT | 1U << SET_CERT | 1U << SET_KEY)
+
+static char *trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && strchr(BLANKS, text[length - 1]))
+		text[--length] = '\0';
+	return text + strspn(text, BLANKS);
+}
+
+/* Returns NULL if the quotes do not enclose the whole value. */
+static char *bare_value(char *text)
+{
+	char *value = trim(text), *end;
+
+	if (*value != '"' && *value != '\'') {
+		for (end = value; *end; end++)
+			if (*end == '#' && end > text &&
+			    strchr(BLANKS, end[-1]))
+				break;
+		*end = '\0';
+		return trim(value);
+	}
+	end = strchr(value + 1, *value);
+	if (!end)
+		return NULL;
+	*end++ = '\0';
+	end += strspn(end, BLANKS);
+	return !*end || *end == '#' ? value + 1 : NULL;
+}
+
+static enum setting find_setting(char *name)
+{
+	enum setting setting = 0;
+
+	for (char *c = name; *c; c++)
+		if (*c == '_')
+			*c = '-';
+	name += strspn(name, "-");
+	while (setting < SETTINGS && strcasecmp(name, setting_names[setting]))
+		setting++;
+	return setting;
+}
+
+/* @file has the file's settings alone, so that overridden ones are checked too. */
+static const char *parse_line(struct config *config, struct config *file,
+			      unsigned int overridden, char *line)
+{
+	char *name = strsep(&line, "="), *value;
+	enum setting setting = find_setting(trim(name));
+	const char *error;
+
+	if (!line)
+		return "expected name = value";
+	if (setting == SETTINGS)
+		return "the settings are layout, node, state, etcd, prefix, cacert, cert, key, term, timeout, max-skew and identity";
+	if (file->given & 1U << setting)
+		return "this is set twice";
+	value = bare_value(line);
+	if (!value)
+		return "quotes must enclose the whole value";
+	error = config_set(file, setting, value);
+	if (error)
+		return error;
+	if (PATHS & 1U << setting && *value != '/')
+		return "a path in this file must start with /";
+	return overridden & 1U << setting ? NULL :
+					    config_set(config, setting, value);
+}
+
+static char *next_line(char **text)
+{
+	char *line = *text, *end = line + strcspn(line, "\r\n");
+
+	*text = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+	*end = '\0';
+	return line;
+}
+
+bool config_parse(struct config *config, char *text, size_t size,
+		  char why[WHY_SIZE])
+{
+	unsigned int overridden = config->given;
+	struct config file = {};
+
+	if (memchr(text, '\0', size)) {
+		snprintf(why, WHY_SIZE, "this is not text; save it as UTF-8");
+		return false;
+	}
+	text[size] = '\0';
+	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
+		text += strlen(UTF8_BOM);
+	if (overridden & STORES)
+		overridden |= STORES;
+
+	for (unsigned int number = 1; text; number++) {
+		char *line = trim(next_line(&text));
+		const char *error;
+		int used;
+
+		if (!*line || *line == '#' || *line == ';')
+			continue;
+		/* Quote the line now: parsing cuts it up. */
+		used = snprintf(why, WHY_SIZE, "line %u: %.200s: ", number,
+				line);
+		error = parse_line(config, &file, overridden, line);
+		if (error) {
+			snprintf(why + used, WHY_SIZE - used, "%s", error);
+			return false;
+		}
+	}
+	return true;
+}

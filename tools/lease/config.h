@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The agent's settings. The command line and the configuration file share one
+ * table of names and parsers; the command line wins.
+ */
+#ifndef LEASE_CONFIG_H
+#define LEASE_CONFIG_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/uuid7.h>
+
+#define CONFIG_PATH	"/etc/uuid7/lease.conf"
+#define CONFIG_MAX_SIZE 65536
+#define MAX_ENDPOINTS	9
+#define URL_SIZE	256
+#define NAME_SIZE	128
+#define WHY_SIZE	1024
+
+#define ANY_NODE UINT64_MAX
+
+enum setting {
+	SET_LAYOUT,
+	SET_NODE,
+	SET_STATE,
+	SET_ETCD,
+	SET_PREFIX,
+	SET_CACERT,
+	SET_CERT,
+	SET_KEY,
+	SET_TERM,
+	SET_TIMEOUT,
+	SET_MAX_SKEW,
+	SET_IDENTITY,
+	SETTINGS
+};
+
+struct config {
+	unsigned int given; /* a bit for each enum setting */
+	struct uuid7_layout layout;
+	uint64_t node;
+	char state[PATH_MAX];
+	char endpoints[MAX_ENDPOINTS][URL_SIZE];
+	unsigned int nr_endpoints;
+	char prefix[NAME_SIZE + 1]; /* ends in a slash */
+	char cacert[PATH_MAX], cert[PATH_MAX], key[PATH_MAX];
+	uint64_t term_ms, timeout_ms, max_skew_ms;
+	char identity[NAME_SIZE];
+
+	/* An operator's one-time acts, which no file can ask for. */
+	bool init, force, once;
+	uint64_t not_before_ms;
+};
+
+extern const char *const setting_names[SETTINGS];
+
+/* Returns NULL, or a constant phrase that says what is wrong with @value. */
+const char *config_set(struct config *config, enum setting setting,
+		       const char *value);
+
+/* Fill in the defaults. Returns NULL, or what is missing or at odds. */
+const char *config_finish(struct config *config);
+
+/*
+ * Take from a file's @size bytes the settings that @config lacks. @text must
+ * have room for one more byte, and is changed. On failure @why names the line.
+ */
+bool config_parse(struct config *config, char *text, size_t size,
+		  char why[WHY_SIZE]);
+
+/* Read the command line and the file. Exits after --help or a mistake. */
+void config_from_arguments(struct config *config, int argc, char **argv);
+
+#endif

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The device is opened for each call, so that the agent never keeps the module
+ * from being unloaded. It is always opened for writing: an agent that may not
+ * grant then finds out before it has used up any of a record.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "host.h"
+
+static int device_call(unsigned long command, const void *argument)
+{
+	int fd = open(DEVICE_PATH, O_RDWR | O_CLOEXEC), err;
+
+	if (fd < 0)
+		return -errno;
+	err = ioctl(fd, command, argument) ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+int device_info(struct uuid7_info *info)
+{
+	*info = (struct uuid7_info){};
+	return device_call(UUID7_IOC_INFO, info);
+}
+
+int device_grant(const struct uuid7_grant *grant)
+{
+	return device_call(UUID7_IOC_GRANT, grant);
+}
