@@ -12,10 +12,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tree import CACHE, Failure, cached, locked, run, say
+from tree import BUILD, CACHE, SRC, VECTORS, Failure, cached, locked, run, say
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LISTS_LAST_SECONDS = 3600
+
+ARM64_PACKAGES = (
+    "base-files", "bash", "coreutils", "dash", "diffutils", "findutils",
+    "grep", "kmod", "mawk", "mount", "procps", "python3", "sed", "strace",
+    "util-linux", "libc6-dev", "libjansson-dev", "libmd-dev", "libsodium-dev",
+    "libsystemd-dev", "liburing-dev", "libcurl4-openssl-dev", "uuid-dev")
 
 
 def mirror(label: str) -> str:
@@ -122,3 +128,17 @@ def busybox(arch: str) -> Path:
     """Unpacked, as installing it would remove the host's own busybox."""
     return cached(f"busybox-{arch}", lambda folder: Archive(arch=arch).unpack(
         ["busybox-static"], folder)) / "bin/busybox"
+
+
+def arm64_root() -> Path:
+    """An arm64 system, to cross-compile against and to be a guest's root."""
+    def fill(folder: Path) -> None:
+        archive = Archive(arch="arm64")
+        archive.unpack(archive.closure(ARM64_PACKAGES), folder)
+        (folder / "usr/bin/awk").symlink_to("mawk")
+
+    root = cached("root-arm64", fill)
+    # A guest cannot make mount points in a root that is read-only.
+    for path in (SRC, BUILD, CACHE, VECTORS):
+        (root / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
+    return root

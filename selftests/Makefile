@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# The suites as a kselftest collection. `make test` at the root runs them in
+# guests; the targets here are for a module loaded on real hardware:
+#
+#   make -C selftests install INSTALL_PATH=DIR && DIR/run_kselftest.sh
+
+SRC := $(abspath ..)
+export BUILD ?= $(SRC)/.build
+export CACHE ?= $(BUILD)/cache
+KSELFTEST := $(CACHE)/linux-tools/tools/testing/selftests
+INSTALL_PATH ?= $(BUILD)/kselftest_install
+
+TARGETS ?= $(patsubst %/Makefile,%,$(wildcard */Makefile))
+
+# The programs of a suite that test the loaded module and need no special guest.
+on_hardware = $(sort $(shell \
+	awk '$$1 == "quick" && $$2 == "guest" { print $$4 }' $(1)/plan))
+INSTALLED = $(foreach suite,$(TARGETS),$(if $(call on_hardware,$(suite)),$(suite)))
+
+MAKEFLAGS += --no-print-directory
+.PHONY: all install run_tests clean $(TARGETS)
+
+all: $(TARGETS)
+
+$(TARGETS):
+	@$(MAKE) -s -C $@
+
+install:
+	@$(MAKE) -C $(SRC) selftests SUITES="$(INSTALLED)"
+	@./install $(KSELFTEST) $(abspath $(INSTALL_PATH)) $(foreach suite, \
+		$(INSTALLED),$(addprefix $(suite):,$(call on_hardware,$(suite))))
+
+run_tests: install
+	@$(INSTALL_PATH)/run_kselftest.sh
+
+clean:
+	rm -rf $(BUILD)/selftests

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# The tests, and the module as guests load it. docs/testing.md has the options.
+
+KERNEL ?= 6.12
+
+export UUID7_BUILD := $(abspath $(BUILD))
+export UUID7_CACHE := $(abspath $(CACHE))
+export PYTHONDONTWRITEBYTECODE := 1
+
+# What follows a set-up step builds on every CPU, unless told otherwise.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(or $(JOBS),$(shell nproc)))
+SUBMAKE = $(MAKE) --no-print-directory $(PARALLEL)
+
+.PHONY: module selftests test test-all test-debug
+
+module:
+	@selftests/vm/prepare module $(KERNEL) \
+		$(if $(UUID7_NO_CHACHA),UUID7_NO_CHACHA=$(UUID7_NO_CHACHA))
+
+selftests: all
+	@$(MAKE) -C selftests BUILD=$(UUID7_BUILD) CACHE=$(UUID7_CACHE) \
+		$(if $(SUITES),TARGETS="$(SUITES)")
+
+test: TIER := quick
+test-all: TIER := slow
+test-debug: TIER := debug
+test test-all test-debug:
+	@$(SUBMAKE) selftests
+	@selftests/run --tier $(TIER) --kernels '$(KERNELS)' --only '$(ONLY)' \
+		$(if $(V),--verbose) $(SUITES)

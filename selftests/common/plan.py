@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Reads the suites' plan files, and turns a tier of them into jobs.
+
+A line is `TIER WHERE SECONDS PROGRAM [ARGUMENTS]`; docs/testing.md has more.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import kernels
+from machine import Machine
+from tree import BUILD, SRC, Failure
+
+# What a run of each tier takes in.
+TIERS = {"quick": ("quick",), "slow": ("quick", "slow"),
+         "debug": ("quick", "debug")}
+OPTIONS = ("kernel", "cpus", "cpu", "memory", "append", "parameters", "kbuild",
+           "root", "drivers", "qemu")
+# Stands for every quick program of a plain `guest` line.
+EVERY = "*"
+DEBUG_SLOWDOWN = 10
+
+
+@dataclass(frozen=True)
+class Line:
+    suite: str
+    tier: str
+    where: str
+    seconds: float
+    argv: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Job:
+    line: Line
+    # None is the host.
+    machine: Machine | None
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.line.suite}/{shlex.join(self.line.argv)} [{self.place}]"
+
+    @property
+    def folder(self) -> Path:
+        build = self.machine.build if self.machine else BUILD
+        return build / "selftests" / self.line.suite
+
+    @property
+    def command(self) -> list[str]:
+        name, *arguments = self.line.argv
+        script = SRC / "selftests" / self.line.suite / name
+        return [str(script if script.is_file() else self.folder / name),
+                *arguments]
+
+
+def options(where: str) -> dict[str, Any]:
+    """The Machine fields that `guest:NAME=VALUE,...` sets."""
+    place, _, text = where.partition(":")
+    if place != "guest":
+        raise ValueError(f"a place is host or guest[:OPTIONS], not {where}")
+    found: dict[str, list[str]] = {}
+    # A value may hold commas, as in cpu=qemu64,+rdrand.
+    for item in filter(None, re.split(f",(?=(?:{'|'.join(OPTIONS)})=)", text)):
+        name, _, value = item.partition("=")
+        if name not in OPTIONS:
+            raise ValueError(f"a guest has no option {name}")
+        if name == "kernel" and value not in kernels.NAMES:
+            raise ValueError(f"no kernel is called {value}")
+        found.setdefault(name, []).append(value)
+    return {name: int(values[-1]) if name in ("cpus", "memory")
+            else tuple(values) if name in ("kbuild", "drivers", "qemu")
+            else " ".join(values) for name, values in found.items()}
+
+
+def read(path: Path) -> Iterator[Line]:
+    for number, text in enumerate(path.read_text().splitlines(), 1):
+        try:
+            words = shlex.split(text, comments=True)
+            if not words:
+                continue
+            if len(words) < 4 or words[0] not in TIERS:
+                raise ValueError(
+                    f"expected {'|'.join(TIERS)} WHERE SECONDS PROGRAM")
+            if words[1] != "host":
+                options(words[1])
+            yield Line(path.parent.name, words[0], words[1], float(words[2]),
+                       tuple(words[3:]))
+        except ValueError as error:
+            raise Failure(f"{path}:{number}: {error}") from None
+
+
+def expand(lines: Sequence[Line]) -> Iterator[Line]:
+    for line in lines:
+        if line.argv != (EVERY,):
+            yield line
+            continue
+        for other in lines:
+            if (other.tier, other.where) == ("quick", "guest"):
+                yield replace(line, suite=other.suite, argv=other.argv)
+
+
+def place(line: Line, names: Sequence[str]) -> Iterator[Job]:
+    if line.where == "host":
+        yield Job(line, None, "host")
+        return
+    fields = options(line.where)
+    named = fields.pop("kernel", None)
+    if named in kernels.DEFAULT and named not in names:
+        return
+    rest = re.sub(r"kernel=[^,]*,?", "", line.where.partition(":")[2])
+    for name in [named] if named else names:
+        # Between them, the two kernels cover SIMD and its absence.
+        usual = Machine(name, cpu="qemu64" if name == "6.1" else "max",
+                        memory=2048 if name == "debug" else Machine.memory)
+        yield Job(line, replace(usual, **fields), f"{name} {rest}".strip(" ,"))
+
+
+def for_debug(line: Line) -> Line:
+    """A quick line moves to the debug kernel, whichever one it names."""
+    return replace(line, seconds=line.seconds * DEBUG_SLOWDOWN,
+                   where=re.sub(r"kernel=[^,]*", "kernel=debug", line.where))
+
+
+def jobs(plans: Sequence[Path], tier: str, names: Sequence[str]) -> list[Job]:
+    lines = [line for line in expand([line for path in plans
+                                      for line in read(path)])
+             if line.tier in TIERS[tier]]
+    if tier == "debug":
+        names = ["debug"]
+        lines = [line if line.tier == "debug" else for_debug(line)
+                 for line in lines
+                 if line.tier == "debug" or line.where != "host"]
+    return list(dict.fromkeys(job for line in lines
+                              for job in place(line, names)))

@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""What a guest is made of, and the initramfs and QEMU options that follow."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import debian
+import kernels
+from initramfs import Initramfs
+from tree import BUILD, CACHE, SRC, SYSTEM_PATH, VECTORS, Failure, environment
+
+MODULE = "/run/vm/uuid7.ko"
+
+# A warning ends the guest at once, and level 5 shows it on the console.
+COMMAND_LINE = ("rdinit=/run/vm/init loglevel=5 panic=-1 panic_on_warn=1 "
+                "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests")
+
+
+def has_kvm() -> bool:
+    """/dev/kvm alone is no proof: on some hosts its guests then hang."""
+    return os.access("/dev/kvm", os.R_OK | os.W_OK) and bool(
+        re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text()))
+
+
+def quote_option(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+@dataclass(frozen=True)
+class Machine:
+    kernel: str = "6.12"
+    cpus: int = 2
+    # Plain "qemu64" gains RDRAND, without which the generator seeds slowly.
+    cpu: str = "max"
+    memory: int = 1024
+    append: str = ""
+    # The module's parameters, or None to leave it unloaded.
+    parameters: str | None = "snowflake_node=1"
+    # Variables for the module's build, such as UUID7_NO_CHACHA=1.
+    kbuild: tuple[str, ...] = ()
+    # A uuid7.ko to use in place of the one built from this tree.
+    module: Path | None = None
+    # "host" is the host's root through 9p. "ram" is busybox and `programs`,
+    # for what 9p does not survive: S3, a snapshot, a cloud kernel.
+    root: str = "host"
+    programs: tuple[Path, ...] = ()
+    # A host folder that the guest may write, under the same path.
+    share: Path | None = None
+    # More of the kernel's own modules to load.
+    drivers: tuple[str, ...] = ()
+    # Options for a user network that reaches only what they forward.
+    network: str | None = None
+    qemu: tuple[str, ...] = ()
+
+    @property
+    def arm64(self) -> bool:
+        return self.kernel.endswith("arm64")
+
+    @property
+    def build(self) -> Path:
+        """The build folder whose programs this machine can run."""
+        return BUILD / "arm64" if self.arm64 else BUILD
+
+    def environment(self) -> dict[str, str]:
+        return environment(SYSTEM_PATH, self.build) | {
+            "UUID7_GUEST": "1", "UUID7_KO": MODULE, "HOME": "/tmp",
+            "LANG": "C.UTF-8"}
+
+    def needed_drivers(self, kernel: kernels.Kernel) -> list[str]:
+        names = [*kernel.chacha(), *self.drivers]
+        if self.root == "host":
+            names += ["virtio_pci", "9pnet_virtio", "9p"]
+        if self.network is not None:
+            names += ["virtio_pci", "virtio_net"]
+        return names
+
+    def write_initramfs(self, folder: Path) -> None:
+        if self.root not in ("host", "ram"):
+            raise Failure(f"a root is host or ram, not {self.root}")
+        if self.root == "host" and self.kernel.endswith("cloud"):
+            raise Failure("cloud kernels have no 9p, and need a root in ram")
+        if self.root == "ram" and self.share:
+            raise Failure("a root in ram shares no folder")
+        kernel = kernels.get(self.kernel)
+        image = Initramfs(folder / "root")
+        image.copy(debian.busybox(kernel.arch), "/run/vm/busybox")
+        image.copy(SRC / "selftests/vm/init", "/run/vm/init")
+        if (SRC / "Kbuild").exists():
+            image.copy(self.module or kernel.module(*self.kbuild), MODULE)
+        drivers = kernel.drivers(self.needed_drivers(kernel))
+        for name, data in drivers.items():
+            image.place(f"/run/vm/{name}").write_bytes(data)
+        image.add_programs(self.programs, f"{self.build}/lib")
+
+        root = debian.arm64_root() if self.arm64 else "/"
+        settings = {"drivers": " ".join(drivers), "share": self.share or "",
+                    "root": root if self.root == "host" else ""}
+        image.place("/run/vm/settings").write_text("".join(
+            f"{name}={shlex.quote(str(value))}\n"
+            for name, value in settings.items()))
+        keep = {SRC, BUILD, CACHE, VECTORS}
+        if Path.cwd().parent.is_relative_to("/tmp"):
+            keep.add(Path.cwd())
+        image.place("/run/vm/keep").write_text("".join(
+            f"{path}\n" for path in sorted(keep) if path.exists()))
+        image.pack(folder / "initramfs")
+
+    def processor(self) -> list[str]:
+        emulated = ["-accel", "tcg,thread=multi"]
+        if self.arm64:
+            return ["qemu-system-aarch64", "-M", "virt", *emulated,
+                    "-cpu", "cortex-a72"]
+        return ["qemu-system-x86_64", "-M", "pc", "-vga", "none",
+                *(["-accel", "kvm"] if has_kvm() else emulated), "-cpu",
+                "qemu64,+rdrand" if self.cpu == "qemu64" else self.cpu]
+
+    def qemu_command(self, folder: Path) -> list[str]:
+        console = "ttyAMA0" if self.arm64 else "ttyS0"
+        words = [*self.processor(), "-nodefaults", "-no-user-config",
+                 "-display", "none", "-no-reboot", "-smp", str(self.cpus),
+                 "-m", str(self.memory),
+                 "-kernel", str(kernels.get(self.kernel).image),
+                 "-initrd", str(folder / "initramfs"),
+                 "-append", f"console={console} {COMMAND_LINE} {self.append}"]
+        if self.root == "host":
+            words += ["-virtfs", "local,path=/,mount_tag=host,readonly=on,"
+                      "security_model=none,multidevs=remap"]
+        if self.share:
+            words += ["-virtfs", f"local,path={quote_option(self.share)},"
+                      "mount_tag=share,security_model=none"]
+        if self.network is not None:
+            words += ["-netdev", f"user,id=net,restrict=on,{self.network}"
+                      .rstrip(","), "-device", "virtio-net-pci,netdev=net"]
+        return [*words, *self.qemu]
