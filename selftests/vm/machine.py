@@ -15,7 +15,7 @@ from tree import BUILD, CACHE, SRC, SYSTEM_PATH, VECTORS, Failure, environment
 MODULE = "/run/vm/uuid7.ko"
 
 # A warning ends the guest at once, and level 5 shows it on the console.
-COMMAND_LINE = ("rdinit=/run/vm/init loglevel=5 panic=-1 panic_on_warn=1 "
+COMMAND_LINE = ("loglevel=5 panic=-1 panic_on_warn=1 "
                 "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests")
 
 
@@ -87,7 +87,7 @@ class Machine:
         kernel = kernels.get(self.kernel)
         image = Initramfs(folder / "root")
         image.copy(debian.busybox(kernel.arch), "/run/vm/busybox")
-        image.copy(SRC / "selftests/vm/init", "/run/vm/init")
+        image.copy(SRC / "selftests/vm/init", "/init")
         if (SRC / "Kbuild").exists():
             image.copy(self.module or kernel.module(*self.kbuild), MODULE)
         drivers = kernel.drivers(self.needed_drivers(kernel))
