@@ -43,15 +43,15 @@ typedef struct {
  * Optional: the first call that needs a back end chooses it, for the life of
  * the process and its forks. Call this before chroot() or entering a sandbox.
  *
- * Return: with UUID7_REQUIRE_DEVICE, why the device cannot be used (-ENOENT,
- * -EACCES, ...). Calls for 128-bit IDs then try the device again, and fail
- * likewise until it can be used; if the fallback was already chosen, they
- * fail from now on.
+ * Return: -EMFILE, -ENFILE or -ENOMEM, after which the choice is still open.
+ * With UUID7_REQUIRE_DEVICE, also why the device cannot be used, such as
+ * -ENOENT. Calls for 128-bit IDs then try the device again, and fail likewise
+ * until it can be used; if the fallback was already chosen, they fail for good.
  */
 int uuid7_init(unsigned int flags);
 
 /* The kernel module: IDs are in host order. */
-#define UUID7_BACKEND_DEVICE 1
+#define UUID7_BACKEND_DEVICE  1
 /* The fallback: IDs are ordered and unique within this process. */
 #define UUID7_BACKEND_PROCESS 2
 
@@ -68,7 +68,7 @@ int uuid7_backend(unsigned int *backend, int *reason);
  *
  * A busy caller is served from a batch without a system call; such an ID's
  * time is at most the module's hold_us old, plus timer latency. A slow caller
- * costs one ioctl. Never waits for another thread, and never uses io_uring.
+ * costs one ioctl. It takes no lock, and never uses io_uring.
  *
  * Return: an error only if memory, the device or getrandom() is denied to the
  * process. A descriptor that the program has closed is opened again.
@@ -89,7 +89,7 @@ int uuid7_fill(uuid7_t *ids, size_t count);
 /**
  * uuid7_snowflake() - get rising Snowflake IDs from /dev/snowflake
  * @ids: receives them
- * @count: how many; 0 does nothing
+ * @count: how many; 0 only opens the device, as is needed before chroot()
  * @timeout_ms: how long to wait in all; 0 not at all, negative without limit
  *
  * There is no fallback. Signals do not cut it short. After a timeout or any
@@ -110,7 +110,7 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
 struct uuid7_stream;
 
 /* Let a kernel thread fill the next batch: no system calls, one busy core. */
-#define UUID7_STREAM_SQPOLL (1U << 0)
+#define UUID7_STREAM_SQPOLL   (1U << 0)
 /* Never try io_uring, for sandboxes that kill a process for trying. */
 #define UUID7_STREAM_NO_URING (1U << 1)
 
@@ -120,9 +120,10 @@ struct uuid7_stream;
  * @flags: 0, UUID7_STREAM_SQPOLL or UUID7_STREAM_NO_URING
  *
  * A stream takes up to two descriptors and less than 256 KiB. It is no error
- * if io_uring is refused or the module is absent: see uuid7_stream_transport().
+ * if those, io_uring or the module are not to be had: see
+ * uuid7_stream_transport().
  *
- * Return: -ENOMEM, or an error from opening the device, such as -EMFILE.
+ * Return: -ENOMEM, or as uuid7_init().
  */
 int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags);
 
@@ -135,9 +136,9 @@ int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags);
  */
 int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id);
 
-#define UUID7_TRANSPORT_SQPOLL 1 /* io_uring with a polling thread */
-#define UUID7_TRANSPORT_URING 2 /* io_uring, one system call a batch */
-#define UUID7_TRANSPORT_IOCTL 3 /* one ioctl a batch */
+#define UUID7_TRANSPORT_SQPOLL	1 /* io_uring with a polling thread */
+#define UUID7_TRANSPORT_URING	2 /* io_uring, one system call a batch */
+#define UUID7_TRANSPORT_IOCTL	3 /* one ioctl a batch */
 #define UUID7_TRANSPORT_PROCESS 4 /* the fallback */
 
 /**

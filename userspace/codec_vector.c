@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The conversions in SSSE3 and AVX2, and the choice among all of them. Loads
+ * and stores overlap inside a record rather than reach outside it. A record is
+ * too short for AVX2 to parse it faster than SSSE3 does.
+ */
+#include "codec.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#include <errno.h>
+#include <immintrin.h>
+#include <sys/platform/x86.h>
+
+#define __ssse3 __attribute__((target("ssse3")))
+#define __avx2	__attribute__((target("avx2")))
+
+/* A shuffle index that gives zero. */
+#define Z (-1)
+
+/*
+ * A ULID is 13 pairs of digits. Each pair's 10 bits lie within two bytes of the
+ * ID: a shuffle brings those into a 16-bit lane, and a multiplication shifts
+ * the pair to its top. Pairs 0 to 7 make one vector, and 5 to 12 another.
+ */
+static const int8_t pair_bytes[32] = {
+	0, Z, 2, 1, 3, 2, 4,  3, 5,  4,	 7,  6,	 8,  7,	 9,  8,
+	7, 6, 8, 7, 9, 8, 10, 9, 12, 11, 13, 12, 14, 13, 15, 14,
+};
+
+static const int16_t pair_shifts[16] = { 64, 1, 4,  16, 64, 1, 4,  16,
+					 1,  4, 16, 64, 1,  4, 16, 64 };
+
+static inline __ssse3 __m128i load(const void *from)
+{
+	return _mm_loadu_si128(from);
+}
+
+static inline __ssse3 void store(void *to, __m128i bytes)
+{
+	_mm_storeu_si128(to, bytes);
+}
+
+/* Look up indices below 32. A shuffle gives zero where the top bit is set. */
+static inline __ssse3 __m128i lookup32(const void *table, __m128i index)
+{
+	__m128i low = _mm_add_epi8(index, _mm_set1_epi8(0x70));
+	__m128i high = _mm_sub_epi8(index, _mm_set1_epi8(16));
+
+	return _mm_shuffle_epi8(load(table), low) |
+	       _mm_shuffle_epi8(load((const char *)table + 16), high);
+}
+
+static inline __ssse3 void hex_digits(const uuid7_t *id, __m128i *front,
+				      __m128i *back)
+{
+	__m128i digits = load(UUID7_HEX_DIGITS);
+	__m128i low = load(id) & _mm_set1_epi8(15);
+	__m128i high = _mm_srli_epi16(load(id), 4) & _mm_set1_epi8(15);
+
+	*front = _mm_shuffle_epi8(digits, _mm_unpacklo_epi8(high, low));
+	*back = _mm_shuffle_epi8(digits, _mm_unpackhi_epi8(high, low));
+}
+
+static inline __ssse3 void put_text(char *text, __m128i front, __m128i back)
+{
+	const __m128i head = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, Z, 8, 9, 10,
+					   11, Z, 12, 13);
+	const __m128i middle = _mm_setr_epi8(0, 1, Z, 2, 3, 4, 5, Z, Z, Z, Z, Z,
+					     Z, Z, Z, Z);
+	const __m128i hyphen = _mm_set1_epi8('-');
+	const __m128i zero = _mm_setzero_si128();
+
+	store(text, _mm_shuffle_epi8(front, head) |
+			    (_mm_cmpgt_epi8(zero, head) & hyphen));
+	store(text + 20, back);
+	_mm_storeu_si64(text + 16,
+			_mm_shuffle_epi8(_mm_alignr_epi8(back, front, 14),
+					 middle) |
+				(_mm_cmpgt_epi8(zero, middle) & hyphen));
+	text[UUID7_SIZE_TEXT - 1] = '\n';
+}
+
+static __ssse3 void format_text_ssse3(const uuid7_t *ids, size_t count,
+				      char *text)
+{
+	for (; count; count--, text += UUID7_SIZE_TEXT) {
+		__m128i front, back;
+
+		hex_digits(ids++, &front, &back);
+		put_text(text, front, back);
+	}
+}
+
+static __ssse3 void format_hex_ssse3(const uuid7_t *ids, size_t count,
+				     char *text)
+{
+	for (; count; count--, text += UUID7_SIZE_HEX) {
+		__m128i front, back;
+
+		hex_digits(ids++, &front, &back);
+		store(text, front);
+		store(text + 16, back);
+		text[UUID7_SIZE_HEX - 1] = '\n';
+	}
+}
+
+static inline __ssse3 __m128i ulid_digits(__m128i id, size_t half)
+{
+	__m128i pairs = _mm_shuffle_epi8(id, load(&pair_bytes[16 * half]));
+
+	pairs = _mm_mullo_epi16(pairs, load(&pair_shifts[8 * half]));
+	pairs = _mm_srli_epi16(pairs, 11) |
+		(_mm_slli_epi16(pairs, 2) & _mm_set1_epi16(0x1f00));
+	return lookup32(UUID7_ULID_DIGITS, pairs);
+}
+
+static __ssse3 void format_ulid_ssse3(const uuid7_t *ids, size_t count,
+				      char *text)
+{
+	for (; count; count--, text += UUID7_SIZE_ULID) {
+		__m128i id = load(ids++);
+
+		store(text, ulid_digits(id, 0));
+		store(text + 10, ulid_digits(id, 1));
+		text[UUID7_SIZE_ULID - 1] = '\n';
+	}
+}
+
+static inline __avx2 __m256i load_twice(const void *from)
+{
+	return _mm256_broadcastsi128_si256(load(from));
+}
+
+static inline __avx2 __m256i hex_digits_avx2(const uuid7_t *id)
+{
+	__m256i bytes = _mm256_cvtepu8_epi16(load(id));
+	__m256i nibbles = _mm256_srli_epi16(bytes, 4) |
+			  _mm256_slli_epi16(bytes, 8);
+
+	return _mm256_shuffle_epi8(load_twice(UUID7_HEX_DIGITS),
+				   nibbles & _mm256_set1_epi8(15));
+}
+
+static __avx2 void format_text_avx2(const uuid7_t *ids, size_t count,
+				    char *text)
+{
+	for (; count; count--, text += UUID7_SIZE_TEXT) {
+		__m256i digits = hex_digits_avx2(ids++);
+
+		put_text(text, _mm256_castsi256_si128(digits),
+			 _mm256_extracti128_si256(digits, 1));
+	}
+}
+
+static __avx2 void format_hex_avx2(const uuid7_t *ids, size_t count, char *text)
+{
+	for (; count; count--, text += UUID7_SIZE_HEX) {
+		_mm256_storeu_si256((void *)text, hex_digits_avx2(ids++));
+		text[UUID7_SIZE_HEX - 1] = '\n';
+	}
+}
+
+static __avx2 void format_ulid_avx2(const uuid7_t *ids, size_t count,
+				    char *text)
+{
+	const __m256i bytes = _mm256_loadu_si256((const void *)pair_bytes);
+	const __m256i shifts = _mm256_loadu_si256((const void *)pair_shifts);
+	const __m256i low = load_twice(UUID7_ULID_DIGITS);
+	const __m256i high = load_twice(&UUID7_ULID_DIGITS[16]);
+
+	for (; count; count--, text += UUID7_SIZE_ULID) {
+		__m256i x = _mm256_shuffle_epi8(load_twice(ids++), bytes);
+
+		x = _mm256_mullo_epi16(x, shifts);
+		x = _mm256_srli_epi16(x, 11) |
+		    (_mm256_slli_epi16(x, 2) & _mm256_set1_epi16(0x1f00));
+		x = _mm256_blendv_epi8(_mm256_shuffle_epi8(low, x),
+				       _mm256_shuffle_epi8(high, x),
+				       _mm256_slli_epi16(x, 3));
+		store(text, _mm256_castsi256_si128(x));
+		store(text + 10, _mm256_extracti128_si256(x, 1));
+		text[UUID7_SIZE_ULID - 1] = '\n';
+	}
+}
+
+static inline __ssse3 __m128i below(__m128i bytes, int limit)
+{
+	return _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(limit - 1)),
+			      bytes);
+}
+
+/* Each character's value, or UUID7_NO_DIGIT, whose top bit is set. */
+static inline __ssse3 __m128i digit_values(__m128i text, int letters)
+{
+	__m128i digit = _mm_sub_epi8(text, _mm_set1_epi8('0'));
+	__m128i letter = _mm_sub_epi8(text | _mm_set1_epi8(0x20),
+				      _mm_set1_epi8('a'));
+	__m128i value = letters > 6 ? lookup32(uuid7_ulid_letters, letter) :
+				      _mm_add_epi8(letter, _mm_set1_epi8(10));
+
+	return (digit | ~below(digit, 10)) & (value | ~below(letter, letters));
+}
+
+static inline __ssse3 int get_hex(__m128i front, __m128i back, uuid7_t *id)
+{
+	const __m128i weights = _mm_set1_epi16(1 << 8 | 16);
+
+	front = digit_values(front, 6);
+	back = digit_values(back, 6);
+	if (_mm_movemask_epi8(front | back))
+		return -EINVAL;
+	store(id, _mm_packus_epi16(_mm_maddubs_epi16(front, weights),
+				   _mm_maddubs_epi16(back, weights)));
+	return 0;
+}
+
+static __ssse3 int parse_hex_ssse3(const char *text, uuid7_t *id)
+{
+	return get_hex(load(text), load(text + 16), id);
+}
+
+static __ssse3 int parse_text_ssse3(const char *text, uuid7_t *id)
+{
+	const __m128i groups = _mm_setr_epi8(0, 1, 2, 3, 5, 6, 7, 8, 10, 11, 12,
+					     13, Z, Z, Z, Z);
+	/* The second, third and fourth group of digits. */
+	__m128i middle = _mm_shuffle_epi8(load(text + 9), groups);
+
+	if (!uuid7_has_hyphens(text))
+		return -EINVAL;
+	return get_hex(_mm_unpacklo_epi64(load(text), middle),
+		       _mm_srli_si128(middle, 8) |
+			       (load(text + 20) &
+				_mm_setr_epi32(0, -1, -1, -1)),
+		       id);
+}
+
+/* Join each eight digits into the low 40 bits of a 64-bit lane. */
+static inline __ssse3 __m128i join_base32(__m128i digits)
+{
+	__m128i tens = _mm_maddubs_epi16(digits, _mm_set1_epi16(1 << 8 | 32));
+	__m128i twenties = _mm_madd_epi16(tens, _mm_set1_epi32(1 << 16 | 1024));
+
+	return _mm_mul_epu32(twenties, _mm_set1_epi32(1 << 20)) |
+	       _mm_srli_epi64(twenties, 32);
+}
+
+static __ssse3 int parse_ulid_ssse3(const char *text, uuid7_t *id)
+{
+	const __m128i time = _mm_setr_epi8(0, 12, 11, 10, 9, 8, Z, Z, Z, Z, Z,
+					   Z, Z, Z, Z, Z);
+	const __m128i rest = _mm_setr_epi8(Z, Z, Z, Z, Z, Z, 4, 3, 2, 1, 0, 12,
+					   11, 10, 9, 8);
+	__m128i front = digit_values(load(text), 26);
+	__m128i back = digit_values(load(text + 10), 26);
+
+	if (_mm_movemask_epi8(front | back))
+		return -EINVAL;
+	if ((_mm_cvtsi128_si32(front) & 0xff) > 7)
+		return -ERANGE;
+	store(id,
+	      _mm_shuffle_epi8(join_base32(_mm_slli_si128(front, 6)), time) |
+		      _mm_shuffle_epi8(join_base32(back), rest));
+	return 0;
+}
+
+static const struct uuid7_codec codec_ssse3 = {
+	.format = { NULL, format_text_ssse3, format_hex_ssse3,
+		    format_ulid_ssse3 },
+	.parse = { NULL, parse_text_ssse3, parse_hex_ssse3, parse_ulid_ssse3 },
+};
+
+static const struct uuid7_codec codec_avx2 = {
+	.format = { NULL, format_text_avx2, format_hex_avx2, format_ulid_avx2 },
+	.parse = { NULL, parse_text_ssse3, parse_hex_ssse3, parse_ulid_ssse3 },
+};
+
+/* Ask glibc, which knows already: CPUID traps in a virtual machine. */
+const struct uuid7_codec *uuid7_codec_pick(void)
+{
+	if (!CPU_FEATURE_ACTIVE(SSSE3))
+		return &uuid7_codec_scalar;
+	return CPU_FEATURE_ACTIVE(AVX2) ? &codec_avx2 : &codec_ssse3;
+}
+
+#else
+
+const struct uuid7_codec *uuid7_codec_pick(void)
+{
+	return &uuid7_codec_scalar;
+}
+
+#endif

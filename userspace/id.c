@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * IDs and times. Only the 48 bits of milliseconds count as time: generators
+ * differ in what they put in the bits after the version.
+ */
+#include <string.h>
+
+#include <uuid7.h>
+
+#include "../module/core/id.h"
+#include "sys.h"
+
+/* Sets the time, and the version and variant unless it is to be any ULID. */
+static void stamp(uuid7_t *id, uint64_t unix_ms, unsigned int flags)
+{
+	uuid7_store_be64(id->bytes,
+			 unix_ms << 16 | (uuid7_load_be64(id->bytes) & 0xffff));
+	if (flags & UUID7_ANY_ULID)
+		return;
+	id->bytes[6] = 0x70 | (id->bytes[6] & 0x0f);
+	id->bytes[8] = 0x80 | (id->bytes[8] & 0x3f);
+}
+
+int uuid7_time(const uuid7_t *id, unsigned int flags, uint64_t *unix_ms)
+{
+	if (flags & ~UUID7_ANY_ULID)
+		return -EINVAL;
+	if (!flags && !uuid7_id_is_v7(id->bytes))
+		return -ENOMSG;
+	*unix_ms = uuid7_id_ms(id->bytes);
+	return 0;
+}
+
+int uuid7_bounds(uint64_t since_ms, uint64_t until_ms, unsigned int flags,
+		 uuid7_t *lowest, uuid7_t *highest)
+{
+	if ((flags & ~UUID7_ANY_ULID) || since_ms >= until_ms)
+		return -EINVAL;
+	if (until_ms > UUID7_TIME_LIMIT_MS)
+		return -ERANGE;
+	memset(lowest, 0, sizeof(*lowest));
+	stamp(lowest, since_ms, flags);
+	memset(highest, 0xff, sizeof(*highest));
+	stamp(highest, until_ms - 1, flags);
+	return 0;
+}
+
+int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count)
+{
+	int saved __restore_errno = errno;
+	int err;
+
+	if (unix_ms >= UUID7_TIME_LIMIT_MS)
+		return -ERANGE;
+	err = uuid7_random(ids, count * sizeof(*ids));
+	for (size_t i = 0; !err && i < count; i++)
+		stamp(&ids[i], unix_ms, 0);
+	return err;
+}

@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Streams: prefetched IDs in file order, for one thread.
+ *
+ * A batch is good while the status page's generation is what it was before the
+ * fill. Batches come through a ring where there is one; with SQPOLL the next is
+ * read into a second buffer while the caller uses the first.
+ *
+ * There is one cure for every upset, be it a fork, a closed descriptor or a
+ * failed READ: drop the connection and make a new one. A newly opened file
+ * starts from the host's newest turn, so the stream still rises.
+ */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "backend.h"
+#include "pace.h"
+#include "ring.h"
+
+#define BUFFERS_SIZE (2 * sizeof(uuid7_t) * UUID7_PREFETCH_MAX)
+
+/* Wiped on fork; all zero is no connection and no batch. */
+struct connection {
+	const uuid7_t *next, *end;
+	const struct uuid7_status_page *page;
+	uint64_t generation;
+	uint64_t pending_generation; /* of the READ last submitted */
+	uuid7_t *pending; /* its buffer */
+	uuid7_t last; /* the last ID before the current batch */
+	unsigned int size;
+	unsigned int transport;
+	int reason;
+	struct uuid7_ring ring;
+};
+
+/* What a forked child inherits, and has to release. */
+struct uuid7_stream {
+	struct connection *conn;
+	void *buffers; /* NULL until the first batch */
+	struct uuid7_file device, ring_file;
+	unsigned int flags;
+	int ring_error; /* why rings are no longer tried */
+};
+
+static bool has_ring(const struct connection *conn)
+{
+	return conn->transport == UUID7_TRANSPORT_SQPOLL ||
+	       conn->transport == UUID7_TRANSPORT_URING;
+}
+
+static void disconnect(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+
+	if (conn->ring.in_flight)
+		uuid7_ring_reap(&conn->ring);
+	if (conn->ring.in_flight) {
+		/* The READ may yet land: free the pages, but not the address. */
+		madvise(stream->buffers, BUFFERS_SIZE, MADV_DONTNEED);
+		stream->buffers = NULL;
+	}
+	if (has_ring(conn)) {
+		int state;
+
+		/* On some architectures liburing calls libc's close(). */
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+		uuid7_ring_unmap(&conn->ring);
+		pthread_setcancelstate(state, NULL);
+	}
+	uuid7_file_close(&stream->ring_file);
+	uuid7_file_close(&stream->device);
+	memset(conn, 0, sizeof(*conn));
+}
+
+/* Sets the best transport to be had, and returns why it is not a better one. */
+static int connect_device(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	int fd, err, refused = 0;
+
+	conn->transport = UUID7_TRANSPORT_IOCTL;
+	conn->page = uuid7_device_page();
+	if (!conn->page)
+		return -EOPNOTSUPP;
+	fd = uuid7_device_open(UUID7_FORMAT_RAW,
+			       UUID7_FILL_FILE_ORDER | UUID7_FILL_PREFETCH);
+	err = fd < 0 ? fd : uuid7_file_adopt(&stream->device, fd);
+	if (err || (stream->flags & UUID7_STREAM_NO_URING))
+		return err;
+	if (stream->ring_error)
+		return stream->ring_error;
+
+	if (stream->flags & UUID7_STREAM_SQPOLL) {
+		refused = uuid7_ring_open(&conn->ring, &stream->ring_file, fd,
+					  true);
+		if (!refused) {
+			conn->transport = UUID7_TRANSPORT_SQPOLL;
+			return 0;
+		}
+	}
+	err = uuid7_ring_open(&conn->ring, &stream->ring_file, fd, false);
+	if (!err)
+		conn->transport = UUID7_TRANSPORT_URING;
+	return err ? err : refused;
+}
+
+static int reconnect(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	unsigned int backend;
+	int err;
+
+	disconnect(stream);
+	err = uuid7_backend(&backend, &conn->reason);
+	if (err)
+		return err;
+	if (backend == UUID7_BACKEND_DEVICE)
+		conn->reason = connect_device(stream);
+	else
+		conn->transport = UUID7_TRANSPORT_PROCESS;
+	return 0;
+}
+
+/*
+ * A stream may have no descriptor of its own, as in a chroot. It then uses the
+ * process's, in host order, which never falls behind any file's.
+ */
+static int fill(struct uuid7_stream *stream, uuid7_t *ids, unsigned int count,
+		unsigned int flags)
+{
+	if (stream->device.fd < 0)
+		return uuid7_device_fill(ids, count, UUID7_FORMAT_RAW, flags);
+	return uuid7_device_fill_fd(stream->device.fd, ids, count,
+				    UUID7_FORMAT_RAW,
+				    flags | UUID7_FILL_FILE_ORDER);
+}
+
+static int submit(struct connection *conn, uuid7_t *buffer)
+{
+	conn->pending = buffer;
+	conn->pending_generation = uuid7_status_word(&conn->page->generation);
+	return uuid7_ring_submit(&conn->ring, buffer,
+				 conn->size * sizeof(*buffer));
+}
+
+/* Makes the pending READ the current batch. Returns its length. */
+static int reap(struct connection *conn)
+{
+	int bytes = uuid7_ring_reap(&conn->ring);
+
+	if (bytes < (int)sizeof(uuid7_t))
+		return bytes < 0 ? bytes : -EIO;
+	conn->generation = conn->pending_generation;
+	conn->next = conn->pending;
+	return bytes / sizeof(uuid7_t);
+}
+
+static bool is_fresh(const struct connection *conn)
+{
+	return uuid7_status_word(&conn->page->generation) == conn->generation;
+}
+
+static int read_now(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	int err;
+
+	if (has_ring(conn)) {
+		err = submit(conn, stream->buffers);
+		return err ? err : reap(conn);
+	}
+	conn->generation = uuid7_status_word(&conn->page->generation);
+	conn->next = stream->buffers;
+	return fill(stream, stream->buffers, conn->size, UUID7_FILL_PREFETCH);
+}
+
+/* Gets a batch whose first ID needs no further check, and takes that ID. */
+static int take_batch(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	uuid7_t *buffers = stream->buffers;
+	int got = conn->ring.in_flight ? reap(conn) : 0;
+
+	if (!got || (got > 0 && !is_fresh(conn)))
+		got = read_now(stream);
+	if (got < 0)
+		return got;
+	conn->end = conn->next + got;
+	*id = *conn->next++;
+	if (conn->transport != UUID7_TRANSPORT_SQPOLL)
+		return 0;
+	return submit(conn, conn->pending == buffers ?
+				    buffers + UUID7_PREFETCH_MAX :
+				    buffers);
+}
+
+static int take_plain(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int ret = conn->ring.in_flight ? reap(conn) : 0;
+
+	conn->next = conn->end = NULL;
+	if (ret >= 0)
+		ret = fill(stream, id, 1, 0);
+	if (ret < 0)
+		return ret;
+	if (conn->page)
+		conn->size = uuid7_pace_start(uuid7_id_turn(conn->last.bytes),
+					      uuid7_id_turn(id->bytes));
+	return 0;
+}
+
+static int take(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int err;
+
+	if (conn->next) {
+		conn->last = conn->next[-1];
+		conn->size = uuid7_pace_resize(conn->size,
+					       conn->end - conn->next);
+	}
+	if (conn->size > 1 &&
+	    (stream->buffers ||
+	     !uuid7_map_wiped(BUFFERS_SIZE, &stream->buffers)))
+		err = take_batch(stream, id);
+	else
+		err = take_plain(stream, id);
+	if (err)
+		return err;
+	/*
+	 * Our number may have been closed and reused for another opening of the
+	 * device, whose order is not that of the file in the ring.
+	 */
+	if (memcmp(id, &conn->last, sizeof(*id)) <= 0)
+		return -EBADF;
+	conn->last = *id;
+	return 0;
+}
+
+/* Whether a new ring would meet @err again, as under a seccomp filter. */
+static bool is_refusal(int err)
+{
+	return err == -EPERM || err == -EACCES || err == -ENOSYS;
+}
+
+static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int saved __restore_errno = errno;
+	int err;
+
+	if (conn->transport == UUID7_TRANSPORT_PROCESS)
+		return uuid7_next(id);
+	if (conn->transport) {
+		err = take(stream, id);
+		if (!err)
+			return 0;
+		if (has_ring(conn) && is_refusal(err))
+			stream->ring_error = err;
+	}
+	err = reconnect(stream);
+	if (err)
+		return err;
+	return conn->transport == UUID7_TRANSPORT_PROCESS ? uuid7_next(id) :
+							    take(stream, id);
+}
+
+int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	const uuid7_t *next = conn->next;
+
+	if (unlikely(next == conn->end || !is_fresh(conn)))
+		return next_slow(stream, id);
+	conn->next = next + 1;
+	*id = *next;
+	return 0;
+}
+
+int uuid7_stream_open(struct uuid7_stream **result, unsigned int flags)
+{
+	int saved __restore_errno = errno;
+	struct uuid7_stream *stream;
+	void *conn = NULL;
+	int err;
+
+	*result = NULL;
+	if (flags && flags != UUID7_STREAM_SQPOLL &&
+	    flags != UUID7_STREAM_NO_URING)
+		return -EINVAL;
+	stream = malloc(sizeof(*stream));
+	err = stream ? uuid7_map_wiped(sizeof(struct connection), &conn) :
+		       -ENOMEM;
+	if (err) {
+		free(stream);
+		return err;
+	}
+	*stream = (struct uuid7_stream){
+		.conn = conn,
+		.device = UUID7_NO_FILE,
+		.ring_file = UUID7_NO_FILE,
+		.flags = flags,
+	};
+	err = reconnect(stream);
+	if (err)
+		uuid7_stream_close(stream);
+	else
+		*result = stream;
+	return err;
+}
+
+int uuid7_stream_transport(struct uuid7_stream *stream, unsigned int *transport,
+			   int *reason)
+{
+	int saved __restore_errno = errno;
+	int err = stream->conn->transport ? 0 : reconnect(stream);
+
+	if (err)
+		return err;
+	*transport = stream->conn->transport;
+	if (reason)
+		*reason = stream->conn->reason;
+	return 0;
+}
+
+void uuid7_stream_close(struct uuid7_stream *stream)
+{
+	int saved __restore_errno = errno;
+
+	if (!stream)
+		return;
+	disconnect(stream);
+	if (stream->buffers)
+		munmap(stream->buffers, BUFFERS_SIZE);
+	munmap(stream->conn, sizeof(*stream->conn));
+	free(stream);
+}
