@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What to compare with on any Linux host. Neither promises an order. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <sodium.h>
+
+#include "path.h"
+
+/* The file stays open, which is the cheapest way to read it. */
+static int proc_open(struct source *source)
+{
+	source->via = "read";
+	source->fd = open("/proc/sys/kernel/random/uuid", O_RDONLY | O_CLOEXEC);
+	return source->fd < 0 ? -errno : 0;
+}
+
+static long proc_run(struct source *source, uint8_t *to, size_t calls)
+{
+	for (size_t i = 0; i < calls; i++, to += UUID7_SIZE_TEXT) {
+		ssize_t got = pread(source->fd, to, UUID7_SIZE_TEXT, 0);
+
+		if (got != UUID7_SIZE_TEXT)
+			return got < 0 ? -errno : -EIO;
+	}
+	return calls;
+}
+
+static void proc_close(struct source *source)
+{
+	close(source->fd);
+}
+
+#define FLOOR_RANDOM_BYTES 5
+
+/*
+ * The least that an ID with 40 fresh bits can cost: the keystream, and a copy
+ * of 16 bytes to the caller. What it writes is no ID.
+ */
+static int floor_open(struct source *source)
+{
+	if (sodium_init() < 0)
+		return -EIO;
+	source->via = "libsodium";
+	source->state = calloc(source->batch, UUID7_SIZE_RAW);
+	return source->state ? 0 : -ENOMEM;
+}
+
+static long floor_run(struct source *source, uint8_t *to, size_t calls)
+{
+	static const uint8_t key[crypto_stream_chacha20_KEYBYTES];
+	size_t batch = source->batch, bytes = batch * UUID7_SIZE_RAW;
+
+	for (uint64_t nonce = 0; nonce < calls; nonce++, to += bytes) {
+		crypto_stream_chacha20(source->state,
+				       batch * FLOOR_RANDOM_BYTES,
+				       (const uint8_t *)&nonce, key);
+		memcpy(to, source->state, bytes);
+	}
+	return calls * batch;
+}
+
+static void floor_close(struct source *source)
+{
+	free(source->state);
+}
+
+const struct path baseline_paths[] = {
+	{
+		.name = "proc",
+		.summary = "/proc/sys/kernel/random/uuid, version 4",
+		.formats = 1U << UUID7_FORMAT_TEXT,
+		.open = proc_open,
+		.run = proc_run,
+		.close = proc_close,
+	},
+	{
+		.name = "floor",
+		.summary = "no IDs: ChaCha20 for 5 bytes, and a copy of 16",
+		.formats = FORMATS_RAW,
+		.batches = true,
+		.open = floor_open,
+		.run = floor_run,
+		.close = floor_close,
+	},
+	{},
+};

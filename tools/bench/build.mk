@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# uuid7-bench. Builds with more paths link BENCH_OBJS and their own extra_paths.
+
+BENCH := $(BUILD)/bin/uuid7-bench
+BENCH_OBJS := $(call objects,$(filter-out %/extra.c,$(wildcard tools/bench/*.c)))
+BENCH_LIBS := $(LIBUUID7_LIBS) -ljansson -pthread
+
+all: $(BENCH)
+
+$(BENCH): $(BENCH_OBJS) $(call objects,tools/bench/extra.c) $(TOOLS_COMMON_A) $(LIBUUID7_A)
+	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS)
+
+.PHONY: install-bench uninstall-bench
+install: install-bench
+uninstall: uninstall-bench
+
+install-bench: $(BENCH)
+	install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(BENCH)
+
+uninstall-bench:
+	rm -f '$(DESTDIR)$(BINDIR)/uuid7-bench'
+
+# make bench and its kin, absent from a tree without the selftests.
+include $(wildcard selftests/bench/build.mk)

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* From the command line to a list of cases. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../common/number.h"
+#include "case.h"
+
+#define BATCH_DEFAULT 4096
+#define NEIGHBOUR_MAX 1000000
+
+static const char *const key_names[KEY_COUNT] = {
+	"path", "format", "batch", "threads", "processes", "neighbour",
+};
+
+unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
+			   unsigned int max)
+{
+	uint64_t count;
+	const char *wrong = parse_count(text, &count);
+
+	if (wrong)
+		errx(2, "%s '%s': %s", name, text, wrong);
+	if (count < min || count > max)
+		errx(2, "%s '%s': must be from %u to %u", name, text, min, max);
+	return count;
+}
+
+static struct bench_case case_default(const struct path *path)
+{
+	return (struct bench_case){
+		.path = path,
+		.format = __builtin_ctz(path->formats),
+		.batch = path->batches ? BATCH_DEFAULT : 1,
+		.threads = 1,
+		.processes = 1,
+	};
+}
+
+static const struct path *path_or_exit(const char *name)
+{
+	for (size_t i = 0; path_at(i); i++) {
+		if (!strcasecmp(path_at(i)->name, name))
+			return path_at(i);
+	}
+	errx(2, "unknown path '%s'; --help lists them", name);
+}
+
+static unsigned int format_or_exit(const char *name)
+{
+	for (unsigned int i = 0; formats[i].name; i++) {
+		if (!strcasecmp(formats[i].name, name))
+			return i;
+	}
+	errx(2, "unknown format '%s'; --help lists them", name);
+}
+
+static void case_set(struct bench_case *c, enum case_key key, const char *text)
+{
+	const char *name = key_names[key];
+
+	if (key == KEY_PATH)
+		*c = case_default(path_or_exit(text));
+	else if (key == KEY_FORMAT)
+		c->format = format_or_exit(text);
+	else if (key == KEY_BATCH)
+		c->batch = count_or_exit(name, text, 1, BATCH_MAX);
+	else if (key == KEY_THREADS)
+		c->threads = count_or_exit(name, text, 1, WORKERS_MAX);
+	else if (key == KEY_PROCESSES)
+		c->processes = count_or_exit(name, text, 1, WORKERS_MAX);
+	else
+		c->neighbour = count_or_exit(name, text, 0, NEIGHBOUR_MAX);
+}
+
+/* Returns NULL, or why the path cannot run this way. */
+static const char *case_add(struct case_list *list, const struct bench_case *c)
+{
+	if (!(c->path->formats & 1U << c->format))
+		return "the path does not have that format";
+	if (!c->path->batches && c->batch != 1)
+		return "the path gives one ID a call, and takes no batch size";
+	if (c->threads * c->processes > WORKERS_MAX)
+		errx(2, "more than %d threads in all", WORKERS_MAX);
+	if (list->count == CASES_MAX)
+		errx(2, "more than %d cases", CASES_MAX);
+	list->cases[list->count++] = *c;
+	return NULL;
+}
+
+static char *copy(const char *text)
+{
+	char *words = strdup(text);
+
+	if (!words)
+		err(2, "cannot copy an argument");
+	return words;
+}
+
+/* The next comma-separated word without its blanks, or NULL after the last. */
+static char *next_word(char **rest)
+{
+	char *word = strsep(rest, ",");
+	size_t length;
+
+	if (!word)
+		return NULL;
+	word += strspn(word, " \t");
+	for (length = strlen(word); length && strchr(" \t", word[length - 1]);)
+		word[--length] = '\0';
+	return word;
+}
+
+static void case_set_pair(struct bench_case *c, char *pair)
+{
+	const char *name = strsep(&pair, "=");
+
+	for (enum case_key key = KEY_FORMAT; pair && key < KEY_COUNT; key++) {
+		if (!strcasecmp(name, key_names[key])) {
+			case_set(c, key, pair);
+			return;
+		}
+	}
+	errx(2,
+	     "'%s' is none of format=, batch=, threads=, processes=, neighbour=",
+	     name);
+}
+
+void cases_add_text(struct case_list *list, const char *text)
+{
+	char *words = copy(text), *rest = words;
+	struct bench_case c = case_default(path_or_exit(next_word(&rest)));
+	const char *wrong;
+
+	while (rest)
+		case_set_pair(&c, next_word(&rest));
+	wrong = case_add(list, &c);
+	if (wrong)
+		errx(2, "%s: %s", text, wrong);
+	free(words);
+}
+
+/* Varies @key and the keys after it. Returns why a case was left out, if so. */
+static const char *add_varied(struct case_list *list, struct bench_case c,
+			      const char *const values[KEY_COUNT],
+			      enum case_key key)
+{
+	const char *wrong = NULL;
+	char *words, *rest;
+
+	while (key < KEY_COUNT && !values[key])
+		key++;
+	if (key == KEY_COUNT)
+		return case_add(list, &c);
+	words = copy(values[key]);
+	for (rest = words; rest;) {
+		case_set(&c, key, next_word(&rest));
+		wrong = add_varied(list, c, values, key + 1) ?: wrong;
+	}
+	free(words);
+	return wrong;
+}
+
+void cases_add_product(struct case_list *list,
+		       const char *const values[KEY_COUNT])
+{
+	size_t before = list->count;
+	const char *wrong = NULL;
+
+	if (values[KEY_PATH])
+		wrong = add_varied(list, case_default(path_at(0)), values,
+				   KEY_PATH);
+	for (size_t i = 0; !values[KEY_PATH] && path_at(i); i++)
+		wrong = add_varied(list, case_default(path_at(i)), values,
+				   KEY_FORMAT);
+	if (list->count == before)
+		errx(2, "nothing to run: %s", wrong);
+}
+
+/* 2, 4, 8 and so on, and last @cpus itself. */
+static void add_workers(struct case_list *list, const char *name,
+			unsigned int cpus)
+{
+	struct bench_case one = case_default(path_or_exit(name));
+
+	for (unsigned int n = 2; n / 2 < cpus; n *= 2) {
+		struct bench_case threaded = one, forked = one;
+
+		threaded.threads = n < cpus ? n : cpus;
+		forked.processes = threaded.threads;
+		case_add(list, &threaded);
+		case_add(list, &forked);
+	}
+}
+
+void cases_add_sweep(struct case_list *list, unsigned int cpus)
+{
+	cases_add_product(
+		list, (const char *[KEY_COUNT]){
+			      [KEY_FORMAT] = "raw,text,hex,ulid,u64,decimal",
+		      });
+	cases_add_product(list, (const char *[KEY_COUNT]){
+					[KEY_PATH] = "fill,read,uring",
+					[KEY_BATCH] = "1,16,256,65536",
+				});
+	add_workers(list, "next", cpus);
+	add_workers(list, "fill", cpus);
+	add_workers(list, "stream", cpus);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A case is a path and how to drive it: one row of the report. */
+#ifndef BENCH_CASE_H
+#define BENCH_CASE_H
+
+#include "path.h"
+
+#define BATCH_MAX   65536
+#define WORKERS_MAX 4096
+#define CASES_MAX   4096
+
+enum case_key {
+	KEY_PATH,
+	KEY_FORMAT,
+	KEY_BATCH,
+	KEY_THREADS,
+	KEY_PROCESSES,
+	KEY_NEIGHBOUR,
+	KEY_COUNT
+};
+
+struct bench_case {
+	const struct path *path;
+	unsigned int format;
+	unsigned int batch;
+	unsigned int threads; /* in each process */
+	unsigned int processes;
+	unsigned int neighbour; /* IDs a second that one more process asks for */
+};
+
+struct case_list {
+	struct bench_case cases[CASES_MAX];
+	size_t count;
+};
+
+/* These three exit with a message on bad input. */
+
+/* Adds PATH[,KEY=VALUE]... */
+void cases_add_text(struct case_list *list, const char *text);
+
+/*
+ * Adds every combination of the comma-separated @values that makes sense. NULL
+ * is the path's default, or for KEY_PATH all paths.
+ */
+void cases_add_product(struct case_list *list,
+		       const char *const values[KEY_COUNT]);
+
+/* Adds the default: every path and format, then batch sizes and workers. */
+void cases_add_sweep(struct case_list *list, unsigned int cpus);
+
+/* A count from @min to @max for the option @name, or exits with a message. */
+unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
+			   unsigned int max);
+
+#endif

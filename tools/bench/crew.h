@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A crew is the processes and threads of one case, started afresh for each
+ * pass. The benchmark's own process never asks for an ID, so no pass inherits
+ * a warm batch, and a lone worker runs in a process that never had a thread.
+ */
+#ifndef BENCH_CREW_H
+#define BENCH_CREW_H
+
+#include <stdatomic.h>
+
+#include "case.h"
+#include "histogram.h"
+#include "order.h"
+
+/* Two cache lines, as some CPUs fetch them in pairs. */
+#define OWN_LINES __attribute__((aligned(128)))
+
+/* A worker's buffer holds this many IDs, or one batch if that is more. */
+#define CHUNK_IDS 4096
+
+struct worker {
+	struct crew *crew;
+	unsigned int index;
+	struct source source;
+	uint8_t *buffer;
+	struct last_record last;
+	/* What a pass found. */
+	uint64_t ids;
+	uint64_t ns;
+	uint64_t checked;
+	uint64_t disorder;
+	int64_t syscalls;
+	long memory_kib; /* of the process, in its first worker */
+	struct histogram latency;
+} OWN_LINES;
+
+/* Whose turn it is in the hand-off pass, which also guards the rest. */
+struct baton {
+	atomic_uint holder;
+	struct last_record last;
+	uint64_t handoffs;
+	uint64_t inversions;
+} OWN_LINES;
+
+/* Returns 0 or a negative errno. It calls crew_start() before it measures. */
+typedef int pass_fn(struct worker *worker);
+
+/* Lives in memory that all its processes share. */
+struct crew {
+	struct bench_case c;
+	pass_fn *pass;
+	uint64_t duration_ns;
+	unsigned int size;
+	bool weigh; /* measure memory */
+	atomic_uint ready;
+	atomic_uint finished;
+	_Atomic uint64_t start_ns;
+	atomic_int error; /* the first negative errno */
+	atomic_bool refused; /* which came from opening the path */
+	struct baton baton;
+	struct worker workers[];
+};
+
+/* Runs @pass in every worker, and waits. Exits if there is no memory. */
+struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
+		      uint64_t duration_ns, bool weigh);
+void crew_free(struct crew *crew);
+
+/* Waits for the other workers. Returns their common start, or 0 if one failed. */
+uint64_t crew_start(struct crew *crew);
+
+#endif

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The paths straight to the module, which does the formatting. A request for
+ * Snowflakes may come back short, so each path counts what it was given.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <liburing.h>
+#include <uuid7.h>
+
+#include "path.h"
+
+/* The first record shows a refusal early, and how wide decimals are today. */
+static int device_open(struct source *source, const char *via)
+{
+	char record[RECORD_MAX];
+	int err = uuid7_open(source->format, 0, &source->fd);
+	ssize_t size;
+
+	if (err)
+		return err;
+	size = read(source->fd, record, source->size);
+	if (size <= 0) {
+		err = size ? -errno : -EIO;
+		close(source->fd);
+		return err;
+	}
+	source->size = size;
+	source->via = via;
+	return 0;
+}
+
+static void device_close(struct source *source)
+{
+	close(source->fd);
+}
+
+static int ioctl_open(struct source *source)
+{
+	return device_open(source, "ioctl");
+}
+
+static long ioctl_run(struct source *source, uint8_t *to, size_t calls)
+{
+	struct uuid7_fill_args args = {
+		.count = source->batch,
+		.format = source->format,
+	};
+	long ids = 0;
+
+	while (calls--) {
+		int got;
+
+		args.addr = (uintptr_t)(to + ids * source->size);
+		got = ioctl(source->fd, UUID7_IOC_FILL, &args);
+		if (got < 0)
+			return -errno;
+		ids += got;
+	}
+	return ids;
+}
+
+/* Room for a batch of the widest records, as the module wants of a reader. */
+static size_t read_size(const struct source *source)
+{
+	return (source->batch - 1) * source->size +
+	       formats[source->format].size;
+}
+
+static int read_open(struct source *source)
+{
+	return device_open(source, "read");
+}
+
+static long read_run(struct source *source, uint8_t *to, size_t calls)
+{
+	size_t bytes = 0;
+
+	while (calls--) {
+		ssize_t got = read(source->fd, to + bytes, read_size(source));
+
+		if (got < 0)
+			return -errno;
+		bytes += got;
+	}
+	return bytes / source->size;
+}
+
+static int uring_open(struct source *source)
+{
+	struct io_uring *ring = malloc(sizeof(*ring));
+	int err = ring ? device_open(source, "io_uring") : -ENOMEM;
+
+	if (!err) {
+		err = io_uring_queue_init(1, ring, 0);
+		if (err)
+			device_close(source);
+	}
+	if (err)
+		free(ring);
+	else
+		source->state = ring;
+	return err;
+}
+
+static int uring_read(struct source *source, uint8_t *to)
+{
+	struct io_uring *ring = source->state;
+	struct io_uring_cqe *cqe;
+	int ret;
+
+	io_uring_prep_read(io_uring_get_sqe(ring), source->fd, to,
+			   read_size(source), 0);
+	ret = io_uring_submit_and_wait(ring, 1);
+	if (ret >= 0)
+		ret = io_uring_wait_cqe(ring, &cqe);
+	if (ret < 0)
+		return ret;
+	ret = cqe->res;
+	io_uring_cqe_seen(ring, cqe);
+	return ret;
+}
+
+static long uring_run(struct source *source, uint8_t *to, size_t calls)
+{
+	size_t bytes = 0;
+
+	while (calls--) {
+		int got = uring_read(source, to + bytes);
+
+		if (got < 0)
+			return got;
+		bytes += got;
+	}
+	return bytes / source->size;
+}
+
+static void uring_close(struct source *source)
+{
+	io_uring_queue_exit(source->state);
+	free(source->state);
+	device_close(source);
+}
+
+const struct path device_paths[] = {
+	{
+		.name = "ioctl",
+		.summary = "UUID7_IOC_FILL",
+		.formats = FORMATS_ALL,
+		.order = ORDER_HOST,
+		.batches = true,
+		.open = ioctl_open,
+		.run = ioctl_run,
+		.close = device_close,
+	},
+	{
+		.name = "read",
+		.summary = "read() of the device",
+		.formats = FORMATS_ALL,
+		.order = ORDER_HOST,
+		.batches = true,
+		.open = read_open,
+		.run = read_run,
+		.close = device_close,
+	},
+	{
+		.name = "uring",
+		.summary = "an io_uring READ on the caller's own ring",
+		.formats = FORMATS_ALL,
+		.order = ORDER_HOST,
+		.batches = true,
+		.open = uring_open,
+		.run = uring_run,
+		.close = uring_close,
+	},
+	{},
+};

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Facts and counters from /proc, /sys and perf events. Any may be missing. */
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "host.h"
+
+#define CLOCKSOURCE \
+	"/sys/devices/system/clocksource/clocksource0/current_clocksource"
+#define SYS_ENTER_ID "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
+#define CLOCK_READS  256
+
+/* The value of the first line that starts with @key; "" is the first line. */
+static bool read_field(const char *path, const char *key, char *value,
+		       size_t size)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char line[256];
+
+	snprintf(value, size, "unknown");
+	if (!file)
+		return false;
+	while (!found && fgets(line, sizeof(line), file))
+		found = !strncmp(line, key, strlen(key));
+	fclose(file);
+	if (found) {
+		const char *rest = line + strlen(key);
+
+		rest += strspn(rest, " \t:");
+		snprintf(value, size, "%.*s", (int)strcspn(rest, "\n"), rest);
+	}
+	return found;
+}
+
+/* QEMU's emulator signs the hypervisor leaf; under KVM the leaf is KVM's. */
+static bool is_emulated(void)
+{
+#ifdef __x86_64__
+	unsigned int leaf, name[3];
+
+	__cpuid(0x40000000, leaf, name[0], name[1], name[2]);
+	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
+#else
+	return false;
+#endif
+}
+
+/* The best of several tries, as any one may be interrupted. */
+static double clock_cost_ns(void)
+{
+	uint64_t best = UINT64_MAX;
+
+	for (int try = 0; try < 8; try++) {
+		uint64_t start = clock_ns(), took = 0;
+
+		for (int i = 0; i < CLOCK_READS; i++)
+			took = clock_ns() - start;
+		if (took < best)
+			best = took;
+	}
+	return (double)best / CLOCK_READS;
+}
+
+void host_describe(struct host *host)
+{
+	struct utsname name;
+	cpu_set_t allowed;
+
+	uname(&name);
+	snprintf(host->kernel, sizeof(host->kernel), "%s", name.release);
+	if (!read_field("/proc/cpuinfo", "model name", host->cpu,
+			sizeof(host->cpu)))
+		snprintf(host->cpu, sizeof(host->cpu), "%s", name.machine);
+	read_field(CLOCKSOURCE, "", host->clocksource,
+		   sizeof(host->clocksource));
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		host->cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	else
+		host->cpus = CPU_COUNT(&allowed);
+	host->clock_ns = clock_cost_ns();
+	host->emulated = is_emulated();
+}
+
+void host_pin(unsigned int index)
+{
+	cpu_set_t set;
+	int cpu = 0;
+
+	if (sched_getaffinity(0, sizeof(set), &set))
+		return;
+	index %= CPU_COUNT(&set);
+	while (!CPU_ISSET(cpu, &set) || index--)
+		cpu++;
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	sched_setaffinity(0, sizeof(set), &set);
+}
+
+/* smaps walks the page tables; the figures in "status" lag by many pages. */
+long host_memory_kib(void)
+{
+	char value[32];
+
+	if (!read_field("/proc/self/smaps_rollup", "Anonymous", value,
+			sizeof(value)))
+		return -1;
+	return strtol(value, NULL, 10);
+}
+
+int syscalls_open(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.size = sizeof(attr),
+	};
+	char id[32];
+
+	if (!read_field(SYS_ENTER_ID, "", id, sizeof(id)))
+		return -1;
+	attr.config = strtoull(id, NULL, 10);
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1,
+		       PERF_FLAG_FD_CLOEXEC);
+}
+
+int64_t syscalls_read(int fd)
+{
+	int64_t count;
+
+	return read(fd, &count, sizeof(count)) == sizeof(count) ? count : -1;
+}

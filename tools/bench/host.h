@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What the benchmark asks of the machine it runs on. */
+#ifndef BENCH_HOST_H
+#define BENCH_HOST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_MS  1000000ULL
+#define NS_PER_SEC 1000000000ULL
+
+struct host {
+	char cpu[128];
+	char kernel[128];
+	char clocksource[32];
+	unsigned int cpus; /* that this process may use */
+	double clock_ns; /* the cost of clock_ns() */
+	bool emulated;
+};
+
+static inline uint64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SEC + now.tv_nsec;
+}
+
+void host_describe(struct host *host);
+
+/* Ties the calling thread to one of its CPUs, counting round them. */
+void host_pin(unsigned int index);
+
+/* The process's resident anonymous memory in KiB, or -1. */
+long host_memory_kib(void);
+
+/* Counts the calling thread's system calls from now on. A descriptor, or -1. */
+int syscalls_open(void);
+
+/* The count so far, this call's own read() included, or -1. */
+int64_t syscalls_read(int fd);
+
+#endif

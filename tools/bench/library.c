@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The paths through libuuid7. The library gives raw IDs, so any other format
+ * includes the time of its formatter.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#include <uuid7.h>
+
+#include "path.h"
+
+static int next_open(struct source *source)
+{
+	unsigned int backend;
+	int err = uuid7_backend(&backend, NULL);
+
+	if (!err && backend == UUID7_BACKEND_PROCESS) {
+		source->via = "fallback";
+		source->order = ORDER_PROCESS;
+	} else {
+		source->via = "ioctl";
+	}
+	return err;
+}
+
+static inline int one_id(struct uuid7_stream *stream, uuid7_t *id)
+{
+	return stream ? uuid7_stream_next(stream, id) : uuid7_next(id);
+}
+
+/* Inlined, so that each caller's loop holds only its own call. */
+static inline __attribute__((always_inline)) long
+run_singly(const struct source *source, struct uuid7_stream *stream,
+	   uint8_t *to, size_t calls)
+{
+	uuid7_t id, *ids = (uuid7_t *)to;
+	int err = 0;
+
+	if (source->format == UUID7_FORMAT_RAW) {
+		for (size_t i = 0; i < calls && !err; i++)
+			err = one_id(stream, &ids[i]);
+		return err ? err : (long)calls;
+	}
+	for (size_t i = 0; i < calls && !err; i++, to += source->size) {
+		err = one_id(stream, &id);
+		if (!err)
+			err = uuid7_format(&id, source->format, (char *)to,
+					   source->size);
+	}
+	return err ? err : (long)calls;
+}
+
+static long next_run(struct source *source, uint8_t *to, size_t calls)
+{
+	return run_singly(source, NULL, to, calls);
+}
+
+static int fill_open(struct source *source)
+{
+	if (source->format != UUID7_FORMAT_RAW) {
+		source->state = calloc(source->batch, sizeof(uuid7_t));
+		if (!source->state)
+			return -ENOMEM;
+	}
+	return next_open(source);
+}
+
+static long fill_run(struct source *source, uint8_t *to, size_t calls)
+{
+	size_t batch = source->batch, bytes = batch * source->size;
+	uuid7_t *raw = source->state;
+	int err = 0;
+
+	for (size_t i = 0; i < calls && !err; i++, to += bytes) {
+		err = uuid7_fill(raw ? raw : (uuid7_t *)to, batch);
+		if (raw && !err)
+			err = uuid7_format_lines(raw, batch, source->format,
+						 (char *)to, bytes);
+	}
+	return err ? err : (long)(calls * batch);
+}
+
+static void fill_close(struct source *source)
+{
+	free(source->state);
+}
+
+static int stream_open_with(struct source *source, unsigned int flags)
+{
+	static const char *const names[] = {
+		[UUID7_TRANSPORT_SQPOLL] = "sqpoll",
+		[UUID7_TRANSPORT_URING] = "io_uring",
+		[UUID7_TRANSPORT_IOCTL] = "ioctl",
+		[UUID7_TRANSPORT_PROCESS] = "fallback",
+	};
+	struct uuid7_stream *stream;
+	unsigned int transport;
+	int err = uuid7_stream_open(&stream, flags);
+
+	if (!err)
+		err = uuid7_stream_transport(stream, &transport, NULL);
+	if (err) {
+		uuid7_stream_close(stream);
+		return err;
+	}
+	source->state = stream;
+	source->via = names[transport];
+	return 0;
+}
+
+static int stream_open(struct source *source)
+{
+	return stream_open_with(source, 0);
+}
+
+static int stream_open_sqpoll(struct source *source)
+{
+	return stream_open_with(source, UUID7_STREAM_SQPOLL);
+}
+
+static int stream_open_ioctl(struct source *source)
+{
+	return stream_open_with(source, UUID7_STREAM_NO_URING);
+}
+
+static long stream_run(struct source *source, uint8_t *to, size_t calls)
+{
+	if (!source->state)
+		return -EBADF;
+	return run_singly(source, source->state, to, calls);
+}
+
+static void stream_close(struct source *source)
+{
+	uuid7_stream_close(source->state);
+}
+
+/* A first ID shows whether the host has a grant. */
+static int snowflake_open(struct source *source)
+{
+	uint64_t id;
+
+	source->via = "ioctl";
+	return uuid7_snowflake(&id, 1, -1);
+}
+
+static long snowflake_run(struct source *source, uint8_t *to, size_t calls)
+{
+	uint64_t *ids = (uint64_t *)to;
+	int err = 0;
+
+	for (size_t i = 0; i < calls && !err; i++, ids += source->batch)
+		err = uuid7_snowflake(ids, source->batch, -1);
+	return err ? err : (long)(calls * source->batch);
+}
+
+const struct path library_paths[] = {
+	{
+		.name = "next",
+		.summary = "uuid7_next()",
+		.formats = FORMATS_128,
+		.order = ORDER_HOST,
+		.open = next_open,
+		.run = next_run,
+	},
+	{
+		.name = "fill",
+		.summary = "uuid7_fill()",
+		.formats = FORMATS_128,
+		.order = ORDER_HOST,
+		.batches = true,
+		.open = fill_open,
+		.run = fill_run,
+		.close = fill_close,
+	},
+	{
+		.name = "stream",
+		.summary = "uuid7_stream_next(), through liburing",
+		.formats = FORMATS_128,
+		.order = ORDER_CALLER,
+		.open = stream_open,
+		.run = stream_run,
+		.close = stream_close,
+	},
+	{
+		.name = "stream-sqpoll",
+		.summary = "a stream with UUID7_STREAM_SQPOLL",
+		.formats = FORMATS_128,
+		.order = ORDER_CALLER,
+		.works_ahead = true,
+		.open = stream_open_sqpoll,
+		.run = stream_run,
+		.close = stream_close,
+	},
+	{
+		.name = "stream-ioctl",
+		.summary = "a stream with UUID7_STREAM_NO_URING",
+		.formats = FORMATS_128,
+		.order = ORDER_CALLER,
+		.open = stream_open_ioctl,
+		.run = stream_run,
+		.close = stream_close,
+	},
+	{
+		.name = "snowflake",
+		.summary = "uuid7_snowflake()",
+		.formats = 1U << UUID7_FORMAT_U64,
+		.order = ORDER_HOST,
+		.batches = true,
+		.open = snowflake_open,
+		.run = snowflake_run,
+	},
+	{},
+};

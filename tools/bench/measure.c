@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Every case runs once in each round, so a slow spell of the machine falls on
+ * all of them alike, and the median of the rounds drops it.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host.h"
+#include "measure.h"
+#include "pass.h"
+
+/* Returns the crew, or NULL with the error in @result. */
+static struct crew *run(struct result *result, const struct bench_case *c,
+			pass_fn *pass, uint64_t ns)
+{
+	struct crew *crew;
+
+	if (result->error)
+		return NULL;
+	crew = crew_run(c, pass, ns, pass == pass_latency);
+	if (crew->error) {
+		result->error = crew->error;
+		result->skipped = crew->refused && !result->checked;
+		crew_free(crew);
+		return NULL;
+	}
+	result->via = crew->workers->source.via;
+	result->order = crew->workers->source.order;
+	for (unsigned int i = 0; i < crew->size; i++) {
+		result->checked += crew->workers[i].checked;
+		result->disorder += crew->workers[i].disorder;
+	}
+	return crew;
+}
+
+/* All IDs over the workers' mean time: they run side by side. */
+static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
+{
+	struct crew *crew = run(result, result->c, pass_rate, ns);
+	double ids = 0, took = 0;
+
+	if (!crew)
+		return;
+	for (unsigned int i = 0; i < crew->size; i++) {
+		ids += crew->workers[i].ids;
+		took += crew->workers[i].ns;
+	}
+	result->rounds_ns[round] = took / crew->size / ids;
+	crew_free(crew);
+}
+
+static void measure_latency(struct result *result, uint64_t ns)
+{
+	struct crew *crew = run(result, result->c, pass_latency, ns);
+	struct histogram sum = {};
+
+	if (!crew)
+		return;
+	for (unsigned int i = 0; i < crew->size; i++) {
+		const struct worker *worker = &crew->workers[i];
+
+		histogram_merge(&sum, &worker->latency);
+		if (i % crew->c.threads == 0 &&
+		    worker->memory_kib > result->memory_kib)
+			result->memory_kib = worker->memory_kib;
+	}
+	result->p50_ns = histogram_quantile(&sum, 0.5);
+	result->p99_ns = histogram_quantile(&sum, 0.99);
+	result->p999_ns = histogram_quantile(&sum, 0.999);
+	crew_free(crew);
+}
+
+static void measure_syscalls(struct result *result, uint64_t ns)
+{
+	struct crew *crew = run(result, result->c, pass_syscalls, ns);
+	double calls = 0, ids = 0;
+	bool counted = true;
+
+	if (!crew)
+		return;
+	for (unsigned int i = 0; i < crew->size; i++) {
+		counted = counted && crew->workers[i].syscalls >= 0;
+		calls += crew->workers[i].syscalls;
+		ids += crew->workers[i].ids;
+	}
+	if (counted)
+		result->syscalls = calls * 1e6 / ids;
+	crew_free(crew);
+}
+
+/* A case with one worker is handed between two processes. */
+static bool handoff_in_process(const struct bench_case *c)
+{
+	return c->processes == 1 && c->threads > 1;
+}
+
+static void measure_handoff(struct result *result, uint64_t ns)
+{
+	struct bench_case c = *result->c;
+	struct crew *crew;
+
+	if (c.processes * c.threads == 1)
+		c.processes = 2;
+	crew = run(result, &c, pass_handoff, ns);
+	if (!crew)
+		return;
+	result->handoffs = crew->baton.handoffs;
+	result->inversions = crew->baton.inversions;
+	crew_free(crew);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+	double x = *(const double *)a, y = *(const double *)b;
+
+	return (x > y) - (x < y);
+}
+
+static double median(const double *values, unsigned int count)
+{
+	double sorted[ROUNDS_MAX];
+
+	memcpy(sorted, values, count * sizeof(*values));
+	qsort(sorted, count, sizeof(*sorted), compare_doubles);
+	return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+static void show_progress(size_t done, size_t total)
+{
+	if (!isatty(STDERR_FILENO))
+		return;
+	if (done < total)
+		fprintf(stderr, "\rmeasuring: %zu%%", done * 100 / total);
+	else
+		fputs("\r\033[K", stderr);
+}
+
+void measure(const struct case_list *list, const struct settings *settings,
+	     struct result *results)
+{
+	size_t done = 0, total = list->count * (settings->rounds + 1);
+	uint64_t ns = settings->duration_ms * NS_PER_MS;
+	struct result *result, *end = results + list->count;
+
+	for (result = results; result < end; result++) {
+		result->c = &list->cases[result - results];
+		result->p50_ns = -1;
+		result->p99_ns = -1;
+		result->p999_ns = -1;
+		result->syscalls = -1;
+		result->memory_kib = -1;
+	}
+	for (unsigned int round = 0; round < settings->rounds; round++) {
+		for (result = results; result < end; result++) {
+			measure_rate(result, round, ns);
+			show_progress(++done, total);
+		}
+	}
+	for (result = results; result < end; result++) {
+		result->ns = median(result->rounds_ns, settings->rounds);
+		if (!settings->rate_only) {
+			measure_latency(result, ns);
+			measure_syscalls(result, ns);
+			measure_handoff(result, ns);
+		}
+		show_progress(++done, total);
+	}
+}
+
+bool result_in_order(const struct result *result)
+{
+	enum order needed = handoff_in_process(result->c) ? ORDER_PROCESS :
+							    ORDER_HOST;
+
+	if (result->disorder && result->order >= ORDER_CALLER)
+		return false;
+	return !result->inversions || result->order < needed;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What a worker does. Each figure has a pass to itself, since a clock around
+ * every call, or a tracepoint on every system call, changes the others.
+ */
+#ifndef BENCH_PASS_H
+#define BENCH_PASS_H
+
+#include "crew.h"
+
+/* Sets the worker's ids and ns. */
+int pass_rate(struct worker *worker);
+
+/* Sets its ids and syscalls; the latter is -1 if they cannot be counted. */
+int pass_syscalls(struct worker *worker);
+
+/* Fills its histogram. */
+int pass_latency(struct worker *worker);
+
+/* Sets the crew's handoffs and inversions. Needs two workers or more. */
+int pass_handoff(struct worker *worker);
+
+#endif

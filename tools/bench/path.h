@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A path is one way to get IDs. Each runs its own loop, so that the benchmark
+ * adds no indirect call to a path that takes a few nanoseconds.
+ */
+#ifndef BENCH_PATH_H
+#define BENCH_PATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/uuid7.h>
+
+#define FORMATS_RAW (1U << UUID7_FORMAT_RAW)
+#define FORMATS_128                                                       \
+	(FORMATS_RAW | 1U << UUID7_FORMAT_TEXT | 1U << UUID7_FORMAT_HEX | \
+	 1U << UUID7_FORMAT_ULID)
+#define FORMATS_ALL \
+	(FORMATS_128 | 1U << UUID7_FORMAT_U64 | 1U << UUID7_FORMAT_DECIMAL)
+
+#define RECORD_MAX UUID7_SIZE_TEXT
+
+/* Among whom IDs are promised to rise. Each includes the ones before it. */
+enum order {
+	ORDER_NONE,
+	ORDER_CALLER,
+	ORDER_PROCESS,
+	ORDER_HOST,
+};
+
+/* One thread's use of a path. */
+struct source {
+	unsigned int format;
+	size_t batch;
+	/* These start from the format and the path; open() may correct them. */
+	size_t size;
+	enum order order;
+	/* A constant string: what serves the IDs. */
+	const char *via;
+	/* The path's own. */
+	void *state;
+	int fd;
+};
+
+struct path {
+	const char *name;
+	const char *summary;
+	unsigned int formats; /* a bit for each; the lowest is the default */
+	enum order order;
+	bool batches;
+	/* It makes headway between calls, so the clock must never be paused. */
+	bool works_ahead;
+	/* May be NULL. Returns 0 or a negative errno. */
+	int (*open)(struct source *source);
+	/* Makes @calls requests. Returns the IDs at @to, or a negative errno. */
+	long (*run)(struct source *source, uint8_t *to, size_t calls);
+	/* May be NULL. */
+	void (*close)(struct source *source);
+};
+
+/* Each ends with a NULL name. */
+extern const struct path library_paths[];
+extern const struct path device_paths[];
+extern const struct path baseline_paths[];
+/* Empty, unless a build with peers links a table of its own. */
+extern const struct path extra_paths[];
+
+/* The paths of all four tables in a row, then NULL. */
+const struct path *path_at(size_t index);
+
+struct format {
+	const char *name;
+	size_t size;
+};
+
+/* Indexed by UUID7_FORMAT_*, and ends with a NULL name. */
+extern const struct format formats[];
+
+static inline bool format_is_snowflake(unsigned int format)
+{
+	return !(FORMATS_128 & 1U << format);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Results on standard output, for people and for programs. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "host.h"
+#include "measure.h"
+
+struct report {
+	struct host host;
+	struct settings settings;
+	struct result *results;
+	size_t count;
+};
+
+void report_table(const struct report *report);
+void report_json(const struct report *report);
+
+/* Why a result has an error, in words. */
+const char *result_strerror(const struct result *result);
+
+#endif
