@@ -122,13 +122,21 @@ static inline __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 					const struct uuid7_flake *flake,
 					const struct uuid7_clock *clock)
 {
-	__u64 wait_ns;
+	const struct uuid7_layout *layout = &flake->grant.layout;
+	__u64 wait_ns, past_ms;
 
 	if (!uuid7_waiter_first(&queue->line))
 		return 0;
-	/* 0: a unit is to be had, but all of it is promised to others. */
 	wait_ns = uuid7_flake_wait_ns(flake, clock);
-	return wait_ns ? wait_ns : uuid7_unit_ns(flake);
+	if (wait_ns)
+		return wait_ns;
+	/* A unit is to be had, but is all promised: wait for the one after. */
+	if (clock->wall_ms < layout->epoch_ms)
+		return uuid7_unit_ns(flake);
+	past_ms = clock->wall_ms -
+		  uuid7_layout_round_down(layout, clock->wall_ms);
+	return uuid7_unit_ns(flake) - past_ms * UUID7_NS_PER_MS -
+	       clock->wall_ns;
 }
 
 /**

@@ -53,11 +53,19 @@ static inline void uuid7_flake_void(struct uuid7_flake *flake, __u64 nonce)
 	flake->grant = (struct uuid7_grant){ .nonce = nonce };
 }
 
+static inline struct uuid7_unit
+uuid7_unit_spent(const struct uuid7_clock *clock)
+{
+	return (struct uuid7_unit){ .start_ms = clock->wall_ms,
+				    .end_ms = clock->wall_ms + 1,
+				    .opened_ns = clock->boot_ns };
+}
+
 /* An earlier generator may have used the current unit, so that is skipped. */
 static inline void uuid7_flake_init(struct uuid7_flake *flake, __u64 nonce,
 				    const struct uuid7_clock *clock)
 {
-	*flake = (struct uuid7_flake){ .unit.end_ms = clock->wall_ms + 1 };
+	*flake = (struct uuid7_flake){ .unit = uuid7_unit_spent(clock) };
 	uuid7_flake_void(flake, nonce);
 }
 
@@ -248,8 +256,8 @@ static inline void uuid7_flake_install(struct uuid7_flake *flake,
 	if (!same || unit->start_ms < grant->from_ms)
 		unit->left = 0;
 	/* A clock that was wrong at start-up, and is mended, leaves no lead. */
-	if (!flake->issued)
-		unit->end_ms = uuid7_min(unit->end_ms, clock->wall_ms + 1);
+	if (!flake->issued && unit->start_ms > clock->wall_ms)
+		*unit = uuid7_unit_spent(clock);
 	*old = *grant;
 	old->flags = 0;
 }
@@ -296,7 +304,10 @@ static inline void uuid7_flake_info(const struct uuid7_flake *flake,
 
 	info->grant = flake->grant;
 	info->snowflake_error = -uuid7_flake_unit(flake, clock, &unit);
-	info->snowflake_ms = uuid7_max(flake->unit.start_ms, clock->wall_ms);
+	info->snowflake_ms = clock->wall_ms;
+	if (flake->issued || uuid7_flake_granted(flake))
+		info->snowflake_ms = uuid7_max(flake->unit.start_ms,
+					       clock->wall_ms);
 	if (flake->grant.from_ms > info->snowflake_ms)
 		info->snowflake_ms = uuid7_flake_next_ms(flake);
 	info->snowflake_lead_ms = info->snowflake_ms - clock->wall_ms;

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Every difference between kernels. The module is written for the newest one;
+ * Kbuild defines UUID7_HAS_* from what the kernel's headers declare.
+ */
+#ifndef UUID7_COMPAT_H
+#define UUID7_COMPAT_H
+
+#include <crypto/chacha.h>
+#include <linux/fs.h>
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/uio.h>
+
+#ifndef UUID7_HAS_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*fn)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = fn;
+}
+#endif
+
+#ifndef UUID7_HAS_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
+				unsigned long clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+#ifndef UUID7_HAS_COPY_SPLICE_READ
+#define copy_splice_read generic_file_splice_read
+#endif
+
+#ifndef UUID7_HAS_ITER_IOV
+#define iter_iov(iter) ((iter)->iov)
+#endif
+
+#ifndef ITER_DEST
+#define ITER_DEST READ
+#endif
+
+#ifndef UUID7_HAS_CHACHA_STATE
+struct chacha_state {
+	u32 x[CHACHA_STATE_WORDS];
+};
+
+#define chacha_init(state, key, iv) chacha_init((state)->x, key, iv)
+#define chacha20_crypt(state, dst, src, len) \
+	chacha20_crypt((state)->x, dst, src, len)
+#endif
+
+/* An out-of-tree module cannot select the library. */
+#if IS_REACHABLE(CONFIG_CRYPTO_LIB_CHACHA) && !defined(UUID7_NO_CHACHA)
+#define UUID7_CHACHA true
+#else
+#define UUID7_CHACHA false
+#endif
+
+#endif /* UUID7_COMPAT_H */

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Random bits, all from the kernel's CSPRNG: directly for a few IDs, and as
+ * the key of the kernel's SIMD ChaCha20 for a batch. Nothing is kept between
+ * requests.
+ *
+ * Clones of a VM share the CSPRNG's state until it is reseeded, so a salt that
+ * differs between clones goes into every draw. It is XORed with uniform bits or
+ * used as a nonce, and so takes nothing from their quality.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/random.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "internal.h"
+
+#define SEED_CHECK_JIFFIES (HZ / 10)
+
+/* Up to here, the per-CPU batch of get_random_u64() beats a block of our own. */
+#define BATCHED_WORDS_MAX 4
+
+static_assert(UUID7_KEYSTREAM_MAX <= PAGE_SIZE);
+
+static u64 salt __read_mostly;
+static DECLARE_WAIT_QUEUE_HEAD(seed_wait);
+
+void uuid7_random_salt(u64 value)
+{
+	WRITE_ONCE(salt, value);
+}
+
+u64 uuid7_random_u64(void)
+{
+	return get_random_u64() ^ READ_ONCE(salt);
+}
+
+void uuid7_random_words(u64 *words, size_t count)
+{
+	size_t i;
+
+	if (count > BATCHED_WORDS_MAX)
+		get_random_bytes(words, count * sizeof(*words));
+	for (i = 0; i < count; i++) {
+		if (count > BATCHED_WORDS_MAX)
+			words[i] ^= READ_ONCE(salt);
+		else
+			words[i] = uuid7_random_u64();
+	}
+}
+
+static void keystream_start(struct chacha_state *state, const u32 *key,
+			    u64 nonce)
+{
+	__le64 iv[2] = { 0, cpu_to_le64(nonce) };
+
+	if (UUID7_CHACHA)
+		chacha_init(state, key, (const u8 *)iv);
+}
+
+/* The caller wipes @state. */
+void uuid7_keystream_init(struct chacha_state *state)
+{
+	u32 key[CHACHA_KEY_SIZE / sizeof(u32)];
+
+	get_random_bytes(key, sizeof(key));
+	keystream_start(state, key, READ_ONCE(salt));
+	memzero_explicit(key, sizeof(key));
+}
+
+/* The library only encrypts; the zero page saves clearing a buffer for it. */
+void uuid7_keystream(struct chacha_state *state, u8 *to, size_t len)
+{
+	if (UUID7_CHACHA)
+		chacha20_crypt(state, to, page_address(ZERO_PAGE(0)), len);
+}
+
+/*
+ * The library's interface has changed between kernels, and a wrong call would
+ * still give bytes that look random. The answer is a digest of two full
+ * pieces of keystream, computed with OpenSSL.
+ */
+static int __init check_keystream(void)
+{
+	u32 key[CHACHA_KEY_SIZE / sizeof(u32)];
+	struct chacha_state state;
+	unsigned int piece, i;
+	u64 digest = 0;
+	u8 *bytes;
+
+	bytes = kmalloc(UUID7_KEYSTREAM_MAX, GFP_KERNEL);
+	if (!bytes)
+		return -ENOMEM;
+	for (i = 0; i < ARRAY_SIZE(key); i++)
+		key[i] = 0x03020100 + i * 0x04040404;
+	keystream_start(&state, key, 0x0123456789abcdefULL);
+	for (piece = 0; piece < 2; piece++) {
+		uuid7_keystream(&state, bytes, UUID7_KEYSTREAM_MAX);
+		for (i = 0; i < UUID7_KEYSTREAM_MAX; i++)
+			digest = digest * 257 + bytes[i];
+	}
+	kfree(bytes);
+	if (digest == 0xf315eb9f96c58bd2ULL)
+		return 0;
+	pr_err("the kernel's ChaCha20 gives a wrong answer; build with UUID7_NO_CHACHA=1\n");
+	return -EIO;
+}
+
+int uuid7_random_wait(bool nowait)
+{
+	if (likely(rng_is_initialized()))
+		return 0;
+	return nowait ? -EAGAIN : wait_for_random_bytes();
+}
+
+/* The CSPRNG tells modules nothing when it is seeded, so look until it is. */
+static void check_seed(struct work_struct *work)
+{
+	if (rng_is_initialized())
+		wake_up_interruptible_all(&seed_wait);
+	else
+		schedule_delayed_work(to_delayed_work(work),
+				      SEED_CHECK_JIFFIES);
+}
+
+static DECLARE_DELAYED_WORK(seed_work, check_seed);
+
+__poll_t uuid7_random_poll(struct file *filp, poll_table *table)
+{
+	poll_wait(filp, &seed_wait, table);
+	return rng_is_initialized() ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+int __init uuid7_random_init(void)
+{
+	int err = UUID7_CHACHA ? check_keystream() : 0;
+
+	if (!err && !rng_is_initialized())
+		schedule_delayed_work(&seed_work, SEED_CHECK_JIFFIES);
+	return err;
+}
+
+void uuid7_random_exit(void)
+{
+	cancel_delayed_work_sync(&seed_work);
+}

@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * /dev/snowflake: core/snowflake.h and core/queue.h under one lock, with the
+ * clocks, the sleeping and the timer that they leave to their host. The timer
+ * runs only while somebody is in line.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/ktime.h>
+#include <linux/random.h>
+#include <linux/ratelimit.h>
+
+#include "internal.h"
+
+#define BOUNCE_IDS 24
+
+static const struct uuid7_layout twitter = {
+	.epoch_ms = 1288834974657ULL,
+	.unit_ms = 1,
+	.time_bits = 41,
+	.node_bits = 10,
+	.sequence_bits = 12,
+};
+
+static struct refusal {
+	int err;
+	enum uuid7_counter counter;
+	const char *advice;
+	struct ratelimit_state limit;
+} refusals[] = {
+	{ -ENODATA, UUID7_COUNT_NO_NODE,
+	  "this host has no node; start uuid7-lease, run \"uuid7 snowflake grant\", or load with snowflake_node=N" },
+	{ -EKEYEXPIRED, UUID7_COUNT_EXPIRED,
+	  "the grant has expired; check uuid7-lease and the clock" },
+	{ -EOVERFLOW, UUID7_COUNT_TIME_USED_UP,
+	  "the time field is used up; check the clock, or grant a layout with a later epoch" },
+	{ -EDOM, UUID7_COUNT_FUTURE_EPOCH,
+	  "the epoch is in the future; check the clock and the layout" },
+	{ -ERANGE, UUID7_COUNT_NODE_TOO_LARGE,
+	  "the node is too large for the layout; choose a smaller one" },
+};
+
+/* Guards the three below and every place in the line. The timer takes it. */
+static DEFINE_SPINLOCK(flake_lock);
+static struct uuid7_flake flake;
+static struct uuid7_queue queue;
+static struct hrtimer line_timer;
+
+/* Counts and logs @err if it is a refusal, and returns it. */
+static int note_refusal(int err)
+{
+	struct refusal *r;
+
+	for (r = refusals; r < refusals + ARRAY_SIZE(refusals); r++) {
+		if (r->err != err)
+			continue;
+		uuid7_count(r->counter, 1);
+		if (__ratelimit(&r->limit))
+			pr_warn("no Snowflakes: %s\n", r->advice);
+	}
+	return err;
+}
+
+static void read_clock(struct uuid7_clock *clock)
+{
+	struct timespec64 wall;
+
+	ktime_get_real_ts64(&wall);
+	clock->wall_ms = wall.tv_sec * MSEC_PER_SEC +
+			 wall.tv_nsec / NSEC_PER_MSEC;
+	clock->wall_ns = wall.tv_nsec % NSEC_PER_MSEC;
+	clock->boot_ns = ktime_get_boottime_ns();
+}
+
+/* The clocks are read under the lock, so the boot clock never seems to fall. */
+static unsigned long lock_flake(struct uuid7_clock *clock)
+	__acquires(&flake_lock)
+{
+	unsigned long irq;
+
+	spin_lock_irqsave(&flake_lock, irq);
+	read_clock(clock);
+	return irq;
+}
+
+static void unlock_flake(const struct uuid7_clock *clock, unsigned long irq)
+	__releases(&flake_lock)
+{
+	u64 wait_ns = uuid7_queue_wait_ns(&queue, &flake, clock);
+
+	if (wait_ns && !hrtimer_is_queued(&line_timer))
+		hrtimer_start(&line_timer, clock->boot_ns + wait_ns,
+			      HRTIMER_MODE_ABS);
+	spin_unlock_irqrestore(&flake_lock, irq);
+}
+
+static void serve_line(const struct uuid7_clock *clock)
+{
+	struct uuid7_unit unit;
+
+	lockdep_assert_held(&flake_lock);
+	uuid7_queue_serve(&queue, &flake, clock, &unit);
+}
+
+static enum hrtimer_restart line_timer_fired(struct hrtimer *timer)
+{
+	struct uuid7_clock clock;
+	unsigned long irq = lock_flake(&clock);
+
+	serve_line(&clock);
+	unlock_flake(&clock, irq);
+	return HRTIMER_NORESTART;
+}
+
+/* A place on a stack is safe to touch: its owner leaves under the lock. */
+static void wake_place(struct uuid7_waiter *waiter)
+{
+	lockdep_assert_held(&flake_lock);
+	wake_up_interruptible_all(
+		&container_of(waiter, struct uuid7_place, waiter)->wait);
+}
+
+void uuid7_place_init(struct uuid7_place *place, bool polls)
+{
+	place->waiter = (struct uuid7_waiter){ .polls = polls };
+	init_waitqueue_head(&place->wait);
+}
+
+void uuid7_place_leave(struct uuid7_place *place)
+{
+	struct uuid7_clock clock;
+	unsigned long irq = lock_flake(&clock);
+
+	uuid7_queue_leave(&queue, &place->waiter);
+	serve_line(&clock);
+	unlock_flake(&clock, irq);
+}
+
+static int try_take(struct uuid7_file *file, struct uuid7_place *place,
+		    u32 want, struct uuid7_flake_run *run)
+{
+	struct uuid7_waiter *waiter = &place->waiter;
+	struct uuid7_waiter *polled = &file->place.waiter;
+	u8 random = get_random_u8();
+	struct uuid7_clock clock;
+	unsigned long irq;
+	int err;
+
+	uuid7_clone_check();
+	irq = lock_flake(&clock);
+	/* A blocking read after a poll gets the share that the poll won. */
+	if (polled->share && !waiter->share && !waiter->next) {
+		swap(waiter->share, polled->share);
+		uuid7_queue_leave(&queue, polled);
+	}
+	waiter->want = want;
+	err = uuid7_queue_take(&queue, &flake, &clock, waiter, random, run);
+	unlock_flake(&clock, irq);
+	return err;
+}
+
+static int take_or_sleep(struct uuid7_file *file, u32 want,
+			 struct uuid7_flake_run *run)
+{
+	DEFINE_WAIT_FUNC(entry, woken_wake_function);
+	struct uuid7_place place;
+	int err;
+
+	uuid7_place_init(&place, false);
+	add_wait_queue(&place.wait, &entry);
+	while ((err = try_take(file, &place, want, run)) == -EAGAIN) {
+		if (signal_pending(current)) {
+			uuid7_place_leave(&place);
+			err = -ERESTARTSYS;
+			break;
+		}
+		uuid7_count(UUID7_COUNT_WAITS, 1);
+		wait_woken(&entry, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	}
+	remove_wait_queue(&place.wait, &entry);
+	return err;
+}
+
+static size_t put_binary(struct iov_iter *to, struct uuid7_flake_run *run)
+{
+	u32 i, count = min_t(u32, run->count, BOUNCE_IDS);
+	u64 ids[BOUNCE_IDS];
+
+	for (i = 0; i < count; i++)
+		ids[i] = run->first + i * run->step;
+	return uuid7_copy_records(to, ids, count * sizeof(*ids), sizeof(*ids));
+}
+
+/* Stops where IDs gain a digit, so that its records are all of one size. */
+static size_t put_decimal(struct iov_iter *to, struct uuid7_flake_run *run)
+{
+	u32 i, count = min_t(u32, run->count, BOUNCE_IDS);
+	char lines[BOUNCE_IDS * UUID7_SIZE_DECIMAL + 1];
+	size_t size = 0, len;
+
+	for (i = 0; i < count; i++) {
+		len = scnprintf(lines + i * size, UUID7_SIZE_DECIMAL + 1,
+				"%llu\n", run->first + i * run->step);
+		if (i && len != size)
+			break;
+		size = len;
+	}
+	return uuid7_copy_records(to, lines, i * size, size);
+}
+
+static u32 record_size(u32 format)
+{
+	if (format == UUID7_FORMAT_U64)
+		return UUID7_SIZE_U64;
+	return format == UUID7_FORMAT_DECIMAL ? UUID7_SIZE_DECIMAL : 0;
+}
+
+static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
+		    u32 flags)
+{
+	u32 want = (u32)iov_iter_count(to) / record_size(format);
+	struct uuid7_flake_run run;
+	size_t put, done = 0;
+	int err;
+
+	if (flags & UUID7_FILL_NOWAIT)
+		err = try_take(file, &file->place, want, &run);
+	else
+		err = take_or_sleep(file, want, &run);
+	if (err)
+		return note_refusal(err);
+	do {
+		put = format == UUID7_FORMAT_U64 ? put_binary(to, &run) :
+						   put_decimal(to, &run);
+		run.first += put * run.step;
+		run.count -= put;
+		done += put;
+	} while (put && run.count);
+	uuid7_count(UUID7_COUNT_SNOWFLAKES, done);
+	return done ? (ssize_t)done : -EFAULT;
+}
+
+/* A poll that finds nothing takes a place in line, for as many as last time. */
+static __poll_t poll(struct file *filp, poll_table *table)
+{
+	struct uuid7_file *file = filp->private_data;
+	struct uuid7_waiter *waiter = &file->place.waiter;
+	struct uuid7_clock clock;
+	struct uuid7_unit unit;
+	unsigned long irq;
+	int count;
+
+	poll_wait(filp, &file->place.wait, table);
+	uuid7_clone_check();
+	irq = lock_flake(&clock);
+	waiter->want = waiter->want ?: UUID7_FLAKE_QUANTUM_MAX;
+	count = uuid7_queue_ask(&queue, &flake, &clock, waiter, &unit);
+	unlock_flake(&clock, irq);
+	if (count < 0)
+		return EPOLLIN | EPOLLRDNORM | EPOLLERR;
+	return count ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+const struct uuid7_source uuid7_snowflake_source = {
+	.flags = UUID7_FILL_NOWAIT,
+	.record_size = record_size,
+	.fill = fill,
+	.poll = poll,
+};
+
+int uuid7_snowflake_grant(const struct uuid7_grant *grant)
+{
+	struct uuid7_clock clock;
+	unsigned long irq;
+	int err;
+
+	uuid7_clone_check();
+	irq = lock_flake(&clock);
+	err = uuid7_flake_grant(&flake, grant, &clock);
+	/* The timer may be set for a longer unit; unlocking sets it again. */
+	hrtimer_try_to_cancel(&line_timer);
+	serve_line(&clock);
+	unlock_flake(&clock, irq);
+	return note_refusal(err);
+}
+
+void uuid7_snowflake_fork(void)
+{
+	u64 nonce = uuid7_random_u64();
+	struct uuid7_clock clock;
+	unsigned long irq = lock_flake(&clock);
+
+	uuid7_flake_void(&flake, nonce);
+	serve_line(&clock);
+	unlock_flake(&clock, irq);
+}
+
+void uuid7_snowflake_info(struct uuid7_info *info)
+{
+	struct uuid7_clock clock;
+	unsigned long irq = lock_flake(&clock);
+
+	uuid7_flake_info(&flake, &clock, info);
+	unlock_flake(&clock, irq);
+}
+
+/*
+ * The clock may not be set yet, so a clock outside the layout's years does not
+ * stop the load. Requests are refused until it is mended.
+ */
+static int __init grant_at_load(int node, const struct uuid7_clock *clock)
+{
+	struct uuid7_grant grant = {
+		.layout = twitter,
+		.node = node,
+		.until_ms = UUID7_GRANT_NO_END,
+		.nonce = flake.grant.nonce,
+	};
+	int err = uuid7_grant_check(&grant);
+
+	if (err)
+		pr_err("snowflake_node must be 0 to %u\n",
+		       (1U << twitter.node_bits) - 1);
+	else
+		uuid7_flake_install(&flake, &grant, clock);
+	return err;
+}
+
+int __init uuid7_snowflake_init(int node)
+{
+	struct uuid7_clock clock;
+	struct refusal *r;
+
+	/* One line a minute, and none to say that others were left out. */
+	for (r = refusals; r < refusals + ARRAY_SIZE(refusals); r++) {
+		ratelimit_state_init(&r->limit, 60 * HZ, 1);
+		ratelimit_set_flags(&r->limit, RATELIMIT_MSG_ON_RELEASE);
+	}
+	hrtimer_setup(&line_timer, line_timer_fired, CLOCK_BOOTTIME,
+		      HRTIMER_MODE_ABS);
+	uuid7_queue_init(&queue, wake_place);
+	read_clock(&clock);
+	uuid7_flake_init(&flake, uuid7_random_u64(), &clock);
+	return node == -1 ? 0 : grant_at_load(node, &clock);
+}
+
+void uuid7_snowflake_exit(void)
+{
+	hrtimer_cancel(&line_timer);
+}
