@@ -8,13 +8,10 @@ export UUID7_BUILD := $(abspath $(BUILD))
 export UUID7_CACHE := $(abspath $(CACHE))
 export PYTHONDONTWRITEBYTECODE := 1
 
-# What follows a set-up step builds on every CPU, unless told otherwise.
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(or $(JOBS),$(shell nproc)))
-SUBMAKE = $(MAKE) --no-print-directory $(PARALLEL)
-
 .PHONY: module selftests test test-all test-debug
 
 module:
+	@$(call setup,selftests/vm/packages)
 	@selftests/vm/prepare module $(KERNEL) \
 		$(if $(UUID7_NO_CHACHA),UUID7_NO_CHACHA=$(UUID7_NO_CHACHA))
 
@@ -25,7 +22,10 @@ selftests: all
 test: TIER := quick
 test-all: TIER := slow
 test-debug: TIER := debug
+test test-debug: setup
+test-all: setup-slow
 test test-all test-debug:
-	@$(SUBMAKE) selftests
+	@$(if $(filter debug,$(TIER)),$(call setup,selftests/vm/packages.debug))
+	+@$(SUBMAKE) selftests
 	@selftests/run --tier $(TIER) --kernels '$(KERNELS)' --only '$(ONLY)' \
 		$(if $(V),--verbose) $(SUITES)

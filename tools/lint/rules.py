@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""The project's own two rules: licence tags, and which way includes go."""
+
+import os
+import re
+from pathlib import Path
+
+DUAL = "GPL-2.0-only OR MIT"
+UAPI = "(GPL-2.0 WITH Linux-syscall-note) OR MIT"
+
+# The first part that holds a file, and what it may include beside itself.
+MAY_INCLUDE = {
+    "uapi": (),
+    "module/core": ("uapi",),
+    "module": ("uapi",),
+    "userspace/include": ("uapi",),
+    "userspace": ("module/core", "uapi"),
+    "tools/common": ("userspace/include", "uapi"),
+    "tools/*": ("tools/common", "userspace/include", "uapi"),
+}
+SEARCH_PATH = ("uapi", "userspace/include", "selftests/common")
+
+
+def licence(path: Path) -> list[str]:
+    text = path.read_text(errors="replace")
+    if path.parts[0] == "uapi":
+        allowed = [UAPI]
+    elif path.parts[0] == "selftests" and path.suffix in (".c", ".h"):
+        # The kernel's harness is GPL, and so is what includes it.
+        allowed = ["GPL-2.0-only"] + [DUAL] * ("kselftest" not in text)
+    else:
+        allowed = [DUAL]
+    top = "\n".join(text.splitlines()[:2])
+    tag = re.search(r"SPDX-License-Identifier: (.*?)( \*/)?$", top, re.M)
+    if tag and tag[1] in allowed:
+        return []
+    return [f"{path}:1: start with SPDX-License-Identifier: {allowed[-1]}"]
+
+
+def includes(path: Path) -> list[str]:
+    part = re.match("(%s)/" % "|".join(MAY_INCLUDE).replace("*", "[^/]+"),
+                    str(path))
+    if not part:
+        return []
+    home = part[1]
+    allowed = (home, *MAY_INCLUDE.get(home, MAY_INCLUDE["tools/*"]))
+    found = []
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        named = re.match(r'\s*#\s*include\s*["<](.*?)[">]', line)
+        if not named:
+            continue
+        places = (Path(os.path.normpath(Path(folder, named[1])))
+                  for folder in (path.parent, *SEARCH_PATH))
+        target = next((place for place in places if place.exists()), None)
+        if target and not any(map(target.is_relative_to, allowed)):
+            found.append(f"{path}:{number}: {home} may not include {target}")
+    return found
