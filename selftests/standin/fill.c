@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Serving a request with the work that the module does for it: a reservation
+ * and a key for each run, and ChaCha20 in pieces of the same size. The kernel's
+ * generator is imitated block for block, as it is most of a small request.
+ */
+#include <err.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <sodium/crypto_stream_chacha20.h>
+
+#include "../../module/core/encode.h"
+#include "../../userspace/sys.h"
+#include "standin.h"
+
+#define PIECE_IDS 512
+/* Up to here the module takes words from the CPU's batch, and then bytes. */
+#define WORDS_IDS 6
+#define BYTES_IDS 48
+
+/* A process can be preempted or signalled where the kernel cannot. */
+static struct standin_cpu *get_cpu(void)
+{
+	for (unsigned int i = sched_getcpu();; i++) {
+		struct standin_cpu *cpu = &standin_host->cpus[i % STANDIN_CPUS];
+
+		if (!atomic_exchange(&cpu->busy, true))
+			return cpu;
+		if (i % STANDIN_CPUS == STANDIN_CPUS - 1)
+			sched_yield();
+	}
+}
+
+/* get_random_bytes(): the start of the stream replaces the key. */
+static void random_bytes(struct standin_cpu *cpu, void *to, size_t size)
+{
+	static const __u8 nonce[8];
+	__u8 stream[sizeof(cpu->key) + BYTES_IDS * UUID7_RANDOM_BYTES];
+
+	if (!cpu->seeded && uuid7_random(cpu->key, sizeof(cpu->key)))
+		errx(EXIT_FAILURE, "the stand-in cannot get a seed");
+	cpu->seeded = true;
+	crypto_stream_chacha20(stream, sizeof(cpu->key) + size, nonce,
+			       cpu->key);
+	memcpy(cpu->key, stream, sizeof(cpu->key));
+	memcpy(to, stream + sizeof(cpu->key), size);
+}
+
+/* get_random_u64() */
+static __u64 random_word(struct standin_cpu *cpu)
+{
+	if (!cpu->words_left) {
+		random_bytes(cpu, cpu->words, sizeof(cpu->words));
+		cpu->words_left = sizeof(cpu->words) / sizeof(cpu->words[0]);
+	}
+	return cpu->words[--cpu->words_left];
+}
+
+/* Draws a few IDs' random bytes into @words, or else a key. */
+static void draw(struct standin_cpu *cpu, __u64 *words, size_t count)
+{
+	if (count > BYTES_IDS)
+		random_bytes(cpu, words, crypto_stream_chacha20_KEYBYTES);
+	else if (count > WORDS_IDS)
+		random_bytes(cpu, words, count * UUID7_RANDOM_BYTES);
+	else
+		for (size_t i = 0; 8 * i < count * UUID7_RANDOM_BYTES; i++)
+			words[i] = random_word(cpu);
+}
+
+static void put_keyed(__u8 *to, __u32 format, struct uuid7_run run,
+		      const __u8 *key)
+{
+	alignas(64)
+		__u8 random[PIECE_IDS * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK];
+
+	for (__u64 nonce = 0; run.count; nonce++) {
+		struct uuid7_run piece = uuid7_run_split(&run, PIECE_IDS);
+
+		uuid7_chacha20(random, (size_t)piece.count * UUID7_RANDOM_BYTES,
+			       nonce, key);
+		uuid7_encode(to, format, piece, random);
+		to += (size_t)piece.count * uuid7_record_size(format);
+	}
+}
+
+static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
+		     __u32 format, __u32 flags)
+{
+	__u64 words[BYTES_IDS * UUID7_RANDOM_BYTES / 8 + 1];
+	struct standin_cpu *cpu = get_cpu();
+	__u64 random = random_word(cpu);
+	struct uuid7_request request = {
+		.count = count,
+		.random = random,
+		.private = flags == UUID7_FILL_PREFETCH,
+	};
+	struct uuid7_run run;
+	struct timespec now;
+
+	if (flags & UUID7_FILL_FILE_ORDER) {
+		request.file_last = &file->last;
+		request.hold = uuid7_turns_in_us(STANDIN_HOLD_US);
+	}
+	clock_gettime(CLOCK_REALTIME, &now);
+	request.now = uuid7_turn_at(now.tv_sec, now.tv_nsec);
+	run = uuid7_reserve(&standin_host->newest, &cpu->lane, &request);
+	words[0] = __cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
+	if (count > 1)
+		draw(cpu, words, count);
+	atomic_store_explicit(&cpu->busy, false, memory_order_release);
+
+	if (count > BYTES_IDS)
+		put_keyed(to, format, run, (__u8 *)words);
+	else
+		uuid7_encode(to, format, run, (__u8 *)words);
+}
+
+__u32 standin_fill(struct standin_file *file, void *to, __u32 count,
+		   __u32 format, __u32 flags)
+{
+	size_t size = uuid7_record_size(format);
+
+	if (flags & UUID7_FILL_PREFETCH)
+		count = uuid7_min(count, UUID7_PREFETCH_MAX);
+	for (__u32 done = 0; done < count; done += UUID7_RUN_MAX)
+		fill_run(file, (__u8 *)to + done * size,
+			 uuid7_min(count - done, UUID7_RUN_MAX), format,
+			 flags & ~UUID7_FILL_NOWAIT);
+	return count;
+}

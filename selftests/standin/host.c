@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The stand-in's shared memory and hold timer.
+ *
+ * A process of its own plays the timer interrupt, because a thread would take
+ * the library off its single-threaded path. It is nobody's child, so wait()
+ * never sees it, and it ends when the last process of the program does.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "standin.h"
+
+struct standin_host *standin_host;
+static int timer;
+
+static void serve_timer(int lifeline)
+{
+	struct pollfd fds[] = { { .fd = timer, .events = POLLIN },
+				{ .fd = lifeline, .events = POLLIN } };
+	__u64 expirations;
+
+	close_range(STDIN_FILENO, STDERR_FILENO, 0);
+	while (poll(fds, 2, -1) < 0 || !fds[1].revents) {
+		if (read(timer, &expirations, sizeof(expirations)) < 0)
+			continue;
+		/* In this order, as in the module: see standin_arm(). */
+		standin_host->armed = false;
+		__atomic_add_fetch(&standin_host->page.generation, 1,
+				   __ATOMIC_SEQ_CST);
+	}
+}
+
+bool standin_arm(void)
+{
+	const struct itimerspec hold = { .it_value.tv_nsec = STANDIN_HOLD_US *
+							     1000 };
+
+	/* A caller that has seen the new generation must find the timer idle. */
+	atomic_thread_fence(memory_order_seq_cst);
+	if (standin_host->armed || atomic_exchange(&standin_host->armed, true))
+		return false;
+	if (timerfd_settime(timer, 0, &hold, NULL))
+		err(EXIT_FAILURE, "the stand-in's timer");
+	return true;
+}
+
+static __attribute__((constructor)) void standin_start(void)
+{
+	int lifeline[2], status;
+	pid_t child;
+
+	standin_host = mmap(NULL, sizeof(*standin_host), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	timer = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (standin_host == MAP_FAILED || timer < 0 ||
+	    pipe2(lifeline, O_CLOEXEC))
+		err(EXIT_FAILURE, "starting the stand-in");
+	child = fork();
+	if (!child) {
+		close(lifeline[1]);
+		child = fork();
+		if (!child)
+			serve_timer(lifeline[0]);
+		_exit(child < 0);
+	}
+	if (child < 0 || waitpid(child, &status, 0) < 0 || status)
+		errx(EXIT_FAILURE, "cannot start the stand-in's timer");
+	close(lifeline[0]);
+}

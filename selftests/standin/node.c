@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Takes the place of userspace/node.c, and of ioctl() and read() on what it
+ * opens. That is /dev/null, read-only and in append mode, which nothing else is
+ * likely to be. Checking for that is the system call that a request pays.
+ */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "../../module/core/encode.h"
+#include "../../userspace/node.h"
+#include "../../userspace/sys.h"
+#include "standin.h"
+
+#define FILES 4096
+
+static struct standin_file files[FILES];
+
+struct standin_file *standin_file(int fd)
+{
+	return fd >= 0 && fd < FILES && files[fd].opened ? &files[fd] : NULL;
+}
+
+static bool is_open(int fd)
+{
+	return standin_file(fd) &&
+	       (fcntl(fd, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_APPEND;
+}
+
+int uuid7_node_exists(enum uuid7_node node)
+{
+	return node == UUID7_NODE_IDS ? 0 : -ENOENT;
+}
+
+int uuid7_node_open(enum uuid7_node node)
+{
+	int fd = uuid7_node_exists(node);
+
+	if (!fd)
+		fd = or_errno(
+			open("/dev/null", O_RDONLY | O_APPEND | O_CLOEXEC));
+	if (fd < 0)
+		return fd;
+	if (fd >= FILES) {
+		close(fd);
+		return -EMFILE;
+	}
+	files[fd] = (struct standin_file){
+		.last = { uuid7_word_read(&standin_host->newest) },
+		.mode.format = UUID7_FORMAT_TEXT,
+		.opened = true,
+	};
+	return fd;
+}
+
+static int fill(int fd, void *to, __u32 count, struct uuid7_mode_args mode)
+{
+	/* Starting the timer is no second system call for the module either. */
+	bool paid = (mode.flags & UUID7_FILL_PREFETCH) && standin_arm();
+
+	if (!paid && !is_open(fd))
+		return -ENOTTY;
+	if (!uuid7_record_size(mode.format))
+		return -EINVAL;
+	return standin_fill(&files[fd], to, count, mode.format, mode.flags);
+}
+
+int uuid7_node_ioctl(int fd, unsigned int command, void *arg)
+{
+	const struct uuid7_fill_args *args = arg;
+
+	if (command == UUID7_IOC_FILL && standin_file(fd))
+		return fill(fd, (void *)(uintptr_t)args->addr, args->count,
+			    (struct uuid7_mode_args){ args->format,
+						      args->flags });
+	if (!is_open(fd))
+		return -ENOTTY;
+	if (command == UUID7_IOC_SET_MODE)
+		files[fd].mode = *(struct uuid7_mode_args *)arg;
+	else if (command == UUID7_IOC_INFO)
+		*(struct uuid7_info *)arg = (struct uuid7_info){
+			.features = UUID7_FEATURE_PREFETCH |
+				    UUID7_FEATURE_CHACHA,
+			.hold_us = STANDIN_HOLD_US,
+		};
+	else
+		return -ENOTTY;
+	return 0;
+}
+
+int uuid7_node_poll(int fd, long long timeout_ns __attribute__((unused)))
+{
+	return is_open(fd) ? 1 : -EBADF;
+}
+
+const struct uuid7_status_page *uuid7_node_map(int fd)
+{
+	return is_open(fd) ? &standin_host->page : NULL;
+}
+
+void uuid7_node_unmap(const struct uuid7_status_page *page
+		      __attribute__((unused)))
+{
+}
+
+/* The linker's names for a wrapped function and its wrapper. */
+int real_ioctl(int fd, unsigned long command, ...) __asm__("__real_ioctl");
+int wrap_ioctl(int fd, unsigned long command,
+	       void *arg) __asm__("__wrap_ioctl");
+ssize_t real_read(int fd, void *to, size_t size) __asm__("__real_read");
+ssize_t wrap_read(int fd, void *to, size_t size) __asm__("__wrap_read");
+
+int wrap_ioctl(int fd, unsigned long command, void *arg)
+{
+	int ret = -ENOTTY;
+
+	if (_IOC_TYPE(command) == UUID7_IOC_MAGIC)
+		ret = uuid7_node_ioctl(fd, command, arg);
+	return ret < 0 ? real_ioctl(fd, command, arg) : ret;
+}
+
+/* Whole records only. */
+ssize_t wrap_read(int fd, void *to, size_t size)
+{
+	struct standin_file *file = standin_file(fd);
+	size_t record = file ? uuid7_record_size(file->mode.format) : 0;
+	int got = record ? fill(fd, to, size / record, file->mode) : -ENOTTY;
+
+	return got < 0 ? real_read(fd, to, size) : (ssize_t)(got * record);
+}

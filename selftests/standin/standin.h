@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A stand-in for /dev/uuid7, so that the real library can run at native speed
+ * on a host without the module. standin.mk says how to link it.
+ *
+ * It is the module's core, status page and hold timer, in memory shared with
+ * every process forked from the program. Each request makes one real system
+ * call. It leaves out the kernel's FPU save and user access checks, the caller's
+ * own io_uring, and Snowflakes.
+ */
+#ifndef UUID7_STANDIN_H
+#define UUID7_STANDIN_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include <linux/uuid7.h>
+
+#include "../../module/core/reserve.h"
+
+#define STANDIN_HOLD_US 250
+#define STANDIN_CPUS	256
+
+/* What the kernel keeps for a CPU. @busy stands for its local_lock. */
+struct standin_cpu {
+	alignas(128) atomic_bool busy;
+	bool seeded;
+	struct uuid7_lane lane;
+	unsigned int words_left;
+	__u8 key[32];
+	__u64 words[12];
+};
+
+struct standin_host {
+	union {
+		struct uuid7_status_page page;
+		struct uuid7_word newest;
+	};
+	alignas(128) atomic_bool armed;
+	struct standin_cpu cpus[STANDIN_CPUS];
+};
+
+struct standin_file {
+	alignas(128) struct uuid7_word last;
+	struct uuid7_mode_args mode;
+	bool opened;
+};
+
+extern struct standin_host *standin_host;
+
+/* Sees to it that the generation moves. Returns whether that took a syscall. */
+bool standin_arm(void);
+
+/* The open file behind @fd, or NULL. Makes no system call. */
+struct standin_file *standin_file(int fd);
+
+/* Serves a request, but for its system call and timer. Returns the count. */
+__u32 standin_fill(struct standin_file *file, void *to, __u32 count,
+		   __u32 format, __u32 flags);
+
+#endif /* UUID7_STANDIN_H */
