@@ -28,6 +28,7 @@ struct worker {
 	/* What a pass found. */
 	uint64_t ids;
 	uint64_t ns;
+	double on_cpu; /* the share of that time that it had a CPU */
 	uint64_t checked;
 	uint64_t disorder;
 	int64_t syscalls;

@@ -19,12 +19,17 @@ struct host {
 	bool emulated;
 };
 
-static inline uint64_t clock_ns(void)
+static inline uint64_t clock_read_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_SEC + now.tv_nsec;
+}
+
+static inline uint64_t clock_ns(void)
+{
+	return clock_read_ns(CLOCK_MONOTONIC);
 }
 
 void host_describe(struct host *host);

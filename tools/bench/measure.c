@@ -40,14 +40,17 @@ static struct crew *run(struct result *result, const struct bench_case *c,
 static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 {
 	struct crew *crew = run(result, result->c, pass_rate, ns);
-	double ids = 0, took = 0;
+	double ids = 0, took = 0, on_cpu = 1;
 
 	if (!crew)
 		return;
 	for (unsigned int i = 0; i < crew->size; i++) {
 		ids += crew->workers[i].ids;
 		took += crew->workers[i].ns;
+		if (crew->workers[i].on_cpu < on_cpu)
+			on_cpu = crew->workers[i].on_cpu;
 	}
+	result->rounds_on_cpu[round] = on_cpu;
 	result->rounds_ns[round] = took / crew->size / ids;
 	crew_free(crew);
 }
@@ -161,6 +164,8 @@ void measure(const struct case_list *list, const struct settings *settings,
 	}
 	for (result = results; result < end; result++) {
 		result->ns = median(result->rounds_ns, settings->rounds);
+		result->on_cpu = median(result->rounds_on_cpu,
+					settings->rounds);
 		if (!settings->rate_only) {
 			measure_latency(result, ns);
 			measure_syscalls(result, ns);

@@ -23,6 +23,8 @@ struct result {
 	enum order order;
 	double rounds_ns[ROUNDS_MAX]; /* for an ID, all workers together */
 	double ns; /* their median */
+	double rounds_on_cpu[ROUNDS_MAX]; /* of the worker that ran least */
+	double on_cpu; /* their median */
 	double p50_ns, p99_ns, p999_ns; /* for a call */
 	double syscalls; /* for a million IDs */
 	double memory_kib;

@@ -89,8 +89,13 @@ static int run_chunks(struct worker *worker, size_t calls)
 int pass_rate(struct worker *worker)
 {
 	long calls = warm_up(worker);
+	uint64_t start = clock_ns();
+	uint64_t ran = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	int err = calls < 0 ? calls : run_chunks(worker, calls);
 
-	return calls < 0 ? calls : run_chunks(worker, calls);
+	ran = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - ran;
+	worker->on_cpu = (double)ran / (clock_ns() - start);
+	return err;
 }
 
 int pass_syscalls(struct worker *worker)

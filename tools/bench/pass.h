@@ -8,7 +8,7 @@
 
 #include "crew.h"
 
-/* Sets the worker's ids and ns. */
+/* Sets the worker's ids, ns and on_cpu. */
 int pass_rate(struct worker *worker);
 
 /* Sets its ids and syscalls; the latter is -1 if they cannot be counted. */

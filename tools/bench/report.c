@@ -9,7 +9,8 @@
 
 #include "report.h"
 
-#define JSON_SCHEMA 1
+#define JSON_SCHEMA   1
+#define CROWDED_BELOW 0.8
 
 static const char *const order_names[] = {
 	[ORDER_NONE] = "none",
@@ -69,11 +70,18 @@ static void print_row(const struct result *result)
 	       result->via);
 }
 
+/* Only Snowflakes make a worker sleep. */
+static bool is_crowded(const struct result *result)
+{
+	return !result->error && !format_is_snowflake(result->c->format) &&
+	       result->on_cpu < CROWDED_BELOW;
+}
+
 /* Says each cause of a skip once, however many rows it took. */
 static void print_notes(const struct report *report)
 {
 	const struct result *results = report->results;
-	bool uncounted = false;
+	bool uncounted = false, crowded = false;
 
 	for (size_t i = 0, first; i < report->count; i++) {
 		for (first = 0; results[first].error != results[i].error;)
@@ -81,7 +89,10 @@ static void print_notes(const struct report *report)
 		if (results[i].skipped && first == i)
 			printf("skipped: %s\n", result_strerror(&results[i]));
 		uncounted |= !results[i].error && results[i].syscalls < 0;
+		crowded |= is_crowded(&results[i]);
 	}
+	if (crowded)
+		puts("Workers had to wait for a CPU: the machine is busy, and these times say little.");
 	if (uncounted && !report->settings.rate_only)
 		puts("To count system calls, run as root with tracefs on /sys/kernel/tracing.");
 }
@@ -120,13 +131,14 @@ static json_t *figures_json(const struct result *result, unsigned int rounds)
 	for (unsigned int i = 0; i < rounds; i++)
 		json_array_append_new(each, figure(result->rounds_ns[i]));
 	/* clang-format off */
-	return json_pack("{ss ss ss so so so so so so so so so so so so}",
+	return json_pack("{ss ss ss so so so so so so so so so so so so so}",
 		"status", result_in_order(result) ? "ok" : "out-of-order",
 		"via", result->via,
 		"order", order_names[result->order],
 		"ids_per_second", figure(NS_PER_SEC / result->ns),
 		"ns_per_id", figure(result->ns),
 		"rounds_ns_per_id", each,
+		"on_cpu", figure(result->on_cpu),
 		"p50_ns", whole(result->p50_ns),
 		"p99_ns", whole(result->p99_ns),
 		"p999_ns", whole(result->p999_ns),

@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Where a row is measured, and what it yields."""
+
+import contextlib
+import json
+import statistics
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import peers
+import server
+from guest import Guest
+from machine import Machine, has_kvm
+from tree import BUILD, Failure
+
+OUTPUT = BUILD / "bench"
+GUEST_SECONDS = 600
+
+# A guest that falls back to HPET makes Boost six times slower.
+MACHINE = Machine(cpu="qemu64", append="clocksource=tsc tsc=reliable")
+CLOCKSOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Figure:
+    """`value` is what the target judges; `ours` and `theirs` are in `unit`."""
+
+    value: float
+    ours: float
+    theirs: float | None
+    unit: str
+    spread: tuple[float, float] | None = None
+    details: Json = field(default_factory=dict)
+
+
+def paired(ours: Sequence[float], theirs: Sequence[float],
+           unit: str = "ns") -> Figure:
+    """The median of the rounds' ratios: each pair ran back to back."""
+    ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
+    return Figure(statistics.median(ratios), statistics.median(ours),
+                  statistics.median(theirs), unit, (min(ratios), max(ratios)))
+
+
+def boot(stack: contextlib.ExitStack, machine: Machine = MACHINE) -> Guest:
+    guest = stack.enter_context(Guest(machine))
+    source = guest.run(["cat", CLOCKSOURCE]).stdout.strip()
+    if source != "tsc":
+        raise Failure(f"the guest's clock is {source}, not tsc")
+    return guest
+
+
+def guest_label() -> str:
+    return "native" if has_kvm() else "emulated"
+
+
+class Lab:
+    """Starts the guest and the database when a row first needs them."""
+
+    def __init__(self, stack: contextlib.ExitStack, rounds: int,
+                 quick: bool) -> None:
+        self.stack = stack
+        self.rounds = rounds
+        self.quick = quick
+        self.hosts: dict[str, Json] = {}
+
+    def clear(self) -> None:
+        """Stops them, so that they disturb no other section."""
+        self.stack.close()
+        for name in ("guest", "database"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def guest(self) -> Guest:
+        return boot(self.stack)
+
+    @cached_property
+    def database(self) -> server.Server:
+        return self.stack.enter_context(server.running())
+
+    def run(self, place: str, *argv: str | Path) -> str:
+        done: Any
+        if place == "guest":
+            done = self.guest.run(argv, GUEST_SECONDS)
+            status = done.status
+        else:
+            done = subprocess.run(argv, capture_output=True, text=True,
+                                  stdin=subprocess.DEVNULL)
+            status = done.returncode
+        if status:
+            raise Failure(f"{' '.join(map(str, argv))}: {done.stderr.strip()}")
+        return str(done.stdout)
+
+    def bench(self, place: str, *cases: str, rounds: int | None = None,
+              ms: int = 40, full: bool = False) -> list[Json]:
+        """Runs uuid7-bench with the peers, in the guest, modelled or native."""
+        for peer, word in (("boost", "boost"), ("util-linux", "libuuid")):
+            if any(case.startswith(word) for case in cases):
+                peers.need(peer)
+        program = OUTPUT / ("modelled" if place == "modelled" else "peers")
+        report = json.loads(self.run(
+            place, program, "--json", f"--rounds={rounds or self.rounds}",
+            f"--duration={ms}ms", *([] if full else ["--rate-only"]), *cases))
+        if place == "guest" and report["clocksource"] != "tsc":
+            raise Failure(f"the guest's clock is now {report['clocksource']}")
+        results: list[Json] = report.pop("results")
+        self.hosts["guest" if place == "guest" else "host"] = report
+        for result in results:
+            check_route(place, result)
+        return results
+
+    def interleave(self, ours: Callable[[], float], theirs: Callable[[], float],
+                   unit: str = "ns", most: int = 5) -> Figure:
+        """For sides that take longer than a round of uuid7-bench."""
+        pairs = [(ours(), theirs()) for _ in range(min(self.rounds, most))]
+        return paired([a for a, _ in pairs], [b for _, b in pairs], unit)
+
+
+def check_route(place: str, result: Json) -> None:
+    """A figure must not stand under the name of a route that it did not take."""
+    path, via = result["path"], result.get("via")
+    if result["status"] != "ok":
+        raise Failure(f"{path}: {result.get('reason')}")
+    if place == "native" and path == "next" and via != "fallback":
+        raise peers.Skip("the module is loaded, so there is no fallback")
+    wanted = {"next": "ioctl", "fill": "ioctl", "stream": "io_uring",
+              "stream-sqpoll": "sqpoll"}
+    if place != "native" and wanted.get(path, via) != via:
+        raise Failure(f"{path} went through {via}, not {wanted[path]}")
+
+
+@dataclass(frozen=True)
+class Row:
+    """The name is SECTION.ROW. A row has at most one of `most` and `least`."""
+
+    name: str
+    title: str
+    against: str
+    label: str
+    measure: Callable[[Lab], Figure]
+    most: float | None = None
+    least: float | None = None
+
+    @property
+    def section(self) -> str:
+        return self.name.partition(".")[0]
+
+    def verdict(self, value: float) -> str:
+        if self.most is not None:
+            return "met" if value <= self.most else "missed"
+        if self.least is not None:
+            return "met" if value >= self.least else "missed"
+        return "measured"
