@@ -4,13 +4,15 @@
 import os
 import re
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import debian
 import kernels
 from initramfs import Initramfs
-from tree import BUILD, CACHE, SRC, SYSTEM_PATH, VECTORS, Failure, environment
+from tree import (BUILD, CACHE, JOBS, SRC, SYSTEM_PATH, VECTORS, Failure,
+                  environment, run, say)
 
 MODULE = "/run/vm/uuid7.ko"
 
@@ -69,6 +71,14 @@ class Machine:
             "UUID7_GUEST": "1", "UUID7_KO": MODULE, "HOME": "/tmp",
             "LANG": "C.UTF-8"}
 
+    def cross_build(self, suites: Iterable[str]) -> None:
+        """Builds the product and some suites for an arm64 guest."""
+        say("CROSS", os.path.relpath(self.build))
+        root = debian.arm64_root()
+        run("make", "-C", SRC, f"-j{JOBS}", "selftests", f"BUILD={self.build}",
+            f"CACHE={CACHE}", f"SUITES={' '.join(suites)}",
+            f"CC=aarch64-linux-gnu-gcc --sysroot={root}")
+
     def needed_drivers(self, kernel: kernels.Kernel) -> list[str]:
         names = [*kernel.chacha(), *self.drivers]
         if self.root == "host":
@@ -88,8 +98,7 @@ class Machine:
         image = Initramfs(folder / "root")
         image.copy(debian.busybox(kernel.arch), "/run/vm/busybox")
         image.copy(SRC / "selftests/vm/init", "/init")
-        if (SRC / "Kbuild").exists():
-            image.copy(self.module or kernel.module(*self.kbuild), MODULE)
+        image.copy(self.module or kernel.module(*self.kbuild), MODULE)
         drivers = kernel.drivers(self.needed_drivers(kernel))
         for name, data in drivers.items():
             image.place(f"/run/vm/{name}").write_bytes(data)

@@ -50,7 +50,7 @@ def includes(path: Path) -> list[str]:
         if not named:
             continue
         places = (Path(os.path.normpath(Path(folder, named[1])))
-                  for folder in (path.parent, *SEARCH_PATH))
+                  for folder in (str(path.parent), *SEARCH_PATH))
         target = next((place for place in places if place.exists()), None)
         if target and not any(map(target.is_relative_to, allowed)):
             found.append(f"{path}:{number}: {home} may not include {target}")

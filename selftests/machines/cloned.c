@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The load in a guest that clones.py snapshots: cloned SOURCE...
+ *
+ * A process for each source draws IDs without pause. The guest cannot be asked
+ * when it resumed, since noticing that is what is under test. So the host sets
+ * a flag in memory that it shares with the guest (QEMU's ivshmem) while the
+ * clone is still stopped. A call that starts with the flag set started after
+ * the resume, and its IDs go into that memory for the host to compare.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <uuid7.h>
+
+/* clones.py knows this layout, and puts the device in this slot. */
+#define SHARED_PATH "/sys/bus/pci/devices/0000:00:08.0/resource2"
+#define LOG_IDS	    16384
+#define MAX_SOURCES 6
+
+#define BATCH	      256
+#define WARM_UP_CALLS 200
+
+struct log {
+	atomic_uint warm;
+	unsigned int count;
+	uuid7_t ids[LOG_IDS];
+};
+
+struct shared {
+	atomic_uint resumed;
+	struct log logs[MAX_SOURCES];
+};
+
+/* Each gives a number of IDs, or a negative errno. */
+static int draw_single(uuid7_t *ids)
+{
+	return uuid7_fill(ids, 1) ?: 1;
+}
+
+static int draw_batch(uuid7_t *ids)
+{
+	return uuid7_fill(ids, BATCH) ?: BATCH;
+}
+
+static int draw_file_order(uuid7_t *ids)
+{
+	static int fd = -1;
+	ssize_t got;
+
+	if (fd < 0 && uuid7_open(UUID7_FORMAT_RAW, UUID7_FILL_FILE_ORDER, &fd))
+		return -EBADF;
+	got = read(fd, ids, 4 * sizeof(*ids));
+	return got < 0 ? -errno : (int)(got / sizeof(*ids));
+}
+
+static int draw_snowflake(uuid7_t *ids)
+{
+	uint64_t id = 0;
+	int ret = uuid7_snowflake(&id, 1, -1);
+
+	memcpy(ids, &id, sizeof(id));
+	return ret ?: 1;
+}
+
+static int draw_next(uuid7_t *ids)
+{
+	return uuid7_next(ids) ?: 1;
+}
+
+static int draw_stream(uuid7_t *ids)
+{
+	static struct uuid7_stream *stream;
+	int ret = stream ? 0 : uuid7_stream_open(&stream, 0);
+
+	return ret ?: uuid7_stream_next(stream, ids) ?: 1;
+}
+
+static const struct source {
+	const char *name;
+	int (*draw)(uuid7_t *ids);
+	unsigned int wanted;
+} sources[] = { { "single", draw_single, 1024 },
+		{ "batch", draw_batch, LOG_IDS },
+		{ "file-order", draw_file_order, 4096 },
+		{ "snowflake", draw_snowflake, 1024 },
+		{ "next", draw_next, LOG_IDS },
+		{ "stream", draw_stream, LOG_IDS },
+		{} };
+
+static void work(const struct source *source, struct shared *shared,
+		 struct log *log, bool take_turns)
+{
+	static uuid7_t ids[BATCH];
+	unsigned int calls = 0;
+
+	while (log->count < source->wanted) {
+		bool resumed = shared->resumed;
+		int got = source->draw(ids);
+
+		/* A clone has no grant. */
+		if (got == -ENODATA && shared->resumed)
+			return;
+		if (got < 0)
+			errx(1, "%s: %s", source->name, uuid7_strerror(got));
+		for (int i = 0; resumed && i < got && log->count < LOG_IDS; i++)
+			log->ids[log->count++] = ids[i];
+		if (++calls == WARM_UP_CALLS)
+			log->warm = 1;
+		/* So that every source runs before the kernel hears of a fork. */
+		if (take_turns)
+			sched_yield();
+	}
+}
+
+static const struct source *find_source(const char *name)
+{
+	for (const struct source *source = sources; source->name; source++)
+		if (!strcmp(source->name, name))
+			return source;
+	errx(2, "no source is called %s", name);
+}
+
+int main(int argc, char **argv)
+{
+	int fd = open(SHARED_PATH, O_RDWR), failed = 0, status;
+	struct shared *shared;
+
+	if (argc < 2 || argc > 1 + MAX_SOURCES)
+		errx(2, "usage: cloned SOURCE...");
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED,
+		      fd, 0);
+	if (shared == MAP_FAILED)
+		err(1, SHARED_PATH);
+	if (uuid7_init(UUID7_REQUIRE_DEVICE))
+		errx(1, "the module is not loaded");
+
+	for (int i = 1; i < argc; i++) {
+		pid_t child = fork();
+
+		if (child < 0)
+			err(1, "fork");
+		if (!child) {
+			work(find_source(argv[i]), shared, &shared->logs[i - 1],
+			     argc > 2);
+			return 0;
+		}
+	}
+	while (wait(&status) > 0)
+		failed |= status;
+	return !!failed;
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""The two lint rules that are the project's own, on a made-up tree."""
+
+import contextlib
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import tap
+from tree import SRC
+
+sys.path.append(str(SRC / "tools/lint"))
+import rules
+
+
+def write(name, text=""):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+class Rules(unittest.TestCase):
+    def setUp(self):
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        self.enterContext(contextlib.chdir(folder))
+
+    def test_includes_go_one_way(self):
+        for name in ("uapi/linux/uuid7.h", "userspace/include/uuid7.h",
+                     "userspace/a.h", "module/a.h", "module/core/a.h",
+                     "tools/common/a.h", "tools/cli/a.h", "selftests/common/t.h"):
+            write(name)
+        for name, included, allowed in (
+                ("tools/cli/formats/x.c", '"../a.h"', True),
+                ("tools/cli/x.c", '"../common/a.h"', True),
+                ("tools/cli/x.c", "<uuid7.h>", True),
+                ("tools/cli/x.c", "<stdio.h>", True),
+                ("userspace/x.c", '"../module/core/a.h"', True),
+                ("module/x.c", '"core/a.h"', True),
+                ("selftests/lib/x.c", '"../../module/a.h"', True),
+                ("tools/lease/x.c", '"../cli/a.h"', False),
+                ("tools/common/x.c", '"../cli/a.h"', False),
+                ("tools/cli/x.c", '"../../userspace/a.h"', False),
+                ("tools/cli/x.c", '"../../module/core/a.h"', False),
+                ("tools/cli/x.c", "<t.h>", False),
+                ("userspace/x.c", '"../module/a.h"', False),
+                ("module/core/x.h", '"../a.h"', False),
+                ("module/x.c", "<uuid7.h>", False)):
+            with self.subTest(name=name, included=included):
+                found = rules.includes(write(name, f"#include {included}\n"))
+                self.assertEqual(not found, allowed)
+
+    def test_licence_tags(self):
+        tag = "// SPDX-License-Identifier: "
+        harness = "\n#include <kselftest_harness.h>"
+        for name, text, allowed in (
+                ("module/x.c", tag + rules.DUAL, True),
+                ("module/x.c", tag + "GPL-2.0-only", False),
+                ("module/x.c", "int x;", False),
+                ("uapi/x.h", tag + rules.DUAL, False),
+                ("selftests/x.c", tag + "GPL-2.0-only" + harness, True),
+                ("selftests/x.c", tag + rules.DUAL + harness, False)):
+            with self.subTest(name=name, text=text):
+                self.assertEqual(not rules.licence(write(name, text)), allowed)
+
+
+tap.main()
