@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* "uuid7 convert": the same bits in another spelling. Nothing is ever cut. */
+#include <stdlib.h>
+
+#include "../output.h"
+#include "../settings.h"
+#include "../source.h"
+#include "commands.h"
+
+static const char *convert(const struct id_type *type,
+			   const struct style *style, const struct id *id)
+{
+	const char *error = form_check_size(style->form,
+					    id_kind_size(id->kind));
+
+	if (id->kind == ID_SNOWFLAKE && type->kind == ID_ANY)
+		return "a bare number could be a UUID or a Snowflake; say --as int or --as snowflake";
+	if (!error)
+		out_commit(form_encode_lines(style, id->bytes, id->size, 1,
+					     out_reserve(FORM_TEXT_SIZE)));
+	return error;
+}
+
+static int run(const struct args *args)
+{
+	const struct id_type *type = settings_type(args, OPT_AS);
+	struct style style = settings_style(args, type->kind);
+	int status = EXIT_SUCCESS;
+	struct source source;
+	const char *error;
+	struct id id;
+
+	option_require(args, OPT_TO);
+	source_open(&source, args, type, OPERANDS_IDS);
+	while (source_next(&source, &id, &error)) {
+		error = error ?: convert(type, &style, &id);
+		if (error) {
+			complain("%s", source_explain(&source, &id, error));
+			status = EXIT_FAULT;
+		}
+	}
+	source_close(&source);
+	return status;
+}
+
+const struct command convert_command = {
+	.name = "convert",
+	.synopsis = "uuid7 convert --to FORM [--as TYPE] [--] [ID...]",
+	.summary = "Write IDs in another form",
+	.details = "Without IDs, read one a line from standard input. Text, hex, URN and ULID are\n"
+		   "told by their shape; the other forms need --as. guid-bytes is hex in\n"
+		   "Microsoft's mixed byte order; raw is 16 big-endian bytes with no newline.\n\n" HELP_FORMS,
+	.examples = "  uuid7 convert --to ulid 017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n"
+		    "  uuid7 convert --as base64url --to text AX8i4nmwfMOYxNwMDAc5jw\n"
+		    "  uuid7 -n 3 --to raw | uuid7 convert --as raw --to urn\n",
+	.operands = OPERANDS_IDS,
+	.options = {
+		STYLE_OPTIONS,
+		{ .id = OPT_AS },
+		{ .id = OPT_FILE },
+		{ .id = OPT_SKIP },
+	},
+	.run = run,
+};

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * "uuid7 odds": the birthday problem. IDs that hold a time can collide only
+ * within one unit of it, so each unit is a draw of its own.
+ *
+ * A NanoID's space reaches 2^8192, hence long double. libm is not used, since
+ * loading it would slow the start of every "uuid7".
+ */
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../common/number.h"
+#include "../../common/times.h"
+#include "../formats/uuid.h"
+#include "../output.h"
+#include "../settings.h"
+#include "commands.h"
+
+/* Up to here the product is taken term by term. */
+#define EXACT_COUNT 100000
+#define MAX_COUNT   1e300L
+#define NUMBER_SIZE 32
+
+struct space {
+	/* Equally likely IDs, in one unit if there is one. */
+	long double size;
+	int64_t unit_ms;
+	const char *note;
+};
+
+static long double power(unsigned int base, size_t exponent)
+{
+	long double result = 1;
+
+	while (exponent--)
+		result *= base;
+	return result;
+}
+
+static struct space space_of(const struct args *args,
+			     const struct id_type *type)
+{
+	if (type->kind == ID_NANOID)
+		return (struct space){ .size = power(type->nanoid.count,
+						     type->nanoid.length) };
+	if (type->kind == ID_KSUID)
+		return (struct space){ .size = power(2, 128), .unit_ms = 1000 };
+	if (type->kind == ID_ULID || type->version == 7)
+		return (struct space){
+			power(2, 73), 1,
+			"This is between hosts. On one host, the module never repeats an ID."
+		};
+	if (type->version == 1 || type->version == 6)
+		return (struct space){ .size = power(2, 60) * UUID_TICKS_PER_MS,
+				       .unit_ms = 1 };
+	if (type->version == 4)
+		return (struct space){ .size = power(2, 122) };
+	if (type->version == 3 || type->version == 5 || type->version == 8)
+		return (struct space){
+			power(2, 122), 0,
+			"This is for different names that nobody chose to collide."
+		};
+	die("--type %s: chance plays no part in this type",
+	    quote_string(args->option[OPT_TYPE] ?: "snowflake"));
+}
+
+/* 1 - e^-x, by halving x and then squaring, without losing a small result. */
+static long double one_minus_exp(long double x)
+{
+	int halvings = 0;
+
+	if (x > 100)
+		return 1;
+	for (; x > LDBL_EPSILON; x /= 2)
+		halvings++;
+	while (halvings--)
+		x *= 2 - x;
+	return x;
+}
+
+static long double chance_of(long double count, long double size,
+			     long double units)
+{
+	long double chance = 0;
+
+	if (count > size * units)
+		return 1;
+	if (count > EXACT_COUNT || units > 1)
+		return one_minus_exp(count / size * (count - 1) / units / 2);
+	for (int i = 1; i < count; i++)
+		chance += (1 - chance) * i / size;
+	return chance;
+}
+
+/* The least count with a chance of a half. */
+static long double even_count(long double size, long double units)
+{
+	long double high = 2, step;
+
+	while (chance_of(high, size, units) < 0.5L)
+		high *= 2;
+	for (step = high / 4; step >= 1 && step > high * DBL_EPSILON; step /= 2)
+		if (chance_of(high - step, size, units) >= 0.5L)
+			high -= step;
+	return high;
+}
+
+/* As in 2.7e18, which --count reads back. */
+static const char *format_real(char text[NUMBER_SIZE], long double value,
+			       int digits)
+{
+	char *plus;
+
+	snprintf(text, NUMBER_SIZE, "%.*Lg", digits, value);
+	plus = strchr(text, '+');
+	if (plus)
+		memmove(plus, plus + 1, strlen(plus));
+	return text;
+}
+
+static long double count_of(const struct args *args)
+{
+	const char *text = args->option[OPT_COUNT], *error;
+	long double large;
+	uint64_t count;
+	char *end;
+
+	error = parse_count(text, &count);
+	if (!error)
+		return count;
+	large = strtold(text, &end);
+	option_check(args, OPT_COUNT,
+		     !*end && large > UINT64_MAX ? NULL : error);
+	option_check(args, OPT_COUNT,
+		     large > MAX_COUNT ? "must be at most 1e300" : NULL);
+	return large;
+}
+
+static void print_text(const struct args *args, const struct space *space,
+		       long double units)
+{
+	char number[NUMBER_SIZE], span[DURATION_TEXT_SIZE], within[64] = "";
+	long double even = even_count(space->size, units);
+
+	if (space->unit_ms)
+		snprintf(within, sizeof(within), " made %s %s",
+			 units > 1 ? "evenly over" : "within",
+			 format_duration(span, units * space->unit_ms));
+	if (args->option[OPT_COUNT]) {
+		long double count = count_of(args),
+			    chance = chance_of(count, space->size, units);
+
+		out_printf("chance of a collision among %s IDs%s: ",
+			   format_real(number, count, 15), within);
+		out_printf("%s", format_real(number, chance, 3));
+		if (chance >= 0.001L)
+			out_printf(" (%.1Lf%%)", 100 * chance);
+		else if (chance > 0)
+			out_printf(" (1 in %s)",
+				   format_real(number, 1 / chance, 3));
+		out_printf("\n");
+	}
+	out_printf("the chance reaches 50%% at %s IDs%s\n",
+		   format_real(number, even, even < 1e6 ? 6 : 2), within);
+	if (space->note)
+		out_printf("%s\n", space->note);
+}
+
+static void print_json(const struct args *args, const struct space *space,
+		       long double units)
+{
+	char number[NUMBER_SIZE];
+	json_t *fields = json_object();
+
+	if (args->option[OPT_COUNT]) {
+		long double count = count_of(args);
+
+		json_object_set_new(
+			fields, "count",
+			json_string(format_real(number, count, 15)));
+		json_object_set_new(
+			fields, "chance",
+			json_real(chance_of(count, space->size, units)));
+	}
+	json_object_set_new(
+		fields, "even_count",
+		json_string(format_real(number, even_count(space->size, units),
+					12)));
+	if (space->unit_ms)
+		json_object_set_new(fields, "over_ms",
+				    json_integer(units * space->unit_ms));
+	out_json(fields);
+	json_decref(fields);
+}
+
+static int run(const struct args *args)
+{
+	struct space space = space_of(args, settings_type(args, OPT_TYPE));
+	int64_t over_ms = settings_duration_ms(args, OPT_OVER, 0);
+	long double units = 1;
+
+	option_only_for(args, OPT_OVER, space.unit_ms,
+			"types that hold a time");
+	if (space.size > LDBL_MAX)
+		option_check(args, OPT_LENGTH,
+			     "too many IDs for this machine's arithmetic");
+	if (over_ms > space.unit_ms)
+		units = (long double)over_ms / space.unit_ms;
+
+	if (args->option[OPT_JSON])
+		print_json(args, &space, units);
+	else
+		print_text(args, &space, units);
+	return EXIT_SUCCESS;
+}
+
+const struct command odds_command = {
+	.name = "odds",
+	.synopsis = "uuid7 odds [-t TYPE] [--count COUNT] [--over DURATION]",
+	.summary = "Give the chance that two IDs collide",
+	.details = "It also gives the count at which that chance reaches 50%. IDs that hold a time\n"
+		   "are all taken to have the same one, unless --over spreads them.\n\n"
+		   "Types: v1 v3 v4 v5 v6 v7 v8 ulid ksuid nanoid.\n",
+	.examples = "  uuid7 odds -t v4\n"
+		    "  uuid7 odds -t nanoid --length 12 --count 1G\n"
+		    "  uuid7 odds -t v7 --count 1T --over 365d\n",
+	.options = {
+		{ .id = OPT_TYPE },
+		{ .id = OPT_COUNT },
+		{ .id = OPT_OVER },
+		{ .id = OPT_ALPHABET },
+		{ .id = OPT_LENGTH },
+		{ .id = OPT_JSON },
+	},
+	.run = run,
+};

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * "uuid7 verify". Each good ID is compared with the good one before it, by
+ * value, so one stray ID is one fault and memory is constant. With --unordered
+ * it is looked up among all before it.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "../output.h"
+#include "../seen.h"
+#include "../settings.h"
+#include "../source.h"
+#include "commands.h"
+
+#define LISTED_FAULTS 100
+
+enum fault {
+	BAD,
+	DUPLICATE,
+	DISORDER,
+	FAULTS
+};
+
+struct verifier {
+	struct source source;
+	/* NULL unless --unordered. */
+	struct seen *seen;
+	/* The last good ID and its line, or 0. Its text is gone. */
+	struct id *previous;
+	uint64_t previous_serial;
+	size_t nanoid_length;
+	uint64_t ids, faults[FAULTS], max_listed;
+};
+
+/* @other is the line that @problem refers to, or 0. */
+static void report(struct verifier *verifier, enum fault fault,
+		   const struct id *id, const char *problem, uint64_t other)
+{
+	char place[SOURCE_PLACE_SIZE] = "", text[SOURCE_PLACE_SIZE + 256];
+	const char *message;
+
+	if (++verifier->faults[fault] > verifier->max_listed)
+		return;
+	if (other)
+		source_place(&verifier->source, other, place);
+	snprintf(text, sizeof(text), "%s%s", problem, place);
+	message = source_explain(&verifier->source, id, text);
+	out_line(message, strlen(message));
+}
+
+/* UUIDs and ULIDs compare; other kinds only with their own. */
+static bool check_kind(struct verifier *verifier, const struct id *id)
+{
+	const struct id *previous = verifier->previous;
+	size_t length = id->kind == ID_NANOID ?
+				nanoid_length(id->text, id->length) :
+				0;
+	char problem[64];
+
+	if (!verifier->previous_serial) {
+		verifier->nanoid_length = length;
+		return true;
+	}
+	if (id->kind != previous->kind &&
+	    MAX(id->kind, previous->kind) > ID_ULID)
+		snprintf(problem, sizeof(problem), "%s, but there is %s on ",
+			 id_kind_phrase(id->kind),
+			 id_kind_phrase(previous->kind));
+	else if (length != verifier->nanoid_length)
+		snprintf(problem, sizeof(problem),
+			 "%zu characters, but there are %zu on ", length,
+			 verifier->nanoid_length);
+	else
+		return true;
+	report(verifier, BAD, id, problem, verifier->previous_serial);
+	return false;
+}
+
+static void check_order(struct verifier *verifier, const struct id *id)
+{
+	const struct id *previous = verifier->previous;
+	int order = memcmp(id->bytes, previous->bytes,
+			   MIN(id->size, previous->size));
+
+	if (!order)
+		order = (int)id->size - (int)previous->size;
+	if (!order)
+		report(verifier, DUPLICATE, id, "duplicate of ",
+		       verifier->previous_serial);
+	else if (order < 0)
+		report(verifier, DISORDER, id, "out of order: it sorts before ",
+		       verifier->previous_serial);
+}
+
+static void check_unique(struct verifier *verifier, const struct id *id)
+{
+	uint32_t first;
+
+	if (verifier->source.serial > UINT32_MAX)
+		die("--unordered is limited to %" PRIu32 " lines", UINT32_MAX);
+	first = seen_add(verifier->seen, id->bytes, id->size,
+			 verifier->source.serial);
+	if (first)
+		report(verifier, DUPLICATE, id, "duplicate of ", first);
+}
+
+static void check_all(struct verifier *verifier)
+{
+	struct id ids[2], *id = &ids[0];
+	const char *error;
+
+	verifier->previous = &ids[1];
+	while (source_next(&verifier->source, id, &error)) {
+		struct id *spare = verifier->previous;
+
+		if (error)
+			report(verifier, BAD, id, error, 0);
+		if (error || !check_kind(verifier, id))
+			continue;
+		if (verifier->seen)
+			check_unique(verifier, id);
+		else if (verifier->previous_serial)
+			check_order(verifier, id);
+
+		verifier->ids++;
+		verifier->previous_serial = verifier->source.serial;
+		verifier->previous = id;
+		id = spare;
+	}
+	verifier->previous = NULL;
+}
+
+static void print_count(const char *before, uint64_t count, const char *noun)
+{
+	out_printf("%s%" PRIu64 " %s%s", before, count, noun,
+		   count == 1 ? "" : "s");
+}
+
+static void summarise(const struct verifier *verifier)
+{
+	const uint64_t *faults = verifier->faults;
+
+	if (MAX(faults[BAD], MAX(faults[DUPLICATE], faults[DISORDER])) >
+	    verifier->max_listed)
+		out_printf(
+			"... and more, which --all lists%s\n",
+			faults[DISORDER] > verifier->max_listed ?
+				"; if the IDs need not rise, use --unordered" :
+				"");
+	print_count("", verifier->ids, "ID");
+	print_count(", ", faults[BAD], "bad line");
+	print_count(", ", faults[DUPLICATE], "duplicate");
+	if (!verifier->seen)
+		out_printf(", %" PRIu64 " out of order", faults[DISORDER]);
+	out_printf("\n");
+}
+
+static int run(const struct args *args)
+{
+	struct verifier verifier = { .max_listed = args->option[OPT_ALL] ?
+							   UINT64_MAX :
+							   LISTED_FAULTS };
+	struct seen seen = { 0 };
+
+	source_open(&verifier.source, args, settings_type(args, OPT_AS),
+		    OPERANDS_WORDS);
+	if (args->option[OPT_UNORDERED]) {
+		seen_init(&seen);
+		verifier.seen = &seen;
+	}
+	check_all(&verifier);
+	summarise(&verifier);
+	seen_free(&seen);
+	source_close(&verifier.source);
+
+	for (enum fault fault = BAD; fault < FAULTS; fault++)
+		if (verifier.faults[fault])
+			return EXIT_FAULT;
+	return EXIT_SUCCESS;
+}
+
+const struct command verify_command = {
+	.name = "verify",
+	.synopsis = "uuid7 verify [--unordered] [--as TYPE] [FILE...]",
+	.summary = "Check that IDs are valid, unique and rising",
+	.details = "The files, or standard input, hold one ID a line and are read as one list.\n"
+		   "IDs compare by value, whatever their spelling. Faults are listed with their\n"
+		   "line numbers, then counted. --unordered takes up to 48 bytes an ID.\n\n" HELP_FORMS,
+	.examples = "  uuid7 -n 100k | uuid7 verify\n"
+		    "  uuid7 -n 100k -t v4 | uuid7 verify --unordered --as v4\n",
+	.operands = OPERANDS_WORDS,
+	.options = {
+		{ .id = OPT_UNORDERED },
+		{ .id = OPT_AS },
+		{ .id = OPT_ALL },
+		{ .id = OPT_SKIP },
+		TYPE_OPTIONS,
+	},
+	.run = run,
+};

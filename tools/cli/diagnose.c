@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * An errno alone misleads: ENOENT may be a module that was never built, one
+ * that the kernel refused, or a container without the node. This looks at
+ * what any user may read under /proc, /sys and /lib/modules to tell which.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
+
+#include <uuid7.h>
+
+#include "diagnose.h"
+
+#define SECURE_BOOT \
+	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+
+#define conclude(diagnosis, word, ...)                           \
+	({                                                       \
+		struct diagnosis *d = (diagnosis);               \
+		d->cause = (word);                               \
+		snprintf(d->text, sizeof(d->text), __VA_ARGS__); \
+	})
+
+bool read_first_line(const char *path, char *text, size_t size)
+{
+	FILE *file = fopen(path, "re");
+	bool got = file && fgets(text, size, file);
+
+	if (file)
+		fclose(file);
+	if (got)
+		text[strcspn(text, "\n")] = '\0';
+	return got;
+}
+
+static bool file_holds(const char *path, const char *needle)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return false;
+	while (!found && getline(&line, &size, file) > 0)
+		found = strstr(line, needle);
+	free(line);
+	fclose(file);
+	return found;
+}
+
+static bool secure_boot(void)
+{
+	/* Four bytes of attributes come before the value. */
+	char variable[6] = { 0 };
+
+	return read_first_line(SECURE_BOOT, variable, sizeof(variable)) &&
+	       variable[4] == 1;
+}
+
+/* What makes this kernel refuse unsigned modules, or NULL. */
+static const char *signature_rule(void)
+{
+	static const char lockdown[] = "/sys/kernel/security/lockdown";
+	const char *rule = NULL;
+
+	if (file_holds(lockdown, "[integrity]") ||
+	    file_holds(lockdown, "[confidentiality]"))
+		rule = "lockdown";
+	else if (file_holds("/sys/module/module/parameters/sig_enforce", "Y"))
+		rule = "module.sig_enforce";
+	return rule && secure_boot() ? "Secure Boot" : rule;
+}
+
+static void diagnose_unloaded(struct diagnosis *diagnosis)
+{
+	const char *rule = signature_rule();
+	struct utsname host = { 0 };
+	char index[128];
+	bool installed;
+
+	uname(&host);
+	snprintf(index, sizeof(index), "/lib/modules/%s/modules.dep",
+		 host.release);
+	installed = file_holds(index, "/uuid7.ko");
+
+	if (file_holds("/proc/sys/kernel/modules_disabled", "1"))
+		conclude(
+			diagnosis, "modules_disabled",
+			"the module is not loaded, and kernel.modules_disabled forbids loading any; load it at boot, before that is set");
+	else if (rule)
+		conclude(
+			diagnosis, "signature_required",
+			"the module is not loaded, and under %s the kernel refuses unsigned modules; %senrol its signing key (for DKMS: mokutil --import /var/lib/dkms/mok.pub), reboot, and run 'modprobe uuid7'",
+			rule, installed ? "" : "install uuid7-dkms, ");
+	else if (installed)
+		conclude(
+			diagnosis, "not_loaded",
+			"the module is installed but not loaded; run 'modprobe uuid7', and see dmesg if that fails");
+	else
+		conclude(
+			diagnosis, "not_installed",
+			"the module is not loaded, and is not installed for kernel %s; on the host, install uuid7-dkms and this kernel's headers",
+			host.release);
+}
+
+static void diagnose_denied(const char *path, struct diagnosis *diagnosis)
+{
+	struct statvfs mount;
+	struct stat node;
+
+	if (!statvfs(path, &mount) && mount.f_flag & ST_NODEV)
+		conclude(
+			diagnosis, "nodev_mount",
+			"%s is on a file system mounted nodev; bind-mount the host's node over it",
+			path);
+	else if (!stat(path, &node) && !(node.st_mode & S_IROTH))
+		conclude(
+			diagnosis, "file_mode",
+			"not permitted: %s has mode %04o, owner %u and group %u; join that group, or change the udev rule that set it",
+			path, node.st_mode & 07777, node.st_uid, node.st_gid);
+	else
+		conclude(
+			diagnosis, "security_policy",
+			"not permitted: the mode of %s allows reading, so see the AppArmor or SELinux log",
+			path);
+}
+
+void diagnose(const char *path, int error, struct diagnosis *diagnosis)
+{
+	bool absent = error == ENOENT || error == ENXIO || error == ENODEV;
+
+	/* A container may hide /sys, but it sees the host's /proc/misc. */
+	if (absent && !file_holds("/proc/misc", " uuid7\n"))
+		diagnose_unloaded(diagnosis);
+	else if (error == ENOENT)
+		conclude(
+			diagnosis, "node_absent",
+			"the module is loaded, but %s is absent here; pass it into the container or chroot (--device %s)",
+			path, path);
+	else if (absent || error == ENOTTY)
+		conclude(
+			diagnosis, "wrong_node",
+			"%s is not the module's node; its number changes with each load, so make it anew or restart the container",
+			path);
+	else if (error == EACCES)
+		diagnose_denied(path, diagnosis);
+	else if (error == EPERM)
+		conclude(
+			diagnosis, "device_cgroup",
+			"not permitted: the device cgroup, or a seccomp filter, denies %s; allow it with --device, or DeviceAllow= in a systemd unit",
+			path);
+	else
+		conclude(diagnosis, "other", "%s: %s", path,
+			 uuid7_strerror(error));
+}

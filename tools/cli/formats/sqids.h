@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Sqids: a list of numbers as one short string. It hides nothing. */
+#ifndef CLI_SQIDS_H
+#define CLI_SQIDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SQIDS_MAX_MIN_LENGTH 255
+#define SQIDS_MAX_NUMBERS    1000
+/* With three letters, a number takes up to 64 digits and a separator. */
+#define SQIDS_TEXT_SIZE	     (SQIDS_MAX_NUMBERS * 65 + 1)
+
+struct sqids {
+	char alphabet[128];
+	size_t size;
+	size_t min_length;
+	/* Words in lower case, each with its NUL; then an empty one. */
+	char *blocklist;
+};
+
+/* A NULL @alphabet is the default one. The blocklist starts empty. */
+const char *sqids_init(struct sqids *sqids, const char *alphabet,
+		       size_t min_length);
+
+/* @words has blanks, commas or quotes between words; NULL is the default list. */
+const char *sqids_block(struct sqids *sqids, const char *words);
+
+void sqids_free(struct sqids *sqids);
+
+/* @count numbers of 8 bytes, big-endian, from 1 to SQIDS_MAX_NUMBERS. */
+const char *sqids_encode(const struct sqids *sqids, const uint8_t *numbers,
+			 size_t count, char text[SQIDS_TEXT_SIZE]);
+
+/* Takes only the string that sqids_encode() gives. @size is in bytes. */
+const char *sqids_parse(const struct sqids *sqids, const char *text,
+			size_t length, uint8_t *numbers, size_t *size);
+
+#endif

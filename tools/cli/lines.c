@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Lines are handed out where read() put them. The buffer is large enough for
+ * the longest line, but only the pages that long lines need are ever touched.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lines.h"
+#include "output.h"
+#include "progress.h"
+
+#define READ_SIZE (128 * 1024)
+
+const char *input_name(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
+
+int input_open(const char *path)
+{
+	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
+				     STDIN_FILENO;
+
+	if (fd < 0)
+		die("%s: %s", path, strerror(errno));
+	return fd;
+}
+
+void input_close(int fd)
+{
+	if (fd != STDIN_FILENO)
+		close(fd);
+}
+
+size_t input_read(int fd, const char *path, void *buffer, size_t size)
+{
+	ssize_t got;
+
+	out_flush();
+	got = TEMP_FAILURE_RETRY(read(fd, buffer, size));
+	if (got < 0)
+		die("%s: %s", input_name(path), strerror(errno));
+	return got;
+}
+
+void input_expect_text(const char *path, const char *start, size_t size)
+{
+	if (size < 2)
+		return;
+	if (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2))
+		die("%s: is UTF-16; pass it through iconv -f UTF-16 -t UTF-8",
+		    input_name(path));
+	if (!memcmp(start, "\x1f\x8b", 2))
+		die("%s: is compressed; pass it through zcat",
+		    input_name(path));
+}
+
+void lines_open(struct lines *lines, const char *path, size_t limit,
+		bool binary)
+{
+	*lines = (struct lines){
+		.path = path,
+		.fd = input_open(path),
+		.limit = limit,
+		.binary = binary,
+		.buffer = resize(NULL, limit + READ_SIZE, 1),
+	};
+	lines->start = lines->buffer;
+	lines->searched = lines->buffer;
+	lines->end = lines->buffer;
+}
+
+void lines_close(struct lines *lines)
+{
+	input_close(lines->fd);
+	free(lines->buffer);
+	lines->buffer = NULL;
+}
+
+static void check_length(const struct lines *lines, size_t length)
+{
+	if (length > lines->limit)
+		die("%s: line %" PRIu64
+		    " is longer than the limit of %zu bytes",
+		    input_name(lines->path), lines->number + 1, lines->limit);
+}
+
+static void refill(struct lines *lines)
+{
+	size_t kept = lines->end - lines->start, got;
+
+	check_length(lines, kept);
+	if (lines->start != lines->buffer)
+		memmove(lines->buffer, lines->start, kept);
+	lines->start = lines->buffer;
+	lines->searched = lines->buffer + kept;
+
+	got = input_read(lines->fd, lines->path, lines->searched, READ_SIZE);
+	lines->end = lines->searched + got;
+	lines->ended = !got;
+	if (!lines->number && !lines->binary)
+		input_expect_text(lines->path, lines->start, kept + got);
+	/* A short read means that we wait for the writer, or for a person. */
+	if (got >= READ_SIZE / 32)
+		progress_show(lines->number, 0,
+			      lines->binary ? "IDs" : "lines");
+}
+
+/* Where the next line stops, or NULL if it has not all been read. */
+static char *find_stop(const struct lines *lines)
+{
+	if (!lines->binary)
+		return memchr(lines->searched, '\n',
+			      lines->end - lines->searched);
+	return (size_t)(lines->end - lines->start) < lines->limit ?
+		       NULL :
+		       lines->start + lines->limit;
+}
+
+const char *lines_next(struct lines *lines, size_t *length)
+{
+	const char *line;
+	char *stop;
+
+	while (!(stop = find_stop(lines)) && !lines->ended)
+		refill(lines);
+	if (lines->start == lines->end)
+		return NULL;
+
+	line = lines->start;
+	*length = (stop ?: lines->end) - line;
+	check_length(lines, *length);
+	lines->start += *length + (stop && !lines->binary);
+	lines->searched = lines->start;
+	lines->number++;
+	return line;
+}

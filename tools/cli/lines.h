@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Input. A path of "-" is standard input, and any failure ends the run. */
+#ifndef CLI_LINES_H
+#define CLI_LINES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+int input_open(const char *path);
+void input_close(int fd);
+
+/* One read(), after a flush of our output: it may wait. Returns 0 at the end. */
+size_t input_read(int fd, const char *path, void *buffer, size_t size);
+
+/* Refuse a file whose first bytes say that it is UTF-16 or compressed. */
+void input_expect_text(const char *path, const char *start, size_t size);
+
+/* A path as messages name it. */
+const char *input_name(const char *path);
+
+struct lines {
+	const char *path;
+	int fd;
+	/* The longest line, or the size of each record if they are @binary. */
+	size_t limit;
+	bool binary;
+	bool ended;
+	/* Lines given so far. */
+	uint64_t number;
+	/* The unread bytes, of which those before @searched hold no newline. */
+	char *buffer, *start, *searched, *end;
+};
+
+void lines_open(struct lines *lines, const char *path, size_t limit,
+		bool binary);
+void lines_close(struct lines *lines);
+
+/* The next line, without its newline; good until the next call. NULL at the end. */
+const char *lines_next(struct lines *lines, size_t *length);
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The first word picks a command from the table; without one, uuid7 makes IDs.
+ * Each command is one file under commands/, which also holds its help.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/commands.h"
+#include "output.h"
+
+#ifndef UUID7_VERSION
+#define UUID7_VERSION "unknown"
+#endif
+
+static const struct command *const commands[] = {
+	&inspect_command, &convert_command, &verify_command,	&bounds_command,
+	&grep_command,	  &tag_command,	    &odds_command,	&status_command,
+	&floor_command,	  &reset_command,   &snowflake_command,
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	return &make_command;
+}
+
+static int print_help(const struct command *command)
+{
+	options_print_help(command);
+	if (command != &make_command)
+		return EXIT_SUCCESS;
+
+	out_printf("\nCommands, each with its own --help:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		out_printf("  %-10s %s\n", commands[i]->name,
+			   commands[i]->summary);
+	out_printf(
+		"\nExit status: 0 for success, 1 for a bad ID, a failed check or no match,\n"
+		"2 for bad usage or an I/O error. See uuid7(1).\n");
+	return EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+	const struct command *command = find_command(argv[1]);
+	int skipped = command != &make_command;
+	struct args args;
+
+	if (argc > 1 && !strcmp(argv[1], "help"))
+		return print_help(find_command(argv[2]));
+
+	options_parse(command, argc - skipped, argv + skipped, &args);
+	if (args.option[OPT_HELP])
+		return print_help(command);
+	if (args.option[OPT_VERSION]) {
+		out_printf("uuid7 %s\n", UUID7_VERSION);
+		return EXIT_SUCCESS;
+	}
+	return command->run(&args);
+}
+
+/* Without this, jansson would drop a key and go on. */
+static void *allocate(size_t size)
+{
+	return resize(NULL, 1, size);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	json_set_alloc_funcs(allocate, free);
+	status = run(argc, argv);
+	out_close();
+	return status;
+}

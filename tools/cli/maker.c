@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Live v7s, ULIDs and Snowflakes come from libuuid7. The other types start as
+ * random bits, and get their fields written over them.
+ */
+#include <uuid7.h>
+
+#include "../common/layout.h"
+#include "../common/times.h"
+#include "device.h"
+#include "formats/bytes.h"
+#include "formats/ksuid.h"
+#include "formats/uuid.h"
+#include "maker.h"
+#include "output.h"
+#include "random.h"
+
+#define CLOCK_SEQ_LIMIT (1U << 14)
+
+static bool is_v7(const struct id_type *type)
+{
+	return type->version == 7 || type->kind == ID_ULID;
+}
+
+static bool has_ticks(const struct id_type *type)
+{
+	return type->version == 1 || type->version == 6;
+}
+
+bool maker_supports(const struct id_type *type)
+{
+	return is_v7(type) || has_ticks(type) || type->version == 4 ||
+	       type->kind == ID_KSUID || type->kind == ID_SNOWFLAKE;
+}
+
+/* The grant decides the layout. One that the caller names is only checked. */
+static void check_layout(const struct uuid7_layout *wanted)
+{
+	char name[LAYOUT_TEXT_SIZE];
+	struct uuid7_info info;
+
+	if (!device_info(UUID7_FORMAT_U64, &info) &&
+	    info.grant.layout.time_bits &&
+	    !layout_equal(wanted, &info.grant.layout))
+		die("this host's grant is for another layout: %s",
+		    format_layout(name, &info.grant.layout));
+}
+
+void maker_init(struct maker *maker, const struct id_type *type)
+{
+	*maker = (struct maker){ .type = type,
+				 .size = id_kind_size(type->kind) };
+	if (id_layout(type))
+		check_layout(id_layout(type));
+}
+
+static const char *check_time(const struct id_type *type, int64_t ms)
+{
+	if (is_v7(type))
+		return (uint64_t)ms < UUID7_TIME_LIMIT_MS ?
+			       NULL :
+			       "this type holds the years 1970 to 10889";
+	if (has_ticks(type))
+		return (uint64_t)(ms - UUID_EPOCH_MS) <
+				       UUID_TICK_LIMIT / UUID_TICKS_PER_MS ?
+			       NULL :
+			       "this type holds 15 October 1582 to the year 5236";
+	if (type->kind == ID_KSUID)
+		return (uint64_t)(ms - KSUID_EPOCH_MS) / 1000 <= UINT32_MAX ?
+			       NULL :
+			       "a KSUID holds May 2014 to the year 2150";
+	if (type->kind == ID_SNOWFLAKE)
+		return "a Snowflake for a given time could repeat one that was issued then";
+	return "this type holds no time";
+}
+
+const char *maker_backfill(struct maker *maker, struct timespec at)
+{
+	maker->backfill = true;
+	maker->at = at;
+	random_fill(&maker->counter, sizeof(maker->counter));
+	maker->counter %= is_v7(maker->type) ? MAKER_MAX_AT_COUNT : 1;
+	return check_time(maker->type, time_to_ms(at));
+}
+
+static struct timespec time_to_use(const struct maker *maker)
+{
+	struct timespec now;
+	const char *error;
+
+	if (maker->backfill)
+		return maker->at;
+	clock_gettime(CLOCK_REALTIME, &now);
+	error = check_time(maker->type, time_to_ms(now));
+	if (error)
+		die("check the clock: %s", error);
+	return now;
+}
+
+/* The 34 bits above the 40 random ones count up, from a random start. */
+static int backfill_v7(struct maker *maker, uuid7_t *ids, size_t count)
+{
+	int error = uuid7_at(time_to_ms(maker->at), ids, count);
+
+	for (size_t i = 0; !error && i < count; i++) {
+		uint64_t counter = maker->counter++;
+		uint8_t *uuid = ids[i].bytes;
+
+		uuid[6] = counter >> 30;
+		store32(uuid + 7, (counter >> 22) << 24 | (counter & 0x3fffff));
+		uuid_set_version(uuid, 7);
+	}
+	return error;
+}
+
+static void fill_v7(struct maker *maker, uuid7_t *ids, size_t count)
+{
+	int error = maker->backfill ? backfill_v7(maker, ids, count) :
+				      uuid7_fill(ids, count);
+
+	if (error)
+		die("cannot make IDs: %s", uuid7_strerror(error));
+}
+
+/*
+ * The clock sequence starts in its lower half at each new tick, and counts
+ * while the time holds or goes back. It carries into the time, never wraps.
+ */
+static void stamp_ticks(struct maker *maker, uint8_t *uuid)
+{
+	struct timespec now = time_to_use(maker);
+	uint64_t ticks = (now.tv_sec * 1000LL - UUID_EPOCH_MS) *
+				 UUID_TICKS_PER_MS +
+			 now.tv_nsec / 100;
+
+	if (ticks > maker->ticks || ++maker->counter >= CLOCK_SEQ_LIMIT) {
+		maker->ticks = ticks > maker->ticks ? ticks : maker->ticks + 1;
+		maker->counter = load32(uuid + 8) % (CLOCK_SEQ_LIMIT / 2);
+	}
+	uuid[8] = maker->counter >> 8;
+	uuid[9] = maker->counter;
+	/* The multicast bit says that the node is no interface's address. */
+	uuid[10] |= 1;
+	uuid_set_ticks(uuid, maker->type->version, maker->ticks);
+}
+
+static void fill_random(struct maker *maker, uint8_t *id, size_t count)
+{
+	random_fill(id, count * maker->size);
+	for (; count--; id += maker->size) {
+		if (maker->type->kind == ID_KSUID)
+			store32(id, time_to_use(maker).tv_sec -
+					    KSUID_EPOCH_MS / 1000);
+		else if (has_ticks(maker->type))
+			stamp_ticks(maker, id);
+		else
+			uuid_set_version(id, 4);
+	}
+}
+
+static void fill_snowflakes(uint64_t *ids, size_t count)
+{
+	int error = uuid7_snowflake(ids, count, -1);
+
+	if (error)
+		die("/dev/snowflake: %s", uuid7_strerror(error));
+	for (size_t i = 0; i < count; i++)
+		ids[i] = htobe64(ids[i]);
+}
+
+void maker_fill(struct maker *maker, void *ids, size_t count)
+{
+	if (is_v7(maker->type))
+		fill_v7(maker, ids, count);
+	else if (maker->type->kind == ID_SNOWFLAKE)
+		fill_snowflakes(ids, count);
+	else
+		fill_random(maker, ids, count);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* New IDs of the types that have a fixed size and differ each time. */
+#ifndef CLI_MAKER_H
+#define CLI_MAKER_H
+
+#include <time.h>
+
+#include "formats/id.h"
+
+#define MAKER_MAX_SIZE	   20
+/* How many IDs one given time can hold in order. */
+#define MAKER_MAX_AT_COUNT (1ULL << 33)
+
+struct maker {
+	const struct id_type *type;
+	/* Bytes in an ID. */
+	size_t size;
+	bool backfill;
+	struct timespec at;
+	/* Versions 1 and 6: the newest tick in use. */
+	uint64_t ticks;
+	/* What orders IDs that have the same time. */
+	uint64_t counter;
+};
+
+bool maker_supports(const struct id_type *type);
+void maker_init(struct maker *maker, const struct id_type *type);
+
+/* Give every ID the time @at. Returns why that cannot be done, or NULL. */
+const char *maker_backfill(struct maker *maker, struct timespec at);
+
+/* @ids is aligned for uint64_t. A failure ends the run. */
+void maker_fill(struct maker *maker, void *ids, size_t count);
+
+#endif

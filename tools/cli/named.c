@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The hash covers the namespace's 16 bytes and then the name's bytes, exactly
+ * as given: no case folding, no trimming, no change of encoding.
+ */
+#include <md5.h>
+#include <sha1.h>
+#include <sha2.h>
+#include <string.h>
+#include <strings.h>
+
+#include "formats/id.h"
+#include "formats/uuid.h"
+#include "lines.h"
+#include "named.h"
+#include "output.h"
+
+struct hash {
+	int version;
+	union {
+		MD5_CTX md5;
+		SHA1_CTX sha1;
+		SHA2_CTX sha256;
+	};
+};
+
+static void hash_init(struct hash *hash, int version)
+{
+	hash->version = version;
+	if (version == 3)
+		MD5Init(&hash->md5);
+	else if (version == 5)
+		SHA1Init(&hash->sha1);
+	else
+		SHA256Init(&hash->sha256);
+}
+
+static void hash_update(struct hash *hash, const void *data, size_t size)
+{
+	if (hash->version == 3)
+		MD5Update(&hash->md5, data, size);
+	else if (hash->version == 5)
+		SHA1Update(&hash->sha1, data, size);
+	else
+		SHA256Update(&hash->sha256, data, size);
+}
+
+static void hash_final(struct hash *hash, uint8_t *uuid)
+{
+	uint8_t digest[SHA256_DIGEST_LENGTH];
+
+	if (hash->version == 3)
+		MD5Final(digest, &hash->md5);
+	else if (hash->version == 5)
+		SHA1Final(digest, &hash->sha1);
+	else
+		SHA256Final(digest, &hash->sha256);
+	memcpy(uuid, digest, UUID_SIZE);
+}
+
+static void hash_file(struct hash *hash, const char *path)
+{
+	int fd = input_open(path);
+	char block[16384];
+	size_t got;
+
+	while ((got = input_read(fd, path, block, sizeof(block))))
+		hash_update(hash, block, got);
+	input_close(fd);
+}
+
+static const char *parse_uuid(const char *text, uint8_t *uuid)
+{
+	struct id id;
+	const char *error = id_parse(&(struct id_type){ .kind = ID_UUID }, text,
+				     strlen(text), &id);
+
+	if (!error)
+		memcpy(uuid, id.bytes, UUID_SIZE);
+	return error;
+}
+
+static const char *parse_namespace(const char *text, uint8_t *uuid)
+{
+	static const char known[][2][UUID7_SIZE_TEXT] = {
+		{ "dns", "6ba7b810-9dad-11d1-80b4-00c04fd430c8" },
+		{ "url", "6ba7b811-9dad-11d1-80b4-00c04fd430c8" },
+		{ "oid", "6ba7b812-9dad-11d1-80b4-00c04fd430c8" },
+		{ "x500", "6ba7b814-9dad-11d1-80b4-00c04fd430c8" },
+	};
+
+	/* uuidgen writes them as @dns. */
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (!strcasecmp(text + (*text == '@'), known[i][0]))
+			return parse_uuid(known[i][1], uuid);
+	return parse_uuid(text, uuid) ? "not dns, url, oid, x500 or a UUID" :
+					NULL;
+}
+
+static void hash_name(const struct args *args, int version, uint8_t *uuid)
+{
+	const char *name = args->option[OPT_NAME];
+	struct hash hash;
+
+	if (version == 8 && !args->option[OPT_NAMESPACE])
+		die("a v8 needs --bits HEX, or --namespace NS and --name TEXT");
+	option_require(args, OPT_NAMESPACE);
+	option_exclude(args, OPT_NAME, OPT_NAME_FILE);
+	if (!args->option[OPT_NAME_FILE])
+		option_require(args, OPT_NAME);
+	option_check(args, OPT_NAMESPACE,
+		     parse_namespace(args->option[OPT_NAMESPACE], uuid));
+
+	hash_init(&hash, version);
+	hash_update(&hash, uuid, UUID_SIZE);
+	if (name)
+		hash_update(&hash, name, strlen(name));
+	else
+		hash_file(&hash, args->option[OPT_NAME_FILE]);
+	hash_final(&hash, uuid);
+}
+
+void named_make(const struct args *args, int version, uint8_t *uuid)
+{
+	option_exclude(args, OPT_BITS, OPT_NAMESPACE);
+	option_exclude(args, OPT_BITS, OPT_NAME);
+	option_exclude(args, OPT_BITS, OPT_NAME_FILE);
+	if (args->option[OPT_BITS])
+		option_check(args, OPT_BITS,
+			     parse_uuid(args->option[OPT_BITS], uuid));
+	else
+		hash_name(args, version, uuid);
+	uuid_set_version(uuid, version);
+}

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * An option is spelled the same in every command, so one table holds them all.
+ * A command lists the ones it takes, and that list drives both getopt_long()
+ * and --help. An option that would have no effect is an error, never ignored.
+ */
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "options.h"
+#include "output.h"
+
+/* getopt_long() returns this plus the id for an option without a letter. */
+#define LONG_ONLY   256
+#define OPERAND	    1
+#define HELP_COLUMN 24
+
+static const struct {
+	const char *name;
+	char letter;
+	const char *value;
+	const char *help;
+} table[OPTIONS] = {
+	[OPT_ALL] = { "all", 0, NULL,
+		      "list every fault, not 100 of each kind" },
+	[OPT_ALPHABET] = { "alphabet", 0, "CHARS",
+			   "nanoid, sqids: the characters to use" },
+	[OPT_AS] = { "as", 0, "TYPE",
+		     "read IDs as this type, form or Snowflake layout" },
+	[OPT_AT] = { "at", 0, "TIME",
+		     "give the IDs this time, as for a backfill" },
+	[OPT_BITS] = { "bits", 0, "HEX",
+		       "v8: 32 hex digits; version and variant are set" },
+	[OPT_BLOCKLIST] = { "blocklist", 0, "FILE",
+			    "sqids: words to avoid, in place of the default" },
+	[OPT_CHECK] = { "check", 0, NULL,
+			"exit 1 if something needs attention" },
+	[OPT_COUNT] = { "count", 'n', "COUNT",
+			"how many IDs, such as 500 or 10M" },
+	[OPT_DIALECT] = { "dialect", 0, "NAME",
+			  "standard (the default), or mysql for `COLUMN`" },
+	[OPT_FILE] = { "file", 'f', "FILE", "read IDs from FILE, one a line" },
+	[OPT_FORCE] = { "force", 0, NULL, NULL },
+	[OPT_HELP] = { "help", 'h', NULL, "show this help" },
+	[OPT_JSON] = { "json", 0, NULL, "print JSON, one object a line" },
+	[OPT_LAYOUT] = { "layout", 0, "LAYOUT",
+			 "snowflake: a preset or a custom layout" },
+	[OPT_LENGTH] = { "length", 0, "N",
+			 "nanoid: characters in an ID, 1 to 1024" },
+	[OPT_MAX_LEAD] = { "max-lead", 0, "DURATION",
+			   "the clock lead that --check allows (1s)" },
+	[OPT_MIN_LENGTH] = { "min-length", 0, "N",
+			     "sqids: pad to this length, 0 to 255" },
+	[OPT_NAME] = { "name", 0, "TEXT",
+		       "v3, v5, v8: the name, hashed as it is given" },
+	[OPT_NAME_FILE] = { "name-file", 0, "FILE",
+			    "v3, v5, v8: the name is every byte of FILE" },
+	[OPT_NAMESPACE] = { "namespace", 0, "NS",
+			    "v3, v5, v8: dns, url, oid, x500 or a UUID" },
+	[OPT_NODE] = { "node", 0, "N",
+		       "this host's number, which no other host may have" },
+	[OPT_OVER] = { "over", 0, "DURATION",
+		       "spread IDs that hold a time evenly over this long" },
+	[OPT_PAD] = { "pad", 0, NULL,
+		      "zero-pad numbers, so that their text sorts" },
+	[OPT_PRECISE] = { "precise", 0, NULL,
+			  "read a fraction of the millisecond from a v7" },
+	[OPT_PROMETHEUS] = { "prometheus", 0, NULL,
+			     "print Prometheus metrics" },
+	[OPT_REQUIRE_GRANT] = { "require-grant", 0, NULL,
+				"make --check fail without a Snowflake grant" },
+	[OPT_RESTORE] = { "restore", 0, "FILE",
+			  "set the floor from FILE, if that exists" },
+	[OPT_SAVE] = { "save", 0, "FILE", "store the floor in FILE" },
+	[OPT_SEPARATOR] = { "separator", 0, "TEXT",
+			    "what follows the ID (a space)" },
+	[OPT_SINCE] = { "since", 0, "TIME", "the start of the range" },
+	[OPT_SKIP] = { "skip", 0, "N",
+		       "skip N header lines at the top of each input" },
+	[OPT_SQL] = { "sql", 0, "COLUMN",
+		      "print a condition for a WHERE clause" },
+	[OPT_TO] = { "to", 0, "FORM", "write IDs in this form" },
+	[OPT_TYPE] = { "type", 't', "TYPE", "the type of ID (v7)" },
+	[OPT_UNORDERED] = { "unordered", 0, NULL,
+			    "allow any order; find duplicates anywhere" },
+	[OPT_UNTIL] = { "until", 0, "TIME",
+			"the end of the range, which is not part of it" },
+	[OPT_UPPER] = { "upper", 0, NULL, "write letters in upper case" },
+	[OPT_VERSION] = { "version", 'V', NULL, "show the version" },
+};
+
+struct parser {
+	const struct command *command;
+	char letters[2 * COMMAND_MAX_OPTIONS + 4];
+	struct option longs[COMMAND_MAX_OPTIONS + 1];
+	int count;
+};
+
+static int code_of(enum option_id id)
+{
+	return table[id].letter ?: LONG_ONLY + (int)id;
+}
+
+static void allow(struct parser *parser, enum option_id id)
+{
+	char *end = strchr(parser->letters, '\0');
+
+	parser->longs[parser->count++] = (struct option){
+		.name = table[id].name,
+		.has_arg = table[id].value ? required_argument : no_argument,
+		.val = code_of(id),
+	};
+	if (table[id].letter) {
+		end[0] = table[id].letter;
+		end[1] = table[id].value ? ':' : '\0';
+	}
+}
+
+static _Noreturn void refuse(const struct command *command, const char *word,
+			     const char *problem)
+{
+	die("%s %s; see 'uuid7 %s%s--help'", quote_string(word), problem,
+	    command->name, *command->name ? " " : "");
+}
+
+static int next_code(const struct parser *parser, int argc, char **argv)
+{
+	const char *word = optind < argc ? argv[optind] : "";
+	bool may_be_id = parser->command->operands == OPERANDS_IDS &&
+			 word[0] == '-';
+	int code = '?';
+
+	/* One NanoID in 64 starts with a hyphen. Never read -f or -h out of it. */
+	if (!may_be_id || word[1] == '-' || strlen(word) <= 2)
+		code = getopt_long(argc, argv, parser->letters, parser->longs,
+				   NULL);
+
+	if (code == ':')
+		refuse(parser->command, word, "needs a value");
+	if (code == '?' && may_be_id)
+		refuse(parser->command, word,
+		       "is not an option; put -- before an ID that starts with a hyphen");
+	if (code == '?')
+		refuse(parser->command, word, "is not an option");
+	return code;
+}
+
+static void set_option(struct args *args, int code)
+{
+	enum option_id id = OPT_NONE;
+
+	while (code_of(id) != code)
+		id++;
+	if (args->option[id] && table[id].value)
+		die("--%s is given twice", table[id].name);
+	args->option[id] = optarg ?: "";
+}
+
+void options_parse(const struct command *command, int argc, char **argv,
+		   struct args *args)
+{
+	/* Operands come in their order, and we print the errors. */
+	struct parser parser = { .command = command, .letters = "-:" };
+	int code;
+
+	for (const struct option_use *use = command->options; use->id; use++)
+		allow(&parser, use->id);
+	allow(&parser, OPT_HELP);
+
+	/* Like getopt, gather the operands in argv, behind those it has read. */
+	*args = (struct args){ .operands = (const char **)argv };
+	while ((code = next_code(&parser, argc, argv)) != -1) {
+		if (code == OPERAND)
+			args->operands[args->count++] = optarg;
+		else
+			set_option(args, code);
+	}
+	while (optind < argc)
+		args->operands[args->count++] = argv[optind++];
+
+	if (args->count && command->operands == OPERANDS_NONE)
+		refuse(command, args->operands[0], "is not expected");
+}
+
+static void print_option(enum option_id id, const char *help)
+{
+	char letter[] = { '-', table[id].letter, ',', '\0' }, label[40];
+
+	snprintf(label, sizeof(label), "%3s --%s %s",
+		 table[id].letter ? letter : "", table[id].name,
+		 table[id].value ?: "");
+	out_printf("  %-*s %s\n", HELP_COLUMN, label, help ?: table[id].help);
+}
+
+void options_print_help(const struct command *command)
+{
+	out_printf("Usage: %s\n\n%s.\n%s\nOptions:\n", command->synopsis,
+		   command->summary, command->details);
+	for (const struct option_use *use = command->options; use->id; use++)
+		print_option(use->id, use->help);
+	print_option(OPT_HELP, NULL);
+	out_printf("\nExamples:\n%s", command->examples);
+}
+
+void option_check(const struct args *args, enum option_id id, const char *error)
+{
+	if (error)
+		die("--%s %s: %s", table[id].name,
+		    quote_string(args->option[id] ?: ""), error);
+}
+
+void option_require(const struct args *args, enum option_id id)
+{
+	if (!args->option[id])
+		die("--%s %s is required", table[id].name, table[id].value);
+}
+
+void option_exclude(const struct args *args, enum option_id a, enum option_id b)
+{
+	if (args->option[a] && args->option[b])
+		die("--%s and --%s do not go together", table[a].name,
+		    table[b].name);
+}
+
+void option_only_for(const struct args *args, enum option_id id, bool allowed,
+		     const char *purpose)
+{
+	if (args->option[id] && !allowed)
+		die("--%s is only for %s", table[id].name, purpose);
+}

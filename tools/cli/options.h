@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The command line: a command's description, and its options as typed. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <stdbool.h>
+
+enum option_id {
+	OPT_NONE,
+	OPT_ALL,
+	OPT_ALPHABET,
+	OPT_AS,
+	OPT_AT,
+	OPT_BITS,
+	OPT_BLOCKLIST,
+	OPT_CHECK,
+	OPT_COUNT,
+	OPT_DIALECT,
+	OPT_FILE,
+	OPT_FORCE,
+	OPT_HELP,
+	OPT_JSON,
+	OPT_LAYOUT,
+	OPT_LENGTH,
+	OPT_MAX_LEAD,
+	OPT_MIN_LENGTH,
+	OPT_NAME,
+	OPT_NAME_FILE,
+	OPT_NAMESPACE,
+	OPT_NODE,
+	OPT_OVER,
+	OPT_PAD,
+	OPT_PRECISE,
+	OPT_PROMETHEUS,
+	OPT_REQUIRE_GRANT,
+	OPT_RESTORE,
+	OPT_SAVE,
+	OPT_SEPARATOR,
+	OPT_SINCE,
+	OPT_SKIP,
+	OPT_SQL,
+	OPT_TO,
+	OPT_TYPE,
+	OPT_UNORDERED,
+	OPT_UNTIL,
+	OPT_UPPER,
+	OPT_VERSION,
+	OPTIONS,
+};
+
+struct args {
+	/* Each option's value, "" for a flag, or NULL. */
+	const char *option[OPTIONS];
+	const char **operands;
+	int count;
+};
+
+struct option_use {
+	enum option_id id;
+	/* NULL for the option's usual help. */
+	const char *help;
+};
+
+enum operands {
+	OPERANDS_NONE,
+	OPERANDS_WORDS,
+	OPERANDS_IDS
+};
+
+#define COMMAND_MAX_OPTIONS 20
+
+struct command {
+	const char *name;
+	const char *synopsis;
+	const char *summary;
+	const char *details;
+	const char *examples;
+	enum operands operands;
+	struct option_use options[COMMAND_MAX_OPTIONS];
+	/* Returns the exit status. */
+	int (*run)(const struct args *args);
+};
+
+/* Exits on bad usage. @argv[0] is skipped. */
+void options_parse(const struct command *command, int argc, char **argv,
+		   struct args *args);
+void options_print_help(const struct command *command);
+
+/* Exit with @error about the option's value, unless @error is NULL. */
+void option_check(const struct args *args, enum option_id id,
+		  const char *error);
+
+void option_require(const struct args *args, enum option_id id);
+void option_exclude(const struct args *args, enum option_id a,
+		    enum option_id b);
+
+/* Exit if the option was given but not @allowed. It is meant for @purpose. */
+void option_only_for(const struct args *args, enum option_id id, bool allowed,
+		     const char *purpose);
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Output is buffered here rather than in stdio so that IDs are encoded in
+ * place, and so that each write() ends on a whole ID: several commands can
+ * then append to one file.
+ */
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "progress.h"
+
+#define QUOTE_MAX 60
+
+static char buffer[OUT_BUFFER_SIZE];
+static size_t used;
+
+static _Noreturn void write_failed(int error)
+{
+	/* End as if the parent had not ignored SIGPIPE: the reader is done. */
+	if (error == EPIPE)
+		exit(128 + SIGPIPE);
+	fprintf(stderr, "uuid7: cannot write the output: %s\n",
+		strerror(error));
+	exit(EXIT_TROUBLE);
+}
+
+static void write_all(const char *data, size_t size)
+{
+	while (size) {
+		ssize_t written;
+
+		progress_yield();
+		written = TEMP_FAILURE_RETRY(write(STDOUT_FILENO, data, size));
+		if (written < 0)
+			write_failed(errno);
+		data += written;
+		size -= written;
+	}
+}
+
+void out_flush(void)
+{
+	write_all(buffer, used);
+	used = 0;
+}
+
+void out_close(void)
+{
+	progress_clear();
+	out_flush();
+	/* NFS tells of a full disk only now. */
+	if (close(STDOUT_FILENO) && errno != EBADF)
+		write_failed(errno);
+}
+
+char *out_reserve(size_t size)
+{
+	if (size > sizeof(buffer) - used)
+		out_flush();
+	return buffer + used;
+}
+
+void out_commit(size_t size)
+{
+	used += size;
+}
+
+void out_write(const void *data, size_t size)
+{
+	char *room = out_reserve(size);
+
+	if (size > sizeof(buffer)) {
+		write_all(data, size);
+		return;
+	}
+	memcpy(room, data, size);
+	used += size;
+}
+
+void out_line(const char *text, size_t length)
+{
+	out_reserve(length + 1);
+	out_write(text, length);
+	*out_reserve(1) = '\n';
+	used++;
+}
+
+void out_printf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		die("out of memory");
+	out_write(text, length);
+	free(text);
+}
+
+void out_json(const json_t *object)
+{
+	char *text = json_dumps(object, JSON_REAL_PRECISION(15));
+
+	if (!text)
+		die("out of memory");
+	out_line(text, strlen(text));
+	free(text);
+}
+
+static __attribute__((__format__(printf, 1, 0))) void report(const char *format,
+							     va_list args)
+{
+	progress_clear();
+	out_flush();
+	fputs("uuid7: ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	report(format, args);
+	va_end(args);
+}
+
+void die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	report(format, args);
+	va_end(args);
+	exit(EXIT_TROUBLE);
+}
+
+/* Escapes also show up a look-alike letter, or an invisible one. */
+const char *quote(const char *text, size_t length)
+{
+	static char quoted[4 * QUOTE_MAX + sizeof("''...")];
+	char *end = quoted;
+
+	*end++ = '\'';
+	for (size_t i = 0; i < length && i < QUOTE_MAX; i++) {
+		unsigned char byte = text[i];
+
+		if (byte >= ' ' && byte <= '~')
+			*end++ = byte;
+		else
+			end += snprintf(end, sizeof("\\x00"), "\\x%02x", byte);
+	}
+	stpcpy(end, length > QUOTE_MAX ? "'..." : "'");
+	return quoted;
+}
+
+const char *quote_string(const char *text)
+{
+	return quote(text, strlen(text));
+}
+
+void *resize(void *old, size_t count, size_t size)
+{
+	void *memory = reallocarray(old, count, size);
+
+	if (!memory)
+		die("out of memory");
+	return memory;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Standard output, messages, and the exit status. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <jansson.h>
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE	  __attribute__((__format__(printf, 1, 2)))
+
+enum {
+	/* A bad ID, a failed check, or no match. */
+	EXIT_FAULT = 1,
+	/* Bad usage, or an I/O error. */
+	EXIT_TROUBLE = 2,
+};
+
+#define OUT_BUFFER_SIZE (64 * 1024)
+
+/* Room for up to OUT_BUFFER_SIZE bytes; then say how many were written. */
+char *out_reserve(size_t size);
+void out_commit(size_t size);
+
+void out_write(const void *data, size_t size);
+void out_line(const char *text, size_t length);
+PRINTF_LIKE void out_printf(const char *format, ...);
+
+/* One object on one line. */
+void out_json(const json_t *object);
+
+/* None of these return if the output fails. */
+void out_flush(void);
+void out_close(void);
+
+PRINTF_LIKE void complain(const char *format, ...);
+PRINTF_LIKE _Noreturn void die(const char *format, ...);
+
+/* Untrusted text, made short and safe for a message. Good until the next call. */
+const char *quote(const char *text, size_t length);
+const char *quote_string(const char *text);
+
+/* realloc() that does not fail. */
+void *resize(void *old, size_t count, size_t size);
+
+#endif

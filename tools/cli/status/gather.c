@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Ask the library, the two nodes and sysfs. No ID is drawn, so no counter moves. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <uuid7.h>
+
+#include "../../common/layout.h"
+#include "../device.h"
+#include "../output.h"
+#include "status.h"
+
+static const struct status blank = {
+	.counters = {
+		{ .name = "ids", .help = "128-bit IDs issued" },
+		{ .name = "requests", .help = "Requests for 128-bit IDs" },
+		{ .name = "turns", .help = "Turns taken from the shared counter" },
+		{ .name = "prefetches", .help = "Batches prefetched" },
+		{ .name = "resets", .help = "Resets by an administrator" },
+	},
+	.snowflake_counters = {
+		{ .name = "ids", .help = "Snowflakes issued" },
+		{ .name = "waits", .help = "Waits for the next time unit" },
+	},
+};
+
+static const struct {
+	int error;
+	const char *name;
+} refusals[STATUS_REFUSALS] = {
+	{ ENODATA, "no_node" },	       { EKEYEXPIRED, "expired" },
+	{ EOVERFLOW, "time_used_up" }, { EDOM, "future_epoch" },
+	{ ERANGE, "node_too_large" },
+};
+
+static void read_counters(const char *node, const char *prefix,
+			  struct counter *counters, size_t count)
+{
+	for (struct counter *counter = counters; counter < counters + count;
+	     counter++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "%s%s", prefix, counter->name);
+		counter->known = device_counter(node, name, &counter->value);
+	}
+}
+
+static void gather_snowflake(struct status *status)
+{
+	int error = device_info(UUID7_FORMAT_U64, &status->info);
+	const struct uuid7_info *info = &status->info;
+
+	if (error) {
+		diagnose(DEVICE_SNOWFLAKE, -error,
+			 &status->snowflake_diagnosis);
+		status->snowflake_state = "no_device";
+		status->snowflake_reason = status->snowflake_diagnosis.text;
+		return;
+	}
+
+	status->has_snowflake = true;
+	status->has_grant = info->grant.layout.time_bits;
+	status->has_lease = status->has_grant &&
+			    info->grant.until_ms != UUID7_GRANT_NO_END;
+	status->lease_left_ms = info->grant.until_ms - info->snowflake_ms;
+	status->snowflake_state = info->snowflake_error ? "other" : "ok";
+	if (info->snowflake_error)
+		status->snowflake_reason =
+			snowflake_strerror(info->snowflake_error);
+	for (size_t i = 0; i < STATUS_REFUSALS; i++) {
+		status->refusals[i].name = refusals[i].name;
+		if (refusals[i].error == (int)info->snowflake_error)
+			status->snowflake_state = refusals[i].name;
+	}
+	read_counters("snowflake", "", status->snowflake_counters,
+		      ARRAY_SIZE(status->snowflake_counters));
+	read_counters("snowflake", "refused_", status->refusals,
+		      STATUS_REFUSALS);
+}
+
+void status_gather(struct status *status)
+{
+	unsigned int backend;
+	int reason = 0, error = uuid7_backend(&backend, &reason);
+
+	if (error)
+		die("no back end works: %s", uuid7_strerror(error));
+	*status = blank;
+	if (backend == UUID7_BACKEND_DEVICE)
+		reason = device_info(UUID7_FORMAT_RAW, &status->info);
+	status->on_device = !reason;
+	if (reason)
+		diagnose(DEVICE_UUID7, -reason, &status->diagnosis);
+	else
+		read_counters("uuid7", "", status->counters, STATUS_COUNTERS);
+	gather_snowflake(status);
+}
+
+/* Returns the errno that ruled io_uring out, or 0. */
+static int try_stream(void)
+{
+	struct uuid7_stream *stream;
+	unsigned int transport;
+	int reason = 0, error = uuid7_stream_open(&stream, 0);
+
+	if (!error)
+		error = uuid7_stream_transport(stream, &transport, &reason);
+	return -(error ?: reason);
+}
+
+/* In a child, because some sandboxes kill a process for trying io_uring. */
+void status_probe_stream(struct status *status)
+{
+	int result;
+	pid_t child;
+
+	status->transport = "process";
+	if (!status->on_device)
+		return;
+
+	signal(SIGCHLD, SIG_DFL);
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0);
+		_exit(try_stream());
+	}
+	if (child < 0 || waitpid(child, &result, 0) < 0) {
+		status->transport = "unknown";
+		status->transport_reason = "cannot fork a process to try it";
+		return;
+	}
+
+	status->transport = result ? "ioctl" : "io_uring";
+	if (WIFSIGNALED(result))
+		status->transport_reason =
+			"this sandbox kills a process for trying io_uring; open streams with UUID7_STREAM_NO_URING";
+	else if (result)
+		status->transport_reason = uuid7_strerror(WEXITSTATUS(result));
+}
+
+const char *status_clone_protection(const struct status *status)
+{
+	if (status->info.clone_protection & UUID7_CLONE_GENERATION_ID)
+		return "generation_id";
+	return status->info.clone_protection & UUID7_CLONE_NOTIFIER ?
+		       "notifier" :
+		       "none";
+}
