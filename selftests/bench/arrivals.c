@@ -22,11 +22,12 @@ struct key {
 	uint8_t bytes[UUID7_SIZE_RAW];
 };
 
-static struct {
+struct table {
 	atomic_size_t tickets;
 	struct key keys[];
-} * table;
+};
 
+static struct table *table;
 static size_t count;
 
 static int pass_arrive(struct worker *worker)

@@ -175,7 +175,7 @@ static void grant_layout(const char *name, unsigned int duration_ms)
 static void start(pthread_t *thread, void *(*body)(void *), void *arg)
 {
 	if (pthread_create(thread, NULL, body, arg))
-		errx(2, "cannot start a thread");
+		errx(2, "cannot create a thread");
 }
 
 int main(int argc, char **argv)

@@ -17,6 +17,7 @@ from guest import Guest
 from machine import Machine, has_kvm
 from tree import BUILD, Failure
 
+HERE = Path(__file__).resolve().parent
 OUTPUT = BUILD / "bench"
 GUEST_SECONDS = 600
 

@@ -2,12 +2,10 @@
 /* The paths that "make bench" adds to uuid7-bench: peers, and the bare core. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <sodium.h>
 
@@ -52,27 +50,10 @@ static int libuuid_open(struct source *source)
 
 static long libuuid_run(struct source *source, uint8_t *to, size_t calls)
 {
-	void (*generate)(uint8_t * id) = source->state;
+	void (*generate)(uint8_t id[16]) = source->state;
 
 	for (size_t i = 0; i < calls; i++)
 		generate(to + i * UUID7_SIZE_RAW);
-	return calls;
-}
-
-/* The way a script reads the file. The path "proc" keeps it open. */
-static long proc_reopen_run(struct source *source, uint8_t *to, size_t calls)
-{
-	for (size_t i = 0; i < calls; i++, to += source->size) {
-		int fd = open("/proc/sys/kernel/random/uuid", O_RDONLY);
-		ssize_t got;
-
-		if (fd < 0)
-			return -errno;
-		got = read(fd, to, source->size);
-		close(fd);
-		if (got != UUID7_SIZE_TEXT)
-			return -EIO;
-	}
 	return calls;
 }
 
@@ -150,12 +131,6 @@ const struct path extra_paths[] = {
 		.formats = FORMATS_RAW,
 		.open = libuuid_open,
 		.run = libuuid_run,
-	},
-	{
-		.name = "proc-reopen",
-		.summary = "the /proc file, opened for each ID",
-		.formats = 1U << UUID7_FORMAT_TEXT,
-		.run = proc_reopen_run,
 	},
 	{
 		.name = "core",

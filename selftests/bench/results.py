@@ -55,12 +55,6 @@ def target(row: Json) -> str:
     return ""
 
 
-def crowded(row: Json) -> bool:
-    """Workers that wait for a CPU do not contend, which flatters two of them."""
-    return any(side.get("on_cpu", 1) < 0.8
-               for side in row.get("details", {}).values())
-
-
 def inverted(result: Json) -> str:
     """Of a result of uuid7-bench. Only a count of none is written as 0."""
     if not result.get("handoffs"):

@@ -3,16 +3,16 @@
 
 from collections.abc import Callable
 
-from lab import Figure, Lab, Row, guest_label, paired
+from lab import HERE, Figure, Lab, Row, guest_label, paired
 from peers import Skip
+from tree import Failure
 
 BASELINES = {
     "boost": "Boost",
     "boost,threads=2": "Boost, two threads",
     "boost,processes=2": "Boost, two processes",
     "floor": "the floor",
-    "proc": "`/proc` file, kept open",
-    "proc-reopen": "`/proc` file",
+    "proc": "`/proc` file",
 }
 
 # Name, title, case, baseline, and the targets in the guest and modelled.
@@ -55,11 +55,14 @@ def ratio(place: str, case: str, baseline: str,
     return measure
 
 
+def label(place: str) -> str:
+    return guest_label() if place == "guest" else place
+
+
 def ratio_row(place: str, name: str, title: str, case: str, baseline: str,
               most: float | None) -> Row:
-    label = guest_label() if place == "guest" else place
     details = name in ("next", "fill", "stream", "single", "fallback")
-    return Row(f"{place}.{name}", title, BASELINES[baseline], label,
+    return Row(f"{place}.{name}", title, BASELINES[baseline], label(place),
                ratio(place, case, baseline, details), most)
 
 
@@ -68,46 +71,59 @@ def head(lab: Lab) -> Figure:
         return float(lab.run("guest", "bash", "-c", HEAD)) * 1e9 / HEAD_IDS
 
     def theirs() -> float:
-        return float(lab.bench("guest", "proc-reopen", rounds=1,
+        return float(lab.bench("guest", "proc", rounds=1,
                                ms=100)[0]["ns_per_id"])
     return lab.interleave(ours, theirs)
 
 
-def cost(case: str, key: str, unit: str) -> Callable[[Lab], Figure]:
+def cost(place: str, case: str, key: str, unit: str) -> Callable[[Lab], Figure]:
     def measure(lab: Lab) -> Figure:
-        value = lab.bench("guest", case, rounds=1, ms=200, full=True)[0][key]
+        value = lab.bench(place, case, rounds=1, ms=200, full=True)[0][key]
         if value is None:
-            raise Skip(f"the guest cannot count {unit}")
+            raise Skip(f"cannot count {unit}")
         return Figure(value, value, None, unit)
     return measure
 
 
-def cost_rows() -> list[Row]:
-    calls = "system calls a million IDs"
-    rows = [Row(f"guest.calls-{name}", title, "", guest_label(),
-                cost(case, "syscalls_per_million", calls), most)
+def module_memory(lab: Lab) -> Figure:
+    small, large = (int(word) / 1024 for word in lab.run(
+        "guest", "python3", HERE / "request_memory.py", "/dev/uuid7",
+        str(2**18), str(2**26)).split())
+    if not small:
+        raise Failure("the tracer saw no allocation, not even the keystream's")
+    return Figure(large / small, large, small, "KiB")
+
+
+def call_rows() -> list[Row]:
+    unit = "system calls a million IDs"
+    return [Row(f"guest.calls-{name}", title, "", guest_label(),
+                cost("guest", case, "syscalls_per_million", unit), most)
             for name, title, case, most in (
                 ("next", "`uuid7_next`", "next", 10_000),
                 ("stream", "stream", "stream", 10_000),
                 ("sqpoll", "stream with SQPOLL", "stream-sqpoll", 0))]
-    return rows + [Row(f"guest.memory-{case}", title, "", guest_label(),
-                       cost(case, "memory_kib", "KiB"), 256)
-                   for case, title in (("next", "`uuid7_next`, a process"),
-                                       ("stream", "a stream"))]
+
+
+def memory_rows(place: str) -> list[Row]:
+    return [Row(f"{place}.memory-{case}", title, "", label(place),
+                cost(place, case, "memory_kib", "KiB"), 256)
+            for case, title in (("next", "`uuid7_next`, a process"),
+                                ("stream", "a stream"))]
 
 
 def rows() -> list[Row]:
-    single = "`uuid7_fill` of 1"
     return [
         *(ratio_row("guest", *row[:5]) for row in RATIOS),
-        ratio_row("guest", "single-proc", single, "fill,batch=1",
-                  "proc-reopen", 0.4),
-        ratio_row("guest", "single-pread", single, "fill,batch=1",
-                  "proc", None),
+        ratio_row("guest", "single-proc", "`uuid7_fill` of 1", "fill,batch=1",
+                  "proc", 0.4),
         Row("guest.head", "`head -n 1000000 /dev/uuid7`",
-            BASELINES["proc-reopen"], guest_label(), head, 0.08),
-        *cost_rows(),
+            BASELINES["proc"], guest_label(), head, 0.08),
+        *call_rows(),
+        *memory_rows("guest"),
+        Row("guest.memory-module", "the module, for a read of 64 MiB",
+            "256 KiB read", guest_label(), module_memory, 1),
         *(ratio_row("modelled", *row[:4], row[5]) for row in RATIOS),
+        *memory_rows("modelled"),
         ratio_row("native", "core", "the core's batch of 4096", "core",
                   "boost", 0.11),
         ratio_row("native", "core-floor", "the core's batch of 4096", "core",

@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import peers
-from lab import Figure, Lab, Row
+from lab import HERE, Figure, Lab, Row
 from rows_library import ratio
 
-HERE = Path(__file__).parent
 RATE_SECONDS = "0.1"
 HANDOFF_SECONDS = "0.5"
 
@@ -99,7 +98,7 @@ def rows() -> list[Row]:
                 ("libuuid", "libuuid",
                  ratio("native", "libuuid", "boost", True)),
                 ("proc", "`/proc` file (version 4)",
-                 ratio("native", "proc-reopen", "boost", True)),
+                 ratio("native", "proc", "boost", True)),
                 ("cpython", "CPython `uuid.uuid7()`", cpython),
                 ("node", "Node, npm `uuid`", node),
                 ("postgresql", "PostgreSQL `uuidv7()`", postgresql))]

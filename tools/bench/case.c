@@ -95,7 +95,7 @@ static char *copy(const char *text)
 	char *words = strdup(text);
 
 	if (!words)
-		err(2, "cannot copy an argument");
+		err(2, "no memory for an argument");
 	return words;
 }
 
@@ -197,14 +197,16 @@ static void add_workers(struct case_list *list, const char *name,
 
 void cases_add_sweep(struct case_list *list, unsigned int cpus)
 {
-	cases_add_product(
-		list, (const char *[KEY_COUNT]){
-			      [KEY_FORMAT] = "raw,text,hex,ulid,u64,decimal",
-		      });
-	cases_add_product(list, (const char *[KEY_COUNT]){
-					[KEY_PATH] = "fill,read,uring",
-					[KEY_BATCH] = "1,16,256,65536",
-				});
+	static const char *const every_format[KEY_COUNT] = {
+		[KEY_FORMAT] = "raw,text,hex,ulid,u64,decimal",
+	};
+	static const char *const batches[KEY_COUNT] = {
+		[KEY_PATH] = "fill,read,uring",
+		[KEY_BATCH] = "1,16,256,65536",
+	};
+
+	cases_add_product(list, every_format);
+	cases_add_product(list, batches);
 	add_workers(list, "next", cpus);
 	add_workers(list, "fill", cpus);
 	add_workers(list, "stream", cpus);

@@ -49,8 +49,8 @@ typedef int pass_fn(struct worker *worker);
 
 /* Lives in memory that all its processes share. */
 struct crew {
-	struct bench_case c;
 	pass_fn *pass;
+	struct bench_case c;
 	uint64_t duration_ns;
 	unsigned int size;
 	bool weigh; /* measure memory */

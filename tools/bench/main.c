@@ -64,7 +64,7 @@ static const char usage[] =
 	"Examples:\n"
 	"  uuid7-bench --path stream\n"
 	"  uuid7-bench --path fill --batch 1,64,4096 --threads 1,2 --json\n"
-	"  uuid7-bench next next,processes=2 ioctl,format=ulid proc\n"
+	"  uuid7-bench next,processes=2 ioctl,format=ulid proc\n"
 	"\n"
 	"Paths:\n";
 

@@ -131,7 +131,7 @@ static json_t *figures_json(const struct result *result, unsigned int rounds)
 	for (unsigned int i = 0; i < rounds; i++)
 		json_array_append_new(each, figure(result->rounds_ns[i]));
 	/* clang-format off */
-	return json_pack("{ss ss ss so so so so so so so so so so so so so}",
+	return json_pack("{sssssssososososososososososososo}",
 		"status", result_in_order(result) ? "ok" : "out-of-order",
 		"via", result->via,
 		"order", order_names[result->order],
@@ -156,12 +156,12 @@ static json_t *result_json(const struct result *result, unsigned int rounds)
 	const struct bench_case *c = result->c;
 	json_t *rest, *object;
 
-	object = json_pack("{ss ss si si si si}", "path", c->path->name,
-			   "format", formats[c->format].name, "batch", c->batch,
+	object = json_pack("{sssssisisisi}", "path", c->path->name, "format",
+			   formats[c->format].name, "batch", c->batch,
 			   "threads", c->threads, "processes", c->processes,
 			   "neighbour", c->neighbour);
 	if (result->error)
-		rest = json_pack("{ss ss}", "status",
+		rest = json_pack("{ssss}", "status",
 				 result->skipped ? "skipped" : "failed",
 				 "reason", result_strerror(result));
 	else
@@ -181,7 +181,7 @@ void report_json(const struct report *report)
 		json_array_append_new(results, result_json(&report->results[i],
 							   settings->rounds));
 	/* clang-format off */
-	root = json_pack("{si ss ss ss si ss ss sf si si so}",
+	root = json_pack("{sisssssssisssssfsisiso}",
 		"schema", JSON_SCHEMA,
 		"version", UUID7_VERSION,
 		"label", settings->label,
