@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turn arithmetic and reservation, with clocks that a host seldom shows. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "kselftest_harness.h"
+
+#include "../../module/core/reserve.h"
+
+#define LANES 4
+#define STEPS 200000
+#define START uuid7_turn_at(1700000000, 0)
+
+/* Turns near START leave room for the count in one word. */
+static __u64 first_key(struct uuid7_run run)
+{
+	return (run.turn - START + (1ULL << 48)) << UUID7_COUNT_BITS |
+	       run.first;
+}
+
+static __u64 last_key(struct uuid7_run run)
+{
+	return first_key(run) + run.count - 1;
+}
+
+static struct uuid7_request any_request(__u64 now)
+{
+	return (struct uuid7_request){
+		.now = now,
+		.hold = uuid7_turns_in_us(250),
+		.count = random() % 4 ? 1 + random() % 8 : 1 + random() % 4096,
+		.random = random(),
+	};
+}
+
+/* Mostly still, as a coarse clock is; sometimes a step either way. */
+static __u64 wander(__u64 now)
+{
+	__u64 step = random() % 2000 << UUID7_TIEBREAK_BITS;
+
+	if (random() % 8)
+		return now;
+	return random() % 3 ? now + step : now - step;
+}
+
+TEST(time_as_a_turn)
+{
+	EXPECT_EQ(1001ULL << 20, uuid7_turn_at(1, 1000244));
+	EXPECT_EQ(1001ULL << 20 | 0x100, uuid7_turn_at(1, 1000245));
+	EXPECT_EQ(1999ULL << 20 | 0xfff00, uuid7_turn_at(1, 999999999));
+	EXPECT_EQ(1ULL << 18, uuid7_turns_in_us(250));
+	EXPECT_EQ(0, uuid7_turn_lead_ns(START + 255, START));
+	EXPECT_EQ(0, uuid7_turn_lead_ns(0, START));
+	EXPECT_EQ(8796093022207500000ULL,
+		  uuid7_turn_lead_ns((1ULL << 63) - (1 << 19), 0));
+}
+
+TEST(host_order_whatever_the_clock_does)
+{
+	struct uuid7_lane lanes[LANES] = {};
+	struct uuid7_word newest = {};
+	__u64 now = START, last = 0;
+
+	for (int i = 0; i < STEPS; i++) {
+		struct uuid7_request req = any_request(now = wander(now));
+		struct uuid7_run run;
+
+		req.private = !(random() % 4);
+		run = uuid7_reserve(&newest, &lanes[random() % LANES], &req);
+		ASSERT_GT(first_key(run), last);
+		ASSERT_LE(run.first + run.count, UUID7_TURN_COUNTS);
+		ASSERT_GE(run.turn, now);
+		last = last_key(run);
+	}
+}
+
+static int by_first_key(const void *a, const void *b)
+{
+	__u64 x = first_key(*(const struct uuid7_run *)a);
+	__u64 y = first_key(*(const struct uuid7_run *)b);
+
+	return (x > y) - (x < y);
+}
+
+static bool overlap(struct uuid7_run *runs, size_t count)
+{
+	qsort(runs, count, sizeof(*runs), by_first_key);
+	for (size_t i = 1; i < count; i++) {
+		if (first_key(runs[i]) <= last_key(runs[i - 1]))
+			return true;
+	}
+	return false;
+}
+
+TEST(file_order_rises_is_fresh_and_shares_turns)
+{
+	static struct uuid7_run runs[STEPS];
+	struct uuid7_word newest = {}, files[3] = {};
+	struct uuid7_lane lanes[LANES] = {};
+	__u64 now = START, last[3] = {};
+	int behind = 0;
+
+	for (int i = 0; i < STEPS; i++) {
+		struct uuid7_request req = any_request(now = wander(now));
+		int file = random() % 3;
+
+		req.file_last = &files[file];
+		runs[i] = uuid7_reserve(&newest, &lanes[random() % LANES],
+					&req);
+		ASSERT_GT(first_key(runs[i]), last[file]);
+		ASSERT_GE(runs[i].turn + req.hold, now);
+		last[file] = last_key(runs[i]);
+		behind += runs[i].turn < newest.value;
+	}
+	EXPECT_GT(behind, STEPS / 100);
+	EXPECT_FALSE(overlap(runs, STEPS));
+}
+
+TEST(a_private_turn_is_shared_with_nobody)
+{
+	struct uuid7_request req = { .now = START, .count = 1 };
+	struct uuid7_word newest = {};
+	struct uuid7_lane lane = {};
+	__u64 turn = uuid7_reserve(&newest, &lane, &req).turn;
+
+	EXPECT_EQ(turn, uuid7_reserve(&newest, &lane, &req).turn);
+	req.private = true;
+	EXPECT_EQ(turn + 1, uuid7_reserve(&newest, &lane, &req).turn);
+	req.private = false;
+	EXPECT_EQ(turn + 2, uuid7_reserve(&newest, &lane, &req).turn);
+}
+
+/* Over 500,000 IDs in 244 ns, from the highest tiebreak and count. */
+TEST(a_burst_stays_inside_its_clock_step)
+{
+	struct uuid7_request req = { .now = START, .count = UUID7_RUN_MAX };
+	struct uuid7_word newest = {};
+	struct uuid7_lane lane = {};
+
+	req.random = ~0U;
+	for (int i = 0; i < 128; i++) {
+		struct uuid7_run run = uuid7_reserve(&newest, &lane, &req);
+
+		ASSERT_EQ(UUID7_TURN_COUNTS, run.first + run.count);
+		ASSERT_EQ(0, uuid7_turn_lead_ns(run.turn, START));
+	}
+}
+
+/* Enough to span many time slices, so that lanes race even on one CPU. */
+#define RACED_TURNS 8000000
+
+static struct uuid7_word shared;
+static bool taken[RACED_TURNS];
+static int repeats;
+
+static void *race(void *unused)
+{
+	struct uuid7_request req = { .count = 1, .private = true };
+	struct uuid7_lane lane = {};
+
+	for (__u64 i = 0;; i++) {
+		__u64 turn;
+
+		/* Half of the turns are taken by raising the word. */
+		req.now = uuid7_word_read(&shared) + i % 2;
+		turn = uuid7_reserve(&shared, &lane, &req).turn;
+		if (turn >= RACED_TURNS)
+			return unused;
+		if (__atomic_exchange_n(&taken[turn], true, __ATOMIC_RELAXED))
+			__atomic_add_fetch(&repeats, 1, __ATOMIC_RELAXED);
+	}
+}
+
+TEST(racing_lanes_never_share_a_turn)
+{
+	pthread_t threads[LANES];
+
+	for (int i = 0; i < LANES; i++)
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, race, NULL));
+	for (int i = 0; i < LANES; i++)
+		pthread_join(threads[i], NULL);
+	EXPECT_EQ(0, repeats);
+}
+
+TEST_HARNESS_MAIN
