@@ -14,8 +14,18 @@ ROUNDS = 3
 GREEDY = 8
 
 AGENT = ("/usr/bin/time -f %M -o /tmp/agent-kib uuid7-lease --layout twitter "
-         "--node 1 --state /tmp/agent --identity bench --init --force --once "
-         "&& cat /tmp/agent-kib")
+         "--node 1 --identity bench --force --once {} && cat /tmp/agent-kib")
+WITH_FILE = AGENT.format("--state /tmp/agent --init")
+
+# The agent is tried until the server, on the guest's loopback, has started.
+WITH_ETCD = f"""
+etcd --data-dir /tmp/etcd >/dev/null 2>&1 &
+trap "kill -9 $!" EXIT
+for _ in $(seq 60); do
+    sleep 2
+    {AGENT.format("--etcd http://127.0.0.1:2379")} && exit
+done
+exit 1"""
 
 
 def share(rates: list[float], layout: str) -> Figure:
@@ -52,8 +62,8 @@ def guest_ceiling(layout: str, lab: Lab) -> Figure:
     return share([1e9 / ns for ns in result["rounds_ns_per_id"]], layout)
 
 
-def agent(lab: Lab) -> Figure:
-    mib = int(lab.run("guest", "sh", "-c", AGENT).split()[-1]) / 1024
+def agent(script: str, lab: Lab) -> Figure:
+    mib = int(lab.run("guest", "sh", "-c", script).split()[-1]) / 1024
     return Figure(mib, mib, None, "MiB")
 
 
@@ -69,6 +79,7 @@ def rows() -> list[Row]:
         *(Row(f"snowflake.guest-{name}", f"`uuid7_snowflake`, {name}",
               "the ceiling", guest_label(), partial(guest_ceiling, name),
               least=0.95) for name in LAYOUTS),
-        Row("snowflake.agent", "`uuid7-lease --state`, peak resident", "",
-            guest_label(), agent, most=20),
+        *(Row(f"snowflake.agent-{name}", f"`uuid7-lease --{name}`, peak memory",
+              "", guest_label(), partial(agent, script), most=20)
+          for name, script in (("state", WITH_FILE), ("etcd", WITH_ETCD))),
     ]
