@@ -149,6 +149,11 @@ class Order(unittest.TestCase):
         self.assertAlmostEqual(result["inversions"], result["handoffs"] / 2,
                                delta=1)
 
+    def test_a_hand_off_is_judged_by_the_last_id_before_it(self):
+        _, (result,) = results("overlap,batch=2", program=FAULTY)
+        self.assertGreater(result["handoffs"], 0)
+        self.assertEqual(result["inversions"], result["handoffs"])
+
     def test_disorder_that_breaks_no_promise_is_only_counted(self):
         status, (result,) = results("proc")
         self.assertEqual((status, result["status"]), (0, "ok"))

@@ -72,6 +72,15 @@ static long private_run(struct source *source, uint8_t *to, size_t calls)
 	return calls;
 }
 
+/* Each chunk starts after the last one's start, but before its end. */
+static long overlap_run(struct source *source, uint8_t *to, size_t calls)
+{
+	long count = sound_run(source, to, calls);
+
+	*shared -= count - 1;
+	return count;
+}
+
 static long error_run(struct source *source, uint8_t *to, size_t calls)
 {
 	return source->fd++ ? -EIO : sound_run(source, to, calls);
@@ -96,6 +105,7 @@ const struct path extra_paths[] = {
 	FAULTY("repeat", repeat_run, .batches = true),
 	FAULTY("restart", restart_run),
 	FAULTY("private", private_run),
+	FAULTY("overlap", overlap_run, .batches = true),
 	FAULTY("error", error_run),
 	FAULTY("die", sound_run, .open = die_open),
 	{},
