@@ -142,3 +142,17 @@ def arm64_root() -> Path:
     for path in (SRC, BUILD, CACHE, VECTORS):
         (root / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
     return root
+
+
+def arm64_compiler() -> Path:
+    """Unpacked, as installing it would remove the host's gcc-multilib."""
+    def fill(folder: Path) -> None:
+        Archive().unpack(
+            ["cpp-12-aarch64-linux-gnu", "gcc-12-aarch64-linux-gnu",
+             "libatomic1-arm64-cross", "libgcc-12-dev-arm64-cross",
+             "libgcc-s1-arm64-cross"], folder)
+        # It looks for the assembler and the linker beside itself.
+        (folder / "usr/aarch64-linux-gnu/bin").symlink_to(
+            "/usr/aarch64-linux-gnu/bin")
+
+    return cached("gcc-arm64", fill) / "usr/bin/aarch64-linux-gnu-gcc-12"

@@ -12,7 +12,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from debian import Archive, unpack_linux_source
+from debian import Archive, arm64_compiler, unpack_linux_source
 from tree import BUILD, JOBS, SRC, Failure, cached, locked, run, say
 
 DEFAULT = ("6.1", "6.12")
@@ -78,6 +78,8 @@ class Kernel:
         # BTF would need pahole, and nothing here reads it.
         words = ["make", "-s", "-C", str(self.headers), f"M={folder}",
                  "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments]
+        if self.arch == "arm64":
+            words.append(f"CC={arm64_compiler()}")
         if self.name == "newest":
             # It was configured for a later compiler than Debian 12's.
             words += ["CC=gcc-12", "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT="]

@@ -77,7 +77,7 @@ class Machine:
         root = debian.arm64_root()
         run("make", "-C", SRC, f"-j{JOBS}", "selftests", f"BUILD={self.build}",
             f"CACHE={CACHE}", f"SUITES={' '.join(suites)}",
-            f"CC=aarch64-linux-gnu-gcc --sysroot={root}")
+            f"CC={debian.arm64_compiler()} --sysroot={root}")
 
     def needed_drivers(self, kernel: kernels.Kernel) -> list[str]:
         names = [*kernel.chacha(), *self.drivers]
