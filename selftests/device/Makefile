@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# Tests of the loaded module that are safe on a host in use.
+
+TEST_GEN_PROGS := read fill errors partial huge uring page order truetime random
+TEST_PROGS := readers.py
+
+ifneq ($(filter x86_64-%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),)
+TEST_GEN_PROGS += fill32 errors32
+endif
+
+# The harness's macros take long to optimise, to no purpose.
+CFLAGS += -Og
+
+include ../common/suite.mk
+include support/support.mk

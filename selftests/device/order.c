@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Host order, file order and uniqueness, all judged with the random bits
+ * removed. While the clock runs, it hides most mistakes of order; the faults
+ * suite runs the same crowd with the clock set back.
+ */
+#include "support/crowd.h"
+#include "support/test.h"
+
+FIXTURE(crowd){};
+
+FIXTURE_VARIANT(crowd)
+{
+	unsigned int calls;
+};
+
+FIXTURE_VARIANT_ADD(crowd, quick){ 800 };
+FIXTURE_VARIANT_ADD(crowd, slow){ 30000 };
+
+FIXTURE_SETUP(crowd)
+{
+}
+
+FIXTURE_TEARDOWN(crowd)
+{
+}
+
+/* The ledger ends the test at the first ID that is out of order or repeated. */
+static uint64_t run_crowd(unsigned int flags, unsigned int calls)
+{
+	struct crowd *crowd = crowd_start(flags);
+
+	crowd_run(crowd, calls);
+	return crowd_stop(crowd);
+}
+
+TEST_F(crowd, of_processes)
+{
+	EXPECT_LT(variant->calls, run_crowd(CROWD_ALL, variant->calls));
+}
+
+TEST_F(crowd, of_threads)
+{
+	EXPECT_LT(variant->calls,
+		  run_crowd(CROWD_ALL | CROWD_THREADS, variant->calls));
+}
+
+/* One task leaves a turn unfinished on each CPU, and keeps coming back. */
+static void hop(int fd, int flags)
+{
+	struct id last = {}, id;
+
+	for (int i = 0; i < 300; i++, last = id) {
+		pin(i / 2);
+		id = next_id(fd, flags);
+		require(id_before(last, id));
+	}
+}
+
+TEST(host_order_follows_a_task_across_cpus)
+{
+	hop(open_node(DEV_UUID7, O_RDONLY), 0);
+}
+
+TEST(file_order_follows_a_task_across_cpus)
+{
+	hop(open_node(DEV_UUID7, O_RDONLY), UUID7_FILL_FILE_ORDER);
+}
+
+TEST(file_order_starts_after_the_ids_before_the_open)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+
+	for (int i = 0; i < 100; i++) {
+		struct id before;
+		int fresh;
+
+		pin(i);
+		before = next_id(fd, 0);
+		fresh = open_node(DEV_UUID7, O_RDONLY);
+		pin(i + 1);
+		ASSERT_TRUE(id_before(before,
+				      next_id(fresh, UUID7_FILL_FILE_ORDER)));
+		close(fresh);
+	}
+}
+
+static bool reuses_an_older_turn(int fd)
+{
+	struct id first = next_id(fd, UUID7_FILL_FILE_ORDER);
+	int64_t between = wall_ns();
+
+	return next_id(fd, UUID7_FILL_FILE_ORDER).turn == first.turn &&
+	       id_ns(first) < between;
+}
+
+/* This is what file order is for: the CPUs leave the shared word alone. */
+TEST(file_order_stays_in_a_turn_as_the_clock_moves)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int64_t start = mono_ns();
+
+	NEED_PREFETCH();
+	SKIP_UNLESS(!get_info().lead_ns, "IDs are ahead of the clock");
+	while (!reuses_an_older_turn(fd))
+		ASSERT_LT(mono_ns() - start, PATIENCE);
+}
+
+DEVICE_TEST_MAIN

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The status page, the timer behind its generation, and PREFETCH. */
+#include "support/test.h"
+
+static char buf[2 * UUID7_PREFETCH_MAX * UUID7_SIZE_RAW];
+
+FIXTURE(status)
+{
+	int fd;
+	int64_t hold_ns;
+	const struct uuid7_status_page *page;
+};
+
+FIXTURE_SETUP(status)
+{
+	NEED_PREFETCH();
+	self->fd = open_node(DEV_UUID7, O_RDONLY);
+	self->hold_ns = get_info().hold_us * US;
+	self->page = map_status(self->fd);
+}
+
+FIXTURE_TEARDOWN(status)
+{
+}
+
+static long try_map(int fd, size_t len, int prot, int flags, off_t offset)
+{
+	return mmap(NULL, len, prot, flags, fd, offset) == MAP_FAILED ? -errno :
+									0;
+}
+
+TEST_F(status, is_one_page_at_offset_0)
+{
+	int size = getpagesize();
+
+	EXPECT_EQ(0, try_map(self->fd, 1, PROT_READ, MAP_SHARED, 0));
+	EXPECT_EQ(-EINVAL,
+		  try_map(self->fd, size + 1, PROT_READ, MAP_SHARED, 0));
+	EXPECT_EQ(-EINVAL,
+		  try_map(self->fd, size, PROT_READ, MAP_SHARED, size));
+	EXPECT_EQ(MAP_FAILED,
+		  mremap((void *)self->page, size, 2 * size, MREMAP_MAYMOVE));
+}
+
+TEST_F(status, cannot_be_made_writable)
+{
+	const int prot = PROT_READ | PROT_WRITE;
+
+	EXPECT_EQ(-EACCES, try_map(self->fd, 1, prot, MAP_SHARED, 0));
+	EXPECT_EQ(-EPERM, try_map(self->fd, 1, prot, MAP_PRIVATE, 0));
+	EXPECT_EQ(-EACCES, result(mprotect((void *)self->page, 1, prot)));
+}
+
+TEST_F(status, shows_nothing_but_its_two_words)
+{
+	const uint64_t *words = (const uint64_t *)self->page;
+
+	next_id(self->fd, UUID7_FILL_PREFETCH);
+	for (int i = 0; i < getpagesize() / 8; i++)
+		if (i != 0 && i != 16)
+			ASSERT_EQ(0, words[i]);
+}
+
+TEST_F(status, outlives_its_descriptor_and_follows_a_fork)
+{
+	int other = open_node(DEV_ULID, O_RDONLY);
+	pid_t child;
+
+	close(self->fd);
+	child = spawn();
+	if (!child) {
+		uint64_t turn = next_id(other, 0).turn;
+
+		_exit(turn > load_word(&self->page->turn));
+	}
+	EXPECT_EQ(0, reap(child));
+}
+
+TEST_F(status, a_prefetch_has_a_turn_to_itself)
+{
+	int newest = 0;
+
+	pin(0);
+	for (int i = 0; i < 200; i++) {
+		struct id before = next_id(self->fd, 0), first, last = {};
+		int count = 1 + i % 50;
+
+		ASSERT_EQ(count, fill(self->fd, buf, count, UUID7_FORMAT_RAW,
+				      UUID7_FILL_PREFETCH));
+		check_filled(UUID7_FORMAT_RAW, buf, count, &last);
+		decode(UUID7_FORMAT_RAW, buf, &first);
+		ASSERT_LT(before.turn, first.turn);
+		ASSERT_EQ(first.turn, last.turn);
+		newest += load_word(&self->page->turn) == last.turn;
+		ASSERT_LT(last.turn, next_id(self->fd, 0).turn);
+		ASSERT_LT(last.turn, load_word(&self->page->turn));
+	}
+	if (in_guest())
+		EXPECT_EQ(200, newest);
+}
+
+TEST_F(status, a_prefetch_is_at_most_one_run)
+{
+	struct id first, last = {};
+
+	EXPECT_EQ(UUID7_PREFETCH_MAX,
+		  fill(self->fd, buf, 2 * UUID7_PREFETCH_MAX, UUID7_FORMAT_RAW,
+		       UUID7_FILL_PREFETCH));
+	ASSERT_EQ(0, set_mode(self->fd, UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH));
+	EXPECT_EQ(UUID7_PREFETCH_MAX,
+		  check_rising(UUID7_FORMAT_RAW, buf,
+			       read(self->fd, buf, sizeof(buf)), &last));
+	decode(UUID7_FORMAT_RAW, buf, &first);
+	EXPECT_EQ(first.turn, last.turn);
+}
+
+/* A timer may be very late now and then, so this judges the median. */
+TEST_F(status, every_prefetch_expires)
+{
+	int64_t late[9];
+
+	for (size_t i = 0; i < ARRAY_SIZE(late); i++) {
+		uint64_t generation = load_word(&self->page->generation);
+		int64_t start;
+
+		next_id(self->fd,
+			UUID7_FILL_PREFETCH | (i & UUID7_FILL_FILE_ORDER));
+		start = mono_ns();
+		await(load_word(&self->page->generation) != generation);
+		late[i] = mono_ns() - start - self->hold_ns;
+	}
+	EXPECT_LT(percentile(late, ARRAY_SIZE(late), 50), 100 * MS);
+}
+
+TEST_F(status, an_idle_host_runs_no_timer)
+{
+	uint64_t generation;
+
+	SKIP_UNLESS(in_guest(), "another program may be prefetching");
+	sleep_ns(self->hold_ns + 50 * MS);
+	generation = load_word(&self->page->generation);
+	next_id(self->fd, UUID7_FILL_PREFETCH);
+	await(load_word(&self->page->generation) != generation);
+	/* Plain requests do not start it again, either. */
+	next_id(self->fd, 0);
+	next_id(self->fd, UUID7_FILL_FILE_ORDER);
+	sleep_ns(self->hold_ns + 100 * MS);
+	EXPECT_EQ(generation + 1, load_word(&self->page->generation));
+}
+
+DEVICE_TEST_MAIN

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A buffer that ends in a bad page. The caller gets the whole IDs that were
+ * written before it, or EFAULT if there are none, and the stream goes on at a
+ * record's start.
+ */
+#include <sys/uio.h>
+
+#include "support/test.h"
+
+#define ASKED 6000
+
+static const int bad_pages[] = { -1, PROT_NONE, PROT_READ };
+/* In the first record, in a small request's, and in a later run of IDs. */
+static const int whole_records[] = { 0, 1, 3, 200, 4099 };
+
+FIXTURE_FOR_EACH_FORMAT(cut_short);
+
+/* Decimal records are shorter than their limit, so measure one. */
+static long measure(FIXTURE_DATA(cut_short) * self)
+{
+	char record[RECORD_MAX];
+	long len = read(self->fd, record, self->size);
+
+	require(check_rising(self->format, record, len, &self->last) == 1);
+	return len;
+}
+
+/* These three return the number of IDs in @buf, or a negative errno. */
+static long by_fill(FIXTURE_DATA(cut_short) * self, char *buf)
+{
+	long count = fill(self->fd, buf, ASKED, self->format, 0);
+
+	if (count >= 0)
+		check_filled(self->format, buf, count, &self->last);
+	return count;
+}
+
+static long by_read(FIXTURE_DATA(cut_short) * self, char *buf)
+{
+	long len = result(read(self->fd, buf, ASKED * self->size));
+
+	return len < 0 ?
+		       len :
+		       (long)check_rising(self->format, buf, len, &self->last);
+}
+
+static long by_readv(FIXTURE_DATA(cut_short) * self, char *buf)
+{
+	struct iovec vec[] = { { buf, 2 }, { buf + 2, ASKED * self->size } };
+	long len = result(readv(self->fd, vec, 2));
+
+	return len < 0 ?
+		       len :
+		       (long)check_rising(self->format, buf, len, &self->last);
+}
+
+static void try_each_edge(struct __test_metadata *_metadata,
+			  FIXTURE_DATA(cut_short) * self,
+			  long (*ask)(FIXTURE_DATA(cut_short) *, char *))
+{
+	long len = measure(self);
+
+	for (size_t i = 0; i < 3 * ARRAY_SIZE(whole_records); i++) {
+		const long spare[] = { 0, 3, len - 1 };
+		long whole = whole_records[i / 3];
+		long count = ask(self,
+				 map_before_edge(whole * len + spare[i % 3],
+						 bad_pages[(i + i / 3) % 3]));
+
+		if (!whole) {
+			EXPECT_EQ(-EFAULT, count);
+		} else if (is_snowflake_format(self->format)) {
+			/* The time unit may have had fewer left. */
+			EXPECT_LT(0, count);
+			EXPECT_GE(whole, count);
+		} else {
+			EXPECT_EQ(whole, count);
+		}
+		ASSERT_EQ(len, measure(self));
+	}
+}
+
+TEST_F(cut_short, gives_the_whole_ids_so_far)
+{
+	try_each_edge(_metadata, self, by_fill);
+	try_each_edge(_metadata, self, by_read);
+	try_each_edge(_metadata, self, by_readv);
+}
+
+TEST_F(cut_short, loses_no_part_of_the_carry)
+{
+	char record[RECORD_MAX], *edge = map_before_edge(2, PROT_NONE);
+	long len = measure(self), at = 3, got;
+
+	ASSERT_EQ(at, read(self->fd, record, at));
+	ASSERT_EQ(-EFAULT, result(read(self->fd, edge + 2, 4)));
+	got = result(read(self->fd, edge, 4));
+	if (got != -EFAULT) {
+		ASSERT_EQ(2, got);
+		memcpy(record + at, edge, got);
+		at += got;
+	}
+	ASSERT_EQ(len - at, read(self->fd, record + at, len));
+	check_rising(self->format, record, len, &self->last);
+}
+
+DEVICE_TEST_MAIN

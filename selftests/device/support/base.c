@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Time, CPUs, children and files; see base.h. */
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base.h"
+
+static cpu_set_t first_cpus;
+
+static void __attribute__((constructor)) note_cpus(void)
+{
+	require(!sched_getaffinity(0, sizeof(first_cpus), &first_cpus));
+}
+
+void die(const char *fmt, ...)
+{
+	char text[512];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	fprintf(stderr, "# %s\n", text);
+	_exit(EXIT_FAILURE);
+}
+
+int64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	require(!clock_gettime(clock, &now));
+	return now.tv_sec * SEC + now.tv_nsec;
+}
+
+void sleep_ns(int64_t ns)
+{
+	struct timespec left = { .tv_sec = ns / SEC, .tv_nsec = ns % SEC };
+
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
+}
+
+void await_pause(int64_t start, const char *what)
+{
+	if (mono_ns() - start > PATIENCE)
+		die("waited in vain for: %s", what);
+	sleep_ns(MS);
+}
+
+int cpu_count(void)
+{
+	return CPU_COUNT(&first_cpus);
+}
+
+int cpu_number(int nth)
+{
+	int cpu = 0;
+
+	nth %= cpu_count();
+	while (!CPU_ISSET(cpu, &first_cpus) || nth--)
+		cpu++;
+	return cpu;
+}
+
+void pin(int nth)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu_number(nth), &one);
+	/* EINVAL: a test has taken that CPU offline. */
+	require(!sched_setaffinity(0, sizeof(one), &one) || errno == EINVAL);
+}
+
+void unpin(void)
+{
+	require(!sched_setaffinity(0, sizeof(first_cpus), &first_cpus));
+}
+
+void *map_shared(size_t size)
+{
+	void *map = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			 MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	require(map != MAP_FAILED);
+	return map;
+}
+
+char *map_before_edge(size_t size, int prot)
+{
+	size_t page = getpagesize(), span = roundup(size, page);
+	/* A page on the far side keeps larger mappings out of the hole. */
+	char *edge = (char *)map_shared(span + 2 * page) + span;
+
+	require(!(prot < 0 ? munmap(edge, page) : mprotect(edge, page, prot)));
+	return edge - size;
+}
+
+pid_t spawn(void)
+{
+	pid_t parent = getpid(), pid = fork();
+
+	require(pid >= 0);
+	if (!pid && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
+		_exit(EXIT_FAILURE);
+	return pid;
+}
+
+int reap(pid_t pid)
+{
+	int status;
+
+	require(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+/* Kills a child that should still be running. */
+void end_child(pid_t pid)
+{
+	require(!kill(pid, SIGKILL));
+	require(reap(pid) == -SIGKILL);
+}
+
+bool is_asleep(pid_t pid)
+{
+	char path[32], text[512];
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	return get_text(path, text, sizeof(text)) > 0 && strstr(text, ") S ");
+}
+
+static void do_nothing(int signal)
+{
+	(void)signal;
+}
+
+void catch_signal(int signal)
+{
+	struct sigaction action = { .sa_handler = do_nothing };
+
+	require(!sigaction(signal, &action, NULL));
+}
+
+int get_text(const char *path, char *text, size_t size)
+{
+	int len, fd = open(path, O_RDONLY);
+
+	if (fd < 0)
+		return -errno;
+	len = result(read(fd, text, size - 1));
+	text[MAX(len, 0)] = '\0';
+	close(fd);
+	return len;
+}
+
+int put_text(const char *path, const char *text)
+{
+	int len, fd = open(path, O_WRONLY);
+
+	if (fd < 0)
+		return -errno;
+	len = result(write(fd, text, strlen(text)));
+	close(fd);
+	return MIN(len, 0);
+}
+
+int64_t get_number(const char *path, const char *label)
+{
+	char text[4096];
+	const char *at;
+
+	if (get_text(path, text, sizeof(text)) <= 0)
+		die("cannot read %s: %m", path);
+	at = strstr(text, label);
+	if (!at)
+		die("%s has no %s", path, label);
+	return strtoll(at + strlen(label), NULL, 10);
+}
+
+uint32_t pick(uint64_t *seed, uint32_t limit)
+{
+	*seed = *seed * 6364136223846793005ULL + 1442695040888963407ULL;
+	return (*seed >> 32) * limit >> 32;
+}
+
+static int compare_values(const void *a, const void *b)
+{
+	int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+
+	return (x > y) - (x < y);
+}
+
+int64_t percentile(int64_t *values, size_t count, int percent)
+{
+	qsort(values, count, sizeof(*values), compare_values);
+	return values[(count - 1) * percent / 100];
+}

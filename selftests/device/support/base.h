@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What every test needs around its subject: time, CPUs, children and files.
+ *
+ * These helpers work in any process or thread, so they do not return errors.
+ * One that fails says why and ends the process, which fails the test.
+ */
+#ifndef UUID7_SELFTESTS_BASE_H
+#define UUID7_SELFTESTS_BASE_H
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/types.h>
+#include <time.h>
+
+#define US  1000LL
+#define MS  (1000 * US)
+#define SEC (1000 * MS)
+
+/* How long the slowest guest may take over what should happen at once. */
+#define PATIENCE (60 * SEC)
+
+void __attribute__((noreturn, format(printf, 1, 2))) die(const char *fmt, ...);
+
+#define require(cond)                                                    \
+	do {                                                             \
+		if (!(cond))                                             \
+			die("%s:%d: not true: %s (errno: %m)", __FILE__, \
+			    __LINE__, #cond);                            \
+	} while (0)
+
+/* A system call's result as the kernel gave it: a count or a negative errno. */
+static inline long result(long ret)
+{
+	return ret < 0 ? -errno : ret;
+}
+
+int64_t clock_ns(clockid_t clock);
+void sleep_ns(int64_t ns);
+void await_pause(int64_t start, const char *what);
+
+static inline int64_t wall_ns(void)
+{
+	return clock_ns(CLOCK_REALTIME);
+}
+
+static inline int64_t wall_ms(void)
+{
+	return wall_ns() / MS;
+}
+
+static inline int64_t mono_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* Sleeps until @cond holds; dies if PATIENCE runs out first. */
+#define await(cond)                                \
+	for (int64_t start_ = mono_ns(); !(cond);) \
+	await_pause(start_, #cond)
+
+/* The CPUs that the test was started on. @nth counts them, and wraps. */
+int cpu_count(void);
+int cpu_number(int nth);
+void pin(int nth);
+void unpin(void);
+
+/* Zeroed memory that children share. */
+void *map_shared(size_t size);
+/* @size bytes that end where a page with protection @prot, or -1: none, starts. */
+char *map_before_edge(size_t size, int prot);
+
+/* fork(), for a child that dies with its parent. */
+pid_t spawn(void);
+/* Waits for a child, and returns its exit code, or minus its fatal signal. */
+int reap(pid_t pid);
+void end_child(pid_t pid);
+bool is_asleep(pid_t pid);
+
+/* Makes @signal interrupt system calls, and do nothing else. */
+void catch_signal(int signal);
+
+/* These two return a negative errno when the file refuses. */
+int get_text(const char *path, char *text, size_t size);
+int put_text(const char *path, const char *text);
+/* The number that follows @label in a file of /proc or /sys. */
+int64_t get_number(const char *path, const char *label);
+
+/* A repeatable pseudo-random number below @limit. */
+uint32_t pick(uint64_t *seed, uint32_t limit);
+/* Sorts @values, and returns the one that @percent of them do not exceed. */
+int64_t percentile(int64_t *values, size_t count, int percent);
+
+#endif /* UUID7_SELFTESTS_BASE_H */

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The callers of a crowd; see crowd.h. */
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "crowd.h"
+#include "ring.h"
+
+/* More than one run, so that some requests are served in two. */
+#define REQUEST_MAX 4200
+
+/* What a caller has to itself. */
+struct desk {
+	struct caller *caller;
+	uint64_t *seed;
+	int fd;
+	struct io_uring ring;
+	const struct uuid7_status_page *page;
+	uint64_t generation;
+	int next, prefetched;
+	char buf[REQUEST_MAX * RECORD_MAX];
+};
+
+struct role {
+	unsigned int group;
+	enum order order;
+	const char *node;
+	void (*call)(struct desk *desk, struct call *call);
+	bool (*possible)(void);
+};
+
+/* Mostly tiny, because races lie between calls and not inside them. */
+static uint32_t pick_count(struct desk *desk)
+{
+	if (!pick(desk->seed, 512))
+		return 1 + pick(desk->seed, REQUEST_MAX);
+	return 1 + pick(desk->seed, pick(desk->seed, 8) ? 2 : 48);
+}
+
+static void fill_from(struct desk *desk, struct call *call, int fd, int flags)
+{
+	int format = pick(desk->seed, 4) ? UUID7_FORMAT_RAW :
+					   pick(desk->seed, UUID7_FORMAT_U64);
+
+	call_end(call, format, desk->buf,
+		 fill(fd, desk->buf, pick_count(desk), format, flags));
+}
+
+static void by_fill(struct desk *desk, struct call *call)
+{
+	fill_from(desk, call, desk->fd, 0);
+}
+
+static void by_file_order(struct desk *desk, struct call *call)
+{
+	fill_from(desk, call, desk->caller->crowd->shared_fd,
+		  UUID7_FILL_FILE_ORDER);
+}
+
+static void end_read(struct desk *desk, struct call *call, int format, long len)
+{
+	long size = record_size(format);
+
+	require(len < 0 || len % size == 0);
+	call_end(call, format, desk->buf, len < 0 ? len : len / size);
+}
+
+static void by_read(struct desk *desk, struct call *call)
+{
+	size_t len = pick_count(desk) * UUID7_SIZE_ULID + pick(desk->seed, 27);
+
+	end_read(desk, call, UUID7_FORMAT_ULID,
+		 result(read(desk->fd, desk->buf, len)));
+}
+
+#ifndef WITHOUT_LIBURING
+static void by_ring(struct desk *desk, struct call *call)
+{
+	if (!desk->ring.ring_fd)
+		require(!io_uring_queue_init(2, &desk->ring, 0));
+	ring_submit_read(&desk->ring, desk->fd, desk->buf,
+			 pick_count(desk) * UUID7_SIZE_TEXT, 0);
+	end_read(desk, call, UUID7_FORMAT_TEXT, ring_reap(&desk->ring));
+}
+#endif
+
+static bool batch_is_valid(const struct desk *desk)
+{
+	struct id id;
+
+	if (desk->next == desk->prefetched)
+		return false;
+	decode(UUID7_FORMAT_RAW, desk->buf, &id);
+	return load_word(&desk->page->turn) == id.turn &&
+	       load_word(&desk->page->generation) == desk->generation;
+}
+
+/* Hands out one ID of a batch, by the rules of struct uuid7_status_page. */
+static void by_prefetch(struct desk *desk, struct call *call)
+{
+	if (!desk->page)
+		desk->page = map_status(desk->fd);
+	if (!batch_is_valid(desk)) {
+		desk->generation = load_word(&desk->page->generation);
+		desk->next = 0;
+		desk->prefetched = fill(desk->fd, desk->buf, 32,
+					UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH);
+		require(desk->prefetched == 32);
+	}
+	call_end(call, UUID7_FORMAT_RAW,
+		 desk->buf + desk->next++ * UUID7_SIZE_RAW, 1);
+}
+
+static void fill_snowflakes(struct desk *desk, struct call *call, int format,
+			    int flags)
+{
+	int count = fill(desk->fd, desk->buf, pick_count(desk), format, flags);
+	struct pollfd ready = { .fd = desk->fd, .events = POLLIN };
+
+	if (count == -EAGAIN && flags)
+		require(poll(&ready, 1, PATIENCE / MS) == 1);
+	else if (count == -EKEYEXPIRED &&
+		 desk->caller->crowd->flags & CROWD_MAY_EXPIRE)
+		sleep_ns(MS);
+	else
+		call_end(call, format, desk->buf, count);
+}
+
+static void by_blocking(struct desk *desk, struct call *call)
+{
+	fill_snowflakes(desk, call, UUID7_FORMAT_U64, 0);
+}
+
+static void by_polling(struct desk *desk, struct call *call)
+{
+	fill_snowflakes(desk, call, UUID7_FORMAT_DECIMAL, UUID7_FILL_NOWAIT);
+}
+
+static bool has_prefetch(void)
+{
+	return get_info().features & UUID7_FEATURE_PREFETCH;
+}
+
+static const struct role roles[CROWD_MAX] = {
+	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_fill, NULL },
+	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_ULID, by_read, NULL },
+	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_prefetch, has_prefetch },
+#ifndef WITHOUT_LIBURING
+	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_ring, has_rings },
+#endif
+	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
+	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
+	{ CROWD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_blocking,
+	  has_snowflakes },
+	{ CROWD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_polling,
+	  has_snowflakes },
+};
+
+static void make_burst(struct desk *desk)
+{
+	struct caller *caller = desk->caller;
+	struct crowd *crowd = caller->crowd;
+
+	for (int left = 1 + pick(desk->seed, 32); left && !crowd->stop;
+	     left--) {
+		struct call call = call_begin(crowd->ledger, caller->account,
+					      caller->role->order);
+
+		caller->role->call(desk, &call);
+		caller->calls++;
+		if (ledger_is_filling(crowd->ledger, caller->account))
+			sleep_ns(MS);
+	}
+}
+
+static void *work(void *arg)
+{
+	struct caller *caller = arg;
+	struct desk desk = {
+		.caller = caller,
+		.seed = &caller->seed,
+		.fd = open_node(caller->role->node, O_RDONLY),
+	};
+
+	while (!caller->crowd->stop) {
+		make_burst(&desk);
+		/* Sleeping lets the others in, however few CPUs there are. */
+		if (pick(desk.seed, 4))
+			sleep_ns(50 * US);
+		else if (!(caller->crowd->flags & CROWD_UNPINNED))
+			pin(pick(desk.seed, cpu_count()));
+	}
+	if (desk.ring.ring_fd)
+		close(desk.ring.ring_fd);
+	if (desk.page)
+		munmap((void *)desk.page, getpagesize());
+	close(desk.fd);
+	return NULL;
+}
+
+static void add_caller(struct crowd *crowd, const struct role *role)
+{
+	struct caller *caller = &crowd->callers[crowd->size];
+	pid_t pid;
+
+	caller->crowd = crowd;
+	caller->role = role;
+	caller->account = crowd->size++;
+	caller->seed = crowd->size;
+	if (crowd->flags & CROWD_THREADS) {
+		require(!pthread_create(&caller->thread, NULL, work, caller));
+		return;
+	}
+	pid = spawn();
+	if (!pid) {
+		work(caller);
+		_exit(0);
+	}
+	caller->pid = pid;
+}
+
+struct crowd *crowd_start(unsigned int flags)
+{
+	struct crowd *crowd = map_shared(sizeof(*crowd));
+
+	crowd->ledger = ledger_new();
+	crowd->flags = flags;
+	crowd->shared_fd = open_node(DEV_UUID7, O_RDONLY);
+	for (const struct role *role = roles; role < roles + CROWD_MAX; role++)
+		if (role->group & flags &&
+		    (!role->possible || role->possible()))
+			add_caller(crowd, role);
+	crowd_run(crowd, 1);
+	return crowd;
+}
+
+static void await_calls(struct caller *caller, unsigned int goal)
+{
+	int64_t since = mono_ns();
+
+	for (unsigned int seen = 0; seen < goal; seen = caller->calls) {
+		if (caller->pid && waitpid(caller->pid, NULL, WNOHANG))
+			die("caller %d has failed", caller->account);
+		if (caller->calls < goal)
+			await_pause(since, "a caller's next call");
+		if (caller->calls != seen && seen)
+			since = mono_ns();
+	}
+}
+
+void crowd_run(struct crowd *crowd, unsigned int calls)
+{
+	unsigned int goals[CROWD_MAX] = {};
+
+	/* One more, because the call in progress began too early to count. */
+	for (int i = 0; i < crowd->size; i++)
+		goals[i] = crowd->callers[i].calls + calls + 1;
+	for (int i = 0; i < crowd->size; i++)
+		await_calls(&crowd->callers[i], goals[i]);
+}
+
+uint64_t crowd_stop(struct crowd *crowd)
+{
+	struct ledger *ledger = crowd->ledger;
+
+	crowd_run(crowd, 8);
+	crowd->stop = true;
+	for (int i = 0; i < crowd->size; i++) {
+		struct caller *caller = &crowd->callers[i];
+
+		require(!(caller->pid ? reap(caller->pid) :
+					pthread_join(caller->thread, NULL)));
+	}
+	close(crowd->shared_fd);
+	munmap(crowd, sizeof(*crowd));
+	return ledger_audit(ledger);
+}

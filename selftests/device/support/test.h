@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every program of this suite starts with. */
+#ifndef UUID7_SELFTESTS_TEST_H
+#define UUID7_SELFTESTS_TEST_H
+
+#include <kselftest_harness.h>
+
+#include "ids.h"
+
+/* Fills an output buffer beforehand, so that a stray store shows. */
+#define POISON 0xa5
+
+static inline bool is_poison(const char *bytes, size_t len)
+{
+	while (len && (uint8_t)bytes[len - 1] == POISON)
+		len--;
+	return !len;
+}
+
+/* In a guest, nobody but the test uses the module. */
+static inline bool in_guest(void)
+{
+	const char *value = getenv("UUID7_GUEST");
+
+	return value && !strcmp(value, "1");
+}
+
+#define SKIP_UNLESS(cond, reason)             \
+	do {                                  \
+		if (!(cond))                  \
+			SKIP(return, reason); \
+	} while (0)
+
+#define NEED_FORMAT(format)                                           \
+	SKIP_UNLESS(!is_snowflake_format(format) || has_snowflakes(), \
+		    "the host has no Snowflake grant")
+
+#define NEED_PREFETCH() \
+	SKIP_UNLESS(get_info().features &UUID7_FEATURE_PREFETCH, "hold_us is 0")
+
+#define FORMAT_VARIANT(fixture, name, NAME) \
+	FIXTURE_VARIANT_ADD(fixture, name)  \
+	{                                   \
+		UUID7_FORMAT_##NAME         \
+	}
+
+/*
+ * A fixture whose tests run once for each format. self->fd is a node on which
+ * read() gives that format, whose records have at most self->size bytes.
+ */
+#define FIXTURE_FOR_EACH_FORMAT(fixture)                 \
+	FIXTURE(fixture)                                 \
+	{                                                \
+		int fd, format;                          \
+		long size;                               \
+		struct id last;                          \
+	};                                               \
+	FIXTURE_VARIANT(fixture)                         \
+	{                                                \
+		int format;                              \
+	};                                               \
+	FIXTURE_SETUP(fixture)                           \
+	{                                                \
+		NEED_FORMAT(variant->format);            \
+		self->format = variant->format;          \
+		self->size = record_size(self->format);  \
+		self->fd = open_format(self->format, 0); \
+	}                                                \
+	FIXTURE_TEARDOWN(fixture)                        \
+	{                                                \
+		close(self->fd);                         \
+	}                                                \
+	FORMAT_VARIANT(fixture, raw, RAW);               \
+	FORMAT_VARIANT(fixture, text, TEXT);             \
+	FORMAT_VARIANT(fixture, hex, HEX);               \
+	FORMAT_VARIANT(fixture, ulid, ULID);             \
+	FORMAT_VARIANT(fixture, u64, U64);               \
+	FORMAT_VARIANT(fixture, decimal, DECIMAL)
+
+static inline int run_device_tests(int argc, char **argv)
+{
+	/* A guest without the module is a failure, which the tests will show. */
+	if (!in_guest() && access(DEV_UUID7, R_OK)) {
+		ksft_print_header();
+		ksft_exit_skip("cannot read %s: is the module loaded?\n",
+			       DEV_UUID7);
+	}
+	return test_harness_run(argc, argv);
+}
+
+#define DEVICE_TEST_MAIN                             \
+	int main(int argc, char **argv)              \
+	{                                            \
+		return run_device_tests(argc, argv); \
+	}
+
+#endif /* UUID7_SELFTESTS_TEST_H */
