@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * CPUs and memory come and go under a crowd. The clock is set back first, so
+ * that no CPU's turn ends by itself and time puts no ID in order.
+ */
+#include <sched.h>
+
+#include "support/test.h"
+
+#define HOG_STEP  (4 << 20)
+#define SPARE_KIB (24 << 10)
+
+FIXTURE_LOADED_WITH(around, LONG_HOLD);
+QUICK_AND_SLOW(around, 1, 25);
+
+static struct crowd *start_behind_the_clock(unsigned int flags)
+{
+	struct crowd *crowd = crowd_start(CROWD_ALL | flags);
+
+	step_clock(-HOUR);
+	return crowd;
+}
+
+TEST_F(around, cpus_go_offline_and_return)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	struct crowd *crowd;
+
+	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
+		    "no CPU can be taken offline");
+	crowd = start_behind_the_clock(0);
+	for (int i = 0; i < variant->rounds; i++) {
+		int cpu = 1 + i % (cpu_count() - 1);
+		struct id floor = id_at(wall_ns() + (i + 2) * HOUR);
+
+		/* The CPU leaves with a turn unfinished, and misses a floor. */
+		pin(cpu);
+		next_id(fd, UUID7_FILL_FILE_ORDER);
+		ASSERT_TRUE(set_online(cpu, false));
+		ASSERT_EQ(0, set_floor(floor));
+		ledger_set_floor(crowd->ledger, floor);
+		crowd_run(crowd, 20);
+		ASSERT_TRUE(set_online(cpu, true));
+		pin(cpu);
+		ASSERT_TRUE(
+			id_before(floor, next_id(fd, UUID7_FILL_FILE_ORDER)));
+		crowd_run(crowd, 20);
+	}
+	crowd_stop(crowd);
+}
+
+TEST_F(around, a_timer_outlives_its_cpu)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	const struct uuid7_status_page *page = map_status(fd);
+	uint64_t generation = load_word(&page->generation);
+
+	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
+		    "no CPU can be taken offline");
+	pin(1);
+	next_id(fd, UUID7_FILL_PREFETCH);
+	ASSERT_TRUE(set_online(1, false));
+	await(load_word(&page->generation) != generation);
+}
+
+TEST_F(around, callers_are_moved_in_mid_request)
+{
+	struct crowd *crowd = start_behind_the_clock(CROWD_UNPINNED);
+	uint64_t seed = 1;
+
+	for (int i = 0; i < 200 * variant->rounds; i++) {
+		pid_t pid = crowd->callers[pick(&seed, crowd->size)].pid;
+		cpu_set_t one;
+
+		CPU_ZERO(&one);
+		CPU_SET(cpu_number(pick(&seed, cpu_count())), &one);
+		ASSERT_EQ(0, sched_setaffinity(pid, sizeof(one), &one));
+		if (i % 20 == 0)
+			crowd_run(crowd, 1);
+	}
+	crowd_stop(crowd);
+}
+
+/* Stops short of the OOM killer, but leaves the kernel reclaiming. */
+static void hog_memory(int most_steps)
+{
+	while (most_steps-- &&
+	       get_number("/proc/meminfo", "MemAvailable:") > SPARE_KIB)
+		require(mmap(NULL, HOG_STEP, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+			     0) != MAP_FAILED);
+}
+
+TEST_F(around, memory_runs_short)
+{
+	static char buf[4096 * UUID7_SIZE_RAW]
+		__attribute__((aligned(1 << 16)));
+	struct crowd *crowd = start_behind_the_clock(0);
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+
+	hog_memory(variant->rounds > 1 ? INT32_MAX : 16);
+	for (int i = 0; i < 4 * variant->rounds; i++) {
+		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+					      HOST_ORDER);
+
+		/* Each page that the module writes has to be found first. */
+		ASSERT_EQ(0, madvise(buf, sizeof(buf), MADV_DONTNEED));
+		ASSERT_EQ(4096, fill(fd, buf, 4096, UUID7_FORMAT_RAW, 0));
+		call_end(&call, UUID7_FORMAT_RAW, buf, 4096);
+		/* Where the kernel can, it moves pages under the callers. */
+		put_text("/proc/sys/vm/compact_memory", "1");
+		crowd_run(crowd, 5);
+	}
+	crowd_stop(crowd);
+}
+
+FAULT_TEST_MAIN

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The clock misbehaves under a crowd. IDs stay in order and unique, follow the
+ * clock forward, and hold still while it is behind them.
+ */
+#include <sched.h>
+
+#include "support/test.h"
+
+/* An ID's time is rounded down; turns within one coarse tick add a little. */
+#define SLACK (2 * US)
+
+static bool tells_true_time(void)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int64_t before = wall_ns(), ns = id_ns(next_id(fd, 0));
+
+	close(fd);
+	return before - SLACK <= ns && ns <= wall_ns() + SLACK;
+}
+
+FIXTURE_LOADED_WITH(steps, DEFAULT_PARAMETERS);
+QUICK_AND_SLOW(steps, 10, 2000);
+
+TEST_F(steps, of_any_size_keep_the_order)
+{
+	static const int64_t sizes[] = { MS,   20 * MS, SEC,	  11 * SEC,
+					 HOUR, YEAR,	10 * YEAR };
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		int64_t before, stepped, ns;
+
+		step_clock(sizes[i]);
+		EXPECT_TRUE(tells_true_time());
+		crowd_run(crowd, variant->rounds);
+		before = id_ns(next_id(fd, 0));
+		step_clock(-sizes[i]);
+		stepped = wall_ns() + sizes[i];
+		crowd_run(crowd, variant->rounds);
+		ns = id_ns(next_id(fd, 0));
+		EXPECT_LE(before, ns);
+		/* A million turns move the time by less than a millisecond. */
+		EXPECT_LE(ns, MAX(stepped + MS, wall_ns()));
+		step_clock(sizes[i] + MS);
+	}
+	crowd_stop(crowd);
+}
+
+/* With the clock far behind, only the shared word can put IDs in order. */
+TEST_F(steps, back_leave_the_order_to_the_shared_word)
+{
+	struct crowd *crowd;
+
+	reload(LONG_HOLD);
+	crowd = crowd_start(CROWD_ALL);
+	step_clock(-HOUR);
+	crowd_run(crowd, 20 * variant->rounds);
+	crowd_stop(crowd);
+}
+
+FIXTURE_LOADED_WITH(clock, DEFAULT_PARAMETERS);
+
+TEST_F(clock, behind_is_reported_and_logged_once)
+{
+	int log = open_log(), fd = open_node(DEV_UUID7, O_RDONLY);
+	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+
+	next_id(fd, 0);
+	step_clock(-900 * MS);
+	next_id(fd, 0);
+	EXPECT_EQ(0, count_logged(log, "ahead of the clock"));
+	for (int episode = 0; episode < 2; episode++) {
+		int64_t ns, ms, before;
+		struct uuid7_info info;
+
+		step_clock(2 * HOUR);
+		ns = id_ns(next_id(fd, 0));
+		ms = snowflake_ms(&twitter, next_snowflake(flakes));
+		EXPECT_EQ(0, get_info().lead_ns);
+		step_clock(-HOUR);
+		before = wall_ns();
+		info = get_info();
+		EXPECT_LE(info.lead_ns, ns - before + SLACK);
+		EXPECT_GE(info.lead_ns, ns - wall_ns() - SLACK);
+		EXPECT_LE(info.snowflake_lead_ms, ms - before / MS);
+		EXPECT_GE(info.snowflake_lead_ms, ms - wall_ms());
+		crowd_stop(crowd_start(CROWD_ALL));
+		EXPECT_EQ(1, count_logged(log, "ahead of the clock"));
+	}
+}
+
+TEST_F(clock, inserts_a_leap_second)
+{
+	struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+	int64_t midnight = roundup(wall_ns(), DAY) + DAY, booted;
+
+	/* The kernel has to see a second begin before it heeds the flag. */
+	do {
+		step_clock(midnight - 1200 * MS - wall_ns());
+		booted = boot_ns();
+		ASSERT_LE(0, adjtimex(&leap));
+	} while (wall_ns() > midnight - 1050 * MS);
+	await(boot_ns() < booted - 500 * MS);
+	crowd_run(crowd, 20);
+	await(tells_true_time());
+	crowd_stop(crowd);
+}
+
+TEST_F(clock, is_slewed)
+{
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+	long tick = SEC / US / sysconf(_SC_CLK_TCK);
+
+	/* A tenth is the most that the kernel allows. */
+	for (int sign = -1; sign <= 1; sign += 2) {
+		struct timex slew = { .modes = ADJ_TICK,
+				      .tick = tick + sign * tick / 10 };
+
+		ASSERT_LE(0, adjtimex(&slew));
+		sleep_ns(50 * MS);
+		crowd_run(crowd, 20);
+		EXPECT_TRUE(tells_true_time());
+	}
+	crowd_stop(crowd);
+}
+
+static bool switch_source(const char *name)
+{
+	char now[32];
+
+	require(!put_text(CLOCKSOURCE "current_clocksource", name));
+	get_text(CLOCKSOURCE "current_clocksource", now, sizeof(now));
+	return !strcmp(strtok(now, "\n"), name);
+}
+
+/* The plan boots one guest so that it offers jiffies, with steps of 4 ms. */
+TEST_F(clock, changes_its_source)
+{
+	char names[256], *rest = names, *name;
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+
+	ASSERT_LT(0, get_text(CLOCKSOURCE "available_clocksource", names,
+			      sizeof(names)));
+	while ((name = strtok_r(rest, " \n", &rest))) {
+		TH_LOG("clock source %s", name);
+		ASSERT_TRUE(switch_source(name));
+		crowd_run(crowd, 50);
+		EXPECT_TRUE(tells_true_time());
+	}
+	crowd_stop(crowd);
+}
+
+static void check_inside_namespace(void)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	const struct uuid7_status_page *page = map_status(fd);
+	uint64_t generation = load_word(&page->generation);
+	int64_t before = wall_ms();
+	int64_t ms = snowflake_ms(&twitter, next_snowflake(flakes));
+
+	require(mono_ns() > YEAR);
+	require(before <= ms && ms <= wall_ms());
+	require(tells_true_time());
+	next_id(fd, UUID7_FILL_PREFETCH);
+	await(load_word(&page->generation) != generation);
+}
+
+TEST_F(clock, of_a_time_namespace_changes_nothing)
+{
+	struct crowd *crowd;
+	pid_t child;
+
+	/* Only children enter the namespace. */
+	ASSERT_EQ(0, unshare(CLONE_NEWTIME));
+	ASSERT_EQ(0, put_text("/proc/self/timens_offsets",
+			      "monotonic 99999999 0\nboottime 77777777 0\n"));
+	crowd = crowd_start(CROWD_ALL);
+	child = spawn();
+	if (!child) {
+		check_inside_namespace();
+		_exit(0);
+	}
+	EXPECT_EQ(0, reap(child));
+	crowd_stop(crowd);
+}
+
+FAULT_TEST_MAIN

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A caller's buffer turns against the module in mid-copy: a page blocks for as
+ * long as the caller likes, or vanishes. Only that caller is affected.
+ */
+#include <linux/userfaultfd.h>
+#include <sys/syscall.h>
+
+#include "support/test.h"
+
+#define PAGES 4
+
+/* A request whose buffer runs into a page that is not there yet. */
+struct victim {
+	int fd, format;
+	bool by_fill;
+	char *buf;
+	size_t len;
+	long result;
+};
+
+FIXTURE_LOADED_WITH(blocking, DEFAULT_PARAMETERS)
+{
+	int format;
+	bool by_fill;
+	size_t len;
+};
+
+FIXTURE_VARIANT_ADD(blocking, fill){ UUID7_FORMAT_TEXT, true, 100 * 37 };
+FIXTURE_VARIANT_ADD(blocking, read){ UUID7_FORMAT_ULID, false, 100 * 27 };
+FIXTURE_VARIANT_ADD(blocking, carry){ UUID7_FORMAT_TEXT, false, 36 };
+FIXTURE_VARIANT_ADD(blocking, snowflake){ UUID7_FORMAT_U64, true, 100 * 8 };
+
+static void *ask(void *arg)
+{
+	struct victim *v = arg;
+	long size = record_size(v->format);
+
+	v->result = v->by_fill ?
+			    fill(v->fd, v->buf, v->len / size, v->format, 0) *
+				    size :
+			    read(v->fd, v->buf, v->len);
+	return NULL;
+}
+
+/* Returns a descriptor that makes faults on @page wait until it is closed. */
+static int trap_page(char *page)
+{
+	int trap = syscall(SYS_userfaultfd, O_CLOEXEC);
+	struct uffdio_api api = { .api = UFFD_API };
+	struct uffdio_register range = {
+		.range = { (uintptr_t)page, getpagesize() },
+		.mode = UFFDIO_REGISTER_MODE_MISSING,
+	};
+
+	require(trap >= 0 && !ioctl(trap, UFFDIO_API, &api));
+	require(!ioctl(trap, UFFDIO_REGISTER, &range));
+	return trap;
+}
+
+static char *map_pages(void)
+{
+	char *pages = mmap(NULL, PAGES * getpagesize(), PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	require(pages != MAP_FAILED);
+	return pages;
+}
+
+TEST_F(blocking, page_holds_up_nobody_else)
+{
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+	char *page = map_pages() + getpagesize(), record[RECORD_MAX];
+	struct victim victim = {
+		.fd = open_format(variant->format, 0),
+		.format = variant->format,
+		.by_fill = variant->by_fill,
+		.buf = page - 5,
+		.len = variant->len,
+	};
+	int trap = trap_page(page);
+	struct uffd_msg fault;
+	pthread_t thread;
+
+	ASSERT_EQ(0, pthread_create(&thread, NULL, ask, &victim));
+	ASSERT_EQ(sizeof(fault), read(trap, &fault, sizeof(fault)));
+
+	/* Every CPU's turn, the Snowflakes and administration are all free. */
+	for (int i = 0; i < cpu_count(); i++) {
+		pin(i);
+		ASSERT_EQ(1, fill(victim.fd, record, 1, victim.format, 0));
+	}
+	EXPECT_EQ(0, set_floor(id_at(wall_ns())));
+	EXPECT_EQ(0, give_grant(plain_grant(twitter, 1)));
+	reset_under(crowd);
+	crowd_run(crowd, 10);
+
+	close(trap);
+	ASSERT_EQ(0, pthread_join(thread, NULL));
+	if (victim.len < record_size(victim.format))
+		victim.result += read(victim.fd, victim.buf + victim.len, 100);
+	check_rising(victim.format, victim.buf, victim.result, &(struct id){});
+	crowd_stop(crowd);
+}
+
+FIXTURE_LOADED_WITH(vanishing, DEFAULT_PARAMETERS);
+QUICK_AND_SLOW(vanishing, 20, 3000);
+
+struct saboteur {
+	int memory;
+	char *pages;
+	atomic_bool stop;
+};
+
+/* Takes one page away and puts it back, for ever. */
+static void *sabotage(void *arg)
+{
+	struct saboteur *s = arg;
+	long size = getpagesize();
+
+	for (uint64_t seed = 1; !s->stop; sleep_ns(20 * US)) {
+		long offset = pick(&seed, PAGES) * size;
+		char *page = s->pages + offset;
+
+		require(!(pick(&seed, 2) ? munmap(page, size) :
+					   mprotect(page, size, PROT_READ)));
+		sleep_ns(20 * US);
+		require(mmap(page, size, PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_FIXED, s->memory,
+			     offset) == page);
+	}
+	return NULL;
+}
+
+TEST_F(vanishing, pages_leave_whole_ids)
+{
+	const long len = PAGES * getpagesize(), want = len / UUID7_SIZE_TEXT;
+	struct saboteur saboteur = { .memory = memfd_create("pages", 0) };
+	struct crowd *crowd = crowd_start(CROWD_ALL);
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int64_t since = mono_ns();
+	pthread_t thread;
+	char *view;
+
+	/* What the module wrote is read through a second, steady mapping. */
+	ASSERT_EQ(0, ftruncate(saboteur.memory, len));
+	view = mmap(NULL, len, PROT_READ, MAP_SHARED, saboteur.memory, 0);
+	saboteur.pages = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED,
+			      saboteur.memory, 0);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, sabotage, &saboteur));
+	for (int cut = 0; cut < variant->rounds; sleep_ns(20 * US)) {
+		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+					      HOST_ORDER);
+		long count = fill(fd, saboteur.pages, want, UUID7_FORMAT_TEXT,
+				  0);
+
+		ASSERT_LT(mono_ns() - since, PATIENCE);
+		if (count == -EFAULT)
+			continue;
+		call_end(&call, UUID7_FORMAT_TEXT, view, count);
+		if (count < want) {
+			cut++;
+			since = mono_ns();
+		}
+	}
+	saboteur.stop = true;
+	ASSERT_EQ(0, pthread_join(thread, NULL));
+	crowd_stop(crowd);
+}
+
+FAULT_TEST_MAIN

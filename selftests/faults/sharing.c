@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Many processes read from one open file, as the jobs of a shell script do. */
+#include "support/test.h"
+
+#define READERS 6
+
+FIXTURE_LOADED_WITH(shared, DEFAULT_PARAMETERS);
+QUICK_AND_SLOW(shared, 200, 20000);
+
+struct job {
+	struct ledger *ledger;
+	int fd, rounds;
+	atomic_long bytes, newlines, hyphens;
+};
+
+static struct job *run_readers(void (*reader)(struct job *, int), int fd,
+			       int rounds)
+{
+	struct job *job = map_shared(sizeof(*job));
+	struct crowd *crowd = crowd_start(CROWD_HOST_ORDER | CROWD_SNOWFLAKES);
+	pid_t pids[READERS];
+
+	*job = (struct job){ .ledger = crowd->ledger,
+			     .fd = fd,
+			     .rounds = rounds };
+	for (int i = 0; i < READERS; i++) {
+		pids[i] = spawn();
+		if (!pids[i]) {
+			pin(i);
+			reader(job, CROWD_MAX + i);
+			_exit(0);
+		}
+	}
+	for (int i = 0; i < READERS; i++)
+		require(!reap(pids[i]));
+	crowd_stop(crowd);
+	return job;
+}
+
+/* A read of 100 bytes has another length in each format. */
+static void read_while_the_mode_changes(struct job *job, int account)
+{
+	uint64_t seed = account;
+	char buf[100];
+
+	for (int i = 0; i < job->rounds; i++) {
+		struct call call = call_begin(job->ledger, account, HOST_ORDER);
+		long len = read(job->fd, buf, sizeof(buf)), size;
+		int format = -1;
+
+		do {
+			require(++format < UUID7_FORMAT_U64);
+			size = record_size(format);
+		} while (len != 100 / size * size);
+		call_end(&call, format, buf, len / size);
+		if (!pick(&seed, 4))
+			require(!set_mode(job->fd,
+					  pick(&seed, UUID7_FORMAT_U64), 0));
+	}
+}
+
+TEST_F(shared, reads_are_whole_and_in_one_format)
+{
+	run_readers(read_while_the_mode_changes, open_node(DEV_UUID7, O_RDONLY),
+		    variant->rounds);
+}
+
+static void read_snowflakes(struct job *job, int account)
+{
+	uint64_t ids[40];
+
+	for (int i = 0; i < job->rounds; i++) {
+		struct call call = call_begin(job->ledger, account,
+					      SNOWFLAKE_ORDER);
+		long len = read(job->fd, ids, sizeof(ids));
+
+		require(len % sizeof(*ids) == 0);
+		call_end(&call, UUID7_FORMAT_U64, ids, len / sizeof(*ids));
+	}
+}
+
+TEST_F(shared, snowflakes_stay_in_order)
+{
+	run_readers(read_snowflakes, open_format(UUID7_FORMAT_U64, 0),
+		    variant->rounds);
+}
+
+static void read_scraps(struct job *job, int account)
+{
+	uint64_t seed = account;
+	char buf[80];
+
+	for (int i = 0; i < job->rounds; i++) {
+		long len = read(job->fd, buf, 1 + pick(&seed, i % 8 ? 9 : 80));
+
+		require(len > 0);
+		job->bytes += len;
+		while (len--) {
+			require(buf[len] &&
+				strchr("0123456789abcdef-\n", buf[len]));
+			job->newlines += buf[len] == '\n';
+			job->hyphens += buf[len] == '-';
+		}
+	}
+}
+
+/* No reader gets a whole record, but no byte is lost or given twice. */
+TEST_F(shared, small_reads_divide_the_records)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	struct job *job = run_readers(read_scraps, fd, variant->rounds);
+
+	for (job->rounds = 1; job->bytes % UUID7_SIZE_TEXT;) {
+		ASSERT_LT(job->bytes / UUID7_SIZE_TEXT - job->newlines, 1);
+		read_scraps(job, 0);
+	}
+	EXPECT_EQ(job->bytes / UUID7_SIZE_TEXT, atomic_load(&job->newlines));
+	EXPECT_EQ(4 * job->newlines, atomic_load(&job->hyphens));
+}
+
+FAULT_TEST_MAIN

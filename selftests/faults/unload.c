@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module stays while anything uses it, and leaves nothing when it goes. */
+#include "../device/support/ring.h"
+#include "support/test.h"
+
+#define OPENERS 3
+
+FIXTURE_LOADED_WITH(unload, DEFAULT_PARAMETERS);
+
+TEST_F(unload, waits_for_a_file_of_any_node)
+{
+	static const char *const paths[] = { DEV_UUID7, DEV_ULID,
+					     DEV_SNOWFLAKE };
+	char buf[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		int fd = open_node(paths[i], O_RDONLY);
+
+		EXPECT_EQ(-EWOULDBLOCK, try_unload());
+		EXPECT_LT(0, read(fd, buf, sizeof(buf)));
+		close(fd);
+	}
+	ASSERT_EQ(0, try_unload());
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		EXPECT_EQ(-ENOENT, result(access(paths[i], F_OK)));
+}
+
+TEST_F(unload, waits_for_a_mapping)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	const struct uuid7_status_page *page = map_status(fd);
+	struct id id = next_id(fd, 0);
+
+	close(fd);
+	ASSERT_EQ(-EWOULDBLOCK, try_unload());
+	EXPECT_EQ(id.turn, load_word(&page->turn));
+	ASSERT_EQ(0, munmap((void *)page, getpagesize()));
+	EXPECT_EQ(0, try_unload());
+}
+
+TEST_F(unload, waits_for_a_ring)
+{
+	int fd = open_format(UUID7_FORMAT_U64, 0);
+	struct io_uring ring;
+	uint64_t id;
+
+	/* First a registered file, then a read that waits for a minute. */
+	ASSERT_EQ(0, io_uring_queue_init(2, &ring, 0));
+	ASSERT_EQ(0, io_uring_register_files(&ring, &fd, 1));
+	close(fd);
+	EXPECT_EQ(-EWOULDBLOCK, try_unload());
+	io_uring_queue_exit(&ring);
+	reload("%s", "");
+
+	grant_counting(UUID7_LAYOUT_MAX_UNIT_MS, 0);
+	fd = open_format(UUID7_FORMAT_U64, 0);
+	next_snowflake(fd);
+	ASSERT_EQ(0, io_uring_queue_init(2, &ring, 0));
+	ring_submit_read(&ring, fd, &id, sizeof(id), 0);
+	close(fd);
+	EXPECT_EQ(-EWOULDBLOCK, try_unload());
+	EXPECT_EQ(0, io_uring_cq_ready(&ring));
+	io_uring_queue_exit(&ring);
+	unload();
+}
+
+/* A timer that outlived the module would bring the machine down. */
+TEST_F(unload, stops_both_timers)
+{
+	const int64_t delay = 400 * MS;
+	int fd, flakes;
+	uint64_t id;
+
+	reload("hold_us=%d", (int)(delay / US));
+	fd = open_node(DEV_UUID7, O_RDONLY);
+	flakes = open_node(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
+	grant_counting(delay / MS, 0);
+	await(fill(flakes, &id, 1, UUID7_FORMAT_U64, 0) == -EAGAIN);
+	next_id(fd, UUID7_FILL_PREFETCH);
+	close(fd);
+	close(flakes);
+	ASSERT_EQ(0, try_unload());
+	sleep_ns(delay + 50 * MS);
+	EXPECT_EQ(0, try_load(""));
+}
+
+/* Takes a few IDs whenever the node is there. */
+static void __attribute__((noreturn))
+keep_opening(struct ledger *ledger, int account, atomic_int *served)
+{
+	int format = account ? UUID7_FORMAT_RAW : UUID7_FORMAT_U64;
+	char buf[100 * UUID7_SIZE_RAW];
+
+	for (;; sleep_ns(3 * MS)) {
+		struct call call = call_begin(ledger, account,
+					      account ? HOST_ORDER :
+							SNOWFLAKE_ORDER);
+		int fd = open(account ? DEV_UUID7 : DEV_SNOWFLAKE, O_RDONLY);
+
+		if (fd < 0) {
+			require(errno == ENOENT || errno == ENODEV);
+			continue;
+		}
+		call_end(&call, format, buf,
+			 fill(fd, buf, 100, format,
+			      account == 1 ? UUID7_FILL_PREFETCH : 0));
+		close(fd);
+		*served |= 1 << account;
+	}
+}
+
+static int64_t held_kib(void)
+{
+	return get_number("/proc/meminfo", "SUnreclaim:") +
+	       get_number("/proc/meminfo", "VmallocUsed:") +
+	       get_number("/proc/meminfo", "Percpu:");
+}
+
+FIXTURE_LOADED_WITH(cycles, DEFAULT_PARAMETERS);
+QUICK_AND_SLOW(cycles, 5, 1000);
+
+TEST_F(cycles, race_with_callers_and_keep_the_order)
+{
+	atomic_int *served = map_shared(sizeof(*served));
+	struct ledger *ledger = ledger_new();
+	int64_t before = held_kib();
+	pid_t openers[OPENERS];
+
+	for (int i = 0; i < OPENERS; i++) {
+		openers[i] = spawn();
+		if (!openers[i])
+			keep_opening(ledger, i, served);
+	}
+	for (int i = 0; i < variant->rounds; i++) {
+		reload(DEFAULT_PARAMETERS);
+		*served = 0;
+		await(*served == (1 << OPENERS) - 1);
+	}
+	for (int i = 0; i < OPENERS; i++)
+		end_child(openers[i]);
+	EXPECT_LT(variant->rounds, ledger_audit(ledger));
+	TH_LOG("the kernel holds %jd KiB more than before",
+	       (intmax_t)(held_kib() - before));
+}
+
+FAULT_TEST_MAIN

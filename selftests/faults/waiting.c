@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Waiting for Snowflakes when a time unit is used up. Most tests use units of a
+ * minute and step the clock to the next, so that no result rests on speed.
+ */
+#include <poll.h>
+#include <signal.h>
+
+#include "../device/support/ring.h"
+#include "support/test.h"
+
+#define LONG_UNIT_MS UUID7_LAYOUT_MAX_UNIT_MS
+
+FIXTURE_LOADED_WITH(waiting, "");
+
+/* Returns the number of IDs that were left in the unit. */
+static int drain(void)
+{
+	int count, total = 0,
+		   fd = open_node(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
+	uint64_t ids[64];
+
+	while ((count = fill(fd, ids, 64, UUID7_FORMAT_U64, 0)) > 0)
+		total += count;
+	require(count == -EAGAIN);
+	close(fd);
+	return total;
+}
+
+static int take(int fd, bool polls, uint64_t *ids, int want)
+{
+	struct pollfd ready = { .fd = fd, .events = POLLIN };
+	int count;
+
+	while ((count = fill(fd, ids, want, UUID7_FORMAT_U64,
+			     polls ? UUID7_FILL_NOWAIT : 0)) == -EAGAIN)
+		require(polls && poll(&ready, 1, -1) == 1);
+	return count;
+}
+
+/* A child that asks for many IDs once, and exits with its unit or an errno. */
+static pid_t start_waiter(bool polls)
+{
+	pid_t pid = spawn();
+	uint64_t ids[64];
+
+	if (!pid) {
+		int count = take(open_node(DEV_SNOWFLAKE, O_RDONLY), polls, ids,
+				 64);
+
+		_exit(count < 0 ? -count : (int)(ids[0] >> 3));
+	}
+	await(is_asleep(pid));
+	return pid;
+}
+
+/* Opens the next unit; returns what a newcomer could snatch from it. */
+static int next_unit(void)
+{
+	step_clock(LONG_UNIT_MS * MS);
+	return drain();
+}
+
+TEST_F(waiting, is_first_come_first_served)
+{
+	pid_t waiters[11];
+
+	grant_counting(LONG_UNIT_MS, 3);
+	ASSERT_EQ(8, drain());
+	for (int i = 0; i < 11; i++)
+		waiters[i] = start_waiter(i % 2);
+	EXPECT_EQ(6, counter("snowflake/waits"));
+
+	/* A unit is eight shares, for those who block and who poll alike. */
+	ASSERT_EQ(0, next_unit());
+	for (int i = 0; i < 8; i++)
+		ASSERT_EQ(1, reap(waiters[i]));
+	ASSERT_EQ(5, next_unit());
+	for (int i = 8; i < 11; i++)
+		EXPECT_EQ(2, reap(waiters[i]));
+}
+
+TEST_F(waiting, ends_at_a_signal_and_frees_the_place)
+{
+	pid_t interrupted;
+
+	catch_signal(SIGUSR1);
+	grant_counting(LONG_UNIT_MS, 3);
+	drain();
+	interrupted = start_waiter(false);
+	end_child(start_waiter(false));
+	end_child(start_waiter(true));
+	ASSERT_EQ(0, kill(interrupted, SIGUSR1));
+	EXPECT_EQ(EINTR, reap(interrupted));
+	EXPECT_EQ(8, next_unit());
+}
+
+TEST_F(waiting, ends_when_the_grant_does)
+{
+	struct uuid7_grant grant = grant_counting(LONG_UNIT_MS, 3);
+	pid_t blocks, polls;
+
+	drain();
+	blocks = start_waiter(false);
+	polls = start_waiter(true);
+	grant.until_ms = grant.layout.epoch_ms + 1;
+	step_clock(LONG_UNIT_MS * MS);
+	ASSERT_EQ(0, give_grant(grant));
+	EXPECT_EQ(EKEYEXPIRED, reap(blocks));
+	EXPECT_EQ(EKEYEXPIRED, reap(polls));
+}
+
+TEST_F(waiting, is_not_held_up_by_a_poller_who_never_reads)
+{
+	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int idle = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	struct pollfd ready = { .fd = fd, .events = POLLIN };
+	uint64_t id;
+
+	/* One ID a unit, so the idle file's share is all there is. */
+	grant_counting(10, 0);
+	await(fill(idle, &id, 1, UUID7_FORMAT_U64, UUID7_FILL_NOWAIT) ==
+	      -EAGAIN);
+	ASSERT_EQ(1, poll(&ready, 1, PATIENCE / MS));
+	EXPECT_EQ(1, fill(fd, &id, 1, UUID7_FORMAT_U64, 0));
+}
+
+TEST_F(waiting, in_a_ring_takes_no_thread)
+{
+	int fd = open_format(UUID7_FORMAT_U64, 0);
+	struct io_uring ring;
+	uint64_t id;
+
+	grant_counting(LONG_UNIT_MS, 3);
+	drain();
+	ASSERT_EQ(0, io_uring_queue_init(2, &ring, 0));
+	ring_submit_read(&ring, fd, &id, sizeof(id), RWF_NOWAIT);
+	EXPECT_EQ(-EAGAIN, ring_reap(&ring));
+	ring_submit_read(&ring, fd, &id, sizeof(id), 0);
+	sleep_ns(10 * MS);
+	EXPECT_EQ(0, io_uring_cq_ready(&ring));
+	EXPECT_EQ(7, next_unit());
+	EXPECT_EQ(sizeof(id), ring_reap(&ring));
+	EXPECT_EQ(1, id >> 3);
+	EXPECT_EQ(1, get_number("/proc/self/status", "Threads:"));
+}
+
+TEST_F(waiting, starves_none_of_many_greedy_callers)
+{
+	enum {
+		CALLERS = 12,
+		UNITS = 8
+	};
+	atomic_int *taken = map_shared((CALLERS + 1) * sizeof(*taken));
+	atomic_int *total = &taken[CALLERS];
+	pid_t callers[CALLERS];
+	uint64_t ids[256];
+
+	grant_counting(LONG_UNIT_MS, 8);
+	drain();
+	for (int i = 0; i < CALLERS; i++) {
+		callers[i] = spawn();
+		if (!callers[i]) {
+			int count, fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+
+			while ((count = take(fd, i % 2, ids, 256)) > 0) {
+				taken[i] += count;
+				*total += count;
+			}
+			die("a greedy caller was refused: %s",
+			    strerror(-count));
+		}
+	}
+	for (int unit = 1; unit <= UNITS; unit++) {
+		for (int i = 0; i < CALLERS; i++)
+			await(is_asleep(callers[i]));
+		ASSERT_EQ(0, next_unit());
+		await(*total == unit * 256);
+	}
+	for (int i = 0; i < CALLERS; i++) {
+		end_child(callers[i]);
+		/* Whoever misses a unit is at the front for the next. */
+		EXPECT_LE(UNITS / 2 * 32, atomic_load(&taken[i]));
+	}
+}
+
+TEST_F(waiting, behind_the_clock_goes_at_half_speed)
+{
+	const int64_t unit = 20 * MS;
+	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int64_t start, last, shortest = INT64_MAX;
+	struct uuid7_grant grant = grant_counting(unit / MS, 1);
+	uint64_t first;
+
+	/* Jumping ahead is a backward step that cannot come too late. */
+	grant.from_ms = grant.layout.epoch_ms + HOUR / MS;
+	ASSERT_EQ(0, give_grant(grant));
+	first = next_snowflake(fd);
+	sleep_ns(4 * unit);
+	/* The unit has held, and being idle has earned no more than one. */
+	ASSERT_EQ(first + 1, next_snowflake(fd));
+	start = last = mono_ns();
+	for (uint64_t id = first + 2; id < first + 22; id += 2) {
+		ASSERT_EQ(id, next_snowflake(fd));
+		ASSERT_EQ(id + 1, next_snowflake(fd));
+		if (id > first + 2)
+			shortest = MIN(shortest, mono_ns() - last);
+		last = mono_ns();
+	}
+	EXPECT_GE(last - start, 9 * 2 * unit);
+	EXPECT_LT(shortest, 3 * unit);
+}
+
+TEST_F(waiting, lets_the_clock_catch_up_with_a_greedy_caller)
+{
+	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	uint64_t last, id;
+
+	grant_counting(2, 0);
+	step_clock(SEC);
+	last = next_snowflake(fd);
+	step_clock(-200 * MS);
+	for (int64_t start = mono_ns(); get_info().snowflake_lead_ms;
+	     last = id) {
+		ASSERT_LT(mono_ns() - start, PATIENCE);
+		id = next_snowflake(fd);
+		ASSERT_LT(last, id);
+	}
+}
+
+FAULT_TEST_MAIN
