@@ -2,8 +2,8 @@
 /*
  * Turning a run and its random bytes into records.
  *
- * A record is built in registers and stored as 8-byte words, the last of which
- * overlaps its neighbour, so nothing is written past the record's end. The
+ * A record is built in registers and stored as 8-byte words, which overlap
+ * where they must, so that nothing is written past the record's end. The
  * store is the caller's function, inlined: the kernel passes one that writes
  * to user memory. All but the lowest 8 bits of the count is encoded once for
  * a span of up to 256 IDs.
@@ -57,14 +57,14 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 		prefix.word[2] = 0;
 	} else if (format == UUID7_FORMAT_TEXT) {
 		prefix.word[0] = uuid7_hex8(high >> 32);
-		prefix.word[1] = dash | uuid7_hex4(high >> 16) << 8 |
-				 dash << 40 | uuid7_hex2(high >> 8) << 48;
-		prefix.word[2] = uuid7_hex2(high) | dash << 16 |
-				 uuid7_hex4(low >> 48) << 24 | dash << 56;
+		prefix.word[1] = dash | uuid7_hex4(high >> 16, 1) | dash << 40 |
+				 uuid7_hex2(high >> 8, 6);
+		prefix.word[2] = uuid7_hex2(high, 0) | dash << 16 |
+				 uuid7_hex4(low >> 48, 3) | dash << 56;
 	} else if (format == UUID7_FORMAT_HEX) {
 		prefix.word[0] = uuid7_hex8(high >> 32);
 		prefix.word[1] = uuid7_hex8(high);
-		prefix.word[2] = uuid7_hex4(low >> 48);
+		prefix.word[2] = uuid7_hex4(low >> 48, 0);
 	} else {
 		/* 26 digits hold 130 bits: 40, 40, 10 and the 40 random. */
 		prefix.word[0] = uuid7_base32_8(high >> 26);
@@ -74,10 +74,33 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 	return prefix;
 }
 
-static __always_inline __u64 uuid7_random_hex8(const __u8 *random)
+/*
+ * The ends of text and hex records are alike: 12 digits and a newline. In this
+ * and the next, the last word goes first and the one before it fills the gap.
+ */
+static __always_inline bool uuid7_put_hex_end(uuid7_put_fn *put, __u8 *to,
+					      size_t count, const __u8 *random)
 {
-	return uuid7_hex2(random[1]) | uuid7_hex2(random[2]) << 16 |
-	       uuid7_hex2(random[3]) << 32 | uuid7_hex2(random[4]) << 48;
+	return put(to + 5, uuid7_hex2(random[3], 3) | uuid7_hex2(random[4], 5) |
+				   UUID7_LAST_NEWLINE) &&
+	       put(to, uuid7_pair(uuid7_hex_pairs, count, 0) |
+			       uuid7_hex2(random[0], 2) |
+			       uuid7_hex2(random[1], 4) |
+			       uuid7_hex2(random[2], 6));
+}
+
+/* 10 bits of count, 40 random bits and a newline. */
+static __always_inline bool uuid7_put_ulid_end(uuid7_put_fn *put, __u8 *to,
+					       size_t count, const __u8 *random)
+{
+	__u64 bits = uuid7_load_be64(random);
+
+	return put(to + 3,
+		   uuid7_base32_2(bits >> 24, 5) | UUID7_LAST_NEWLINE) &&
+	       put(to, uuid7_pair(uuid7_base32_pairs, count, 0) |
+			       uuid7_base32_2(bits >> 54, 2) |
+			       uuid7_base32_2(bits >> 44, 4) |
+			       uuid7_base32_2(bits >> 34, 6));
 }
 
 /* @count is the lowest 8 bits of the ID's count. */
@@ -87,7 +110,6 @@ static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
 					     size_t count, const __u8 *random)
 {
 	const __u64 *word = prefix->word;
-	__u64 head, tail;
 
 	if (!put(to, word[0]))
 		return false;
@@ -96,20 +118,12 @@ static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
 					   uuid7_load_le64(random) << 24);
 	if (!put(to + 8, word[1]))
 		return false;
-	if (format == UUID7_FORMAT_ULID) {
-		head = uuid7_pair(uuid7_base32_pairs, word[2] + count);
-		tail = uuid7_base32_8(uuid7_load_be64(random) >> 24);
-		return put(to + 16, head | tail << 16) &&
-		       put(to + 19, tail >> 8 | UUID7_LAST_NEWLINE);
-	}
-	head = uuid7_pair(uuid7_hex_pairs, count) | uuid7_hex2(random[0]) << 16;
-	tail = uuid7_random_hex8(random);
-	if (format == UUID7_FORMAT_HEX)
-		return put(to + 16, word[2] | head << 32) &&
-		       put(to + 24, tail) &&
-		       put(to + 25, tail >> 8 | UUID7_LAST_NEWLINE);
-	return put(to + 16, word[2]) && put(to + 24, head | tail << 32) &&
-	       put(to + 29, tail >> 8 | UUID7_LAST_NEWLINE);
+	if (format == UUID7_FORMAT_ULID)
+		return uuid7_put_ulid_end(put, to + 16, word[2] + count,
+					  random);
+	return put(to + 16, word[2]) &&
+	       uuid7_put_hex_end(put, to + uuid7_record_size(format) - 13,
+				 count, random);
 }
 
 static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
