@@ -19,7 +19,6 @@ enum {
 	OPT_RATE_ONLY,
 	OPT_LABEL,
 	OPT_JSON,
-	OPT_VERSION,
 };
 
 static const struct option options[] = {
@@ -34,7 +33,7 @@ static const struct option options[] = {
 	{ "rate-only", no_argument, NULL, OPT_RATE_ONLY },
 	{ "label", required_argument, NULL, OPT_LABEL },
 	{ "json", no_argument, NULL, OPT_JSON },
-	{ "version", no_argument, NULL, OPT_VERSION },
+	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
@@ -59,7 +58,8 @@ static const char usage[] =
 	"  --rate-only       leave out latency, system calls, memory and hand-offs\n"
 	"  --label WORD      native, emulated or modelled (default: detected)\n"
 	"  --json            print JSON in place of the table\n"
-	"  --help, --version\n"
+	"  -h, --help        show this text\n"
+	"  -V, --version     show the version\n"
 	"\n"
 	"Examples:\n"
 	"  uuid7-bench --path stream\n"
@@ -140,7 +140,7 @@ static void take_option(int option, struct request *request,
 	case OPT_JSON:
 		request->json = true;
 		break;
-	case OPT_VERSION:
+	case 'V':
 		puts("uuid7-bench " UUID7_VERSION);
 		exit_flushed(0);
 		break;
@@ -193,7 +193,7 @@ int main(int argc, char **argv)
 	signal(SIGCHLD, SIG_DFL);
 	host_describe(&report.host);
 	report.settings.label = report.host.emulated ? "emulated" : "native";
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "hV", options, NULL)) != -1)
 		take_option(option, &request, &report.settings);
 	if (request.listed)
 		cases_add_product(&list, request.lists);
