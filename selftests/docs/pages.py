@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Finds the fenced blocks of README.md and docs/*.md.
+
+A block's language says what becomes of it. `sh` and `python` are run. `c` is
+compiled, and run if it has a main(). Any other, such as `console` for commands
+that install or need a fleet, is only shown.
+"""
+
+import hashlib
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from tree import BUILD, SRC
+
+PAGES = sorted([*SRC.glob("README.md"), *SRC.glob("docs/*.md")])
+SHOWN = ("console", "text", "ini", "sql", "json", "yaml", "make")
+
+
+@dataclass(frozen=True)
+class Block:
+    page: Path
+    line: int
+    language: str
+    text: str
+
+    def __str__(self):
+        return f"{self.page.relative_to(SRC)}:{self.line}"
+
+    @property
+    def has_main(self):
+        return self.language == "c" and bool(re.search(r"\bmain\(", self.text))
+
+    @property
+    def program(self):
+        """Named by its text, so that an old build never stands in for it."""
+        digest = hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        return BUILD / "selftests/docs" / digest
+
+
+def blocks(page):
+    text = page.read_text()
+    return [Block(page, text.count("\n", 0, found.start()) + 1, found[1].strip(),
+                  textwrap.dedent(found[2]))
+            for found in re.finditer(r"^ *```(.*?)\n(.*?)^ *```$", text,
+                                     re.M | re.S)]

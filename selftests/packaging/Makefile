@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+TEST_PROGS := install.py container.py deb.py system.py
+TEST_GEN_FILES := client no_uring
+
+include ../common/suite.mk
+
+$(OUTPUT)/client: LDLIBS += -L$(BUILD)/lib -luuid7

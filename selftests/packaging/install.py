@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""`make install` and `make uninstall`, under a PREFIX and a DESTDIR."""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import clients
+import tap
+from tree import BUILD, SRC, run
+
+PREFIX = "opt/ids"
+CLIENT = SRC / "selftests/packaging/client.c"
+
+
+def make(*words):
+    return run("make", "-C", SRC, f"BUILD={os.path.relpath(BUILD, SRC)}", *words)
+
+
+def files(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*")
+                  if path.is_symlink() or not path.is_dir())
+
+
+class Prefix(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.prefix = cls.scratch / PREFIX
+        make("install", f"PREFIX={cls.prefix}")
+
+    def client(self, compiler, *options):
+        flags = run("pkg-config", "--cflags", "--libs", *options, "uuid7",
+                    env={"PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"})
+        program = self.scratch / "client"
+        run(*compiler, "-Wall", "-Wextra", "-Werror", "-o", program, CLIENT,
+            *shlex.split(flags))
+        output = run(program, env={"LD_LIBRARY_PATH": f"{self.prefix}/lib"})
+        # Which source it finds is up to the host.
+        clients.check(self, output, re.match("(device|process) .*", output)[0])
+
+    def test_c_client(self):
+        self.client(["cc", "-std=c99", "-pedantic"])
+
+    def test_cxx_client(self):
+        self.client(["c++", "-std=c++11", "-pedantic", "-x", "c++"])
+
+    def test_static_client(self):
+        self.client(["cc", "-static"], "--static")
+
+    def test_commands_run(self):
+        version = run("pkg-config", "--modversion",
+                      self.prefix / "lib/pkgconfig/uuid7.pc").strip()
+        for name in ("uuid7", "uuid7-bench", "uuid7-lease"):
+            self.assertIn(version, run(self.prefix / "bin" / name, "--version",
+                                       env={"LD_LIBRARY_PATH": ""}))
+
+    def test_man_finds_every_command_and_function(self):
+        functions = re.findall(r"\b(uuid7_\w+);",
+                               (SRC / "userspace/libuuid7.map").read_text())
+        self.assertIn("uuid7_next", functions)
+        run("man", "-M", self.prefix / "share/man", "--where", "uuid7.1",
+            "uuid7.4", "uuid7-bench.1", "uuid7-lease.8", "libuuid7.3",
+            *(f"{name}.3" for name in functions))
+
+    def test_man_links_are_names_not_words(self):
+        for page in files(self.prefix / "share/man"):
+            self.assertRegex(page, r"^man(\d)/(\S*uuid7\S*|ulid|snowflake)\.\1$")
+
+    def test_units_verify(self):
+        units = sorted(self.prefix.glob("lib/systemd/system/*"))
+        self.assertEqual(len(units), 4)
+        done = subprocess.run(["systemd-analyze", "verify", "--man=no", *units],
+                              capture_output=True, text=True)
+        # A misspelt setting is only a warning, and the host's units have theirs.
+        self.assertNotIn("uuid7", done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_services_are_confined(self):
+        for unit in self.prefix.glob("lib/systemd/system/*.service"):
+            run("systemd-analyze", "security", "--offline=yes",
+                "--threshold=35", unit)
+
+
+class Destdir(unittest.TestCase):
+    def setUp(self):
+        self.stage = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.words = (f"DESTDIR={self.stage}", f"PREFIX=/{PREFIX}")
+
+    def test_stays_under_prefix_and_uninstalls(self):
+        self.addCleanup(os.umask, os.umask(0o077))
+        make("install", *self.words)
+        installed = files(self.stage)
+        for name in ("include/uuid7.h", "include/linux/uuid7.h",
+                     "lib/libuuid7.a", "lib/libuuid7.so.1",
+                     "share/bash-completion/completions/uuid7"):
+            self.assertIn(f"{PREFIX}/{name}", installed)
+        for name in installed:
+            path = self.stage / name
+            self.assertTrue(name.startswith(f"{PREFIX}/"), name)
+            self.assertNotIn(bytes(self.stage), path.read_bytes(), name)
+            self.assertEqual(path.stat().st_mode & 0o066, 0o044, name)
+        make("uninstall", *self.words)
+        self.assertEqual(files(self.stage), [])
+
+    def test_needs_no_kernel_headers(self):
+        commands = make("--dry-run", "--always-make", "install", *self.words)
+        self.assertIn("userspace/next.c", commands)
+        self.assertNotRegex(commands, r"/lib/modules|/usr/src|Kbuild|selftests/")
+
+
+tap.main()
