@@ -105,6 +105,9 @@ char *source_place(const struct source *source, uint64_t serial,
 	while (source->starts[file] >= serial)
 		file--;
 	named = source->count > 1 || strcmp(source->names[file], "-");
+	/* A message that looks back has named the current file already. */
+	if (serial != source->serial && file == source->begun - 1)
+		named = false;
 	snprintf(place, SOURCE_PLACE_SIZE, "%s%s%s %" PRIu64,
 		 named ? input_name(source->names[file]) : "",
 		 named ? ": " : "", source->lines.binary ? "record" : "line",

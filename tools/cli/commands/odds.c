@@ -112,10 +112,13 @@ static const char *format_real(char text[NUMBER_SIZE], long double value,
 {
 	char *plus;
 
-	snprintf(text, NUMBER_SIZE, "%.*Lg", digits, value);
+	if (value >= 100 && value < 1e6)
+		digits = 0;
+	snprintf(text, NUMBER_SIZE, digits ? "%.*Lg" : "%.*Lf", digits, value);
 	plus = strchr(text, '+');
 	if (plus)
-		memmove(plus, plus + 1, strlen(plus));
+		snprintf(plus, text + NUMBER_SIZE - plus, "%ld",
+			 strtol(plus, NULL, 10));
 	return text;
 }
 
@@ -162,7 +165,7 @@ static void print_text(const struct args *args, const struct space *space,
 		out_printf("\n");
 	}
 	out_printf("the chance reaches 50%% at %s IDs%s\n",
-		   format_real(number, even, even < 1e6 ? 6 : 2), within);
+		   format_real(number, even, 2), within);
 	if (space->note)
 		out_printf("%s\n", space->note);
 }

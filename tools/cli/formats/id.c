@@ -108,10 +108,18 @@ void id_trim(const char **text, size_t *length)
 		blank = blank_length(*text + *length, *length, true);
 }
 
+/* ASCII above the blanks and both quotes, as at each end of a clean line. */
+static bool is_plain(unsigned char byte)
+{
+	return byte > '\'' && byte < 0x80;
+}
+
 static void unquote(struct id *id)
 {
-	const char *text;
+	const char *text = id->text;
 
+	if (id->length && is_plain(text[0]) && is_plain(text[id->length - 1]))
+		return;
 	id_trim(&id->text, &id->length);
 	text = id->text;
 	if (id->length >= 2 && (text[0] == '"' || text[0] == '\'') &&
@@ -222,9 +230,11 @@ const char *id_parse(const struct id_type *type, const char *text,
 	id->length = length;
 
 	/* An alphabet may hold the very characters that unquote() strips. */
-	if ((id->kind == ID_NANOID || id->kind == ID_SQIDS) &&
-	    !parse_kind(type, id))
-		return NULL;
+	if (id->kind == ID_NANOID || id->kind == ID_SQIDS) {
+		id->length -= length && text[length - 1] == '\r';
+		if (!parse_kind(type, id))
+			return NULL;
+	}
 	if (type->form != FORM_RAW)
 		unquote(id);
 	if (!id->length)

@@ -2,12 +2,15 @@
 /*
  * An ID is a whole word: no letter or digit touches it. Most of a log line
  * holds no run of letters, digits and hyphens as long as an ID, so the search
- * looks at where such a run would have to end, and works backward. One space
- * found that way skips all the text before it.
+ * looks at where such a run would have to end, 16 bytes at once. One space
+ * found there skips all the text before it.
  */
 #include <ctype.h>
+#include <endian.h>
 #include <string.h>
 #include <sys/param.h>
+
+#include <uuid7.h>
 
 #include "ksuid.h"
 #include "scan.h"
@@ -16,11 +19,8 @@
 #define HOUR_MS	  3600000LL
 #define DECADE_MS (3653 * 24 * HOUR_MS)
 
-enum {
-	OTHER,
-	HYPHEN,
-	WORD
-};
+/* But for a Snowflake, no ID has fewer characters. */
+#define SHORTEST ULID_LENGTH
 
 static bool has_times(const struct id_type *type)
 {
@@ -40,95 +40,125 @@ const char *scan_init(struct scan *scan, const struct id_type *type,
 	if (type->kind == ID_SNOWFLAKE && !id_layout(type))
 		return "a Snowflake's time depends on its layout; name one, such as twitter";
 
-	*scan = (struct scan){ type,	 since_ms,    until_ms,
-			       until_ms, ULID_LENGTH, { OTHER } };
+	*scan = (struct scan){ type, since_ms, until_ms, until_ms, { false } };
 	for (int c = 0; c < 128; c++)
-		scan->classes[c] = isalnum(c) ? WORD : OTHER;
-	scan->classes['-'] = HYPHEN;
+		scan->in_word[c] = isalnum(c);
 
 	/* One MD5 hash in 21 is a valid UUID with a time, mostly far ahead. */
 	if (type->kind == ID_ANY && until_ms == INT64_MAX)
 		scan->unsure_until_ms = MAX(now_ms, since_ms) + DECADE_MS;
-	if (type->kind == ID_SNOWFLAKE) {
-		scan->shortest = 1;
-		/* Any small number is a Snowflake from the first moments. */
-		if (since_ms == INT64_MIN)
-			scan->since_ms = type->layout.epoch_ms + HOUR_MS;
-	}
+	/* Any small number is a Snowflake from the first moments. */
+	if (type->kind == ID_SNOWFLAKE && since_ms == INT64_MIN)
+		scan->since_ms = type->layout.epoch_ms + HOUR_MS;
 	return NULL;
 }
 
-static bool in_range(const struct scan *scan, const char *text, size_t length)
+static bool in_range(const struct scan *scan, int64_t unix_ms, bool sure)
 {
-	const struct id_type *type = scan->type;
-	bool sure = length == UUID_TEXT_LENGTH || length == ULID_LENGTH;
-	int64_t unix_ms;
-	struct id id;
-
-	if (id_parse(type, text, length, &id) ||
-	    !id_time(&id, id_layout(type), &unix_ms))
-		return false;
 	return unix_ms >= scan->since_ms &&
 	       unix_ms < (sure ? scan->until_ms : scan->unsure_until_ms);
 }
 
 static bool is_word(const struct scan *scan, const char *at, const char *end)
 {
-	return at < end && scan->classes[(uint8_t)*at] == WORD;
+	return at < end && scan->in_word[(uint8_t)*at];
+}
+
+/* Whether a word starts with a UUID, hyphens and all. Those are most IDs. */
+static bool uuid_at(const struct scan *scan, const char *word, const char *end,
+		    uuid7_t *uuid)
+{
+	return end - word >= UUID_TEXT_LENGTH && word[8] == '-' &&
+	       is_word(scan, word, end) &&
+	       is_word(scan, word + UUID_TEXT_LENGTH - 1, end) &&
+	       !is_word(scan, word + UUID_TEXT_LENGTH, end) &&
+	       !uuid7_parse(word, UUID_TEXT_LENGTH, uuid);
+}
+
+static bool uuid_matches(const struct scan *scan, const uuid7_t *uuid)
+{
+	const struct id_type *type = scan->type;
+	int64_t unix_ms;
+
+	if (type->kind > ID_UUID ||
+	    (type->version && type->version != uuid_version(uuid->bytes)))
+		return false;
+	return uuid_time_ms(uuid->bytes, &unix_ms) &&
+	       in_range(scan, unix_ms, true);
+}
+
+static bool may_be_id(const struct scan *scan, const char *word, size_t length)
+{
+	if (scan->type->kind == ID_SNOWFLAKE)
+		return length && isdigit((unsigned char)*word);
+	/* The last is hex after 0x. */
+	return length == ULID_LENGTH || length == KSUID_LENGTH ||
+	       length == UUID_HEX_LENGTH ||
+	       (length == UUID_HEX_LENGTH + 2 && word[1] == 'x');
 }
 
 static bool word_matches(const struct scan *scan, const char *word,
-			 size_t length, const char *end)
+			 size_t length)
 {
-	if (scan->type->kind == ID_SNOWFLAKE)
-		return length && isdigit((unsigned char)*word) &&
-		       in_range(scan, word, length);
-	if (length == 8)
-		return end - word >= UUID_TEXT_LENGTH && word[8] == '-' &&
-		       is_word(scan, word + UUID_TEXT_LENGTH - 1, end) &&
-		       !is_word(scan, word + UUID_TEXT_LENGTH, end) &&
-		       in_range(scan, word, UUID_TEXT_LENGTH);
-	/* 34 is hex after 0x. */
-	return (length == ULID_LENGTH || length == KSUID_LENGTH ||
-		length == UUID_HEX_LENGTH ||
-		(length == UUID_HEX_LENGTH + 2 && word[1] == 'x')) &&
-	       in_range(scan, word, length);
+	const struct id_type *type = scan->type;
+	int64_t unix_ms;
+	struct id id;
+
+	return !id_parse(type, word, length, &id) &&
+	       id_time(&id, id_layout(type), &unix_ms) &&
+	       in_range(scan, unix_ms, id.kind == ID_ULID);
 }
 
-/* Try each word of the run at *@text, and move past the run. */
-static bool run_matches(const struct scan *scan, const char **text,
-			const char *end)
+/* Of the 16 bytes at @text, how many lie up to the last that no ID can hold. */
+static size_t past_last_break(const char *text)
 {
-	const char *at = *text;
+	uint8_t __attribute__((__vector_size__(16))) bytes, breaks;
+	uint64_t halves[2];
 
-	for (;; at++) {
-		const char *word = at;
+	memcpy(&bytes, text, sizeof(bytes));
+	breaks = (typeof(breaks))(((bytes | 0x20) - 'a' > 25) &
+				  (bytes - '0' > 9) & (bytes != '-'));
+	memcpy(halves, &breaks, sizeof(halves));
+	if (halves[1])
+		return 16 - __builtin_clzll(le64toh(halves[1])) / 8;
+	return halves[0] ? 8 - __builtin_clzll(le64toh(halves[0])) / 8 : 0;
+}
 
-		while (is_word(scan, at, end))
-			at++;
-		if (word_matches(scan, word, at - word, end))
-			return true;
-		if (at == end || *at != '-')
-			break;
+/* The next word that starts a run long enough for an ID, or @end. */
+static const char *next_run(const char *text, const char *end)
+{
+	while (end - text >= SHORTEST) {
+		size_t skip = past_last_break(text + SHORTEST - 16);
+
+		skip = skip ? skip + SHORTEST - 16 : past_last_break(text);
+		if (!skip)
+			return text;
+		text += skip;
 	}
-	*text = at;
-	return false;
+	return end;
 }
 
 bool scan_line(const struct scan *scan, const char *text, size_t length)
 {
 	const char *end = text + length;
+	bool any_length = scan->type->kind == ID_SNOWFLAKE;
 
-	/* No word spans the start of @text, here or after any step. */
-	while ((size_t)(end - text) >= scan->shortest) {
-		const char *at = text + scan->shortest;
+	while (text < end) {
+		const char *word = any_length ? text : next_run(text, end);
+		uuid7_t uuid;
 
-		while (at > text && scan->classes[(uint8_t)at[-1]] != OTHER)
-			at--;
-		if (at > text)
-			text = at;
-		else if (run_matches(scan, &text, end))
-			return true;
+		if (uuid_at(scan, word, end, &uuid)) {
+			if (uuid_matches(scan, &uuid))
+				return true;
+			text = word + UUID_TEXT_LENGTH;
+		} else {
+			for (text = word; is_word(scan, text, end);)
+				text++;
+			if (may_be_id(scan, word, text - word) &&
+			    word_matches(scan, word, text - word))
+				return true;
+		}
+		text += text < end;
 	}
 	return false;
 }

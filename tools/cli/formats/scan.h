@@ -11,9 +11,7 @@ struct scan {
 	int64_t until_ms;
 	/* Where the range ends for shapes that hashes and words share with IDs. */
 	int64_t unsure_until_ms;
-	/* The fewest characters an ID can have, and which those can be. */
-	size_t shortest;
-	uint8_t classes[256];
+	bool in_word[256];
 };
 
 /* An open end of the range is INT64_MIN or INT64_MAX. */

@@ -51,7 +51,7 @@ static void add_grant(json_t *object, const struct status *status)
 	    describe_number(grant->node, grant->layout.node_bits));
 	add(object, "layout", json_string(format_layout(text, &grant->layout)));
 	if (status->has_lease)
-		add(object, "seconds_left",
+		add(object, "lease_left_seconds",
 		    json_real(status->lease_left_ms / 1e3));
 	add(object, "lead_seconds",
 	    json_real(status->info.snowflake_lead_ms / 1e3));
