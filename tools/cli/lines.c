@@ -61,13 +61,13 @@ void input_expect_text(const char *path, const char *start, size_t size)
 }
 
 void lines_open(struct lines *lines, const char *path, size_t limit,
-		bool binary)
+		enum lines_mode mode)
 {
 	*lines = (struct lines){
 		.path = path,
 		.fd = input_open(path),
 		.limit = limit,
-		.binary = binary,
+		.mode = mode,
 		.buffer = resize(NULL, limit + READ_SIZE, 1),
 	};
 	lines->start = lines->buffer;
@@ -103,23 +103,30 @@ static void refill(struct lines *lines)
 	got = input_read(lines->fd, lines->path, lines->searched, READ_SIZE);
 	lines->end = lines->searched + got;
 	lines->ended = !got;
-	if (!lines->number && !lines->binary)
+	if (!lines->number && lines->mode != LINES_RECORDS)
 		input_expect_text(lines->path, lines->start, kept + got);
 	/* A short read means that we wait for the writer, or for a person. */
 	if (got >= READ_SIZE / 32)
 		progress_show(lines->number, 0,
-			      lines->binary ? "IDs" : "lines");
+			      lines->mode == LINES_RECORDS ? "IDs" : "lines");
 }
 
 /* Where the next line stops, or NULL if it has not all been read. */
 static char *find_stop(const struct lines *lines)
 {
-	if (!lines->binary)
-		return memchr(lines->searched, '\n',
-			      lines->end - lines->searched);
-	return (size_t)(lines->end - lines->start) < lines->limit ?
-		       NULL :
-		       lines->start + lines->limit;
+	size_t unread = lines->end - lines->start;
+	char *newline, *last, *lone;
+
+	if (lines->mode == LINES_RECORDS)
+		return unread < lines->limit ? NULL :
+					       lines->start + lines->limit;
+	newline = memchr(lines->searched, '\n', lines->end - lines->searched);
+	last = newline ?: lines->end;
+	if (lines->mode == LINES_LOG || last == lines->start)
+		return newline;
+	/* A CR in the last place belongs to a CRLF, or may yet. */
+	lone = memchr(lines->start, '\r', last - 1 - lines->start);
+	return lone ?: newline;
 }
 
 const char *lines_next(struct lines *lines, size_t *length)
@@ -135,7 +142,7 @@ const char *lines_next(struct lines *lines, size_t *length)
 	line = lines->start;
 	*length = (stop ?: lines->end) - line;
 	check_length(lines, *length);
-	lines->start += *length + (stop && !lines->binary);
+	lines->start += *length + (stop && lines->mode != LINES_RECORDS);
 	lines->searched = lines->start;
 	lines->number++;
 	return line;

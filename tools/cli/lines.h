@@ -19,21 +19,30 @@ void input_expect_text(const char *path, const char *start, size_t size);
 /* A path as messages name it. */
 const char *input_name(const char *path);
 
+enum lines_mode {
+	/* A line ends at LF, and holds any other byte. */
+	LINES_LOG,
+	/* A CR that no LF follows ends a line too, as Excel for the Mac writes. */
+	LINES_LIST,
+	/* Binary records, each as long as the limit. */
+	LINES_RECORDS,
+};
+
 struct lines {
 	const char *path;
 	int fd;
-	/* The longest line, or the size of each record if they are @binary. */
+	/* The longest line. */
 	size_t limit;
-	bool binary;
+	enum lines_mode mode;
 	bool ended;
 	/* Lines given so far. */
 	uint64_t number;
-	/* The unread bytes, of which those before @searched hold no newline. */
+	/* The unread bytes, of which those before @searched hold no line end. */
 	char *buffer, *start, *searched, *end;
 };
 
 void lines_open(struct lines *lines, const char *path, size_t limit,
-		bool binary);
+		enum lines_mode mode);
 void lines_close(struct lines *lines);
 
 /* The next line, without its newline; good until the next call. NULL at the end. */

@@ -62,7 +62,8 @@ static const char *next_line(struct source *source, size_t *length)
 		source->starts[source->begun] = source->serial;
 		source->past_header = raw;
 		lines_open(lines, source->names[source->begun++],
-			   raw ? UUID_SIZE : SOURCE_LINE_LIMIT, raw);
+			   raw ? UUID_SIZE : SOURCE_LINE_LIMIT,
+			   raw ? LINES_RECORDS : LINES_LIST);
 	}
 }
 
@@ -88,7 +89,7 @@ bool source_next(struct source *source, struct id *id, const char **error)
 			source->past_header = true;
 			return true;
 		}
-		if (!source->lines.binary)
+		if (source->type->form != FORM_RAW)
 			id_trim(&text, &length);
 		if (length)
 			return true;
@@ -110,7 +111,8 @@ char *source_place(const struct source *source, uint64_t serial,
 		named = false;
 	snprintf(place, SOURCE_PLACE_SIZE, "%s%s%s %" PRIu64,
 		 named ? input_name(source->names[file]) : "",
-		 named ? ": " : "", source->lines.binary ? "record" : "line",
+		 named ? ": " : "",
+		 source->type->form == FORM_RAW ? "record" : "line",
 		 serial - source->starts[file]);
 	return place;
 }

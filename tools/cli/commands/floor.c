@@ -7,7 +7,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -109,16 +108,17 @@ static int restore(const char *path)
 }
 
 /* Two saves at once could let the older floor land last. Exit unlocks it. */
-static void lock_directory(const char *path)
+static void lock_file(const char *path)
 {
-	char *copy = realpath(path, NULL) ?: strdup(path);
-	int fd = copy ? open(dirname(copy),
-			     O_RDONLY | O_DIRECTORY | O_CLOEXEC) :
-			-1;
+	char *name;
+	int fd;
 
+	if (asprintf(&name, "%s.lock", path) < 0)
+		die("out of memory");
+	fd = open(name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	if (fd < 0 || flock(fd, LOCK_EX))
-		die("%s: its directory: %s", path, strerror(errno));
-	free(copy);
+		die("%s: %s", name, strerror(errno));
+	free(name);
 }
 
 static bool was_reset(void)
@@ -133,7 +133,7 @@ static int save(const char *path, bool force)
 	uuid7_t last, stored;
 	int error;
 
-	lock_directory(path);
+	lock_file(path);
 	read_last(&last);
 	error = force ? -ENOENT : floor_file_read(path, &stored);
 	if (error && error != -ENOENT)
@@ -160,8 +160,8 @@ static int run(const struct args *args)
 	if (args->count + !!save_path + !!restore_path > 1)
 		die("give one ID, or --save, or --restore");
 	option_only_for(args, OPT_FORCE, save_path, "--save");
-	option_check(args, OPT_RESTORE,
-		     restore_path && !*restore_path ? "not a path" : NULL);
+	if ((save_path && !*save_path) || (restore_path && !*restore_path))
+		die("the file's name is empty");
 
 	if (save_path)
 		return save(save_path, args->option[OPT_FORCE]);
@@ -174,8 +174,9 @@ static int run(const struct args *args)
 const struct command floor_command = {
 	.name = "floor",
 	.synopsis = "uuid7 floor [ID | --save FILE [--force] | --restore FILE]",
-	.summary = "Show or raise the floor that every new v7 and ULID sorts after",
-	.details = "Save it before an unload or a shutdown, and restore it after the load: order\n"
+	.summary = "Raise, save or restore the floor that new v7s and ULIDs sort after",
+	.details = "Alone, it prints an ID that none so far sorts after.\n\n"
+"Save it before an unload or a shutdown, and restore it after the load: order\n"
 		   "then holds even if the clock went back. A save keeps a higher stored floor,\n"
 		   "unless 'uuid7 reset' has run since the load. Raising the floor needs root.\n",
 	.examples = "  uuid7 floor\n"

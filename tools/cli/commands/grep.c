@@ -18,7 +18,7 @@ static bool grep_file(const struct scan *scan, const char *path)
 	const char *line;
 	size_t length;
 
-	lines_open(&lines, path, LINE_LIMIT, false);
+	lines_open(&lines, path, LINE_LIMIT, LINES_LOG);
 	while ((line = lines_next(&lines, &length))) {
 		if (scan_line(scan, line, length)) {
 			out_line(line, length);

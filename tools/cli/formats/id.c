@@ -108,10 +108,10 @@ void id_trim(const char **text, size_t *length)
 		blank = blank_length(*text + *length, *length, true);
 }
 
-/* ASCII above the blanks and both quotes, as at each end of a clean line. */
+/* Nothing that unquote() strips, as at each end of a clean line. */
 static bool is_plain(unsigned char byte)
 {
-	return byte > '\'' && byte < 0x80;
+	return byte >= '0' && byte != ';' && byte < 0x80;
 }
 
 static void unquote(struct id *id)
@@ -122,6 +122,10 @@ static void unquote(struct id *id)
 		return;
 	id_trim(&id->text, &id->length);
 	text = id->text;
+	/* The empty columns that a spreadsheet adds. */
+	while (id->length &&
+	       (text[id->length - 1] == ',' || text[id->length - 1] == ';'))
+		id->length--;
 	if (id->length >= 2 && (text[0] == '"' || text[0] == '\'') &&
 	    text[id->length - 1] == text[0]) {
 		id->text++;
@@ -213,8 +217,6 @@ static const char *explain(const struct id *id, const char *error)
 {
 	if (memchr(id->text, '\0', id->length))
 		return "holds a NUL byte; binary IDs need --as raw, and UTF-16 needs iconv";
-	if (holds(id, "\r"))
-		return "holds a carriage return; if the lines end in that alone, pass them through tr '\\r' '\\n'";
 	if (holds(id, ",;\t|") && !made_of(id, "0123456789,"))
 		return "more than one column; pick the IDs out with cut";
 	return error;

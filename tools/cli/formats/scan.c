@@ -19,8 +19,9 @@
 #define HOUR_MS	  3600000LL
 #define DECADE_MS (3653 * 24 * HOUR_MS)
 
+#define LONGEST_COLOUR 40
 /* But for a Snowflake, no ID has fewer characters. */
-#define SHORTEST ULID_LENGTH
+#define SHORTEST       ULID_LENGTH
 
 static bool has_times(const struct id_type *type)
 {
@@ -138,15 +139,34 @@ static const char *next_run(const char *text, const char *end)
 	return end;
 }
 
+/* The end of a colour code, as in ESC[1;32m, is no part of the word after it. */
+static const char *skip_colour(const char *line, const char *word,
+			       const char *end)
+{
+	const char *at = word;
+
+	if (word == line || (word[-1] != '[' && word[-1] != ';'))
+		return word;
+	while (at > line && word - at < LONGEST_COLOUR &&
+	       (at[-1] == ';' || isdigit((unsigned char)at[-1])))
+		at--;
+	if (at - line < 2 || memcmp(at - 2, "\033[", 2))
+		return word;
+	for (at = word; at < end && isdigit((unsigned char)*at);)
+		at++;
+	return at < end && (*at == 'm' || *at == 'K') ? at + 1 : word;
+}
+
 bool scan_line(const struct scan *scan, const char *text, size_t length)
 {
-	const char *end = text + length;
+	const char *line = text, *end = text + length;
 	bool any_length = scan->type->kind == ID_SNOWFLAKE;
 
 	while (text < end) {
 		const char *word = any_length ? text : next_run(text, end);
 		uuid7_t uuid;
 
+		word = skip_colour(line, word, end);
 		if (uuid_at(scan, word, end, &uuid)) {
 			if (uuid_matches(scan, &uuid))
 				return true;
