@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# Each C file here is a libFuzzer target. It is linked against an archive of
+# the product's sources, built again with coverage, ASan and UBSan.
+
+FUZZ_CC ?= clang-14
+
+TEST_PROGS := brief.py long.py
+TEST_GEN_FILES := $(basename $(wildcard *.c))
+
+include ../common/suite.mk
+
+FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE $(CPPFLAGS) \
+	-DUUID7_VERSION='"fuzz"' \
+	-fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_LIBS := -Wl,--as-needed -lcurl -ljansson -lsodium -lsystemd -lmd -luring
+
+PRODUCT := $(filter-out %/main.c,$(wildcard $(addprefix $(SRC)/,userspace/*.c \
+	tools/common/*.c tools/cli/*.c tools/cli/formats/*.c tools/lease/*.c)))
+OBJECTS := $(patsubst $(SRC)/%.c,$(OUTPUT)/obj/%.o,$(PRODUCT))
+
+$(OUTPUT)/obj/%.o: $(SRC)/%.c
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+# Appended, as files in different folders share a name.
+$(OUTPUT)/product.a: $(OBJECTS)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(TEST_GEN_FILES): $(OUTPUT)/%: %.c $(OUTPUT)/product.a $(wildcard *.h)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $< $(OUTPUT)/product.a \
+		$(FUZZ_LIBS)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The input is a file: a list of IDs, raw records, or a floor. As no fuzzer
+ * guesses a checksum, it is also tried as the body of a well-framed floor.
+ */
+#include <sha2.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../tools/cli/floor_file.h"
+#include "../../tools/cli/seen.h"
+#include "../../tools/cli/source.h"
+#include "fuzz.h"
+
+static struct id_type any, raw;
+static char path[32];
+static int fd;
+
+static __attribute__((constructor)) void init(void)
+{
+	fd = memfd_create("input", 0);
+	assert(fd >= 0);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	assert(!nanoid_init(&any.nanoid, NULL, 0));
+	assert(!id_parse_type("raw", &raw));
+}
+
+static void put_file(const void *data, size_t size)
+{
+	assert(!ftruncate(fd, 0));
+	assert(pwrite(fd, data, size, 0) == (ssize_t)size);
+}
+
+/* The lines, joined again, are the file. */
+static void check_lines(const uint8_t *data, size_t size)
+{
+	struct lines lines;
+	size_t at = 0, length;
+	const char *line;
+
+	lines_open(&lines, path, SOURCE_LINE_LIMIT, LINES_LOG);
+	while ((line = lines_next(&lines, &length))) {
+		assert(at + length <= size && !memcmp(line, data + at, length));
+		at += length;
+		assert(at == size || data[at++] == '\n');
+	}
+	assert(at == size);
+	lines_close(&lines);
+}
+
+/* The file is read twice over, so each ID in the second pass has been seen. */
+static void check_source(const struct id_type *type)
+{
+	const char *paths[] = { path, path }, *error;
+	struct args args = { .operands = paths, .count = 2 };
+	struct source source;
+	struct seen seen;
+	struct id id;
+
+	seen_init(&seen);
+	source_open(&source, &args, type, OPERANDS_WORDS);
+	while (source_next(&source, &id, &error)) {
+		if (error)
+			assert(!strpbrk(source_explain(&source, &id, error),
+					"\n\033"));
+		else
+			assert(seen_add(&seen, id.bytes, id.size,
+					source.serial) ||
+			       source.begun == 1);
+	}
+	source_close(&source);
+	seen_free(&seen);
+}
+
+static void check_floor(void)
+{
+	uuid7_t id;
+
+	if (!floor_file_read(path, &id))
+		assert(id.bytes[6] >> 4 == 7 && id.bytes[8] >> 6 == 2);
+}
+
+static void frame_as_floor(const uint8_t *data, size_t size)
+{
+	char file[2048], digest[SHA256_DIGEST_STRING_LENGTH];
+	int length = snprintf(file, 1900, "uuid7-floor 1\n%.*s\n",
+			      (int)(size % 1800),
+			      size ? (const char *)data : "");
+
+	SHA256Data((uint8_t *)file, length, digest);
+	length += snprintf(file + length, sizeof(file) - length, "sha256 %s\n",
+			   digest);
+	put_file(file, length);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	/* The command exits, by design, at UTF-16, gzip and an endless line. */
+	bool is_text = size < SOURCE_LINE_LIMIT &&
+		       !(size && (data[0] >= 0xfe || data[0] == 0x1f));
+
+	put_file(data, size);
+	if (is_text) {
+		check_lines(data, size);
+		check_source(&any);
+	}
+	check_source(&raw);
+	check_floor();
+	frame_as_floor(data, size);
+	check_floor();
+	return 0;
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The input is one ID, or one line of a log. Every type reads it, and what a
+ * type accepts must come back the same through every form.
+ */
+#include <ctype.h>
+
+#include <uuid7.h>
+
+#include "../../tools/cli/formats/describe.h"
+#include "../../tools/cli/formats/scan.h"
+#include "../../tools/cli/formats/uuid.h"
+#include "../../tools/common/layout.h"
+#include "fuzz.h"
+
+static const char *const names[] = {
+	"auto",
+	"v7",
+	"text",
+	"ulid",
+	"base64url",
+	"base58",
+	"guid-bytes",
+	"int",
+	"raw",
+	"ksuid",
+	"nanoid",
+	"sqids",
+	"twitter",
+	"discord",
+	"sonyflake",
+	"time=64,node=0,sequence=0,epoch=0,unit=60000",
+	"time=1,node=63,sequence=0,epoch=0,node-low",
+};
+
+static struct id_type types[COUNT_OF(names)];
+
+static __attribute__((constructor)) void init_types(void)
+{
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		assert(!id_parse_type(names[i], &types[i]));
+		assert(!nanoid_init(&types[i].nanoid,
+				    i ? "ab\"\xc3\xa9\xf0\x9f\x98\x80" : NULL,
+				    0));
+		assert(!sqids_init(&types[i].sqids, NULL, 0));
+	}
+}
+
+static void check_forms(const uint8_t *bytes, bool variation)
+{
+	for (enum form form = FORM_TEXT; form <= FORM_RAW; form++) {
+		struct style style = { form,
+				       variation && form_ignores_case(form),
+				       variation };
+		char text[FORM_TEXT_SIZE];
+		size_t length = form_encode(&style, bytes, UUID_SIZE, text);
+		uint8_t again[UUID_SIZE];
+
+		assert(!form_decode(form, text, length, again));
+		assert(!memcmp(again, bytes, UUID_SIZE));
+	}
+}
+
+static void check_type(const struct id_type *type, const char *text,
+		       size_t size)
+{
+	struct id id, again;
+	json_t *fields, *canonical;
+
+	if (id_parse(type, text, size, &id))
+		return;
+	if (id.kind == ID_UUID || id.kind == ID_ULID)
+		check_forms(id.bytes, size % 2);
+
+	/* Discord's layout holds any 64 bits. */
+	fields = describe(&id, id_layout(type) ?: &layout_presets[1].layout,
+			  size % 2);
+	canonical = json_object_get(fields, "canonical");
+	assert(canonical);
+	if (type->form == FORM_TEXT) {
+		assert(!id_parse(type, json_string_value(canonical),
+				 json_string_length(canonical), &again));
+		assert(again.size == id.size &&
+		       !memcmp(again.bytes, id.bytes, id.size));
+	}
+	json_decref(fields);
+}
+
+static void check_library(const char *text, size_t size)
+{
+	struct id id;
+	uuid7_t uuid;
+
+	if (uuid7_parse(text, size, &uuid))
+		return;
+	check_forms(uuid.bytes, false);
+	if (!id_parse(&types[0], text, size, &id) && id.kind != ID_KSUID)
+		assert(!memcmp(id.bytes, uuid.bytes, UUID_SIZE));
+}
+
+/* The slow way to find what scan_line() must: try every place. */
+static bool holds_uuid_with_time(const char *text, size_t size)
+{
+	for (size_t at = 0, end = UUID_TEXT_LENGTH; end <= size; at++, end++) {
+		int64_t unix_ms;
+		uuid7_t uuid;
+
+		if (text[at + 8] != '-' || !isxdigit((uint8_t)text[at]) ||
+		    !isxdigit((uint8_t)text[end - 1]))
+			continue;
+		if ((at && isalnum((uint8_t)text[at - 1])) ||
+		    (end < size && isalnum((uint8_t)text[end])))
+			continue;
+		if (!uuid7_parse(text + at, UUID_TEXT_LENGTH, &uuid) &&
+		    uuid_time_ms(uuid.bytes, &unix_ms))
+			return true;
+	}
+	return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct id_type *scanned = &types[size % COUNT_OF(names)];
+	const char *text = (const char *)data;
+	struct scan scan;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		check_type(&types[i], text, size);
+	check_library(text, size);
+
+	if (!scan_init(&scan, scanned, INT64_MIN, 0, 0))
+		scan_line(&scan, text, size);
+	assert(!scan_init(&scan, &types[0], INT64_MIN, INT64_MAX, 0));
+	assert(scan_line(&scan, text, size) ||
+	       !holds_uuid_with_time(text, size));
+	return 0;
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Ten minutes of each fuzz target, with a new seed."""
+
+import unittest
+
+import tap
+from targets import fuzz_all
+
+
+class Long(unittest.TestCase):
+    def test_no_target_fails(self):
+        fuzz_all(self, "-max_total_time=600")
+
+
+tap.main()
