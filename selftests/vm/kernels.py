@@ -52,7 +52,9 @@ class Kernel:
 
     @property
     def image(self) -> Path:
-        return self.folder / f"boot/vmlinuz-{self.release}"
+        newer = self.folder / f"lib/modules/{self.release}/vmlinuz"
+        return (newer if newer.exists() else
+                self.folder / f"boot/vmlinuz-{self.release}")
 
     @property
     def headers(self) -> Path:
@@ -134,12 +136,26 @@ def borrow_libc(archive: Archive, folder: Path) -> None:
             tool.chmod(0o755)
 
 
+def headers_package(archive: Archive, flavour: str) -> str:
+    if not archive.backports:
+        return archive.depends(f"linux-headers-{flavour}",
+                               r"linux-headers-\S+")[0]
+    # There the metapackage can be some releases behind.
+    names = re.findall(rf"^linux-headers-[\d.]+\+deb\d+-{flavour}$",
+                       archive.apt("apt-cache", "pkgnames", "linux-headers-"),
+                       re.MULTILINE)
+    return str(max(names, key=lambda name: [
+        int(number) for number in re.findall(r"\d+", name)]))
+
+
 def unpack(name: str, folder: Path) -> None:
     archive, flavour = PACKAGED[name]
-    headers = archive.depends(f"linux-headers-{flavour}", r"linux-headers-\S+")[0]
-    image = headers.replace("headers", "image")
-    parts = archive.depends(image, r"linux-(?:binary|modules|base)-\d\S+")
-    archive.unpack(parts or [image], folder,
+    headers = headers_package(archive, flavour)
+    # Later releases split the image package, and sign it last.
+    parts = ([headers.replace("headers", part)
+              for part in ("base", "binary-unsigned", "modules")]
+             if archive.backports else [headers.replace("headers", "image")])
+    archive.unpack(parts, folder,
                    *(f"--exclude=kernel/{part}" for part in UNUSED))
     common = archive.depends(headers, r"linux-headers-\S+-common\S*")[0]
     archive.unpack([headers, common], folder, "--exclude=lib/modules")
@@ -153,10 +169,10 @@ def unpack(name: str, folder: Path) -> None:
 
     kernel = Kernel(name, folder)
     run("depmod", "-b", folder, kernel.release)
-    # Debian's one-line Makefile names the other half by an absolute path.
-    (kernel.headers / "Makefile").write_text(
-        "include $(dir $(realpath $(lastword $(MAKEFILE_LIST))))"
-        f"../{common}/Makefile\n")
+    # Debian's stub of a Makefile has absolute paths.
+    stub = kernel.headers / "Makefile"
+    stub.write_text(stub.read_text().replace(
+        "/usr/src/", "$(dir $(realpath $(dir $(lastword $(MAKEFILE_LIST)))))"))
 
 
 def build_debug(folder: Path) -> None:
