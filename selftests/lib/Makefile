@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+# These use the libraries as built. The sanitized ones compile its sources.
+SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose
+EXAMPLES := json_logger ring_logger
+NATIVE := text order_standin order_tsan order_standin_tsan
+
+TEST_GEN_PROGS := $(SHARED) static
+TEST_GEN_FILES := $(EXAMPLES)
+TEST_PROGS := examples.py
+# A cross compiler's programs run only in a guest.
+ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),$(shell uname -m))
+TEST_GEN_FILES += $(NATIVE)
+endif
+
+CFLAGS += -D_GNU_SOURCE= -O1 -pthread
+OVERRIDE_TARGETS := 1
+
+include ../common/suite.mk
+include ../standin/standin.mk
+
+LIB := $(BUILD)/lib
+LIBS := -Wl,--as-needed -luring -lsodium
+SOURCES := $(wildcard $(SRC)/userspace/*.c)
+STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
+HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/*.h ../standin/*.h)
+PROGRAM = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
+
+$(addprefix $(OUTPUT)/,$(SHARED)): $(OUTPUT)/%: %.c $(LOCAL_HDRS) | $(LIB)/libuuid7.so
+	$(PROGRAM) -L$(LIB) -Wl,--as-needed -luuid7 $(LIBS)
+
+$(addprefix $(OUTPUT)/,$(EXAMPLES)): $(OUTPUT)/%: $(SRC)/userspace/examples/%.c $(LOCAL_HDRS)
+	$(PROGRAM) -L$(LIB) -luuid7 $(LIBS)
+
+$(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
+	$(PROGRAM) -static -lsodium
+
+$(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/, \
+		text.c codec_scalar.c codec_vector.c error.c id.c sys.c)
+	$(PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all $(LIBS)
+
+# Never instrumented: ThreadSanitizer does not see the kernel's stores either.
+$(OUTPUT)/standin/%.o: ../standin/%.c $(HEADERS)
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -O2 -c -o $@ $<
+
+$(OUTPUT)/order_standin: order.c $(STANDIN) $(LIB)/libuuid7.a $(HEADERS)
+	$(PROGRAM) $(STANDIN_LDFLAGS) $(LIBS)
+
+$(OUTPUT)/tsan.a: $(filter-out %/codec_vector.c,$(SOURCES)) $(HEADERS) $(LIB)/libuuid7.a
+	rm -rf $@ $(OUTPUT)/tsan && mkdir $(OUTPUT)/tsan
+	cd $(OUTPUT)/tsan && $(CC) $(CPPFLAGS) $(CFLAGS) -fsanitize=thread -c $(filter %.c,$^)
+	$(AR) rcs $@ $(OUTPUT)/tsan/*.o $(BUILD)/obj/userspace/codec_vector.o
+
+$(OUTPUT)/order_tsan: order.c $(OUTPUT)/tsan.a
+	$(PROGRAM) -fsanitize=thread $(LIBS)
+
+$(OUTPUT)/order_standin_tsan: order.c $(STANDIN) $(OUTPUT)/tsan.a
+	$(PROGRAM) -fsanitize=thread $(STANDIN_LDFLAGS) $(LIBS)

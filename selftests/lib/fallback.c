@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The fallback under a clock that the test controls. This program defines
+ * clock_gettime() and ioctl() in place of libc's; the second hides the module.
+ */
+#include <dlfcn.h>
+#include <sys/ioctl.h>
+
+#include <sodium/crypto_stream_chacha20.h>
+
+#include "helpers.h"
+
+#define START_MS 1700000000000ULL
+#define IDS	 100000
+
+static uint64_t now_ms = START_MS;
+static int nested_calls_left;
+static uuid7_t ids[IDS];
+
+/* A fill reads the clock while it holds a slot, as a signal could find it. */
+int clock_gettime(clockid_t clock __attribute__((unused)), struct timespec *now)
+{
+	if (nested_calls_left) {
+		uuid7_t *id = &ids[--nested_calls_left];
+
+		MUST(!uuid7_fill(id, 1));
+		MUST(before(*id, next()));
+	}
+	*now = (struct timespec){ now_ms / 1000, now_ms % 1000 * 1000000 };
+	return 0;
+}
+
+int ioctl(int fd __attribute__((unused)),
+	  unsigned long command __attribute__((unused)), ...)
+{
+	errno = ENOTTY;
+	return -1;
+}
+
+static uint8_t last_key[crypto_stream_chacha20_KEYBYTES];
+
+int crypto_stream_chacha20(unsigned char *to, unsigned long long size,
+			   const unsigned char *nonce, const unsigned char *key)
+{
+	typeof(crypto_stream_chacha20) *real = dlsym(RTLD_NEXT, __func__);
+
+	memcpy(last_key, key, sizeof(last_key));
+	return real(to, size, nonce, key);
+}
+
+TEST(rises_and_keeps_time_while_the_clock_stands_still)
+{
+	uuid7_t last = draw(NULL, next(), IDS);
+
+	ASSERT_EQ(0, uuid7_fill(ids, IDS));
+	for (int i = 0; i < IDS; last = ids[i++])
+		ASSERT_TRUE(before(last, ids[i]));
+	EXPECT_EQ(START_MS, uuid7_id_ms(last.bytes));
+}
+
+TEST(holds_still_after_a_step_back)
+{
+	uuid7_t last = next();
+	pid_t child;
+
+	now_ms -= 11000;
+	last = draw(NULL, last, 1000);
+	EXPECT_EQ(START_MS, uuid7_id_ms(last.bytes));
+	child = fork();
+	if (!child)
+		_exit(!before(last, next()));
+	EXPECT_TRUE(succeeds(child));
+	now_ms = START_MS + 1;
+	EXPECT_EQ(now_ms, uuid7_id_ms(next().bytes));
+}
+
+TEST(takes_a_new_key_each_millisecond)
+{
+	uint8_t key[sizeof(last_key)];
+
+	next();
+	memcpy(key, last_key, sizeof(key));
+	warm(NULL);
+	EXPECT_EQ(0, memcmp(key, last_key, sizeof(key)));
+	now_ms++;
+	next();
+	EXPECT_NE(0, memcmp(key, last_key, sizeof(key)));
+}
+
+TEST(never_waits_though_every_slot_is_taken)
+{
+	nested_calls_left = 100;
+	fill_one();
+	for (int i = 1; i < 100; i++)
+		EXPECT_TRUE(before(ids[i - 1], ids[i]));
+}
+
+static int by_random_bits(const void *a, const void *b)
+{
+	return memcmp((const char *)a + 11, (const char *)b + 11, 5);
+}
+
+/* Chance gives 0.005 equal pairs, 390 of each byte value, and a spread of 20. */
+static void check_random_bits(void)
+{
+	int repeats = 0, echoes = 0, seen[5][256] = { 0 };
+
+	for (int i = 1; i < IDS; i++) {
+		for (int byte = 0; byte < 5; byte++) {
+			seen[byte][ids[i].bytes[11 + byte]]++;
+			for (int other = 11; other < 16; other++)
+				echoes += ids[i].bytes[11 + byte] ==
+					  ids[i - 1].bytes[other];
+		}
+	}
+	MUST(echoes < 25 * IDS / 256 * 11 / 10);
+	for (int i = 0; i < 5 * 256; i++)
+		MUST(seen[i / 256][i % 256] > 250 &&
+		     seen[i / 256][i % 256] < 550);
+	qsort(ids, IDS, sizeof(ids[0]), by_random_bits);
+	for (int i = 1; i < IDS; i++)
+		repeats += !by_random_bits(&ids[i - 1], &ids[i]);
+	MUST(repeats < 4);
+}
+
+TEST(next_uses_no_random_byte_twice)
+{
+	for (int i = 0; i < IDS; i++) {
+		now_ms += i % 5000 == 0;
+		ids[i] = next();
+	}
+	check_random_bits();
+}
+
+TEST(fill_uses_no_random_byte_twice)
+{
+	for (size_t done = 0, count = 1; done < IDS; done += count) {
+		count = uuid7_min(count * 3 % 5003, IDS - done);
+		ASSERT_EQ(0, uuid7_fill(&ids[done], count));
+	}
+	check_random_bits();
+}
+
+TEST_HARNESS_MAIN

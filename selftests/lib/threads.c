@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Threads and signal handlers: many, racing, stalled, cancelled and gone. */
+#include <dlfcn.h>
+#include <sys/resource.h>
+
+#include <liburing.h>
+
+#include "hook.h"
+
+#define THREADS_MAX 1000
+
+static pthread_barrier_t all_here;
+
+static __attribute__((constructor)) void lengthen_hold(void)
+{
+	reload_module(LONG_HOLD);
+}
+
+static void meet(void)
+{
+	pthread_barrier_wait(&all_here);
+}
+
+static void *draw_then_meet(void *unused)
+{
+	draw(NULL, fill_one(), 20);
+	meet();
+	meet();
+	return unused;
+}
+
+/* Returns the descriptors that @count live threads have added. */
+static int descriptors_for(int count)
+{
+	const struct rlimit limit = { 1024, 1024 };
+	int start = count_descriptors(), added;
+	pthread_t threads[THREADS_MAX];
+
+	MUST(!setrlimit(RLIMIT_NOFILE, &limit));
+	pthread_barrier_init(&all_here, NULL, count + 1);
+	for (int i = 0; i < count; i++)
+		threads[i] = start_thread(draw_then_meet, NULL);
+	if (on_open && module_loaded())
+		meet();
+	meet();
+	added = count_descriptors() - start;
+	meet();
+	for (int i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	return added;
+}
+
+TEST(one_thread_takes_one_descriptor)
+{
+	EXPECT_EQ(module_loaded(), descriptors_for(1));
+}
+
+TEST(a_thousand_threads_take_one_descriptor)
+{
+	EXPECT_EQ(module_loaded(), descriptors_for(THREADS_MAX));
+}
+
+/* Every thread has opened the device before any has published it. */
+TEST(racing_first_use_leaves_one_descriptor)
+{
+	on_open = meet;
+	EXPECT_EQ(module_loaded(), descriptors_for(16));
+}
+
+TEST(starts_no_thread)
+{
+	int threads = count_entries("/proc/self/task");
+	struct uuid7_stream *stream = open_stream(0);
+
+	warm(NULL);
+	warm(stream);
+	EXPECT_EQ(threads, count_entries("/proc/self/task"));
+}
+
+static uuid7_t from_handler;
+
+static void on_signal(int signal __attribute__((unused)))
+{
+	from_handler = next();
+}
+
+static void raise_signal(void)
+{
+	raise(SIGUSR1);
+}
+
+/* The handler cannot wait for the refill, and its ID makes that batch stale. */
+static void check_signal_in_refill(void)
+{
+	warm(NULL);
+	signal(SIGUSR1, on_signal);
+	on_prefetch = raise_signal;
+	while (on_prefetch)
+		next();
+	MUST(uuid7_id_is_v7(from_handler.bytes));
+	prefetches = 0;
+	draw(NULL, from_handler, 1000);
+	MUST(prefetches);
+}
+
+TEST(signal_handler_in_a_refill)
+{
+	NEED_MODULE();
+	check_signal_in_refill();
+}
+
+static void *do_nothing(void *unused)
+{
+	return unused;
+}
+
+TEST(signal_handler_in_a_refill_with_threads)
+{
+	NEED_MODULE();
+	pthread_join(start_thread(do_nothing, NULL), NULL);
+	check_signal_in_refill();
+}
+
+TEST(first_call_from_a_signal_handler)
+{
+	signal(SIGUSR1, on_signal);
+	raise_signal();
+	EXPECT_TRUE(uuid7_id_is_v7(from_handler.bytes));
+	EXPECT_TRUE(before(from_handler, next()));
+}
+
+static void *use_while_cancelled(void *finished)
+{
+	struct uuid7_stream *stream;
+	uint64_t snowflakes[5000];
+	uuid7_t id;
+
+	pthread_cancel(pthread_self());
+	warm(NULL);
+	stream = open_stream(0);
+	warm(stream);
+	uuid7_stream_close(stream);
+	uuid7_at(0, &id, 1);
+	uuid7_snowflake(snowflakes, ARRAY_SIZE(snowflakes), 1000);
+	*(bool *)finished = true;
+	pthread_testcancel();
+	return NULL;
+}
+
+TEST(no_call_is_a_cancellation_point)
+{
+	bool finished = false;
+	void *result;
+
+	pthread_join(start_thread(use_while_cancelled, &finished), &result);
+	EXPECT_EQ(PTHREAD_CANCELED, result);
+	EXPECT_TRUE(finished);
+}
+
+static int rings_freed, reads_abandoned;
+
+/* Stands between the library and liburing, to see in what state a ring goes. */
+void io_uring_queue_exit(struct io_uring *ring)
+{
+	void (*real)(struct io_uring * ring) = dlsym(RTLD_NEXT, __func__);
+
+	rings_freed++;
+	reads_abandoned += ring->sq.sqe_tail - *ring->cq.khead;
+	real(ring);
+}
+
+struct handover {
+	struct uuid7_stream *stream;
+	unsigned int flags;
+	uuid7_t last;
+};
+
+static void *open_and_leave(void *arg)
+{
+	struct handover *handover = arg;
+
+	handover->stream = open_stream(handover->flags);
+	handover->last = warm(handover->stream);
+	return NULL;
+}
+
+static void check_handover(unsigned int flags)
+{
+	struct handover handover = { .flags = flags };
+	int descriptors, reason;
+
+	MUST(!uuid7_init(0));
+	descriptors = count_descriptors();
+	pthread_join(start_thread(open_and_leave, &handover), NULL);
+	draw(handover.stream, handover.last, 20000);
+	transport_of(handover.stream, &reason);
+	MUST(!rings_freed);
+	uuid7_stream_close(handover.stream);
+	MUST(rings_freed == !reason && !reads_abandoned);
+	MUST(count_descriptors() == descriptors);
+}
+
+TEST(stream_outlives_its_thread)
+{
+	check_handover(0);
+}
+
+/* A warm SQPOLL stream always has a READ submitted and not reaped. */
+TEST(thread_exits_with_a_read_in_flight)
+{
+	check_handover(UUID7_STREAM_SQPOLL);
+}
+
+TEST_HARNESS_MAIN
