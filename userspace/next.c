@@ -32,7 +32,7 @@
  * A thread that loses a race stands back, so that the winner takes a run of IDs
  * with the cursor in its own cache.
  */
-#define BACKOFF_SPINS 16
+#define BACKOFF_SPINS 32
 
 /*
  * Wiped on fork; all zero is an empty batch. @page, @turn, @generation and @ids

@@ -9,12 +9,16 @@
 #include "../module/core/id.h"
 #include "device.h"
 
-/* The size that follows a batch of @size, of which @unused were thrown away. */
+/*
+ * The size that follows a batch of @size, of which @unused were thrown away.
+ * The timer cuts one batch short in every hold, however busy the caller is, so
+ * only a batch that was hardly used is halved.
+ */
 static inline unsigned int uuid7_pace_resize(unsigned int size,
 					     unsigned int unused)
 {
 	if (unused)
-		return size / 2;
+		return size - uuid7_min(size, unused + 1) / 2;
 	return uuid7_min(size + size / 8 + 1, UUID7_PREFETCH_MAX);
 }
 

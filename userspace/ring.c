@@ -11,9 +11,6 @@
 
 #define SQPOLL_IDLE_MS 10
 
-/* Far longer than a fill takes, unless the polling thread has lost its CPU. */
-#define SQPOLL_SPINS 32768
-
 int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
 		    int device_fd, bool sqpoll)
 {
@@ -58,16 +55,9 @@ int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size)
 	return uuid7_file_is_ours(ring->file) ? ret : -EBADF;
 }
 
-static bool completed(struct uuid7_ring *ring)
+bool uuid7_ring_done(const struct uuid7_ring *ring)
 {
-	int spins = ring->uring.flags & IORING_SETUP_SQPOLL ? SQPOLL_SPINS : 0;
-
-	while (!io_uring_cq_ready(&ring->uring)) {
-		if (!spins--)
-			return false;
-		cpu_relax();
-	}
-	return true;
+	return io_uring_cq_ready(&ring->uring);
 }
 
 int uuid7_ring_reap(struct uuid7_ring *ring)
@@ -76,7 +66,7 @@ int uuid7_ring_reap(struct uuid7_ring *ring)
 	int ret;
 
 	/* Sleeping on a number that is now another ring's would never end. */
-	if (!completed(ring) && !uuid7_file_is_ours(ring->file))
+	if (!uuid7_ring_done(ring) && !uuid7_file_is_ours(ring->file))
 		return -EBADF;
 	do
 		ret = io_uring_wait_cqe(&ring->uring, &cqe);

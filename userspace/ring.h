@@ -26,6 +26,9 @@ int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
 		    int device_fd, bool sqpoll);
 int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size);
 
+/* Whether the READ is complete. Makes no system call. */
+bool uuid7_ring_done(const struct uuid7_ring *ring);
+
 /* Waits for the READ. If it cannot, the READ stays in flight. */
 int uuid7_ring_reap(struct uuid7_ring *ring);
 

@@ -4,7 +4,8 @@
  *
  * A batch is good while the status page's generation is what it was before the
  * fill. Batches come through a ring where there is one; with SQPOLL the next is
- * read into a second buffer while the caller uses the first.
+ * read into a second buffer while the caller uses the first. The caller never
+ * sleeps on a polling thread that has lost its CPU: it overtakes it by ioctl.
  *
  * There is one cure for every upset, be it a fork, a closed descriptor or a
  * failed READ: drop the connection and make a new one. A newly opened file
@@ -21,6 +22,9 @@
 
 #define BUFFERS_SIZE (2 * sizeof(uuid7_t) * UUID7_PREFETCH_MAX)
 
+/* Outlasts the largest fill, even where a pause takes only 5 ns. */
+#define READ_SPINS 4096
+
 /* Wiped on fork; all zero is no connection and no batch. */
 struct connection {
 	const uuid7_t *next, *end;
@@ -28,6 +32,7 @@ struct connection {
 	uint64_t generation;
 	uint64_t pending_generation; /* of the READ last submitted */
 	uuid7_t *pending; /* its buffer */
+	bool overtaken; /* by an ioctl, so its IDs may be too low to use */
 	uuid7_t last; /* the last ID before the current batch */
 	unsigned int size;
 	unsigned int transport;
@@ -140,6 +145,7 @@ static int fill(struct uuid7_stream *stream, uuid7_t *ids, unsigned int count,
 static int submit(struct connection *conn, uuid7_t *buffer)
 {
 	conn->pending = buffer;
+	conn->overtaken = false;
 	conn->pending_generation = uuid7_status_word(&conn->page->generation);
 	return uuid7_ring_submit(&conn->ring, buffer,
 				 conn->size * sizeof(*buffer));
@@ -162,48 +168,87 @@ static bool is_fresh(const struct connection *conn)
 	return uuid7_status_word(&conn->page->generation) == conn->generation;
 }
 
-static int read_now(struct uuid7_stream *stream)
+/* As reap(), but 0 if the polling thread is late, or was and has now caught up. */
+static int reap_if_prompt(struct connection *conn)
 {
-	struct connection *conn = stream->conn;
-	int err;
+	int spins = conn->overtaken ? 0 : READ_SPINS;
+	int got;
 
-	if (has_ring(conn)) {
-		err = submit(conn, stream->buffers);
-		return err ? err : reap(conn);
+	while (!uuid7_ring_done(&conn->ring)) {
+		if (!spins--)
+			return 0;
+		cpu_relax();
 	}
-	conn->generation = uuid7_status_word(&conn->page->generation);
-	conn->next = stream->buffers;
-	return fill(stream, stream->buffers, conn->size, UUID7_FILL_PREFETCH);
+	got = reap(conn);
+	return got > 0 && conn->overtaken ? 0 : got;
 }
 
-/* Gets a batch whose first ID needs no further check, and takes that ID. */
+/* The batch read ahead if it is still fresh, or else a new one, or 0. */
+static int read_polled(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	int got = conn->ring.in_flight ? reap_if_prompt(conn) : 0;
+	int err;
+
+	if (got < 0 || (got && is_fresh(conn)) || conn->ring.in_flight)
+		return got;
+	err = submit(conn, stream->buffers);
+	return err ? err : reap_if_prompt(conn);
+}
+
+static uuid7_t *other_buffer(const struct uuid7_stream *stream,
+			     const uuid7_t *used)
+{
+	uuid7_t *first = stream->buffers;
+
+	return used == first ? first + UUID7_PREFETCH_MAX : first;
+}
+
+/* Points conn->next at a batch whose first ID needs no further check. */
+static int read_batch(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	uuid7_t *buffer;
+	int ret = 0;
+
+	if (conn->transport == UUID7_TRANSPORT_URING) {
+		ret = submit(conn, stream->buffers);
+		return ret ? ret : reap(conn);
+	}
+	if (conn->transport == UUID7_TRANSPORT_SQPOLL)
+		ret = read_polled(stream);
+	if (ret)
+		return ret;
+	buffer = other_buffer(stream, conn->pending);
+	conn->overtaken = true;
+	conn->generation = uuid7_status_word(&conn->page->generation);
+	conn->next = buffer;
+	return fill(stream, buffer, conn->size, UUID7_FILL_PREFETCH);
+}
+
 static int take_batch(struct uuid7_stream *stream, uuid7_t *id)
 {
 	struct connection *conn = stream->conn;
-	uuid7_t *buffers = stream->buffers;
-	int got = conn->ring.in_flight ? reap(conn) : 0;
+	int got = read_batch(stream);
+	const uuid7_t *batch = conn->next;
 
-	if (!got || (got > 0 && !is_fresh(conn)))
-		got = read_now(stream);
 	if (got < 0)
 		return got;
-	conn->end = conn->next + got;
-	*id = *conn->next++;
-	if (conn->transport != UUID7_TRANSPORT_SQPOLL)
+	*id = *batch;
+	conn->next = batch + 1;
+	conn->end = batch + got;
+	if (conn->transport != UUID7_TRANSPORT_SQPOLL || conn->ring.in_flight)
 		return 0;
-	return submit(conn, conn->pending == buffers ?
-				    buffers + UUID7_PREFETCH_MAX :
-				    buffers);
+	return submit(conn, other_buffer(stream, batch));
 }
 
 static int take_plain(struct uuid7_stream *stream, uuid7_t *id)
 {
 	struct connection *conn = stream->conn;
-	int ret = conn->ring.in_flight ? reap(conn) : 0;
+	int ret = fill(stream, id, 1, 0);
 
 	conn->next = conn->end = NULL;
-	if (ret >= 0)
-		ret = fill(stream, id, 1, 0);
+	conn->overtaken = true;
 	if (ret < 0)
 		return ret;
 	if (conn->page)
@@ -264,8 +309,9 @@ static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
 	err = reconnect(stream);
 	if (err)
 		return err;
-	return conn->transport == UUID7_TRANSPORT_PROCESS ? uuid7_next(id) :
-							    take(stream, id);
+	if (conn->transport == UUID7_TRANSPORT_PROCESS)
+		return uuid7_next(id);
+	return take(stream, id);
 }
 
 int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id)

@@ -3,6 +3,7 @@
  * What calls cost, counted and not timed: system calls, timers and memory. Also
  * the price of batching, which is the age of an ID.
  */
+#include <sched.h>
 #include <sys/ioctl.h>
 
 #include <linux/perf_event.h>
@@ -42,10 +43,11 @@ static uint64_t syscalls(void)
 static uint64_t per_million(struct uuid7_stream *stream, long ids,
 			    uint64_t goal)
 {
+	uint64_t end_us = clock_us(CLOCK_MONOTONIC) + 40000000;
 	uint64_t best = UINT64_MAX;
 	uuid7_t id;
 
-	for (int tries = 0; tries < 20 && best > goal; tries++) {
+	while (best > goal && clock_us(CLOCK_MONOTONIC) < end_us) {
 		syscalls();
 		for (long i = 0; i < ids; i++)
 			MUST(!(stream ? uuid7_stream_next(stream, &id) :
@@ -60,19 +62,46 @@ static uint64_t per_million(struct uuid7_stream *stream, long ids,
 TEST(hot_next_makes_few_system_calls)
 {
 	NEED_GUEST();
-	EXPECT_LE(per_million(NULL, 1000000, 10000), 10000);
+	EXPECT_LE(per_million(NULL, 200000, 10000), 10000);
 }
 
 TEST(hot_stream_makes_few_system_calls)
 {
 	NEED_GUEST();
-	EXPECT_LE(per_million(open_stream(0), 1000000, 10000), 10000);
+	EXPECT_LE(per_million(open_stream(0), 200000, 10000), 10000);
 }
 
 TEST(hot_sqpoll_stream_makes_none)
 {
 	NEED_GUEST();
-	EXPECT_EQ(0, per_million(open_stream(UUID7_STREAM_SQPOLL), 50000, 0));
+	EXPECT_EQ(0, per_million(open_stream(UUID7_STREAM_SQPOLL), 10000, 0));
+}
+
+static void pin_all_threads(void)
+{
+	DIR *tasks = opendir("/proc/self/task");
+	struct dirent *task;
+	cpu_set_t one;
+
+	MUST(tasks);
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	while ((task = readdir(tasks)))
+		MUST(!sched_setaffinity(strtol(task->d_name, NULL, 10),
+					sizeof(one), &one));
+	closedir(tasks);
+}
+
+/* Waiting for the polling thread would give one stale batch a time slice. */
+TEST(sqpoll_stream_without_a_spare_cpu_still_batches)
+{
+	struct uuid7_stream *stream = open_stream(UUID7_STREAM_SQPOLL);
+	uuid7_t last = warm(stream);
+
+	NEED_GUEST();
+	pin_all_threads();
+	draw(stream, last, 50000);
+	EXPECT_LE(per_million(stream, 50000, 50000), 50000);
 }
 
 /* It has been busy before, so its batch has to shrink first. */

@@ -44,10 +44,10 @@ class Examples(unittest.TestCase):
     def test_json_logger(self):
         lines = self.run_example("./json_logger")
         records = json.loads(f"[{','.join(lines)}]")
-        self.assertEqual(len({record["id"] for record in records}), 4000)
+        self.assertEqual(len({record["id"] for record in records}), 800)
         for thread in range(4):
             self.check([uuid.UUID(record["id"]) for record in records
-                        if record["thread"] == thread], 1000)
+                        if record["thread"] == thread], 200)
         self.assertEqual("modprobe" in self.warnings, not MODULE)
 
     @unittest.skipUnless(MODULE, "needs the module")

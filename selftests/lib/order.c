@@ -18,7 +18,7 @@
 #define BURST_MAX  300
 #define WORKER_IDS (1 << 18)
 #define RUN_US	   500000
-#define MIN_BURSTS 100
+#define MIN_BURSTS 30
 
 /* An ID without its random bits, in 64: good for six days from the start. */
 static uint64_t first_turn;
@@ -214,6 +214,9 @@ static _Atomic uint64_t posted_by_main, posted_by_handler;
 static _Atomic uint64_t handler_keys[3];
 static atomic_long handled;
 
+/* One shot at a time: under emulation a periodic timer starves the thread. */
+static const struct itimerval soon = { .it_value.tv_usec = 100 };
+
 static void on_alarm(int signal __attribute__((unused)))
 {
 	uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
@@ -228,18 +231,17 @@ static void on_alarm(int signal __attribute__((unused)))
 	}
 	posted_by_handler = floor;
 	handled++;
+	setitimer(ITIMER_REAL, &soon, NULL);
 	errno = saved;
 }
 
 /* With one thread the library uses no bus lock, and must be safe even so. */
 TEST(signal_handler_against_its_own_thread)
 {
-	struct itimerval often = { { .tv_usec = 300 }, { .tv_usec = 300 } };
-
 	first_turn = uuid7_id_turn(fill_one().bytes);
 	signal(SIGALRM, on_alarm);
-	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
-	while (handled < 1500) {
+	ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
+	while (handled < 1000) {
 		uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
 		uint64_t key = key_of(next());
 

@@ -12,7 +12,6 @@
 #include "standin.h"
 
 #define IDLE_SPINS 131072
-#define REAP_SPINS 32768
 
 enum state {
 	IDLE,
@@ -119,16 +118,17 @@ int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size)
 	return 0;
 }
 
+bool uuid7_ring_done(const struct uuid7_ring *ring)
+{
+	return model_of(ring)->state != SUBMITTED;
+}
+
 int uuid7_ring_reap(struct uuid7_ring *ring)
 {
 	struct model *model = model_of(ring);
 
-	for (int spins = 0; model->state == SUBMITTED; spins++) {
-		if (spins < REAP_SPINS)
-			cpu_relax();
-		else
-			sched_yield();
-	}
+	while (!uuid7_ring_done(ring))
+		sched_yield();
 	ring->in_flight = false;
 	return model->size;
 }

@@ -14,7 +14,7 @@
 #include <uuid7.h>
 
 #define THREADS 4
-#define RECORDS 1000
+#define RECORDS 200
 
 static void log_event(int thread, int step)
 {
