@@ -10,7 +10,7 @@ TEST_GEN_PROGS += fill32 errors32
 endif
 
 # The harness's macros take long to optimise, to no purpose.
-CFLAGS += -Og
+CFLAGS += -O0
 
 include ../common/suite.mk
 include support/support.mk

@@ -45,6 +45,35 @@ TEST_F(crowd, of_threads)
 		  run_crowd(CROWD_ALL | CROWD_THREADS, variant->calls));
 }
 
+/* Enters one ID in two accounts, and returns the exit code of the judging. */
+static int judge_a_repeat(enum order first, enum order second)
+{
+	int fd = open_node(DEV_UUID7, O_RDONLY);
+	struct ledger *ledger = ledger_new();
+	char raw[UUID7_SIZE_RAW];
+	pid_t child = spawn();
+
+	if (child)
+		return reap(child);
+	require(fill(fd, raw, 1, UUID7_FORMAT_RAW, 0) == 1);
+	for (int i = 0; i < 2; i++) {
+		struct call call = call_begin(ledger, i, i ? second : first);
+
+		/* Other random bits must not make it another ID. */
+		raw[15]++;
+		call_end(&call, UUID7_FORMAT_RAW, raw, 1);
+	}
+	if (first != second)
+		ledger_audit(ledger);
+	_exit(0);
+}
+
+TEST(the_ledger_notices_a_planted_repeat)
+{
+	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, HOST_ORDER));
+	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, FILE_ORDER));
+}
+
 /* One task leaves a turn unfinished on each CPU, and keeps coming back. */
 static void hop(int fd, int flags)
 {

@@ -44,8 +44,12 @@ TEST_F(status, is_one_page_at_offset_0)
 
 TEST_F(status, cannot_be_made_writable)
 {
+	/* For a shared mapping of a read-only file, the VFS alone refuses. */
+	void *private = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, self->fd, 0);
 	const int prot = PROT_READ | PROT_WRITE;
 
+	ASSERT_NE(MAP_FAILED, private);
+	EXPECT_EQ(-EACCES, result(mprotect(private, 1, prot)));
 	EXPECT_EQ(-EACCES, try_map(self->fd, 1, prot, MAP_SHARED, 0));
 	EXPECT_EQ(-EPERM, try_map(self->fd, 1, prot, MAP_PRIVATE, 0));
 	EXPECT_EQ(-EACCES, result(mprotect((void *)self->page, 1, prot)));

@@ -11,7 +11,7 @@ TEST_GEN_PROGS += mix32
 endif
 
 # The harness's macros take long to optimise, to no purpose.
-CFLAGS += -Og
+CFLAGS += -O0
 
 include ../common/suite.mk
 include ../device/support/support.mk

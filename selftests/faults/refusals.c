@@ -46,7 +46,11 @@ FIXTURE_LOADED_WITH(refusal, "")
 	const char *advice;
 };
 
-#define REFUSAL(name, ...) FIXTURE_VARIANT_ADD(refusal, name){ __VA_ARGS__ }
+#define REFUSAL(name, ...)                 \
+	FIXTURE_VARIANT_ADD(refusal, name) \
+	{                                  \
+		__VA_ARGS__                \
+	}
 
 REFUSAL(no_node, leave_without_a_node, ENODATA, 0, "snowflake_node=");
 REFUSAL(expired, outlive_the_grant, EKEYEXPIRED, 1, "uuid7-lease");

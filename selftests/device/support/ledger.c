@@ -17,7 +17,7 @@ struct run {
 
 struct account {
 	/* For each order, 1 + the index of the last run of a finished call. */
-	atomic_uint newest[NO_ORDER + 1];
+	atomic_uint newest[ORDERS];
 	uint32_t used;
 	struct run runs[ACCOUNT_RUNS];
 };
@@ -48,7 +48,7 @@ struct call call_begin(struct ledger *ledger, int account, enum order order)
 		.order = order,
 		.era = era_of(ledger, order),
 	};
-	uint32_t others = order == NO_ORDER ? 0 : ledger->accounts_used;
+	uint32_t others = ledger->accounts_used;
 
 	if (order != SNOWFLAKE_ORDER) {
 		call.floor = ledger->floor;

@@ -22,7 +22,7 @@ enum order {
 	HOST_ORDER,
 	FILE_ORDER, /* all accounts in this order use one open file */
 	SNOWFLAKE_ORDER,
-	NO_ORDER, /* only unique */
+	ORDERS,
 };
 
 struct ledger;

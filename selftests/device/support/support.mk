@@ -29,6 +29,6 @@ $(filter %32,$(TEST_GEN_PROGS)): $(OUTPUT)/%32: %.c $(SUPPORT_OBJS32)
 
 $(SUPPORT_OBJS32): $(OUTPUT)/%.32.o: %.c $(LOCAL_HDRS)
 	$(call msg,CC,,$@)
-	$(Q)$(COMPILE.c) $(M32) $< -o $@
+	$(Q)$(COMPILE.c) $(M32) -O1 $< -o $@
 
 EXTRA_CLEAN += $(SUPPORT_OBJS) $(SUPPORT_OBJS32)
