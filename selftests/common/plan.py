@@ -119,10 +119,13 @@ def place(line: Line, names: Sequence[str]) -> Iterator[Job]:
         yield Job(line, replace(usual, **fields), f"{name} {rest}".strip(" ,"))
 
 
-def for_debug(line: Line) -> Line:
-    """A quick line moves to the debug kernel, whichever one it names."""
-    return replace(line, seconds=line.seconds * DEBUG_SLOWDOWN,
-                   where=re.sub(r"kernel=[^,]*", "kernel=debug", line.where))
+def for_debug(lines: Sequence[Line]) -> Iterator[Line]:
+    """The debug tier, and the quick guest lines that name no kernel."""
+    for line in lines:
+        if line.tier == "debug":
+            yield line
+        elif line.where != "host" and "kernel" not in options(line.where):
+            yield replace(line, seconds=line.seconds * DEBUG_SLOWDOWN)
 
 
 def jobs(plans: Sequence[Path], tier: str, names: Sequence[str]) -> list[Job]:
@@ -131,8 +134,6 @@ def jobs(plans: Sequence[Path], tier: str, names: Sequence[str]) -> list[Job]:
              if line.tier in TIERS[tier]]
     if tier == "debug":
         names = ["debug"]
-        lines = [line if line.tier == "debug" else for_debug(line)
-                 for line in lines
-                 if line.tier == "debug" or line.where != "host"]
+        lines = list(for_debug(lines))
     return list(dict.fromkeys(job for line in lines
                               for job in place(line, names)))
