@@ -65,6 +65,7 @@ class Settings(Case):
                            ("prefix =", "empty"),
                            ('prefix = "/a', "quotes"),
                            ("prefix = \u201c/a\u201d", "ASCII"),
+                           ("timeout =\u00a03s", "not ASCII"),
                            ("timeout = 3", "not a duration"),
                            ("cert = client.pem", "must start with /")):
             with self.subTest(line):

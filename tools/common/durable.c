@@ -17,7 +17,7 @@
 
 #include "durable.h"
 
-#define TRAILER_LEN (sizeof("sha256 \n") - 1 + 2 * SHA256_DIGEST_LENGTH)
+#define TRAILER_LEN (sizeof("sha256 ") - 1 + 2 * SHA256_DIGEST_LENGTH + 1)
 
 static void make_trailer(const char *data, size_t size,
 			 char trailer[TRAILER_LEN + 1])

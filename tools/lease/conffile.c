@@ -85,6 +85,15 @@ static const char *parse_line(struct config *config, struct config *file,
 					    config_set(config, setting, value);
 }
 
+/* A pasted no-break space or curly quote looks right in the message. */
+static const char *hint_for(const char *line)
+{
+	for (; *line && *line != '#'; line++)
+		if (*line & 0x80)
+			return " (the line has a character that is not ASCII)";
+	return "";
+}
+
 static char *next_line(char **text)
 {
 	char *line = *text, *end = line + strcspn(line, "\r\n");
@@ -112,7 +121,7 @@ bool config_parse(struct config *config, char *text, size_t size,
 
 	for (unsigned int number = 1; text; number++) {
 		char *line = trim(next_line(&text));
-		const char *error;
+		const char *hint = hint_for(line), *error;
 		int used;
 
 		if (!*line || *line == '#' || *line == ';')
@@ -122,7 +131,8 @@ bool config_parse(struct config *config, char *text, size_t size,
 				line);
 		error = parse_line(config, &file, overridden, line);
 		if (error) {
-			snprintf(why + used, WHY_SIZE - used, "%s", error);
+			snprintf(why + used, WHY_SIZE - used, "%s%s", error,
+				 hint);
 			return false;
 		}
 	}

@@ -26,7 +26,7 @@ struct etcd_reader {
 	bool more; /* a range was cut short */
 };
 
-int etcd_open(const struct config *config, char why[WHY_SIZE]);
+int etcd_open(const struct config *settings, char why[WHY_SIZE]);
 
 int etcd_read(const struct etcd_range *ranges, unsigned int count,
 	      struct etcd_reader *reader, char why[WHY_SIZE]);

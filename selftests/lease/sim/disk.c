@@ -10,7 +10,7 @@
 #include "syscalls.h"
 
 #define FOLDER 100
-#define LOCK 101
+#define LOCK   101
 
 static struct disk *enter(void)
 {
@@ -35,7 +35,8 @@ static int name_of(const char *path)
 static bool in_use(const struct disk *disk, int file)
 {
 	for (int name = 0; name < NAMES; name++)
-		if (disk->names[name] == file || disk->synced_names[name] == file)
+		if (disk->names[name] == file ||
+		    disk->synced_names[name] == file)
 			return true;
 	return false;
 }
@@ -96,17 +97,21 @@ int disk_fsync(int fd)
 	return 0;
 }
 
-int disk_rename(const char *from, const char *to)
+int disk_rename(int folder, const char *from, int same, const char *to)
 {
 	struct disk *disk = enter();
 
+	if (folder != FOLDER || same != FOLDER)
+		return fail(EBADF);
 	disk->names[name_of(to)] = disk->names[name_of(from)];
 	disk->names[name_of(from)] = 0;
 	return 0;
 }
 
-int disk_unlink(const char *name)
+int disk_unlink(int folder, const char *name, int flags)
 {
+	if (folder != FOLDER || flags)
+		return fail(EINVAL);
 	enter()->names[name_of(name)] = 0;
 	return 0;
 }

@@ -9,7 +9,7 @@
 
 #include "sim.h"
 
-#define SLOTS_PER_HOST 4096
+#define SLOTS_PER_HOST	4096
 #define GRANTS_PER_HOST 1024
 
 struct range {
@@ -51,8 +51,8 @@ void ledger_grant(const struct uuid7_grant *grant)
 {
 	if (nr_ranges == sizeof(ranges) / sizeof(*ranges))
 		errx(EXIT_FAILURE, "too many grants for the ledger");
-	ranges[nr_ranges++] =
-		(struct range){ grant->node, grant->from_ms, grant->until_ms };
+	ranges[nr_ranges++] = (struct range){ grant->node, grant->from_ms,
+					      grant->until_ms };
 	world.events[GRANTS]++;
 }
 

@@ -17,10 +17,10 @@ static const char *const finding_names[FINDINGS] = {
 };
 
 static const char *const event_names[EVENTS] = {
-	"grants",	"ids",		 "kills",	"pauses",
-	"reloads",	"power_cuts",	 "cuts_in_write", "full_disks",
-	"clock_steps",	"forks",	 "copied_disks", "operator_acts",
-	"partitions",	"lost_replies", "late_writes", "lost_races",
+	"grants",      "ids",	       "kills",		"pauses",
+	"reloads",     "power_cuts",   "cuts_in_write", "full_disks",
+	"clock_steps", "forks",	       "copied_disks",	"operator_acts",
+	"partitions",  "lost_replies", "late_writes",	"lost_races",
 	"takeovers",
 };
 
@@ -40,7 +40,8 @@ int main(int argc, char **argv)
 	uint64_t small, large, first = 1;
 
 	if (argc < 3 || argc > 4 || parse_u64(argv[1], &small) ||
-	    parse_u64(argv[2], &large) || (argv[3] && parse_u64(argv[3], &first)))
+	    parse_u64(argv[2], &large) ||
+	    (argv[3] && parse_u64(argv[3], &first)))
 		errx(2, "usage: simulate SMALL LARGE [FIRST]");
 	world.verbose = small + large == 1;
 
@@ -51,10 +52,12 @@ int main(int argc, char **argv)
 		run(seed, true, MAX_NODES);
 
 	for (int i = 0; i < EVENTS; i++)
-		printf("event %s %" PRIu64 "\n", event_names[i], world.events[i]);
+		printf("event %s %" PRIu64 "\n", event_names[i],
+		       world.events[i]);
 	for (int i = 0; i < FINDINGS; i++)
 		if (counts[i])
-			printf("finding %s %" PRIu64 " first at seed %" PRIu64 "\n",
+			printf("finding %s %" PRIu64 " first at seed %" PRIu64
+			       "\n",
 			       finding_names[i], counts[i], first_seeds[i]);
 	return 0;
 }

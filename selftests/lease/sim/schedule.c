@@ -11,11 +11,11 @@
 
 #include "sim.h"
 
-#define START_MS 1800000000000ULL
+#define START_MS     1800000000000ULL
 #define FAULTY_TERMS 8
-#define CALM_TERMS 15
-#define MAX_TICK_MS 100
-#define MAX_COPIES 32
+#define CALM_TERMS   15
+#define MAX_TICK_MS  100
+#define MAX_COPIES   32
 
 static struct machine machines[MAX_NODES + MAX_COPIES];
 static unsigned int nr_machines, max_machines, next_node;
@@ -38,7 +38,10 @@ static void stop_agent(struct machine *machine)
 /* The clock is right at most boots. */
 static void step_clock(struct machine *machine)
 {
-	const int64_t errors[] = { 0, 0, -HOUR_MS, HOUR_MS,
+	const int64_t errors[] = { 0,
+				   0,
+				   -HOUR_MS,
+				   HOUR_MS,
 				   -(int64_t)below(4 * TERM_MS),
 				   below(4 * TERM_MS) };
 
@@ -171,7 +174,8 @@ static void initialise(struct machine *machine)
 	machine->config.node = next_node++;
 	machine->config.init = true;
 	machine->config.force = true;
-	outcome = agent_start(&machine->agent, &machine->config, &machine->self);
+	outcome = agent_start(&machine->agent, &machine->config,
+			      &machine->self);
 	for (int i = 0; i < 6 && outcome == DONE && !machine->agent.ready; i++)
 		outcome = agent_step(&machine->agent, &wait_ms);
 	if (!machine->agent.ready)
@@ -206,9 +210,10 @@ static void step_agent(struct machine *machine)
 		world.events[CUTS_IN_WRITE]++;
 		return;
 	}
-	outcome = machine->running ? agent_step(&machine->agent, &wait_ms) :
-				     agent_start(&machine->agent,
-						 &machine->config, &machine->self);
+	outcome = machine->running ?
+			  agent_step(&machine->agent, &wait_ms) :
+			  agent_start(&machine->agent, &machine->config,
+				      &machine->self);
 	machine->running = true;
 	machine->wakes = world.now + wait_ms;
 	if (outcome == STOPPED)
@@ -294,7 +299,8 @@ static void add_machine(unsigned int node_bits)
 
 	*machine = (struct machine){ .booted = world.now };
 	snprintf(layout, sizeof(layout),
-		 "time=40,node=%u,sequence=1,unit=50,epoch=2020-01-01", node_bits);
+		 "time=40,node=%u,sequence=1,unit=50,epoch=2020-01-01",
+		 node_bits);
 	set(config, SET_LAYOUT, layout);
 	set(config, SET_TERM, "1s");
 	if (use_etcd) {

@@ -11,7 +11,7 @@
 #include "sim.h"
 
 #define VALUE_SIZE 192
-#define MAX_LATE 64
+#define MAX_LATE   64
 
 struct entry {
 	char key[ETCD_KEY_SIZE], value[VALUE_SIZE];
@@ -85,20 +85,21 @@ static bool lost(void)
 	       (world.now < world.current->cut_off_until || one_in(40));
 }
 
-static int unreachable(char why[WHY_SIZE])
+static int no_answer(char why[WHY_SIZE])
 {
 	snprintf(why, WHY_SIZE, "etcd is unreachable");
 	return -EIO;
 }
 
-int etcd_open(const struct config *config, char why[WHY_SIZE])
+int etcd_open(const struct config *settings, char why[WHY_SIZE])
 {
-	(void)config;
+	(void)settings;
 	*why = '\0';
 	return 0;
 }
 
-static void read_range(const struct etcd_range *range, struct etcd_reader *reader)
+static void read_range(const struct etcd_range *range,
+		       struct etcd_reader *reader)
 {
 	size_t first = index_of(range->key), sent = 0;
 	size_t end = range->end ? nr_entries : first + 1;
@@ -111,7 +112,8 @@ static void read_range(const struct etcd_range *range, struct etcd_reader *reade
 			reader->more = true;
 			return;
 		}
-		reader->visit(reader, entry->key, entry->value, entry->revision);
+		reader->visit(reader, entry->key, entry->value,
+			      entry->revision);
 	}
 }
 
@@ -119,7 +121,7 @@ int etcd_read(const struct etcd_range *ranges, unsigned int count,
 	      struct etcd_reader *reader, char why[WHY_SIZE])
 {
 	if (lost())
-		return unreachable(why);
+		return no_answer(why);
 	reader->now_ms = world.now / 1000 * 1000;
 	reader->more = false;
 	for (unsigned int i = 0; i < count; i++)
@@ -140,11 +142,11 @@ int etcd_swap(const char *key, uint64_t revision, const char *value,
 			snprintf(write->value, VALUE_SIZE, "%s", value);
 			write->revision = revision;
 		}
-		return unreachable(why);
+		return no_answer(why);
 	}
 	err = apply(key, revision, value);
 	if (!lost())
 		return err;
 	world.events[LOST_REPLIES]++;
-	return unreachable(why);
+	return no_answer(why);
 }

@@ -13,8 +13,8 @@
 #include "../../../tools/lease/agent.h"
 
 #define MAX_NODES 1024
-#define TERM_MS 1000
-#define HOUR_MS 3600000
+#define TERM_MS	  1000
+#define HOUR_MS	  3600000
 
 /* What can go wrong in a schedule. */
 enum finding {

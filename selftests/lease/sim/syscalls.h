@@ -14,20 +14,21 @@ int disk_open(const char *path, int flags);
 ssize_t disk_read(int fd, void *data, size_t size);
 ssize_t disk_write(int fd, const void *data, size_t size);
 int disk_fsync(int fd);
-int disk_rename(const char *from, const char *to);
-int disk_unlink(const char *name);
+int disk_rename(int folder, const char *from, int same, const char *to);
+int disk_unlink(int folder, const char *name, int flags);
 int disk_succeed(void);
 
 #define open(path, flags, ...) disk_open(path, flags)
-#define openat(folder, name, flags, ...) disk_open(name, flags)
-#define read disk_read
-#define write disk_write
-#define fsync disk_fsync
-#define renameat(folder, from, same, to) disk_rename(from, to)
-#define unlinkat(folder, name, flags) disk_unlink(name)
-#define close(fd) disk_succeed()
-#define flock(fd, how) ((void)(fd), disk_succeed())
-#define mkdir(path, mode) disk_succeed()
-#define realpath(path, real) NULL
+#define openat(folder, name, flags, ...) \
+	((void)(folder), disk_open(name, flags))
+#define read	      disk_read
+#define write	      disk_write
+#define fsync	      disk_fsync
+#define renameat      disk_rename
+#define unlinkat      disk_unlink
+#define close(...)    disk_succeed()
+#define flock(...)    disk_succeed()
+#define mkdir(...)    disk_succeed()
+#define realpath(...) NULL
 
 #endif
