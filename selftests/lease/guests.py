@@ -28,7 +28,7 @@ def forwards(etcd):
 
 
 class Guests(Scenarios, Case):
-    term = 2
+    term, timeout = 2, 4
 
     @classmethod
     def setUpClass(cls):

@@ -17,14 +17,14 @@ ETCD_CALLS = ("sendto", "recvfrom", "write")
 
 
 class Scenarios:
-    term = 1
+    term = timeout = 1
 
     def member(self, name, node_bits, *options):
         self.prefix = f"/{self.id()}/"
         host, urls = self.host(name)
         host.options = ["--layout", layout(node_bits), "--etcd", ",".join(urls),
                         "--prefix", self.prefix, "--term", f"{self.term}s",
-                        "--timeout", f"{self.term}s", *options]
+                        "--timeout", f"{self.timeout}s", *options]
         host.draw()
         return host
 

@@ -3,7 +3,9 @@
 """The agent with a state file, as an operator meets it."""
 
 import errno
+import fcntl
 import hashlib
+import os
 import re
 import shutil
 import signal
@@ -165,6 +167,15 @@ class State(Case):
         link.symlink_to(self.path)
         for path in (self.path, link):
             self.fails(self.host.once("--state", path), 1, "another uuid7-lease")
+
+    def test_other_users_cannot_hold_up_a_renewal(self):
+        self.init()
+        self.assertEqual(os.stat(f"{self.path}.lock").st_mode & 0o077, 0)
+        for path in (self.path, self.path.parent):
+            readable = os.open(path, os.O_RDONLY)
+            self.addCleanup(os.close, readable)
+            fcntl.flock(readable, fcntl.LOCK_EX)
+        self.succeeds(self.host.once())
 
     def test_clock_before_the_epoch(self):
         self.host.set_clock(-int(time.time()) + HOUR)

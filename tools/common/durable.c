@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "durable.h"
@@ -91,9 +90,7 @@ static int replace(int folder, const char *name, const char *data, size_t size)
 
 	if (snprintf(next, sizeof(next), "%s.new", name) >= (int)sizeof(next))
 		return -ENAMETOOLONG;
-	/* One name for all writers leaves no litter, but they must queue. */
-	if (flock(folder, LOCK_EX))
-		return -errno;
+	/* Always the same name, so that crashes leave no litter. */
 	unlinkat(folder, next, 0);
 	fd = openat(folder, next, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 		    0644);

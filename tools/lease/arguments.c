@@ -20,7 +20,6 @@ enum {
 	OPT_FORCE,
 	OPT_NOT_BEFORE,
 	OPT_ONCE,
-	OPT_VERSION,
 };
 
 static const struct option own_options[] = {
@@ -29,7 +28,7 @@ static const struct option own_options[] = {
 	{ "force", no_argument, NULL, OPT_FORCE },
 	{ "not-before", required_argument, NULL, OPT_NOT_BEFORE },
 	{ "once", no_argument, NULL, OPT_ONCE },
-	{ "version", no_argument, NULL, OPT_VERSION },
+	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
@@ -63,7 +62,7 @@ static const char help[] =
 	"  --not-before TIME    start no grant before TIME, as after a restore\n"
 	"  --once               exit once the host has a grant, or at the first failure\n"
 	"  -h, --help           show this text\n"
-	"  --version            show the version\n"
+	"  -V, --version        show the version\n"
 	"\n"
 	"Exit status: 0 done, 1 failed, 2 bad usage, 3 an operator must act.\n";
 
@@ -133,7 +132,7 @@ static const char *take_option(struct config *config, int option,
 	case OPT_ONCE:
 		config->once = true;
 		return NULL;
-	case OPT_VERSION:
+	case 'V':
 		print_and_exit("uuid7-lease " UUID7_VERSION "\n");
 	case 'h':
 		print_and_exit(help);
@@ -156,7 +155,7 @@ void config_from_arguments(struct config *config, int argc, char **argv)
 					      required_argument, NULL, i };
 	memcpy(options + SETTINGS, own_options, sizeof(own_options));
 
-	while ((option = getopt_long(argc, argv, "h", options, &index)) != -1) {
+	while ((option = getopt_long(argc, argv, "hV", options, &index)) != -1) {
 		error = take_option(config, option, &path);
 		if (error)
 			errx(EXIT_USAGE, "--%s %s: %s", options[index].name,
