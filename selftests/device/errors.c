@@ -24,10 +24,8 @@ FIXTURE_VARIANT(asking)
 	int format, foreign_format;
 };
 
-FIXTURE_VARIANT_ADD(asking, uuid7){ DEV_UUID7, UUID7_FORMAT_TEXT,
-				    UUID7_FORMAT_U64 };
-FIXTURE_VARIANT_ADD(asking, snowflake){ DEV_SNOWFLAKE, UUID7_FORMAT_U64,
-					UUID7_FORMAT_ULID };
+VARIANT(asking, uuid7, DEV_UUID7, UUID7_FORMAT_TEXT, UUID7_FORMAT_U64);
+VARIANT(asking, snowflake, DEV_SNOWFLAKE, UUID7_FORMAT_U64, UUID7_FORMAT_ULID);
 
 static int call(int fd, unsigned long command, void *arg)
 {
@@ -60,7 +58,6 @@ FIXTURE_TEARDOWN(asking)
 #define FILL_WITH(field, value)                            \
 	({                                                 \
 		struct uuid7_fill_args args_ = self->args; \
-                                                           \
 		args_.field = (value);                     \
 		call(self->fd, UUID7_IOC_FILL, &args_);    \
 	})
@@ -132,11 +129,8 @@ TEST_F(asking, to_write)
 {
 	int fd = open(variant->path, O_RDWR);
 
-	if (geteuid()) {
-		EXPECT_EQ(-EACCES, result(fd));
-	} else {
-		EXPECT_EQ(-EINVAL, result(write(fd, "1\n", 2)));
-	}
+	EXPECT_EQ(geteuid() ? -EACCES : -EINVAL,
+		  result(fd < 0 ? fd : write(fd, "1\n", 2)));
 }
 
 TEST(snowflakes_take_no_flag_but_nowait)
@@ -150,4 +144,7 @@ TEST(snowflakes_take_no_flag_but_nowait)
 	}
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

@@ -3,16 +3,14 @@
  * The FILL, SET_MODE and INFO ioctls, when used rightly. This file is also
  * built as a 32-bit program.
  */
-#include "support/test.h"
+#include "support/formats.h"
 
 #define COUNT_MAX 8200
 
 static char buf[COUNT_MAX * RECORD_MAX + 128];
 
-FIXTURE_FOR_EACH_FORMAT(filling);
-
 /* The counts lie around the sizes at which a request may be cut into parts. */
-TEST_F(filling, writes_what_was_asked_and_no_more)
+TEST_F(each_format, writes_what_was_asked_and_no_more)
 {
 	static const int counts[] = { 1,   2,	 3,    4,	 5,   7,
 				      8,   9,	 16,   17,	 63,  64,
@@ -27,18 +25,16 @@ TEST_F(filling, writes_what_was_asked_and_no_more)
 		memset(buf, POISON, end + 16);
 		count = fill(self->fd, at, counts[i], self->format, 0);
 		len = check_filled(self->format, at, count, &self->last);
-		if (is_snowflake_format(self->format)) {
-			ASSERT_LE(count, counts[i]);
-		} else {
+		ASSERT_GE(counts[i], count);
+		if (!is_snowflake_format(self->format))
 			ASSERT_EQ(counts[i], count);
-		}
 		ASSERT_TRUE(is_poison(buf, at - buf));
 		ASSERT_TRUE(is_poison(at + len, end - len));
 	}
 	EXPECT_EQ(0, fill(self->fd, NULL, 0, self->format, 0));
 }
 
-TEST_F(filling, needs_no_room_past_the_last_record)
+TEST_F(each_format, needs_no_room_past_the_last_record)
 {
 	for (int want = 1; want <= 300; want += 299) {
 		char *at = map_before_edge(want * self->size, PROT_NONE);
@@ -164,4 +160,7 @@ TEST(the_status_page_shows_the_turn)
 	EXPECT_LE(seen >> 32, next_id(fd, 0).turn >> 32);
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

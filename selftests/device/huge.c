@@ -29,8 +29,8 @@ FIXTURE_VARIANT(huge)
 	bool by_fill;
 };
 
-FIXTURE_VARIANT_ADD(huge, read){ false };
-FIXTURE_VARIANT_ADD(huge, fill){ true };
+VARIANT(huge, read, false);
+VARIANT(huge, fill, true);
 
 /* Maps the first piece of @memory again and again, and its second once. */
 static char *map_pieces(int memory, size_t len)
@@ -128,4 +128,7 @@ TEST_F(huge, takes_no_memory)
 	EXPECT_LT(grown_kib, limit_kib);
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

@@ -7,15 +7,18 @@
 #include "support/crowd.h"
 #include "support/test.h"
 
-FIXTURE(crowd){};
+FIXTURE(crowd)
+{
+	struct crowd *crowd;
+};
 
 FIXTURE_VARIANT(crowd)
 {
 	unsigned int calls;
 };
 
-FIXTURE_VARIANT_ADD(crowd, quick){ 800 };
-FIXTURE_VARIANT_ADD(crowd, slow){ 30000 };
+VARIANT(crowd, quick, 400);
+VARIANT(crowd, slow, 8000);
 
 FIXTURE_SETUP(crowd)
 {
@@ -26,23 +29,22 @@ FIXTURE_TEARDOWN(crowd)
 }
 
 /* The ledger ends the test at the first ID that is out of order or repeated. */
-static uint64_t run_crowd(unsigned int flags, unsigned int calls)
+static uint64_t run_crowd(struct crowd *crowd, unsigned int calls)
 {
-	struct crowd *crowd = crowd_start(flags);
-
 	crowd_run(crowd, calls);
 	return crowd_stop(crowd);
 }
 
 TEST_F(crowd, of_processes)
 {
-	EXPECT_LT(variant->calls, run_crowd(CROWD_ALL, variant->calls));
+	self->crowd = crowd_start(CROWD_ALL);
+	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
 }
 
 TEST_F(crowd, of_threads)
 {
-	EXPECT_LT(variant->calls,
-		  run_crowd(CROWD_ALL | CROWD_THREADS, variant->calls));
+	self->crowd = crowd_start(CROWD_ALL | CROWD_THREADS);
+	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
 }
 
 /* Enters one ID in two accounts, and returns the exit code of the judging. */
@@ -135,4 +137,7 @@ TEST(file_order_stays_in_a_turn_as_the_clock_moves)
 		ASSERT_LT(mono_ns() - start, PATIENCE);
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

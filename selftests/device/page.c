@@ -152,4 +152,7 @@ TEST_F(status, an_idle_host_runs_no_timer)
 	EXPECT_EQ(generation + 1, load_word(&self->page->generation));
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

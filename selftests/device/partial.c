@@ -6,7 +6,7 @@
  */
 #include <sys/uio.h>
 
-#include "support/test.h"
+#include "support/formats.h"
 
 #define ASKED 6000
 
@@ -14,10 +14,8 @@ static const int bad_pages[] = { -1, PROT_NONE, PROT_READ };
 /* In the first record, in a small request's, and in a later run of IDs. */
 static const int whole_records[] = { 0, 1, 3, 200, 4099 };
 
-FIXTURE_FOR_EACH_FORMAT(cut_short);
-
 /* Decimal records are shorter than their limit, so measure one. */
-static long measure(FIXTURE_DATA(cut_short) * self)
+static long measure(FIXTURE_DATA(each_format) * self)
 {
 	char record[RECORD_MAX];
 	long len = read(self->fd, record, self->size);
@@ -27,7 +25,7 @@ static long measure(FIXTURE_DATA(cut_short) * self)
 }
 
 /* These three return the number of IDs in @buf, or a negative errno. */
-static long by_fill(FIXTURE_DATA(cut_short) * self, char *buf)
+static long by_fill(FIXTURE_DATA(each_format) * self, char *buf)
 {
 	long count = fill(self->fd, buf, ASKED, self->format, 0);
 
@@ -36,7 +34,7 @@ static long by_fill(FIXTURE_DATA(cut_short) * self, char *buf)
 	return count;
 }
 
-static long by_read(FIXTURE_DATA(cut_short) * self, char *buf)
+static long by_read(FIXTURE_DATA(each_format) * self, char *buf)
 {
 	long len = result(read(self->fd, buf, ASKED * self->size));
 
@@ -45,7 +43,7 @@ static long by_read(FIXTURE_DATA(cut_short) * self, char *buf)
 		       (long)check_rising(self->format, buf, len, &self->last);
 }
 
-static long by_readv(FIXTURE_DATA(cut_short) * self, char *buf)
+static long by_readv(FIXTURE_DATA(each_format) * self, char *buf)
 {
 	struct iovec vec[] = { { buf, 2 }, { buf + 2, ASKED * self->size } };
 	long len = result(readv(self->fd, vec, 2));
@@ -56,8 +54,8 @@ static long by_readv(FIXTURE_DATA(cut_short) * self, char *buf)
 }
 
 static void try_each_edge(struct __test_metadata *_metadata,
-			  FIXTURE_DATA(cut_short) * self,
-			  long (*ask)(FIXTURE_DATA(cut_short) *, char *))
+			  FIXTURE_DATA(each_format) * self,
+			  long (*ask)(FIXTURE_DATA(each_format) *, char *))
 {
 	long len = measure(self);
 
@@ -81,14 +79,14 @@ static void try_each_edge(struct __test_metadata *_metadata,
 	}
 }
 
-TEST_F(cut_short, gives_the_whole_ids_so_far)
+TEST_F(each_format, gives_the_whole_ids_so_far)
 {
 	try_each_edge(_metadata, self, by_fill);
 	try_each_edge(_metadata, self, by_read);
 	try_each_edge(_metadata, self, by_readv);
 }
 
-TEST_F(cut_short, loses_no_part_of_the_carry)
+TEST_F(each_format, loses_no_part_of_the_carry)
 {
 	char record[RECORD_MAX], *edge = map_before_edge(2, PROT_NONE);
 	long len = measure(self), at = 3, got;
@@ -105,4 +103,7 @@ TEST_F(cut_short, loses_no_part_of_the_carry)
 	check_rising(self->format, record, len, &self->last);
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

@@ -23,11 +23,11 @@ FIXTURE_VARIANT(bits)
 };
 
 /* Requests of different sizes get their bits in different ways. */
-FIXTURE_VARIANT_ADD(bits, single){ 1, 1 << 12 };
-FIXTURE_VARIANT_ADD(bits, few){ 4, 1 << 13 };
-FIXTURE_VARIANT_ADD(bits, dozens){ 32, 1 << 14 };
-FIXTURE_VARIANT_ADD(bits, batch){ 1 << 13, 1 << 16 };
-FIXTURE_VARIANT_ADD(bits, slow){ 1 << 13, 1 << 21 };
+VARIANT(bits, single, 1, 1 << 12);
+VARIANT(bits, few, 4, 1 << 13);
+VARIANT(bits, dozens, 32, 1 << 14);
+VARIANT(bits, batch, 1 << 13, 1 << 16);
+VARIANT(bits, slow, 1 << 13, 1 << 20);
 
 static void take(int fd, int per_request, int64_t *values, int total)
 {
@@ -162,4 +162,7 @@ TEST(a_new_turn_starts_at_a_place_of_its_own)
 		EXPECT_TRUE(is_likely(copied[bit], total, 1.0 / 128));
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
-#include "support/test.h"
+#include "support/formats.h"
 
 static const struct {
 	const char *path;
@@ -85,9 +85,7 @@ TEST(set_mode_drops_the_carry)
 	check_rising(UUID7_FORMAT_ULID, buf, 54, &(struct id){});
 }
 
-FIXTURE_FOR_EACH_FORMAT(reading);
-
-TEST_F(reading, gives_whole_records)
+TEST_F(each_format, gives_whole_records)
 {
 	const long lengths[] = { 0, 1, self->size - 1, 100, 4096, 60000 };
 
@@ -104,7 +102,7 @@ TEST_F(reading, gives_whole_records)
 	}
 }
 
-TEST_F(reading, small_reads_add_up_to_records)
+TEST_F(each_format, small_reads_add_up_to_records)
 {
 	long whole = read(self->fd, buf, self->size);
 
@@ -122,7 +120,7 @@ TEST_F(reading, small_reads_add_up_to_records)
 	check_rising(self->format, buf, whole, &self->last);
 }
 
-TEST_F(reading, readv_splits_records_anywhere)
+TEST_F(each_format, readv_splits_records_anywhere)
 {
 	static const size_t pieces[] = { 1, 0, 7, 40, 3, 5000, 0, 2, 9000, 11 };
 	struct iovec vec[ARRAY_SIZE(pieces)];
@@ -144,7 +142,7 @@ TEST_F(reading, readv_splits_records_anywhere)
 		EXPECT_EQ(room / self->size * self->size, len);
 }
 
-TEST_F(reading, polls_as_readable)
+TEST_F(each_format, polls_as_readable)
 {
 	struct pollfd ready = { .fd = self->fd, .events = POLLIN | POLLOUT };
 	struct epoll_event event = { .events = EPOLLIN };
@@ -156,7 +154,7 @@ TEST_F(reading, polls_as_readable)
 	EXPECT_EQ(1, epoll_wait(epoll, &event, 1, PATIENCE / MS));
 }
 
-TEST_F(reading, splices_into_a_pipe)
+TEST_F(each_format, splices_into_a_pipe)
 {
 	long len, whole = read(self->fd, buf, self->size);
 	int ends[2];
@@ -171,4 +169,7 @@ TEST_F(reading, splices_into_a_pipe)
 	EXPECT_LE(3, check_rising(self->format, buf, len, &self->last));
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

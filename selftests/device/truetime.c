@@ -82,4 +82,7 @@ TEST_F(clock, a_long_request_reads_it_again)
 	      id_ns(last) - id_ns(first) > 10 * US);
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

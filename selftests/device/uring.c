@@ -7,7 +7,7 @@
 #include <poll.h>
 
 #include "support/ring.h"
-#include "support/test.h"
+#include "support/formats.h"
 
 #define BUF_SIZE (UUID7_PREFETCH_MAX * RECORD_MAX)
 
@@ -33,9 +33,7 @@ static bool start_ring(unsigned int flags)
 
 #define NEED_RING(flags) SKIP_UNLESS(start_ring(flags), "io_uring is refused")
 
-FIXTURE_FOR_EACH_FORMAT(uring);
-
-TEST_F(uring, reads_inline)
+TEST_F(each_format, reads_inline)
 {
 	enum {
 		PLAIN,
@@ -129,4 +127,7 @@ TEST(sqpoll_reads_on_its_one_thread)
 	EXPECT_EQ(2, threads());
 }
 
-DEVICE_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_device_tests(argc, argv);
+}

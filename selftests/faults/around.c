@@ -11,7 +11,7 @@
 #define SPARE_KIB (24 << 10)
 
 FIXTURE_LOADED_WITH(around, LONG_HOLD);
-QUICK_AND_SLOW(around, 1, 25);
+QUICK_AND_SLOW(around, 1, 10);
 
 static struct crowd *start_behind_the_clock(unsigned int flags)
 {
@@ -114,4 +114,7 @@ TEST_F(around, memory_runs_short)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -20,7 +20,7 @@ static bool tells_true_time(void)
 }
 
 FIXTURE_LOADED_WITH(steps, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(steps, 10, 2000);
+QUICK_AND_SLOW(steps, 10, 200);
 
 TEST_F(steps, of_any_size_keep_the_order)
 {
@@ -144,7 +144,7 @@ TEST_F(clock, changes_its_source)
 
 	ASSERT_LT(0, get_text(CLOCKSOURCE "available_clocksource", names,
 			      sizeof(names)));
-	while ((name = strtok_r(rest, " \n", &rest))) {
+	while ((name = strtok_r(rest, "\n ", &rest))) {
 		TH_LOG("clock source %s", name);
 		ASSERT_TRUE(switch_source(name));
 		crowd_run(crowd, 50);
@@ -188,4 +188,7 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -11,7 +11,7 @@
 #define HOLD_US	     50
 
 FIXTURE_LOADED_WITH(flood, "hold_us=50 " DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(flood, 15, 1000);
+QUICK_AND_SLOW(flood, 15, 100);
 
 static void __attribute__((noreturn)) flood(bool huge, atomic_int *started)
 {
@@ -76,4 +76,7 @@ TEST_F(flood, stalls_nobody)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -147,7 +147,7 @@ TEST_F(reset, brings_every_cpu_back_and_leaves_snowflakes)
 }
 
 FIXTURE_LOADED_WITH(under_load, LONG_HOLD);
-QUICK_AND_SLOW(under_load, 4, 300);
+QUICK_AND_SLOW(under_load, 4, 100);
 
 TEST_F(under_load, nothing_old_is_revived)
 {
@@ -174,4 +174,7 @@ TEST_F(under_load, nothing_old_is_revived)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -37,7 +37,6 @@ static bool is_in_force(struct uuid7_grant grant)
 #define GIVE_WITH(grant, field, value)             \
 	({                                         \
 		struct uuid7_grant grant_ = grant; \
-                                                   \
 		grant_.field = (value);            \
 		give_grant(grant_);                \
 	})
@@ -178,4 +177,7 @@ TEST_F(grant, may_lapse_and_be_renewed_under_load)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

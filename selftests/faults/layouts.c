@@ -12,11 +12,7 @@ FIXTURE_LOADED_WITH(layout, "")
 	uint64_t node;
 };
 
-#define LAYOUT(name, node, ...)           \
-	FIXTURE_VARIANT_ADD(layout, name) \
-	{                                 \
-		{ __VA_ARGS__ }, node     \
-	}
+#define LAYOUT(name, node, ...) VARIANT(layout, name, { __VA_ARGS__ }, node)
 
 /* The node, then: epoch, unit, bits of time, node and sequence, flags. */
 LAYOUT(twitter, 0x3ff, 1288834974657, 1, 41, 10, 12, 0);
@@ -106,4 +102,7 @@ TEST_F(sequence, has_even_low_bits_at_a_low_rate)
 	}
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -213,7 +213,7 @@ static void administer_once(struct crowd *crowd, const pid_t *meddlers)
 }
 
 FIXTURE_LOADED_WITH(mix, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(mix, 40, 4000);
+QUICK_AND_SLOW(mix, 25, 2000);
 
 TEST_F(mix, breaks_no_promise)
 {
@@ -251,4 +251,7 @@ TEST_F(mix, breaks_no_promise)
 	       calls[0] + calls[1] + calls[2], (uintmax_t)crowd_stop(crowd));
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

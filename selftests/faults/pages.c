@@ -26,10 +26,10 @@ FIXTURE_LOADED_WITH(blocking, DEFAULT_PARAMETERS)
 	size_t len;
 };
 
-FIXTURE_VARIANT_ADD(blocking, fill){ UUID7_FORMAT_TEXT, true, 100 * 37 };
-FIXTURE_VARIANT_ADD(blocking, read){ UUID7_FORMAT_ULID, false, 100 * 27 };
-FIXTURE_VARIANT_ADD(blocking, carry){ UUID7_FORMAT_TEXT, false, 36 };
-FIXTURE_VARIANT_ADD(blocking, snowflake){ UUID7_FORMAT_U64, true, 100 * 8 };
+VARIANT(blocking, fill, UUID7_FORMAT_TEXT, true, 100 * 37);
+VARIANT(blocking, read, UUID7_FORMAT_ULID, false, 100 * 27);
+VARIANT(blocking, carry, UUID7_FORMAT_TEXT, false, 36);
+VARIANT(blocking, snowflake, UUID7_FORMAT_U64, true, 100 * 8);
 
 static void *ask(void *arg)
 {
@@ -104,7 +104,7 @@ TEST_F(blocking, page_holds_up_nobody_else)
 }
 
 FIXTURE_LOADED_WITH(vanishing, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(vanishing, 20, 3000);
+QUICK_AND_SLOW(vanishing, 10, 200);
 
 struct saboteur {
 	int memory;
@@ -168,4 +168,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

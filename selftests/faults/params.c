@@ -143,4 +143,7 @@ TEST_F(params, counters_count)
 	EXPECT_EQ(0, counter("snowflake/waits"));
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -115,11 +115,10 @@ FIXTURE_LOADED_WITH(caller, DEFAULT_PARAMETERS)
 	int open_flags, err;
 };
 
-FIXTURE_VARIANT_ADD(caller, unprivileged){ become_nobody, O_RDWR, EPERM };
-FIXTURE_VARIANT_ADD(caller, without_sys_admin){ drop_sys_admin, O_RDWR, EPERM };
-FIXTURE_VARIANT_ADD(caller, user_namespace){ enter_user_namespace, O_RDWR,
-					     EPERM };
-FIXTURE_VARIANT_ADD(caller, read_only_file){ stay_root, O_RDONLY, EBADF };
+VARIANT(caller, unprivileged, become_nobody, O_RDWR, EPERM);
+VARIANT(caller, without_sys_admin, drop_sys_admin, O_RDWR, EPERM);
+VARIANT(caller, user_namespace, enter_user_namespace, O_RDWR, EPERM);
+VARIANT(caller, read_only_file, stay_root, O_RDONLY, EBADF);
 
 /* The descriptor is opened by root and handed down, as to a container. */
 TEST_F(caller, gets_ids_but_cannot_administer)
@@ -155,4 +154,7 @@ TEST_F(caller, gets_ids_but_cannot_administer)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

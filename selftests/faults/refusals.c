@@ -46,16 +46,11 @@ FIXTURE_LOADED_WITH(refusal, "")
 	const char *advice;
 };
 
-#define REFUSAL(name, ...)                 \
-	FIXTURE_VARIANT_ADD(refusal, name) \
-	{                                  \
-		__VA_ARGS__                \
-	}
-
-REFUSAL(no_node, leave_without_a_node, ENODATA, 0, "snowflake_node=");
-REFUSAL(expired, outlive_the_grant, EKEYEXPIRED, 1, "uuid7-lease");
-REFUSAL(time_used_up, outlive_the_layout, EOVERFLOW, 2, "later epoch");
-REFUSAL(future_epoch, load_before_the_epoch, EDOM, 3, "check the clock");
+VARIANT(refusal, no_node, leave_without_a_node, ENODATA, 0, "snowflake_node=");
+VARIANT(refusal, expired, outlive_the_grant, EKEYEXPIRED, 1, "uuid7-lease");
+VARIANT(refusal, time_used_up, outlive_the_layout, EOVERFLOW, 2, "later epoch");
+VARIANT(refusal, future_epoch, load_before_the_epoch, EDOM, 3,
+	"check the clock");
 
 static bool only_counted(int which, int64_t count)
 {
@@ -131,4 +126,7 @@ TEST_F(field, of_time_is_used_to_its_end_and_never_wraps)
 	EXPECT_EQ(INT64_MAX, last);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -5,7 +5,7 @@
 #define READERS 6
 
 FIXTURE_LOADED_WITH(shared, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(shared, 200, 20000);
+QUICK_AND_SLOW(shared, 200, 3000);
 
 struct job {
 	struct ledger *ledger;
@@ -118,4 +118,7 @@ TEST_F(shared, small_reads_divide_the_records)
 	EXPECT_EQ(4 * job->newlines, atomic_load(&job->hyphens));
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

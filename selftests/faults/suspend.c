@@ -47,4 +47,7 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	crowd_stop(crowd);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

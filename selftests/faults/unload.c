@@ -139,8 +139,11 @@ TEST_F(cycles, race_with_callers_and_keep_the_order)
 	for (int i = 0; i < OPENERS; i++)
 		end_child(openers[i]);
 	EXPECT_LT(variant->rounds, ledger_audit(ledger));
-	TH_LOG("the kernel holds %jd KiB more than before",
-	       (intmax_t)(held_kib() - before));
+	/* A page lost at each of a thousand loads would show. */
+	await(held_kib() - before < 3000);
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

@@ -228,4 +228,7 @@ TEST_F(waiting, lets_the_clock_catch_up_with_a_greedy_caller)
 	}
 }
 
-FAULT_TEST_MAIN
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}

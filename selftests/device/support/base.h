@@ -59,9 +59,12 @@ static inline int64_t mono_ns(void)
 }
 
 /* Sleeps until @cond holds; dies if PATIENCE runs out first. */
-#define await(cond)                                \
-	for (int64_t start_ = mono_ns(); !(cond);) \
-	await_pause(start_, #cond)
+#define await(cond)                                 \
+	do {                                        \
+		int64_t start_ = mono_ns();         \
+		while (!(cond))                     \
+			await_pause(start_, #cond); \
+	} while (0)
 
 /* The CPUs that the test was started on. @nth counts them, and wraps. */
 int cpu_count(void);

@@ -138,11 +138,6 @@ static void by_polling(struct desk *desk, struct call *call)
 	fill_snowflakes(desk, call, UUID7_FORMAT_DECIMAL, UUID7_FILL_NOWAIT);
 }
 
-static bool has_prefetch(void)
-{
-	return get_info().features & UUID7_FEATURE_PREFETCH;
-}
-
 static const struct role roles[CROWD_MAX] = {
 	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_fill, NULL },
 	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_ULID, by_read, NULL },

@@ -47,7 +47,7 @@ static bool read_pattern(const char *pattern, const uint8_t *text,
 		int value = (bits == 4 ? hex_values : crockford_values)[*text];
 
 		if (*pattern < 'x') {
-			if (*text != *pattern)
+			if (*text != (uint8_t)*pattern)
 				return false;
 			continue;
 		}
@@ -206,6 +206,11 @@ struct uuid7_info get_info(void)
 	require(!ioctl(fd, UUID7_IOC_INFO, &info));
 	close(fd);
 	return info;
+}
+
+bool has_prefetch(void)
+{
+	return get_info().features & UUID7_FEATURE_PREFETCH;
 }
 
 bool has_snowflakes(void)

@@ -84,6 +84,7 @@ int set_mode(int fd, uint32_t format, uint32_t flags);
 struct id next_id(int fd, uint32_t flags);
 uint64_t next_snowflake(int fd);
 struct uuid7_info get_info(void);
+bool has_prefetch(void);
 bool has_snowflakes(void);
 
 const struct uuid7_status_page *map_status(int fd);

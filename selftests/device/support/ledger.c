@@ -25,8 +25,8 @@ struct account {
 struct ledger {
 	atomic_uint era; /* odd during a reset */
 	atomic_uint accounts_used; /* a bit for each */
-	_Atomic uint64_t floor;
-	_Atomic int64_t ceiling_ms;
+	atomic_ullong floor;
+	atomic_llong ceiling_ms;
 	struct account accounts[LEDGER_ACCOUNTS];
 };
 

@@ -20,7 +20,7 @@
 
 enum order {
 	HOST_ORDER,
-	FILE_ORDER, /* all accounts in this order use one open file */
+	FILE_ORDER, /* its accounts all use one open file */
 	SNOWFLAKE_ORDER,
 	ORDERS,
 };

@@ -25,57 +25,23 @@ static inline bool in_guest(void)
 	return value && !strcmp(value, "1");
 }
 
-#define SKIP_UNLESS(cond, reason)             \
-	do {                                  \
-		if (!(cond))                  \
-			SKIP(return, reason); \
+#define SKIP_UNLESS(cond, reason)                       \
+	do {                                            \
+		if (!(cond))                            \
+			SKIP(_exit(KSFT_SKIP), reason); \
 	} while (0)
 
 #define NEED_FORMAT(format)                                           \
 	SKIP_UNLESS(!is_snowflake_format(format) || has_snowflakes(), \
 		    "the host has no Snowflake grant")
 
-#define NEED_PREFETCH() \
-	SKIP_UNLESS(get_info().features &UUID7_FEATURE_PREFETCH, "hold_us is 0")
+#define NEED_PREFETCH() SKIP_UNLESS(has_prefetch(), "hold_us is 0")
 
-#define FORMAT_VARIANT(fixture, name, NAME) \
-	FIXTURE_VARIANT_ADD(fixture, name)  \
-	{                                   \
-		UUID7_FORMAT_##NAME         \
+#define VARIANT(fixture, name, ...)        \
+	FIXTURE_VARIANT_ADD(fixture, name) \
+	{                                  \
+		__VA_ARGS__                \
 	}
-
-/*
- * A fixture whose tests run once for each format. self->fd is a node on which
- * read() gives that format, whose records have at most self->size bytes.
- */
-#define FIXTURE_FOR_EACH_FORMAT(fixture)                 \
-	FIXTURE(fixture)                                 \
-	{                                                \
-		int fd, format;                          \
-		long size;                               \
-		struct id last;                          \
-	};                                               \
-	FIXTURE_VARIANT(fixture)                         \
-	{                                                \
-		int format;                              \
-	};                                               \
-	FIXTURE_SETUP(fixture)                           \
-	{                                                \
-		NEED_FORMAT(variant->format);            \
-		self->format = variant->format;          \
-		self->size = record_size(self->format);  \
-		self->fd = open_format(self->format, 0); \
-	}                                                \
-	FIXTURE_TEARDOWN(fixture)                        \
-	{                                                \
-		close(self->fd);                         \
-	}                                                \
-	FORMAT_VARIANT(fixture, raw, RAW);               \
-	FORMAT_VARIANT(fixture, text, TEXT);             \
-	FORMAT_VARIANT(fixture, hex, HEX);               \
-	FORMAT_VARIANT(fixture, ulid, ULID);             \
-	FORMAT_VARIANT(fixture, u64, U64);               \
-	FORMAT_VARIANT(fixture, decimal, DECIMAL)
 
 static inline int run_device_tests(int argc, char **argv)
 {
@@ -87,11 +53,5 @@ static inline int run_device_tests(int argc, char **argv)
 	}
 	return test_harness_run(argc, argv);
 }
-
-#define DEVICE_TEST_MAIN                             \
-	int main(int argc, char **argv)              \
-	{                                            \
-		return run_device_tests(argc, argv); \
-	}
 
 #endif /* UUID7_SELFTESTS_TEST_H */

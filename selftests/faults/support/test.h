@@ -70,16 +70,13 @@ static inline void machine_restore(const struct machine *machine)
 	FIXTURE_VARIANT(fixture)
 
 /* Runs a fixture's tests twice; the plan picks one by its name. */
-#define QUICK_AND_SLOW(fixture, quick_rounds, slow_rounds)   \
-	FIXTURE_VARIANT(fixture)                             \
-	{                                                    \
-		int rounds;                                  \
-	};                                                   \
-	FIXTURE_VARIANT_ADD(fixture, quick){ quick_rounds }; \
-	FIXTURE_VARIANT_ADD(fixture, slow)                   \
-	{                                                    \
-		slow_rounds                                  \
-	}
+#define QUICK_AND_SLOW(fixture, quick_rounds, slow_rounds) \
+	FIXTURE_VARIANT(fixture)                           \
+	{                                                  \
+		int rounds;                                \
+	};                                                 \
+	VARIANT(fixture, quick, quick_rounds);             \
+	VARIANT(fixture, slow, slow_rounds)
 
 static inline int run_fault_tests(int argc, char **argv)
 {
@@ -97,11 +94,5 @@ static inline int run_fault_tests(int argc, char **argv)
 	open_module(path);
 	return test_harness_run(argc, argv);
 }
-
-#define FAULT_TEST_MAIN                             \
-	int main(int argc, char **argv)             \
-	{                                           \
-		return run_fault_tests(argc, argv); \
-	}
 
 #endif /* UUID7_SELFTESTS_FAULTS_TEST_H */
