@@ -71,6 +71,7 @@ TEST(hot_stream_makes_few_system_calls)
 	EXPECT_LE(per_million(open_stream(0), 200000, 10000), 10000);
 }
 
+/* Needs two CPUs that really run at once, so the quick tier leaves it out. */
 TEST(hot_sqpoll_stream_makes_none)
 {
 	NEED_GUEST();
@@ -216,7 +217,30 @@ TEST(batches_follow_a_floor_and_a_reset)
 	EXPECT_TRUE(before(next(), ahead));
 }
 
-/* Last, as it leaves the module changed. */
+/* From here on, tests leave the module changed. */
+
+/* The naps let the polling thread keep up, however loaded the host is. */
+TEST(sqpoll_stream_makes_none_while_its_thread_keeps_up)
+{
+	const uint64_t naps = 20;
+	struct uuid7_stream *stream;
+	uint64_t made = 1;
+	uuid7_t last;
+
+	NEED(reload_module(LONG_HOLD), "a guest");
+	stream = open_stream(UUID7_STREAM_SQPOLL);
+	last = draw(stream, warm(stream), 40000);
+	for (int tries = 0; made && tries < 200; tries++) {
+		syscalls();
+		for (uint64_t i = 0; i < naps; i++) {
+			last = draw(stream, last, 500);
+			usleep(100);
+		}
+		made = syscalls() - naps;
+	}
+	EXPECT_EQ(0, made);
+}
+
 TEST(hold_us_0_makes_every_id_a_plain_fill)
 {
 	struct uuid7_stream *stream;

@@ -66,7 +66,7 @@ TEST(daemon_closefrom_and_files_on_our_numbers)
 	}
 	while (wait(NULL) > 0)
 		;
-	EXPECT_TRUE(*passed);
+	EXPECT_TRUE(atomic_load(passed));
 }
 
 TEST(closed_and_not_reused)

@@ -18,7 +18,8 @@ static int nested_calls_left;
 static uuid7_t ids[IDS];
 
 /* A fill reads the clock while it holds a slot, as a signal could find it. */
-int clock_gettime(clockid_t clock __attribute__((unused)), struct timespec *now)
+int clock_gettime(clockid_t clock_id __attribute__((unused)),
+		  struct timespec *tp)
 {
 	if (nested_calls_left) {
 		uuid7_t *id = &ids[--nested_calls_left];
@@ -26,12 +27,12 @@ int clock_gettime(clockid_t clock __attribute__((unused)), struct timespec *now)
 		MUST(!uuid7_fill(id, 1));
 		MUST(before(*id, next()));
 	}
-	*now = (struct timespec){ now_ms / 1000, now_ms % 1000 * 1000000 };
+	*tp = (struct timespec){ now_ms / 1000, now_ms % 1000 * 1000000 };
 	return 0;
 }
 
 int ioctl(int fd __attribute__((unused)),
-	  unsigned long command __attribute__((unused)), ...)
+	  unsigned long request __attribute__((unused)), ...)
 {
 	errno = ENOTTY;
 	return -1;

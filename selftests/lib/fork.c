@@ -124,12 +124,13 @@ TEST(child_has_no_part_in_the_parents_ring)
  */
 static bool clock_stopped;
 
-int clock_gettime(clockid_t clock, struct timespec *now)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
 	struct __kernel_old_timespec time = { .tv_sec = 1700000000 };
-	int ret = clock_stopped ? 0 : syscall(SYS_clock_gettime, clock, &time);
+	int ret = clock_stopped ? 0 :
+				  syscall(SYS_clock_gettime, clock_id, &time);
 
-	*now = (struct timespec){ time.tv_sec, time.tv_nsec };
+	*tp = (struct timespec){ time.tv_sec, time.tv_nsec };
 	return ret;
 }
 

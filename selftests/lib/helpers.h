@@ -153,6 +153,14 @@ static inline uuid7_t warm(struct uuid7_stream *stream)
 	return draw(stream, (uuid7_t){ 0 }, 1000);
 }
 
+/* Without SA_RESTART. */
+static inline void handle(int number, void (*handler)(int number))
+{
+	const struct sigaction action = { .sa_handler = handler };
+
+	MUST(!sigaction(number, &action, NULL));
+}
+
 static inline uint64_t clock_us(clockid_t clock)
 {
 	struct timespec now;

@@ -20,20 +20,20 @@ static hook_fn *_Atomic on_open;
 static hook_fn *_Atomic on_prefetch;
 static atomic_long prefetches;
 
-int ioctl(int fd, unsigned long command, ...)
+int ioctl(int fd, unsigned long request, ...)
 {
 	const struct uuid7_fill_args *fill;
 	hook_fn *hook = NULL;
 	va_list args;
 	int ret;
 
-	va_start(args, command);
+	va_start(args, request);
 	fill = va_arg(args, void *);
 	va_end(args);
-	ret = syscall(SYS_ioctl, fd, command, fill);
-	if (command == UUID7_IOC_INFO)
+	ret = syscall(SYS_ioctl, fd, request, fill);
+	if (request == UUID7_IOC_INFO)
 		hook = on_open;
-	if (command == UUID7_IOC_FILL && (fill->flags & UUID7_FILL_PREFETCH)) {
+	if (request == UUID7_IOC_FILL && (fill->flags & UUID7_FILL_PREFETCH)) {
 		prefetches++;
 		hook = atomic_exchange(&on_prefetch, NULL);
 	}

@@ -239,7 +239,7 @@ static void on_alarm(int signal __attribute__((unused)))
 TEST(signal_handler_against_its_own_thread)
 {
 	first_turn = uuid7_id_turn(fill_one().bytes);
-	signal(SIGALRM, on_alarm);
+	handle(SIGALRM, on_alarm);
 	ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
 	while (handled < 1000) {
 		uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);

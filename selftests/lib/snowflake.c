@@ -50,9 +50,8 @@ static void interrupt_often(void)
 {
 	const struct itimerval often = { { .tv_usec = 3000 },
 					 { .tv_usec = 3000 } };
-	const struct sigaction no_restart = { .sa_handler = ignore };
 
-	MUST(!sigaction(SIGALRM, &no_restart, NULL));
+	handle(SIGALRM, ignore);
 	MUST(!setitimer(ITIMER_REAL, &often, NULL));
 }
 

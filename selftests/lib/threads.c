@@ -93,7 +93,7 @@ static void raise_signal(void)
 static void check_signal_in_refill(void)
 {
 	warm(NULL);
-	signal(SIGUSR1, on_signal);
+	handle(SIGUSR1, on_signal);
 	on_prefetch = raise_signal;
 	while (on_prefetch)
 		next();
@@ -123,7 +123,7 @@ TEST(signal_handler_in_a_refill_with_threads)
 
 TEST(first_call_from_a_signal_handler)
 {
-	signal(SIGUSR1, on_signal);
+	handle(SIGUSR1, on_signal);
 	raise_signal();
 	EXPECT_TRUE(uuid7_id_is_v7(from_handler.bytes));
 	EXPECT_TRUE(before(from_handler, next()));
@@ -162,7 +162,7 @@ static int rings_freed, reads_abandoned;
 /* Stands between the library and liburing, to see in what state a ring goes. */
 void io_uring_queue_exit(struct io_uring *ring)
 {
-	void (*real)(struct io_uring * ring) = dlsym(RTLD_NEXT, __func__);
+	typeof(io_uring_queue_exit) *real = dlsym(RTLD_NEXT, __func__);
 
 	rings_freed++;
 	reads_abandoned += ring->sq.sqe_tail - *ring->cq.khead;

@@ -14,12 +14,12 @@ import tap
 MODEL = Path(__file__).resolve().with_name("next.pml")
 # Each fault, and the scene that shows it.
 FAULTS = {
-    "LANE_IGNORES_NEWEST": "WITH_RESET",
-    "TURN_NOT_ATOMIC": "PLAIN",
-    "PREFETCH_SHARES_TURN": "PLAIN",
-    "NO_TURN_CHECK": "PLAIN",
-    "CLAIM_WITHOUT_CAS": "PLAIN",
-    "CURSOR_WITHOUT_SERIAL": "PLAIN",
+    "LANE_IGNORES_NEWEST": "TWO_PROCESSES",
+    "TURN_NOT_ATOMIC": "TWO_PROCESSES",
+    "PREFETCH_SHARES_TURN": "TWO_PROCESSES",
+    "NO_TURN_CHECK": "TWO_PROCESSES",
+    "CLAIM_WITHOUT_CAS": "TWO_THREADS",
+    "CURSOR_WITHOUT_SERIAL": "TWO_THREADS",
     "GENERATION_READ_LATE": "WITH_TIMER",
     "TIMER_DISARMS_LATE": "WITH_TIMER",
     "NO_GENERATION_CHECK": "WITH_RESET",
@@ -46,8 +46,11 @@ class Model(unittest.TestCase):
         self.assertNotRegex(report, "not completed|depth too small")
         print("#", scene, re.search(r"\d+ states, stored", report)[0])
 
-    def test_holds_for_pop_and_refill(self):
-        self.holds("PLAIN")
+    def test_holds_for_two_threads(self):
+        self.holds("TWO_THREADS")
+
+    def test_holds_for_two_processes(self):
+        self.holds("TWO_PROCESSES")
 
     def test_holds_with_the_timer(self):
         self.holds("WITH_TIMER")

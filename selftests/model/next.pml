@@ -7,7 +7,8 @@
  * runs on any CPU and reads any time from the clock, so steps either way are
  * covered. A signal handler is one schedule of the second thread.
  *
- * WITH_TIMER and WITH_RESET add those actors. Each FAULT_* plants one bug.
+ * All the actors at once have too many states to search, so a macro picks one
+ * of the scenes in init. Each FAULT_* plants one bug.
  */
 #define CPUS	2
 #define BATCH	2
@@ -240,11 +241,13 @@ init
 {
 	atomic {
 #if defined(WITH_TIMER)
-		run thread(3); run thread(1); run timer()
+		run thread(3); run timer()
 #elif defined(WITH_RESET)
 		run thread(2); run other_process(2); run reset()
-#else
-		run thread(3); run thread(1); run other_process(1)
+#elif defined(TWO_THREADS)
+		run thread(3); run thread(1)
+#else /* TWO_PROCESSES */
+		run thread(3); run other_process(2)
 #endif
 	}
 }
