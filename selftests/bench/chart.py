@@ -4,6 +4,8 @@
 Emulated and native times share no scale, so each has a panel of its own.
 """
 
+import statistics
+from collections.abc import Iterator
 from html import escape
 
 from lab import Json
@@ -15,6 +17,7 @@ INK, FAINT, OURS, THEIRS, WRONG = ("#1f2328", "#59636e", "#0969da", "#9aa4ae",
                                    "#b3261e")
 
 # A title, a row's name, and which side of the row to show.
+Bars = tuple[tuple[str, str, str], ...]
 HOST_BARS = (
     ("uuid7_fill of 4096 (modelled)", "modelled.fill", "ours"),
     ("stream (modelled)", "modelled.stream", "ours"),
@@ -43,13 +46,21 @@ def text(x: float, y: float, words: str, fill: str = INK,
             f"{escape(words)}</text>")
 
 
-def panel(top: int, heading: str, bars: tuple[tuple[str, str, str], ...],
-          rows: Json) -> list[str]:
+def rates(bars: Bars, rows: Json) -> Iterator[tuple[float, str, str, str]]:
+    """Million IDs a second. Rows run at different moments, so each is its
+    ratio applied to one time for Boost, and bars compare as the tables do."""
+    found = [bar for bar in bars if "value" in rows[bar[1]]]
+    for title, name, side in found:
+        boost_ns = statistics.median(rows[bar[1]]["theirs"] for bar in found)
+        is_boost = side == "theirs" or name == "peers.boost"
+        ratio = 1 if is_boost else rows[name]["value"]
+        yield 1000 / (boost_ns * ratio), title, name, side
+
+
+def panel(top: int, heading: str, bars: Bars, rows: Json) -> list[str]:
     """Gives one line of SVG for each line of the picture."""
     end, bold = ' text-anchor="end"', ' font-weight="600"'
-    shown = sorted(((1000 / rows[name][side], title, name, side)
-                    for title, name, side in bars if side in rows[name]),
-                   reverse=True)
+    shown = sorted(rates(bars, rows), reverse=True)
     lines = [text(MARGIN, top, heading, extra=bold)
              + text(WIDTH - MARGIN, top, "hand-offs inverted", FAINT, end)]
     for rate, title, name, side in shown:
@@ -74,12 +85,15 @@ def draw(results: Json) -> str:
                   HOST_BARS, rows) + [""]
     lines += panel(top + LINE * len(lines), "The same with the real module, in "
                    f"a guest ({rows['guest.next']['label']})", GUEST_BARS, rows)
+    source = results["hosts"]["host"]["cpu"]
+    if any(rows[name]["busy"] for _, name, _ in HOST_BARS + GUEST_BARS):
+        source += ", while busy with other work"
     bottom = top + LINE * len(lines) + 10
     lines += [text(MARGIN, bottom + 16 * i, note, FAINT, ' font-size="11"')
               for i, note in enumerate((
                   "Modelled: the real library and core against a stand-in "
                   "device. Inverted: the later of two processes got the lower "
-                  "ID.", results["hosts"]["host"]["cpu"]))]
+                  "ID.", source))]
     height = bottom + 16 + MARGIN
     return "\n".join([
         "<!-- SPDX-License-Identifier: GPL-2.0-only OR MIT -->",

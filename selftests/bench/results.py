@@ -56,7 +56,7 @@ def target(row: Json) -> str:
 
 
 def inverted(result: Json) -> str:
-    """Of a result of uuid7-bench. Only a count of none is written as 0."""
-    if not result.get("handoffs"):
+    """Of a result of uuid7-bench. A few hand-offs are no evidence of order."""
+    if not result.get("inversions") and result.get("handoffs", 0) < 100:
         return ""
     return f"{number(100 * result['inversions'] / result['handoffs'], 2)}%"
