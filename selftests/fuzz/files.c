@@ -52,7 +52,7 @@ static void check_lines(const uint8_t *data, size_t size)
 /* The file is read twice over, so each ID in the second pass has been seen. */
 static void check_source(const struct id_type *type)
 {
-	const char *paths[] = { path, path }, *error;
+	const char *error, *paths[2] = { path, path };
 	struct args args = { .operands = paths, .count = 2 };
 	struct source source;
 	struct seen seen;

@@ -119,7 +119,7 @@ static void diagnose_denied(const char *path, struct diagnosis *diagnosis)
 			diagnosis, "nodev_mount",
 			"%s is on a file system mounted nodev; bind-mount the host's node over it",
 			path);
-	else if (!stat(path, &node) && !(node.st_mode & S_IROTH))
+	else if (!stat(path, &node) && !(node.st_mode & 0004))
 		conclude(
 			diagnosis, "file_mode",
 			"not permitted: %s has mode %04o, owner %u and group %u; join that group, or change the udev rule that set it",

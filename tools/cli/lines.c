@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lines.h"
@@ -111,38 +112,41 @@ static void refill(struct lines *lines)
 			      lines->mode == LINES_RECORDS ? "IDs" : "lines");
 }
 
-/* Where the next line stops, or NULL if it has not all been read. */
-static char *find_stop(const struct lines *lines)
+/* False if the next line's end has not been read. @length is what there is. */
+static bool measure_line(const struct lines *lines, size_t *length)
 {
-	size_t unread = lines->end - lines->start;
-	char *newline, *last, *lone;
+	const char *stop;
 
-	if (lines->mode == LINES_RECORDS)
-		return unread < lines->limit ? NULL :
-					       lines->start + lines->limit;
-	newline = memchr(lines->searched, '\n', lines->end - lines->searched);
-	last = newline ?: lines->end;
-	if (lines->mode == LINES_LOG || last == lines->start)
-		return newline;
+	*length = lines->end - lines->start;
+	if (lines->mode == LINES_RECORDS) {
+		*length = MIN(*length, lines->limit);
+		return *length == lines->limit;
+	}
+
+	stop = memchr(lines->searched, '\n', lines->end - lines->searched);
+	if (stop)
+		*length = stop - lines->start;
 	/* A CR in the last place belongs to a CRLF, or may yet. */
-	lone = memchr(lines->start, '\r', last - 1 - lines->start);
-	return lone ?: newline;
+	if (lines->mode == LINES_LIST && *length)
+		stop = memchr(lines->start, '\r', *length - 1) ?: stop;
+	if (stop)
+		*length = stop - lines->start;
+	return stop;
 }
 
 const char *lines_next(struct lines *lines, size_t *length)
 {
 	const char *line;
-	char *stop;
+	bool whole;
 
-	while (!(stop = find_stop(lines)) && !lines->ended)
+	while (!(whole = measure_line(lines, length)) && !lines->ended)
 		refill(lines);
 	if (lines->start == lines->end)
 		return NULL;
 
-	line = lines->start;
-	*length = (stop ?: lines->end) - line;
 	check_length(lines, *length);
-	lines->start += *length + (stop && lines->mode != LINES_RECORDS);
+	line = lines->start;
+	lines->start += *length + (whole && lines->mode != LINES_RECORDS);
 	lines->searched = lines->start;
 	lines->number++;
 	return line;

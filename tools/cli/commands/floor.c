@@ -91,7 +91,7 @@ static _Noreturn void die_unreadable(const char *path, int error)
 		    "");
 }
 
-static int restore(const char *path)
+static int restore_floor(const char *path)
 {
 	uuid7_t stored;
 	int error = floor_file_read(path, &stored);
@@ -128,7 +128,7 @@ static bool was_reset(void)
 	return device_counter("uuid7", "resets", &resets) && resets;
 }
 
-static int save(const char *path, bool force)
+static int save_floor(const char *path, bool force)
 {
 	uuid7_t last, stored;
 	int error;
@@ -164,9 +164,9 @@ static int run(const struct args *args)
 		die("the file's name is empty");
 
 	if (save_path)
-		return save(save_path, args->option[OPT_FORCE]);
+		return save_floor(save_path, args->option[OPT_FORCE]);
 	if (restore_path)
-		return restore(restore_path);
+		return restore_floor(restore_path);
 	return args->count ? set_from_operand(args->operands[0]) :
 			     print_floor();
 }

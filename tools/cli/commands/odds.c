@@ -124,8 +124,8 @@ static const char *format_real(char text[NUMBER_SIZE], long double value,
 
 static long double count_of(const struct args *args)
 {
-	const char *text = args->option[OPT_COUNT], *error;
 	long double large;
+	const char *text = args->option[OPT_COUNT], *error;
 	uint64_t count;
 	char *end;
 
@@ -143,8 +143,8 @@ static long double count_of(const struct args *args)
 static void print_text(const struct args *args, const struct space *space,
 		       long double units)
 {
-	char number[NUMBER_SIZE], span[DURATION_TEXT_SIZE], within[64] = "";
 	long double even = even_count(space->size, units);
+	char number[NUMBER_SIZE], span[DURATION_TEXT_SIZE], within[64] = "";
 
 	if (space->unit_ms)
 		snprintf(within, sizeof(within), " made %s %s",
@@ -199,9 +199,9 @@ static void print_json(const struct args *args, const struct space *space,
 
 static int run(const struct args *args)
 {
+	long double units = 1;
 	struct space space = space_of(args, settings_type(args, OPT_TYPE));
 	int64_t over_ms = settings_duration_ms(args, OPT_OVER, 0);
-	long double units = 1;
 
 	option_only_for(args, OPT_OVER, space.unit_ms,
 			"types that hold a time");

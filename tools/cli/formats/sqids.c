@@ -15,7 +15,8 @@
 #include "bytes.h"
 #include "sqids.h"
 
-#define MIN_WORD 3
+#define MIN_ALPHABET 3
+#define MIN_WORD     3
 
 static const char default_alphabet[] =
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -54,7 +55,7 @@ const char *sqids_init(struct sqids *sqids, const char *alphabet,
 			return "the alphabet repeats a character";
 		sqids->alphabet[sqids->size++] = *p;
 	}
-	if (sqids->size < 3)
+	if (sqids->size < MIN_ALPHABET)
 		return "the alphabet needs at least 3 characters";
 	shuffle(sqids->alphabet, sqids->size);
 	return NULL;
@@ -172,6 +173,8 @@ const char *sqids_encode(const struct sqids *sqids, const uint8_t *numbers,
 {
 	size_t offset = count;
 
+	if (sqids->size < MIN_ALPHABET)
+		return "there is no alphabet";
 	for (size_t i = 0; i < count; i++)
 		offset +=
 			sqids->alphabet[load64(numbers + 8 * i) % sqids->size] +

@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""verify and odds."""
+
+import gzip
+import math
+
+import tap
+from command import V7, Case, ulid_of, v7_at
+
+A, B, C, D = (v7_at(ms, "7abc-8def-00000000000a") for ms in (1, 2, 3, 4))
+CLEAN = "3 IDs, 0 bad lines, 0 duplicates, 0 out of order"
+
+
+class Verify(Case):
+    def faults(self, lines, *args):
+        return self.lines("verify", *args, stdin="\n".join(lines), status=1)
+
+    def test_every_fault_with_its_line_and_count(self):
+        report = self.faults([A, C, "", "oops", B, B.upper(), D])
+        self.assertRegex(report[0], "^line 4: 'oops': not a UUID")
+        self.assertRegex(report[1], "^line 5: .* out of order.* line 2$")
+        self.assertRegex(report[2], "^line 6: .* duplicate of line 5$")
+        self.assertEqual(report[3:],
+                         ["5 IDs, 1 bad line, 1 duplicate, 1 out of order"])
+
+    def test_compares_values_not_text(self):
+        for lines, *args in (
+                (["9999", "10000", "010001"],),
+                (["2STcKMQ7MGgoDxpX9A5WuaJlx8V", "2SmasRGkif9qETAHwssB4GGYwdi"],),
+                ([A, ulid_of(2 << 80), C.upper().replace("-", "")],),
+                (["bM", "SvIz", "Uk", "Ukp"], "--as", "sqids")):
+            for mode in (), ("--unordered",):
+                self.call("verify", *args, *mode, stdin="\n".join(lines))
+            self.assertIn("out of order", self.faults(lines[::-1], *args)[0])
+
+    def test_files_as_people_save_them(self):
+        for text in (f"{A}\n{B}\n{C}", f"\ufeff{A}\r\n{B}\r\n{C}\r\n\r\n",
+                     f"{A}\r{B}\r{C}\r", f'{A},\n"{B}";;\r\n{C}\n',
+                     f'\n "{A}" \n\t\n\'{B.upper()}\'\n{{{C}}}\u00a0\n'):
+            self.assertEqual(self.out("verify", stdin=text), CLEAN)
+
+    def test_every_line_end_counts_once(self):
+        for end in "\n", "\r\n", "\r":
+            text = f"{V7}{end}" * 10000 + "oops"
+            report = self.lines("verify", stdin=text, status=1)
+            self.assertRegex(report[100], "^line 10001: 'oops'")
+
+    def test_a_header_is_named_and_can_be_skipped(self):
+        lines = ["Export", "id", A, B, C]
+        self.assertRegex(self.faults(lines)[1], "^line 2: 'id'.*--skip 2")
+        self.assertEqual(self.out("verify", "--skip", "2", stdin="\n".join(lines)),
+                         CLEAN)
+
+    def test_files_it_cannot_read_are_named_for_what_they_are(self):
+        self.refused("UTF-16", "verify", stdin=A.encode("utf-16"))
+        self.refused("zcat", "verify", stdin=gzip.compress(A.encode()))
+        self.refused("No such file", "verify", self.folder / "absent")
+        self.refused("directory", "verify", self.folder)
+        self.refused("limit of 65536", "verify", "/dev/zero")
+
+    def test_kinds_and_lengths_do_not_mix(self):
+        self.assertIn("a Snowflake, but there is a UUID on line 1",
+                      self.faults([A, "42", B])[0])
+        self.assertIn("3 characters", self.faults(["abcd", "bcd"], "--as", "nanoid")[0])
+
+    def test_several_files_are_one_list(self):
+        files = (self.file("a", f"{A}\n{B}\n"), self.file("empty", ""),
+                 self.file("b", f"\n{B}\n"))
+        for mode in (), ("--unordered",):
+            self.assertRegex(self.lines("verify", *mode, *files, status=1)[0],
+                             "/b: line 2: .*duplicate of .*/a: line 2$")
+
+    def test_unordered_finds_far_duplicates_as_the_table_grows(self):
+        for kind in "v4", "ksuid", "nanoid":
+            ids = self.lines("-t", kind, "-n", "30k")
+            report = self.faults(ids + ids[::1000], "--unordered")
+            self.assertEqual([int(x.split()[-1]) for x in report[:-1]],
+                             list(range(1, 30000, 1000)))
+            self.assertEqual(report[-1], "30030 IDs, 0 bad lines, 30 duplicates")
+
+    def test_long_lists_are_cut_but_counted(self):
+        report = self.faults([V7] * 500)
+        self.assertEqual(len(report), 102)
+        self.assertIn("499 duplicates", report[-1])
+        self.assertEqual(len(self.faults([V7] * 500, "--all")), 500)
+
+    def test_messages_carry_no_control_characters(self):
+        self.assertIn("'\\x1b[2J'", self.faults(["\033[2J"])[0])
+
+
+class Odds(Case):
+    def odds(self, *args):
+        return self.objects("odds", *args)[0]
+
+    def test_v4(self):
+        self.assertIn("50% at 2.7e18 IDs", self.out("odds", "-t", "v4"))
+        self.assertAlmostEqual(float(self.odds("-t", "v4")["even_count"]) /
+                               math.sqrt(2**123 * math.log(2)), 1)
+
+    def test_chances_from_tiny_to_large(self):
+        for count, args, size in (
+                (2, ("-t", "v4"), 2**122), (10**19, ("-t", "v4"), 2**122),
+                (10**9, ("-t", "nanoid", "--length", "12"), 64**12),
+                (10**30, ("-t", "nanoid", "--length", "40"), 64**40),
+                (10**9, ("-t", "v7"), 2**73),
+                (10**9, ("-t", "v7", "--over", "1h"), 2**73 * 3600000)):
+            wanted = -math.expm1(-count * (count - 1) / 2 / size)
+            found = self.odds(*args, "--count", str(count))["chance"]
+            self.assertAlmostEqual(found / wanted, 1, msg=args)
+
+    def test_small_spaces_are_exact(self):
+        args = "-t", "nanoid", "--alphabet", "0123456789", "--length", "1"
+        for count, chance in (0, 0), (1, 0), (3, 0.28), (11, 1):
+            self.assertHas(self.odds(*args, "-n", str(count)), chance=chance,
+                           even_count="5")
+
+    def test_types_without_chance(self):
+        for kind in "snowflake", "sqids", "nil":
+            self.refused("no part", "odds", "-t", kind)
+
+
+tap.main()

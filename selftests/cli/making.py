@@ -1,0 +1,198 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Making IDs of every type that needs no module."""
+
+import hashlib
+import time
+import uuid
+from collections import Counter
+
+import tap
+from command import V7, V7_MS, Case
+
+DNS = ("--namespace", "dns", "--name", "www.example.com")
+
+
+class Live(Case):
+    def test_v7s_rise_and_carry_the_clock(self):
+        before = time.time_ns() // 10**6
+        ids = self.lines("-n", "100k")
+        after = time.time_ns() // 10**6
+        self.assertEqual(len(ids), 100000)
+        self.assertRising(ids)
+        for text in ids[0], ids[-1]:
+            self.assertEqual(uuid.UUID(text).version, 7)
+            self.assertTrue(before <= uuid.UUID(text).int >> 80 <= after)
+
+    def test_ulids_and_v6s_rise(self):
+        for kind in "ulid", "v6":
+            self.assertRising(self.lines("-t", kind, "-n", "20k"))
+
+    def test_every_timed_type_has_the_time_now(self):
+        for kind in "v1", "v6", "ulid", "ksuid":
+            before = int(time.time()) * 1000
+            ms = self.inspect(self.out("-t", kind))["unix_ms"]
+            self.assertTrue(before <= ms <= time.time() * 1000, kind)
+
+    def test_v1_and_v6_have_a_random_multicast_node(self):
+        for kind in "v1", "v6":
+            ids = [uuid.UUID(x) for x in self.lines("-t", kind, "-n", "200")]
+            self.assertEqual({x.node >> 40 & 1 for x in ids}, {1})
+            self.assertEqual(len({x.node for x in ids}), 200)
+            self.assertEqual({x.version for x in ids}, {int(kind[1])})
+
+    def test_v4_has_122_even_bits(self):
+        ids = [uuid.UUID(x).int for x in self.lines("-t", "v4", "-n", "4000")]
+        ones = [sum(x >> bit & 1 for x in ids) for bit in range(128)]
+        fixed = {bit: count for bit, count in enumerate(ones)
+                 if abs(count - 2000) > 250}
+        self.assertEqual(fixed, {62: 0, 63: 4000, 76: 0, 77: 0, 78: 4000, 79: 0})
+
+    def test_counts(self):
+        for text, count in (("0", 0), ("010", 10), ("1.5k", 1500),
+                            ("2e3", 2000), ("1_366", 1366)):
+            self.assertEqual(len(self.call("-n", text, "--to", "raw").stdout),
+                             16 * count)
+        for text in "-1", "", "1.000", "1,000", "ten", "0x10", "1.0001k", "1Q":
+            self.refused("--count", "-n", text)
+        self.refused("1000000000000", "-n", "2T")
+        self.refused("larger than", "-n", "1e20")
+
+    def test_upper_case(self):
+        self.assertRegex(self.out("--upper"), "^[0-9A-F-]{36}$")
+        for args in ("-t", "ksuid"), ("-t", "nanoid"), ("--to", "base58"):
+            self.refused("another ID", "--upper", *args)
+
+
+class Backfill(Case):
+    def test_ids_have_the_time_and_rise(self):
+        for kind in "v7", "ulid", "v6":
+            ids = self.lines("-t", kind, "-n", "40k", "--at", "@1645557742")
+            self.assertRising(ids)
+            for text in ids[0], ids[-1]:
+                self.assertHas(self.inspect(text), unix_ms=V7_MS)
+
+    def test_two_runs_share_no_id(self):
+        ids = [x for _ in "ab" for x in self.lines("-n", "1k", "--at", "@1")]
+        self.assertEqual(len(set(ids)), 2000)
+        self.assertEqual({uuid.UUID(x).version for x in ids}, {7})
+
+    def test_each_end_of_each_range(self):
+        for kind, inside, outside in (
+                ("v7", "1970-01-01", "@-0.001"),
+                ("v7", "@281474976710.655", "@281474976710.656"),
+                ("v1", "1582-10-15", "1582-10-14T23:59:59.999Z"),
+                ("v6", "5236-03-31", "5236-04-01"),
+                ("ksuid", "@1400000000", "@1399999999.9"),
+                ("ksuid", "@5694967295", "@5694967296")):
+            self.call("-t", kind, "--at", inside)
+            self.refused("holds", "-t", kind, "--at", outside)
+        self.refused("no time", "-t", "v4", "--at", "now")
+        self.refused("could repeat", "-t", "snowflake", "--at", "now")
+
+
+class Decided(Case):
+    def test_examples_of_rfc_9562(self):
+        for args, text in (
+                (("v3", *DNS), "5df41881-3aed-3515-88a7-2f4a814cf09e"),
+                (("v5", *DNS), "2ed6657d-e927-568b-95e1-2665a8aea6a2"),
+                (("v8", *DNS), "5c146b14-3c52-8afd-938a-375d0df1fbf6"),
+                (("v8", "--bits", "2489E9AD2EE2FE004EC932D5F69181C0"),
+                 "2489e9ad-2ee2-8e00-8ec9-32d5f69181c0"),
+                (("nil",), str(uuid.UUID(int=0))),
+                (("max",), str(uuid.UUID(int=2**128 - 1)))):
+            self.assertEqual(self.out("-t", *args), text)
+
+    def test_a_name_is_its_bytes(self):
+        for name in b"", "人".encode(), b" Caf\xe9\r\n", b"a\0b", b"x" * 99999:
+            digest = hashlib.sha1(uuid.UUID(V7).bytes + name).digest()
+            wanted = str(uuid.UUID(bytes=digest[:16], version=5))
+            args = "-t", "v5", "--namespace", V7
+            self.assertEqual(self.out(*args, "--name-file", "-", stdin=name),
+                             wanted)
+            if b"\0" not in name:
+                self.assertEqual(self.out(*args, "--name", name), wanted)
+
+    def test_no_option_is_ignored(self):
+        self.refused("--namespace", "-t", "v5", "--name", "x")
+        self.refused("--name", "-t", "v5", "--namespace", "dns")
+        self.refused("--bits", "-t", "v8")
+        self.refused("the same each time", "-t", "v5", *DNS, "-n", "2")
+        self.refused("only for", *DNS)
+        self.refused("only for", "--length", "5")
+        self.refused("only for", "--pad")
+        self.refused("twice", "-n", "1", "-n", "2")
+        self.refused("not made", "-t", "v2")
+        self.refused("--to", "-t", "hex")
+
+
+class NanoID(Case):
+    def test_default(self):
+        ids = self.lines("-t", "nanoid", "-n", "500")
+        self.assertEqual({len(x) for x in ids}, {21})
+        self.assertRegex("".join(ids), "^[A-Za-z0-9_-]+$")
+        self.assertEqual(len(set("".join(ids))), 64)
+
+    def test_no_bias_for_any_size_of_alphabet(self):
+        for size in 2, 3, 36, 129, 200, 256:
+            alphabet = "".join(chr(0x4e00 + i) for i in range(size))
+            counts = Counter(self.out("-t", "nanoid", "--alphabet", alphabet,
+                                      "--length", "1000", "-n", "200"))
+            mean = 200000 / size
+            for symbol in alphabet:
+                self.assertLess(abs(counts[symbol] - mean), 7 * mean**0.5, size)
+
+    def test_an_id_reads_back_whatever_its_alphabet(self):
+        args = "--alphabet", "\"'é😀", "--length", "4"
+        ids = self.lines("-t", "nanoid", "-n", "100", *args)
+        found = self.objects("inspect", "--as", "nanoid", *args,
+                             stdin="\r\n".join(ids))
+        self.assertEqual([x["canonical"] for x in found], ids)
+
+    def test_bad_settings(self):
+        many = "".join(map(chr, range(0x100, 0x201)))
+        for cause, alphabet in (("at least 2", "a"), ("repeats", "abca"),
+                                ("UTF-8", b"a\xff"), ("control", "a\nb"),
+                                ("256", many)):
+            self.refused(cause, "-t", "nanoid", "--alphabet", alphabet)
+        for length in "0", "1025":
+            self.refused("1 to 1024", "-t", "nanoid", "--length", length)
+
+
+class Sqids(Case):
+    def encode(self, *args):
+        return self.out("-t", "sqids", *args)
+
+    def test_examples_of_the_specification(self):
+        self.assertEqual(self.encode("1", "2", "3"), "86Rf07")
+        self.assertEqual(self.encode("--min-length", "10", "1", "2", "3"),
+                         "86Rf07xd4z")
+        self.assertEqual(self.encode("4572721"), "JExTR")
+
+    def test_a_blocklist_replaces_the_default(self):
+        empty = self.file("empty", "")
+        self.assertEqual(self.encode("--blocklist", empty, "4572721"), "aho1e")
+        for words in "86rf07\n", "\ufeffxyz\r\n 86RF07 \r\n", '["86Rf07"]':
+            args = "--blocklist", self.file("words", words)
+            self.assertEqual(self.encode(*args, "1", "2", "3"), "se8ojk")
+            self.assertHas(self.inspect("se8ojk", "--as", "sqids", *args),
+                           numbers=["1", "2", "3"])
+
+    def test_a_blocklist_that_leaves_nothing(self):
+        self.refused("every ID", "-t", "sqids", "--alphabet", "abc", "0",
+                     "--min-length", "3",
+                     "--blocklist", self.file("words", "cab abc bca"))
+
+    def test_limits(self):
+        numbers = [str(2**64 - 1)] * 1000
+        text = self.encode("--alphabet", "abc", *numbers)
+        (fields,) = self.objects("inspect", "--as", "sqids",
+                                 "--alphabet", "abc", stdin=text)
+        self.assertEqual(fields["numbers"], numbers)
+        self.refused("1000", "-t", "sqids", "0", *numbers)
+        self.refused("larger than", "-t", "sqids", str(2**64))
+        self.refused("0 to 255", "-t", "sqids", "--min-length", "256", "1")
+        self.refused("1 MiB", "-t", "sqids", "--blocklist", "/dev/zero", "1")
+
+
+tap.main()

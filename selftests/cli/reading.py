@@ -1,0 +1,193 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""inspect and convert: fields, spellings, refusals, and every form."""
+
+import base64
+import random
+import uuid
+
+import tap
+from command import V7, V7_MS, Case, ulid_of
+
+BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+
+
+def base58_of(data):
+    value, text = int.from_bytes(data, "big"), ""
+    while value:
+        value, digit = divmod(value, 58)
+        text = BASE58[digit] + text
+    return "1" * (len(data) - len(data.lstrip(b"\0"))) + text
+
+
+FORMS = {
+    "text": str,
+    "hex": lambda x: x.hex,
+    "urn": lambda x: x.urn,
+    "ulid": lambda x: ulid_of(x.int),
+    "base64url": lambda x: base64.urlsafe_b64encode(x.bytes).decode()[:22],
+    "base58": lambda x: base58_of(x.bytes),
+    "guid-bytes": lambda x: x.bytes_le.hex(),
+    "int": lambda x: str(x.int),
+}
+
+
+class Inspect(Case):
+    def test_examples_of_rfc_9562(self):
+        for version, text in ((1, "C232AB00-9414-11EC-B3C8-9F6BDECED846"),
+                              (6, "1EC9414C-232A-6B00-B3C8-9F6BDECED846")):
+            self.assertHas(self.inspect(text), version=version, unix_ms=V7_MS,
+                           clock_seq=0x33c8, node="9f6bdeced846",
+                           canonical=text.lower(), mac_address=None)
+        self.assertEqual(self.inspect(V7), {
+            "format": "uuid", "canonical": V7, "hex": V7.replace("-", ""),
+            "version": 7, "variant": "rfc9562", "unix_ms": V7_MS,
+            "time": "2022-02-22T19:22:22.000Z"})
+
+    def test_a_fraction_only_when_asked(self):
+        self.assertHas(self.inspect(V7, "--precise"), unix_ms=V7_MS,
+                       time="2022-02-22T19:22:22.0007976Z")
+
+    def test_times_are_signed_and_wide(self):
+        self.assertHas(self.inspect("bf2eb110-d788-1003-aa59-ce1e9e293641"),
+                       unix_ms=-12111152074684)
+        self.assertHas(self.inspect("00000000-0000-1000-8000-010000000000"),
+                       time="1582-10-15T00:00:00.0000000Z")
+        self.assertHas(self.inspect("7" + "Z" * 25),
+                       time="10889-08-02T05:31:50.655Z")
+        self.assertHas(self.inspect("1f0e4913-6530-6eec-a6da-d0c1b525246e"),
+                       unix_ms=1766997278128)
+
+    def test_other_variants_have_no_version_or_time(self):
+        for digit, variant in ("7", "ncs"), ("c", "microsoft"), ("e", "future"):
+            self.assertHas(self.inspect(V7[:19] + digit + V7[20:]),
+                           variant=variant, version=None, unix_ms=None)
+
+    def test_a_real_mac_address_is_pointed_out(self):
+        shown = self.out("inspect", str(uuid.NAMESPACE_DNS))
+        self.assertIn("00:c0:4f:d4:30:c8", shown)
+        self.assertIn("real MAC address", shown)
+        self.assertNotIn("MAC", self.out("inspect", self.out("-t", "v1")))
+
+    def test_a_bare_number_shows_plausible_presets_first(self):
+        found = self.objects("inspect", "175928847299117063")
+        self.assertEqual(len(found), 5)
+        self.assertHas(found[1], layout="discord", plausible=True, worker=1,
+                       process=0, sequence=7, unix_ms=1462015105796)
+        # A day past the epoch, but for Instagram only half a day.
+        found = self.objects("inspect", str(86400000 << 22))
+        self.assertEqual([x["plausible"] for x in found], [True] * 4 + [False])
+        self.assertEqual(found[-1]["layout"], "instagram")
+        self.assertEqual({x["layout"] for x in self.objects("inspect", str(2**63))},
+                         {"discord", "instagram"})
+
+    def test_custom_layouts(self):
+        layout = "time=39,node=6,sequence=8,epoch=2020-01-01T00:00:00Z,unit=10"
+        value = str(5 << 14 | 3 << 8 | 2)
+        self.assertHas(self.inspect(value, "--as", layout), layout=layout,
+                       unix_ms=1577836800050, node=3, sequence=2)
+        self.assertHas(self.inspect(value, "--layout", layout + ",node-low"),
+                       node=2, sequence=12)
+        self.refused("too large", "inspect", "--as", layout, str(2**53),
+                     status=1)
+        self.assertHas(self.inspect("5", "--as", "time=1,node=0,sequence=63,epoch=0"),
+                       sequence="5")
+
+    def test_bad_layouts(self):
+        for cause, layout in (
+                ("64 bits", "time=43,node=10,sequence=12,epoch=0"),
+                ("needs", "time=41,node=10,sequence=12"),
+                ("twice", "time=41,time=41"),
+                ("unix ms", "time=41,node=1,sequence=1,epoch=1577836800"),
+                ("1970", "time=41,node=1,sequence=1,epoch=1969-12-31"),
+                ("60000", "time=41,node=1,sequence=1,epoch=0,unit=0"),
+                ("not one of", "twiter")):
+            self.refused(cause, "inspect", "--as", layout, "1")
+
+    def test_spellings(self):
+        bare = V7.replace("-", "")
+        for text in (V7.upper(), bare, "{%s}" % bare, f"URN:uuid:{V7}",
+                     f"0x{bare}", f"\\x{bare}", f' "({V7})"\r\n',
+                     f"\ufeff{V7}\u00a0", str(int(bare, 16))):
+            self.assertHas(self.inspect(text), canonical=V7)
+        self.assertHas(self.inspect("0" + "L" * 12 + "i" * 12 + "o"),
+                       canonical="0" + "1" * 24 + "0")
+
+    def test_refusals_name_the_cause(self):
+        for cause, text, *args in (
+                ("8-4-4-4-12", V7 + "-"), ("fewer than 32", V7[:-1]),
+                ("\\xd0\\xb0", V7[:-1] + "а"), ("empty", " "),
+                ("above 128", "8" + "Z" * 25), ("a U", "0" + "U" * 25),
+                ("letters and digits", "0" + "?" * 26),
+                ("above 160", "aWgEPTl1tmebfsQzFP4bxwgy80W"),
+                ("--as", "AX8i4nmwfMOYxNwMDAc5jw"), ("rounded", "1.76E+17"),
+                ("column", V7 + ",7"), ("negative", "-5"),
+                ("sign bit", str(2**63), "--as", "twitter"),
+                ("version", V7, "--as", "v4"),
+                ("--min-length", "86Rf07xd4z", "--as", "sqids"),
+                ("--file", "/dev/null")):
+            self.refused(cause, "inspect", *args, "--", text, status=1)
+        self.refused("empty", "inspect", stdin="\n", status=1)
+
+    def test_an_id_that_starts_with_a_hyphen(self):
+        for letter in "fhx-":
+            text = "-" + letter + "1AY8wikMaVvXwP42H8_"
+            self.refused("put --", "inspect", text)
+            self.assertHas(self.inspect(text), format="nanoid", canonical=text)
+
+    def test_goes_on_after_a_bad_id(self):
+        path = self.file("ids", f"id\n{V7}\nx\n{V7}\n")
+        done = self.call("inspect", "--json", "-f", path, status=1)
+        self.assertEqual(done.stdout.count(b"\n"), 2)
+        self.assertRegex(done.stderr.decode(), "ids: line 1:.*\n.*ids: line 3:")
+
+
+class Convert(Case):
+    def setUp(self):
+        rng = random.Random(9562)
+        values = [0, 2**128 - 1, *(rng.getrandbits(n) for n in range(1, 129))]
+        self.ids = [uuid.UUID(int=value) for value in values]
+        self.text = "".join(f"{x}\n" for x in self.ids)
+
+    def test_every_form_both_ways(self):
+        for form, spell in FORMS.items():
+            wanted = [spell(x) for x in self.ids]
+            self.assertEqual(self.lines("convert", "--to", form, stdin=self.text),
+                             wanted)
+            self.assertEqual(self.out("convert", "--as", form, "--to", "text",
+                                      stdin="\n".join(wanted)) + "\n", self.text)
+
+    def test_raw_is_big_endian(self):
+        raw = b"".join(x.bytes for x in self.ids)
+        self.assertEqual(self.call("convert", "--to", "raw", stdin=self.text).stdout,
+                         raw)
+        args = "convert", "--as", "raw", "--to", "hex"
+        # Bytes that would be a byte order mark and blanks in text.
+        for data in raw, b"\xff\xfe" + b" " * 29 + b"\n":
+            self.assertEqual("".join(self.lines(*args, stdin=data)), data.hex())
+        self.refused("middle", *args, stdin=b" " * 15, status=1)
+
+    def test_padded_numbers_sort_as_text(self):
+        ordered = "\n".join(map(str, sorted(set(self.ids))))
+        for form in "int", "base58":
+            padded = self.lines("convert", "--to", form, "--pad", stdin=ordered)
+            self.assertRising(padded)
+            self.assertEqual(self.out("convert", "--as", form, "--to", "text",
+                                      stdin="\n".join(padded)), ordered)
+        self.assertEqual(self.out("convert", "--as", "twitter", "--to", "int",
+                                  "--pad", "9999"), "9999".zfill(20))
+
+    def test_nothing_is_cut_or_guessed(self):
+        for cause, text, *args in (
+                ("160 bits", "0ujtsYcgvSTl8PAuAdqWYSMnLOv"),
+                ("--as int", "12345"), ("no other forms", "V1StGXR8_Z5jdHi6B-myT"),
+                ("2^128", str(2**128), "--as", "int"),
+                ("16 bytes", "z" * 22, "--as", "base58"),
+                ("16 bytes", "abc", "--as", "base58"),
+                ("16 bytes", "e2227f01", "--as", "guid-bytes"),
+                ("the last being", "A" * 21 + "B", "--as", "base64url"),
+                ("ASCII", "é" + "A" * 20, "--as", "base64url")):
+            self.refused(cause, "convert", "--to", "text", *args, text, status=1)
+
+
+tap.main()
