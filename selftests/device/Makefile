@@ -5,7 +5,7 @@
 TEST_GEN_PROGS := read fill errors partial huge uring page order truetime random
 TEST_PROGS := readers.py
 
-ifneq ($(filter x86_64-%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),)
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS += fill32 errors32
 endif
 

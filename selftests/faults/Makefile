@@ -6,7 +6,7 @@
 TEST_GEN_PROGS := params layouts grants refusals waiting clocks suspend floor \
 	around unload pages sharing privilege flood mix
 
-ifneq ($(filter x86_64-%,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),)
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS += mix32
 endif
 

@@ -10,8 +10,13 @@
 #define HOG_STEP  (4 << 20)
 #define SPARE_KIB (24 << 10)
 
-FIXTURE_LOADED_WITH(around, LONG_HOLD);
-QUICK_AND_SLOW(around, 1, 10);
+FIXTURE_LOADED_WITH(around, LONG_HOLD)
+{
+	int rounds;
+};
+
+VARIANT(around, quick, 1);
+VARIANT(around, slow, 10);
 
 static struct crowd *start_behind_the_clock(unsigned int flags)
 {

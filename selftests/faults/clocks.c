@@ -19,8 +19,13 @@ static bool tells_true_time(void)
 	return before - SLACK <= ns && ns <= wall_ns() + SLACK;
 }
 
-FIXTURE_LOADED_WITH(steps, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(steps, 10, 200);
+FIXTURE_LOADED_WITH(steps, DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(steps, quick, 10);
+VARIANT(steps, slow, 200);
 
 TEST_F(steps, of_any_size_keep_the_order)
 {

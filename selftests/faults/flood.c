@@ -10,8 +10,13 @@
 #define FLOODERS_MAX 16
 #define HOLD_US	     50
 
-FIXTURE_LOADED_WITH(flood, "hold_us=50 " DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(flood, 15, 100);
+FIXTURE_LOADED_WITH(flood, "hold_us=50 " DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(flood, quick, 15);
+VARIANT(flood, slow, 100);
 
 static void __attribute__((noreturn)) flood(bool huge, atomic_int *started)
 {

@@ -146,8 +146,13 @@ TEST_F(reset, brings_every_cpu_back_and_leaves_snowflakes)
 	EXPECT_EQ(1, count_logged(log, "reset by"));
 }
 
-FIXTURE_LOADED_WITH(under_load, LONG_HOLD);
-QUICK_AND_SLOW(under_load, 4, 100);
+FIXTURE_LOADED_WITH(under_load, LONG_HOLD)
+{
+	int rounds;
+};
+
+VARIANT(under_load, quick, 4);
+VARIANT(under_load, slow, 100);
 
 TEST_F(under_load, nothing_old_is_revived)
 {

@@ -144,7 +144,7 @@ static long (*const operations[])(int fd) = {
 #endif
 };
 
-static void __attribute__((noreturn)) meddle(atomic_long *calls)
+static void meddle(atomic_long *calls)
 {
 	require(!pipe(pipe_ends));
 	for (;; ++*calls) {
@@ -212,8 +212,13 @@ static void administer_once(struct crowd *crowd, const pid_t *meddlers)
 	}
 }
 
-FIXTURE_LOADED_WITH(mix, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(mix, 25, 2000);
+FIXTURE_LOADED_WITH(mix, DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(mix, quick, 25);
+VARIANT(mix, slow, 2000);
 
 TEST_F(mix, breaks_no_promise)
 {

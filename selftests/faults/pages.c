@@ -103,8 +103,13 @@ TEST_F(blocking, page_holds_up_nobody_else)
 	crowd_stop(crowd);
 }
 
-FIXTURE_LOADED_WITH(vanishing, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(vanishing, 10, 200);
+FIXTURE_LOADED_WITH(vanishing, DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(vanishing, quick, 10);
+VARIANT(vanishing, slow, 200);
 
 struct saboteur {
 	int memory;

@@ -15,6 +15,9 @@
 #include "../device/support/ring.h"
 #include "support/test.h"
 
+#define COUNTERS \
+	"/sys/class/misc/{uuid7,snowflake}/{ids,last_id,re*,turns,prefetches,waits}"
+
 FIXTURE_LOADED_WITH(root, DEFAULT_PARAMETERS);
 
 static void try_to_write(struct __test_metadata *_metadata, int fd, char *page)
@@ -72,9 +75,7 @@ TEST_F(root, alone_reads_the_counters)
 	struct stat st;
 	glob_t files;
 
-	ASSERT_EQ(0, glob("/sys/class/misc/{uuid7,snowflake}/"
-			  "{*ids,last_id,re*,turns,prefetches,waits}",
-			  GLOB_BRACE, NULL, &files));
+	ASSERT_EQ(0, glob(COUNTERS, GLOB_BRACE, NULL, &files));
 	EXPECT_EQ(13, files.gl_pathc);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		ASSERT_EQ(0, stat(files.gl_pathv[i], &st));

@@ -4,8 +4,13 @@
 
 #define READERS 6
 
-FIXTURE_LOADED_WITH(shared, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(shared, 200, 3000);
+FIXTURE_LOADED_WITH(shared, DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(shared, quick, 200);
+VARIANT(shared, slow, 3000);
 
 struct job {
 	struct ledger *ledger;

@@ -116,8 +116,13 @@ static int64_t held_kib(void)
 	       get_number("/proc/meminfo", "Percpu:");
 }
 
-FIXTURE_LOADED_WITH(cycles, DEFAULT_PARAMETERS);
-QUICK_AND_SLOW(cycles, 5, 1000);
+FIXTURE_LOADED_WITH(cycles, DEFAULT_PARAMETERS)
+{
+	int rounds;
+};
+
+VARIANT(cycles, quick, 5);
+VARIANT(cycles, slow, 1000);
 
 TEST_F(cycles, race_with_callers_and_keep_the_order)
 {

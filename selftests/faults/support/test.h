@@ -51,32 +51,25 @@ static inline void machine_restore(const struct machine *machine)
 
 /*
  * A fixture whose tests start on a module freshly loaded with @parameters.
- * However a test ends, the clock and the CPUs are put back.
+ * However a test ends, the clock and the CPUs are put back. The fields of
+ * its variants may follow, in braces; the plan picks "quick" or "slow" ones.
  */
-#define FIXTURE_LOADED_WITH(fixture, parameters) \
-	FIXTURE(fixture)                         \
-	{                                        \
-		struct machine machine;          \
-	};                                       \
-	FIXTURE_TEARDOWN_PARENT(fixture)         \
-	{                                        \
-		machine_restore(&self->machine); \
-	}                                        \
-	FIXTURE_SETUP(fixture)                   \
-	{                                        \
-		machine_note(&self->machine);    \
-		reload("%s", parameters);        \
-	}                                        \
+#define FIXTURE_LOADED_WITH(fixture, parameters)               \
+	static const char fixture##_parameters[] = parameters; \
+	FIXTURE(fixture)                                       \
+	{                                                      \
+		struct machine machine;                        \
+	};                                                     \
+	FIXTURE_TEARDOWN_PARENT(fixture)                       \
+	{                                                      \
+		machine_restore(&self->machine);               \
+	}                                                      \
+	FIXTURE_SETUP(fixture)                                 \
+	{                                                      \
+		machine_note(&self->machine);                  \
+		reload("%s", fixture##_parameters);            \
+	}                                                      \
 	FIXTURE_VARIANT(fixture)
-
-/* Runs a fixture's tests twice; the plan picks one by its name. */
-#define QUICK_AND_SLOW(fixture, quick_rounds, slow_rounds) \
-	FIXTURE_VARIANT(fixture)                           \
-	{                                                  \
-		int rounds;                                \
-	};                                                 \
-	VARIANT(fixture, quick, quick_rounds);             \
-	VARIANT(fixture, slow, slow_rounds)
 
 static inline int run_fault_tests(int argc, char **argv)
 {
