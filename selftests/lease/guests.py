@@ -7,6 +7,7 @@ etcd. One guest runs 6.1 and the other 6.12.
 """
 
 import errno
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,10 +35,12 @@ class Guests(Scenarios, Case):
     def setUpClass(cls):
         cls.etcd = cls.enterClassContext(Etcd(3))
         network, cls.urls = forwards(cls.etcd)
+        share = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         # QEMU ends with the thread that started it, so the pool must last.
         pool = cls.enterClassContext(ThreadPoolExecutor(2))
         boots = {name: pool.submit(Guest, Machine(
-            kernel=kernel, cpus=1, cpu="qemu64", parameters="", network=network))
+            kernel=kernel, cpus=1, cpu="qemu64", parameters="", network=network,
+            share=share))
             for name, kernel in (("a", "6.12"), ("b", "6.1"))}
         cls.guests = {name: cls.enterClassContext(boot.result())
                       for name, boot in boots.items()}

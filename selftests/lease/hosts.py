@@ -200,7 +200,12 @@ class GuestHost(Host):
         return GuestProcess(self, words, output)
 
     def read(self, name):
-        return self.run(["cat", self.folder / name]).stdout
+        share = self.guest.machine.share
+        if not share:
+            return self.run(["cat", self.folder / name]).stdout
+        # On a busy machine, IDs pile up faster than a serial port sends them.
+        self.run(f"cat {self.folder / name} >{share}/{self.name} 2>/dev/null")
+        return (share / self.name).read_text()
 
     def load(self):
         self.guest.load_module("")

@@ -52,7 +52,7 @@ class Scenarios:
     def kill_at_each(self, host, calls):
         """Each run follows a reload, with the clock behind the IDs so far."""
         host.set_clock(-HOUR)
-        kills = 0
+        kills, granted_ms = 0, host.info().until_ms
         for call in (*host.KERNEL_CALLS, *calls):
             for nth in itertools.count(1):
                 host.load()
@@ -61,7 +61,9 @@ class Scenarios:
                     "strace", "-o", "/dev/null", "-e", f"trace={call}", "-e",
                     f"inject={call}:signal=KILL:when={nth}",
                     *host.command("--once", "--timeout", "1m")])
-                if granted_ms := host.info().until_ms:
+                if (info := host.info()).until_ms:
+                    self.assertGreaterEqual(info.from_ms, granted_ms)
+                    granted_ms = info.until_ms
                     self.assertLessEqual(granted_ms, self.record_ms(host))
                     host.expect(lambda: host.ids()[count:], "IDs")
                 if done.returncode not in (-9, 137):
