@@ -188,20 +188,9 @@ static bool on_device(void)
 	       backend == UUID7_BACKEND_DEVICE;
 }
 
-TEST(threads_in_turn)
-{
-	EXPECT_TRUE(run(false, false));
-}
-
 TEST(threads_running_free)
 {
 	EXPECT_TRUE(run(false, true));
-}
-
-TEST(processes_in_turn)
-{
-	NEED(on_device(), "the module");
-	EXPECT_TRUE(run(true, false));
 }
 
 TEST(processes_running_free)
@@ -281,6 +270,23 @@ TEST(streams_rise_side_by_side)
 		threads[i] = start_thread(draw_stream, &flags[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		EXPECT_EQ(0, pthread_join(threads[i], NULL));
+}
+
+/*
+ * A hand-off on a loaded host outlasts the usual hold, and the timer would then
+ * hide a missing check of the turn. These come last, as they change the module.
+ */
+TEST(threads_in_turn)
+{
+	reload_module(LONG_HOLD);
+	EXPECT_TRUE(run(false, false));
+}
+
+TEST(processes_in_turn)
+{
+	reload_module(LONG_HOLD);
+	NEED(on_device(), "the module");
+	EXPECT_TRUE(run(true, false));
 }
 
 TEST_HARNESS_MAIN

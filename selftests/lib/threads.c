@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Threads and signal handlers: many, racing, stalled, cancelled and gone. */
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <liburing.h>
@@ -55,8 +56,14 @@ TEST(one_thread_takes_one_descriptor)
 	EXPECT_EQ(module_loaded(), descriptors_for(1));
 }
 
+/* On one CPU: a guest on a loaded host stalls in a thousand TLB shootdowns. */
 TEST(a_thousand_threads_take_one_descriptor)
 {
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
 	EXPECT_EQ(module_loaded(), descriptors_for(THREADS_MAX));
 }
 
