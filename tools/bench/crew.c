@@ -30,7 +30,7 @@ static bool crew_await(struct crew *crew, atomic_uint *count)
 
 uint64_t crew_start(struct crew *crew)
 {
-	uint64_t none = 0;
+	unsigned long long none = 0;
 
 	crew->ready++;
 	if (!crew_await(crew, &crew->ready))

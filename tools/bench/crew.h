@@ -56,7 +56,7 @@ struct crew {
 	bool weigh; /* measure memory */
 	atomic_uint ready;
 	atomic_uint finished;
-	_Atomic uint64_t start_ns;
+	atomic_ullong start_ns;
 	atomic_int error; /* the first negative errno */
 	atomic_bool refused; /* which came from opening the path */
 	struct baton baton;
