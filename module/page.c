@@ -53,9 +53,14 @@ void uuid7_page_arm(void)
 	 * rely on the timer that has just fired, and keep its batch for ever.
 	 */
 	smp_mb();
-	if (!test_bit(0, &armed) && !test_and_set_bit(0, &armed))
+	if (test_bit(0, &armed))
+		return;
+	/* Others rely on the bit at once, so the timer must follow at once. */
+	preempt_disable();
+	if (!test_and_set_bit(0, &armed))
 		hrtimer_start(&hold_timer, (u64)uuid7_hold_us * NSEC_PER_USEC,
 			      HRTIMER_MODE_REL_HARD);
+	preempt_enable();
 }
 
 static vm_fault_t status_fault(struct vm_fault *vmf)
