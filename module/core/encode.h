@@ -52,8 +52,8 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 	__u64 dash = '-';
 
 	if (format == UUID7_FORMAT_RAW) {
-		prefix.word[0] = __builtin_bswap64(high);
-		prefix.word[1] = __builtin_bswap64(low);
+		prefix.word[0] = __swab64(high);
+		prefix.word[1] = __swab64(low);
 		prefix.word[2] = 0;
 	} else if (format == UUID7_FORMAT_TEXT) {
 		prefix.word[0] = uuid7_hex8(high >> 32);

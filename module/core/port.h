@@ -9,6 +9,7 @@
 #define UUID7_CORE_PORT_H
 
 #include <asm/byteorder.h>
+#include <linux/swab.h>
 #include <linux/types.h>
 
 #ifdef __KERNEL__
@@ -79,7 +80,7 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 
 #endif /* __KERNEL__ */
 
-static inline __u64 uuid7_min(__u64 a, __u64 b)
+static __always_inline __u64 uuid7_min(__u64 a, __u64 b)
 {
 	return a < b ? a : b;
 }
