@@ -30,7 +30,7 @@ static int uuid7_open(struct inode *inode, struct file *filp)
 	file->mode.format = node->format;
 	/* Even in file order, IDs follow all those from before the open. */
 	atomic64_set(&file->last.value, uuid7_word_read(uuid7_newest));
-	uuid7_place_init(&file->place, true);
+	uuid7_place_init(&file->place);
 	mutex_init(&file->lock);
 
 	filp->private_data = file;

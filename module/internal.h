@@ -111,7 +111,7 @@ void uuid7_clone_info(struct uuid7_info *info);
 extern const struct uuid7_source uuid7_snowflake_source;
 int uuid7_snowflake_init(int node);
 void uuid7_snowflake_exit(void);
-void uuid7_place_init(struct uuid7_place *place, bool polls);
+void uuid7_place_init(struct uuid7_place *place);
 void uuid7_place_leave(struct uuid7_place *place);
 int uuid7_snowflake_grant(const struct uuid7_grant *grant);
 void uuid7_snowflake_fork(void);

@@ -40,7 +40,10 @@ static struct refusal {
 	  "the node is too large for the layout; choose a smaller one" },
 };
 
-/* Guards the three below and every place in the line. The timer takes it. */
+/*
+ * Guards the three below and every place in the line. The timer takes it in a
+ * softirq, since waking a long line is too much work for a hard interrupt.
+ */
 static DEFINE_SPINLOCK(flake_lock);
 static struct uuid7_flake flake;
 static struct uuid7_queue queue;
@@ -73,25 +76,21 @@ static void read_clock(struct uuid7_clock *clock)
 }
 
 /* The clocks are read under the lock, so the boot clock never seems to fall. */
-static unsigned long lock_flake(struct uuid7_clock *clock)
-	__acquires(&flake_lock)
+static void lock_flake(struct uuid7_clock *clock) __acquires(&flake_lock)
 {
-	unsigned long irq;
-
-	spin_lock_irqsave(&flake_lock, irq);
+	spin_lock_bh(&flake_lock);
 	read_clock(clock);
-	return irq;
 }
 
-static void unlock_flake(const struct uuid7_clock *clock, unsigned long irq)
+static void unlock_flake(const struct uuid7_clock *clock)
 	__releases(&flake_lock)
 {
 	u64 wait_ns = uuid7_queue_wait_ns(&queue, &flake, clock);
 
 	if (wait_ns && !hrtimer_is_queued(&line_timer))
 		hrtimer_start(&line_timer, clock->boot_ns + wait_ns,
-			      HRTIMER_MODE_ABS);
-	spin_unlock_irqrestore(&flake_lock, irq);
+			      HRTIMER_MODE_ABS_SOFT);
+	spin_unlock_bh(&flake_lock);
 }
 
 static void serve_line(const struct uuid7_clock *clock)
@@ -105,10 +104,10 @@ static void serve_line(const struct uuid7_clock *clock)
 static enum hrtimer_restart line_timer_fired(struct hrtimer *timer)
 {
 	struct uuid7_clock clock;
-	unsigned long irq = lock_flake(&clock);
 
+	lock_flake(&clock);
 	serve_line(&clock);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 	return HRTIMER_NORESTART;
 }
 
@@ -120,20 +119,20 @@ static void wake_place(struct uuid7_waiter *waiter)
 		&container_of(waiter, struct uuid7_place, waiter)->wait);
 }
 
-void uuid7_place_init(struct uuid7_place *place, bool polls)
+void uuid7_place_init(struct uuid7_place *place)
 {
-	place->waiter = (struct uuid7_waiter){ .polls = polls };
+	place->waiter = (struct uuid7_waiter){ .want = 1 };
 	init_waitqueue_head(&place->wait);
 }
 
 void uuid7_place_leave(struct uuid7_place *place)
 {
 	struct uuid7_clock clock;
-	unsigned long irq = lock_flake(&clock);
 
+	lock_flake(&clock);
 	uuid7_queue_leave(&queue, &place->waiter);
 	serve_line(&clock);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 }
 
 static int try_take(struct uuid7_file *file, struct uuid7_place *place,
@@ -143,19 +142,19 @@ static int try_take(struct uuid7_file *file, struct uuid7_place *place,
 	struct uuid7_waiter *polled = &file->place.waiter;
 	u8 random = get_random_u8();
 	struct uuid7_clock clock;
-	unsigned long irq;
 	int err;
 
 	uuid7_clone_check();
-	irq = lock_flake(&clock);
+	lock_flake(&clock);
 	/* A blocking read after a poll gets the share that the poll won. */
 	if (polled->share && !waiter->share && !waiter->next) {
 		swap(waiter->share, polled->share);
 		uuid7_queue_leave(&queue, polled);
 	}
 	waiter->want = want;
+	polled->want = want;
 	err = uuid7_queue_take(&queue, &flake, &clock, waiter, random, run);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 	return err;
 }
 
@@ -166,7 +165,7 @@ static int take_or_sleep(struct uuid7_file *file, u32 want,
 	struct uuid7_place place;
 	int err;
 
-	uuid7_place_init(&place, false);
+	uuid7_place_init(&place);
 	add_wait_queue(&place.wait, &entry);
 	while ((err = try_take(file, &place, want, run)) == -EAGAIN) {
 		if (signal_pending(current)) {
@@ -247,15 +246,13 @@ static __poll_t poll(struct file *filp, poll_table *table)
 	struct uuid7_waiter *waiter = &file->place.waiter;
 	struct uuid7_clock clock;
 	struct uuid7_unit unit;
-	unsigned long irq;
 	int count;
 
 	poll_wait(filp, &file->place.wait, table);
 	uuid7_clone_check();
-	irq = lock_flake(&clock);
-	waiter->want = waiter->want ?: UUID7_FLAKE_QUANTUM_MAX;
+	lock_flake(&clock);
 	count = uuid7_queue_ask(&queue, &flake, &clock, waiter, &unit);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 	if (count < 0)
 		return EPOLLIN | EPOLLRDNORM | EPOLLERR;
 	return count ? EPOLLIN | EPOLLRDNORM : 0;
@@ -271,16 +268,15 @@ const struct uuid7_source uuid7_snowflake_source = {
 int uuid7_snowflake_grant(const struct uuid7_grant *grant)
 {
 	struct uuid7_clock clock;
-	unsigned long irq;
 	int err;
 
 	uuid7_clone_check();
-	irq = lock_flake(&clock);
+	lock_flake(&clock);
 	err = uuid7_flake_grant(&flake, grant, &clock);
 	/* The timer may be set for a longer unit; unlocking sets it again. */
 	hrtimer_try_to_cancel(&line_timer);
 	serve_line(&clock);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 	return note_refusal(err);
 }
 
@@ -288,20 +284,20 @@ void uuid7_snowflake_fork(void)
 {
 	u64 nonce = uuid7_random_u64();
 	struct uuid7_clock clock;
-	unsigned long irq = lock_flake(&clock);
 
+	lock_flake(&clock);
 	uuid7_flake_void(&flake, nonce);
 	serve_line(&clock);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 }
 
 void uuid7_snowflake_info(struct uuid7_info *info)
 {
 	struct uuid7_clock clock;
-	unsigned long irq = lock_flake(&clock);
 
+	lock_flake(&clock);
 	uuid7_flake_info(&flake, &clock, info);
-	unlock_flake(&clock, irq);
+	unlock_flake(&clock);
 }
 
 /*
@@ -337,7 +333,7 @@ int __init uuid7_snowflake_init(int node)
 		ratelimit_set_flags(&r->limit, RATELIMIT_MSG_ON_RELEASE);
 	}
 	hrtimer_setup(&line_timer, line_timer_fired, CLOCK_BOOTTIME,
-		      HRTIMER_MODE_ABS);
+		      HRTIMER_MODE_ABS_SOFT);
 	uuid7_queue_init(&queue, wake_place);
 	read_clock(&clock);
 	uuid7_flake_init(&flake, uuid7_random_u64(), &clock);

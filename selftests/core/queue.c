@@ -56,9 +56,9 @@ static void tick(void)
 }
 
 /* The greedy run first and often; the modest caller runs last, and once. */
-static void compete(struct __test_metadata *_metadata, bool polls)
+TEST(greedy_callers_starve_nobody)
 {
-	struct caller greedy[GREEDY] = {}, modest = { .waiter.polls = polls };
+	struct caller greedy[GREEDY] = {}, modest = {};
 	__u64 asked_ms = NOW_MS, total = 0;
 
 	ASSERT_EQ(0, begin());
@@ -77,14 +77,54 @@ static void compete(struct __test_metadata *_metadata, bool polls)
 	EXPECT_GT(total, 4096000 / 100 * 99);
 }
 
-TEST(greedy_callers_starve_no_sleeper)
+TEST(a_caller_that_is_always_late_gets_an_id)
 {
-	compete(_metadata, false);
+	struct caller greedy[GREEDY] = {}, slow = {};
+
+	ASSERT_EQ(0, begin());
+	for (int ms = 0; ms < 1000; ms++) {
+		for (int i = 0; i < GREEDY; i++)
+			drain(&greedy[i]);
+		if (ms % 100 == 0)
+			drain(&slow);
+		tick();
+	}
+	EXPECT_GE(slow.ids, 9);
 }
 
-TEST(greedy_callers_starve_no_poller)
+/* Callers that were woken never run again, as in a throttled container. */
+static void outlast(struct __test_metadata *_metadata, __u64 step_back_ms)
 {
-	compete(_metadata, true);
+	struct caller busy = {}, gone[GREEDY] = {};
+	__u64 end_ns;
+
+	ASSERT_EQ(0, begin());
+	drain(&busy);
+	now.wall_ms -= step_back_ms;
+	for (int i = 0; i < GREEDY; i++)
+		ASSERT_EQ(-EAGAIN, take(&gone[i], ~0U));
+	for (end_ns = now.boot_ns + 100 * UUID7_NS_PER_MS;
+	     now.boot_ns < end_ns;) {
+		tick();
+		drain(&busy);
+	}
+	EXPECT_GT(busy.ids, 4096 * (step_back_ms ? 40 : 90));
+
+	pass_ns(UUID7_QUEUE_LATE_NS);
+	tick();
+	ASSERT_EQ(0, take(&busy, 1));
+	EXPECT_EQ(0, queue.promised);
+	EXPECT_EQ(0, uuid7_queue_wait_ns(&queue, &flake, &now));
+}
+
+TEST(callers_that_never_return_stall_nobody)
+{
+	outlast(_metadata, 0);
+}
+
+TEST(nor_do_they_while_the_clock_is_behind)
+{
+	outlast(_metadata, 3600000);
 }
 
 TEST(the_timer_keeps_step_with_the_units)
@@ -96,27 +136,6 @@ TEST(the_timer_keeps_step_with_the_units)
 		drain(&many[i]);
 	tick();
 	EXPECT_EQ(900000, uuid7_queue_wait_ns(&queue, &flake, &now));
-}
-
-TEST(shares_of_pollers_that_never_return_lapse)
-{
-	struct caller first = {}, gone[GREEDY] = {};
-
-	ASSERT_EQ(0, begin());
-	drain(&first);
-	uuid7_queue_leave(&queue, &first.waiter);
-	for (int i = 0; i < GREEDY; i++) {
-		gone[i].waiter.polls = true;
-		ASSERT_EQ(-EAGAIN, take(&gone[i], ~0U));
-	}
-	tick();
-	ASSERT_EQ(-EAGAIN, take(&first, 1));
-	tick();
-	tick();
-	EXPECT_FALSE(first.asleep);
-	EXPECT_EQ(0, take(&first, 1));
-	EXPECT_EQ(0, queue.promised);
-	EXPECT_EQ(0, uuid7_queue_wait_ns(&queue, &flake, &now));
 }
 
 TEST(a_refusal_wakes_everyone)

@@ -4,7 +4,8 @@
  *
  * read() gives records without end, by default one ID a line. It returns
  * whole records whenever the buffer fits one. A smaller read takes the start
- * of a record, and the reads that follow return no more than its rest.
+ * of a record, and the reads that follow return no more than its rest. A short
+ * read does not mean that a node is drained: with EPOLLET, read until EAGAIN.
  *
  * A 128-bit ID is, from its most significant bit:
  *
