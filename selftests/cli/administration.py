@@ -26,8 +26,10 @@ def lease(node, from_ms, until_ms):
     """What uuid7-lease tells the kernel: UUID7_IOC_INFO, then UUID7_IOC_GRANT."""
     with open("/dev/snowflake", "r+b", buffering=0) as device:
         nonce = fcntl.ioctl(device, 0x80A0D702, bytes(160))[88:96]
-        fcntl.ioctl(device, 0x4038D712, TWITTER + struct.pack("3Q", node, from_ms, until_ms) +
-                    nonce + struct.pack("2I", 1, 0))
+        fcntl.ioctl(
+            device, 0x4038D712,
+            TWITTER + struct.pack("3Q", node, from_ms, until_ms) + nonce +
+            struct.pack("2I", 1, 0))
 
 
 class Floor(GuestCase):
@@ -52,7 +54,8 @@ class Floor(GuestCase):
         self.assertEqual(self.status()["counters"]["resets"], "1")
 
     def test_a_saved_floor_holds_over_a_reload(self):
-        self.assertIn(b"none to restore", self.call("floor", "--restore", self.path).stderr)
+        self.assertIn(b"none to restore",
+                      self.call("floor", "--restore", self.path).stderr)
         self.call("floor", v7_at(now_ms() + 3600000))
         last = self.out()
         self.call("floor", "--save", self.path)
@@ -105,19 +108,22 @@ class Snowflakes(GuestCase):
         self.assertHas(found, state="no_node", node=None)
         self.assertEqual(found["refusals"]["no_node"], "1")
         self.call("status", "--check", "--require-grant", status=1)
-        self.refused("in the future", "snowflake", "grant", "--node", "0", "--layout",
-                     "time=41,node=0,sequence=12,epoch=2200-01-01")
+        self.refused("in the future", "snowflake", "grant", "--node", "0",
+                     "--layout", "time=41,node=0,sequence=12,epoch=2200-01-01")
         self.refused("used up", "snowflake", "grant", "--node", "0", "--layout",
                      "time=20,node=0,sequence=12,epoch=2020-01-01")
 
     def test_ids_have_the_granted_fields(self):
         for layout, fields in (
-                ("twitter", {"datacenter": 1, "worker": 2}), ("discord", {"worker": 1, "process": 2}),
+                ("twitter", {"datacenter": 1, "worker": 2}),
+                ("discord", {"worker": 1, "process": 2}),
                 ("instagram", {"shard": 34}), ("sonyflake", {"machine": 34}),
                 ("sonyflake2", {"machine": 34}),
-                ("time=39,node=6,sequence=8,epoch=2025-01-01T00:00:00Z,unit=10", {"node": 34})):
+                ("time=39,node=6,sequence=8,epoch=2025-01-01T00:00:00Z,unit=10",
+                 {"node": 34})):
             before = now_ms()
-            self.call("snowflake", "grant", "--layout", layout, "--node", "34", "--force")
+            self.call("snowflake", "grant", "--layout", layout, "--node", "34",
+                      "--force")
             ids = self.lines("-t", layout, "-n", "1500", "--pad")
             self.assertRising(ids)
             found = self.inspect(ids[-1], "--as", layout)
@@ -129,10 +135,12 @@ class Snowflakes(GuestCase):
         self.call(*grant, "2")
         self.call(*grant, "2")
         self.refused("--force", *grant, "3")
-        self.refused("node 2 of layout twitter", *grant, "2", "--layout", "discord")
+        self.refused("node 2 of layout twitter", *grant, "2", "--layout",
+                     "discord")
         self.refused("another layout", "-t", "discord")
-        self.assertHas(self.status()["snowflake"], state="ok", node=2, layout="twitter",
-                       lease_left_seconds=None, epoch_end="2080-07-10T17:30:30.209Z")
+        self.assertHas(self.status()["snowflake"], state="ok", node=2,
+                       layout="twitter", lease_left_seconds=None,
+                       epoch_end="2080-07-10T17:30:30.209Z")
 
     def test_a_lease_and_its_end(self):
         lease(7, now_ms() - 60000, now_ms() - 30000)
@@ -141,13 +149,15 @@ class Snowflakes(GuestCase):
         self.assertRegex(self.out("status"), r"expired \d+ s ago")
         metrics = self.metrics()
         self.assertEqual(metrics["uuid7_snowflake_up"], 0)
-        self.assertEqual(metrics['uuid7_snowflake_refusals_total{cause="expired"}'], 1)
+        self.assertEqual(
+            metrics['uuid7_snowflake_refusals_total{cause="expired"}'], 1)
         self.assertLess(metrics["uuid7_snowflake_lease_left_seconds"], -29)
 
         lease(7, now_ms() + 600000, now_ms() + 900000)
         self.call("-t", "snowflake")
         found = self.status()["snowflake"]
-        self.assertTrue(200 < found["lease_left_seconds"] < 301 and found["lead_seconds"] > 400)
+        self.assertTrue(200 < found["lease_left_seconds"] < 301
+                        and found["lead_seconds"] > 400)
         self.assertEqual(self.out("status", "--check"), "ok")
         self.refused("has a lease", "snowflake", "grant", "--node", "7")
 
@@ -157,7 +167,8 @@ class Snowflakes(GuestCase):
             if line.startswith("# TYPE"):
                 typed.add(line.split()[2])
             elif not line.startswith("# HELP"):
-                match = re.fullmatch(r'((\w+)(?:\{(?:\w+="[^"]*",?)+\})?) (\S+)', line)
+                match = re.fullmatch(
+                    r'((\w+)(?:\{(?:\w+="[^"]*",?)+\})?) (\S+)', line)
                 self.assertIn(match[2], typed)
                 self.assertNotIn(match[1], samples)
                 samples[match[1]] = float(match[3])
@@ -167,12 +178,14 @@ class Snowflakes(GuestCase):
 class Status(GuestCase):
     def test_ids_come_from_the_device_and_are_counted(self):
         self.load("hold_us=300")
-        self.assertRising(self.lines("-n", "2000") + [self.out("tag", stdin="x")])
+        self.assertRising(
+            self.lines("-n", "2000") + [self.out("tag", stdin="x")])
         found = self.status()
         self.assertHas(found, backend="device", hold_us=300, cause=None,
                        stream={"transport": "io_uring"})
         self.assertEqual(found["counters"]["ids"], "2001")
-        self.assertEqual(Path("/sys/class/misc/uuid7/ids").read_text(), "2001\n")
+        self.assertEqual(
+            Path("/sys/class/misc/uuid7/ids").read_text(), "2001\n")
         self.assertHas(self.status(**NOBODY), backend="device", counters=None)
 
 

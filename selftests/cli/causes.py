@@ -35,18 +35,22 @@ class Causes(GuestCase):
 
     def test_in_a_container(self):
         self.load()
-        self.expect("node_absent", "--device /dev/uuid7", f"{OWN_DEV}; mount -t tmpfs sys /sys")
-        self.expect("wrong_node", "not the module's", f"{OWN_DEV}; mknod /dev/uuid7 c 1 5")
+        self.expect("node_absent", "--device /dev/uuid7",
+                    f"{OWN_DEV}; mount -t tmpfs sys /sys")
+        self.expect("wrong_node", "not the module's",
+                    f"{OWN_DEV}; mknod /dev/uuid7 c 1 5")
 
     def test_missing_or_refused(self):
         self.unload()
         self.addCleanup(self.load)
         self.expect("not_installed", os.uname().release, "true")
         # The host may have no /lib/modules to mount on, so give it a new root.
-        index = self.folder / "root/lib/modules" / os.uname().release / "modules.dep"
+        index = self.folder / "root/lib/modules" / os.uname(
+        ).release / "modules.dep"
         index.parent.mkdir(parents=True)
         index.write_text("updates/dkms/uuid7.ko.xz:\n")
-        self.expect("not_loaded", "modprobe uuid7", f"cd {self.folder}/root; {NEW_ROOT}", "chroot .")
+        self.expect("not_loaded", "modprobe uuid7",
+                    f"cd {self.folder}/root; {NEW_ROOT}", "chroot .")
         enforce = (f"mount --bind {self.file('yes', 'Y')} "
                    "/sys/module/module/parameters/sig_enforce")
         self.expect("signature_required", "module.sig_enforce", enforce)
@@ -54,8 +58,10 @@ class Causes(GuestCase):
                     f"{enforce}; mount -t tmpfs efi /sys/firmware; cd /sys/firmware; "
                     "mkdir -p efi/efivars; printf '\\6\\0\\0\\0\\1' "
                     ">efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c")
-        self.expect("modules_disabled", "at boot",
-                    f"mount --bind {self.file('one', '1')} /proc/sys/kernel/modules_disabled")
+        self.expect(
+            "modules_disabled", "at boot",
+            f"mount --bind {self.file('one', '1')} /proc/sys/kernel/modules_disabled"
+        )
         self.assertIn("not loaded", self.out("status", "--check", status=1))
         self.refused("not loaded", "floor")
         self.refused("/dev/snowflake", "-t", "snowflake")
@@ -63,8 +69,9 @@ class Causes(GuestCase):
     def test_io_uring_is_refused(self):
         self.load()
         for fault, words in ("error=EPERM", "seccomp"), ("signal=SYS", "kills"):
-            found = self.status(wrapper=("strace", "-f", "-e", "trace=io_uring_setup",
-                                         "-e", f"inject=io_uring_setup:{fault}"))
+            found = self.status(wrapper=("strace", "-f", "-e",
+                                         "trace=io_uring_setup", "-e",
+                                         f"inject=io_uring_setup:{fault}"))
             self.assertEqual(found["stream"]["transport"], "ioctl")
             self.assertIn(words, found["stream"]["reason"])
 

@@ -49,8 +49,8 @@ class Verify(Case):
     def test_a_header_is_named_and_can_be_skipped(self):
         lines = ["Export", "id", A, B, C]
         self.assertRegex(self.faults(lines)[1], "^line 2: 'id'.*--skip 2")
-        self.assertEqual(self.out("verify", "--skip", "2", stdin="\n".join(lines)),
-                         CLEAN)
+        self.assertEqual(
+            self.out("verify", "--skip", "2", stdin="\n".join(lines)), CLEAN)
 
     def test_files_it_cannot_read_are_named_for_what_they_are(self):
         self.refused("UTF-16", "verify", stdin=A.encode("utf-16"))
@@ -62,7 +62,8 @@ class Verify(Case):
     def test_kinds_and_lengths_do_not_mix(self):
         self.assertIn("a Snowflake, but there is a UUID on line 1",
                       self.faults([A, "42", B])[0])
-        self.assertIn("3 characters", self.faults(["abcd", "bcd"], "--as", "nanoid")[0])
+        self.assertIn("3 characters",
+                      self.faults(["abcd", "bcd"], "--as", "nanoid")[0])
 
     def test_several_files_are_one_list(self):
         files = (self.file("a", f"{A}\n{B}\n"), self.file("empty", ""),
@@ -77,7 +78,8 @@ class Verify(Case):
             report = self.faults(ids + ids[::1000], "--unordered")
             self.assertEqual([int(x.split()[-1]) for x in report[:-1]],
                              list(range(1, 30000, 1000)))
-            self.assertEqual(report[-1], "30030 IDs, 0 bad lines, 30 duplicates")
+            self.assertEqual(report[-1],
+                             "30030 IDs, 0 bad lines, 30 duplicates")
 
     def test_long_lists_are_cut_but_counted(self):
         report = self.faults([V7] * 500)

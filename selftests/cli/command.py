@@ -86,7 +86,8 @@ class GuestCase(Case):
 
     def load(self, *parameters):
         self.unload()
-        subprocess.run(["insmod", os.environ["UUID7_KO"], *parameters], check=True)
+        subprocess.run(["insmod", os.environ["UUID7_KO"], *parameters],
+                       check=True)
 
     def status(self, **options):
         return self.objects("status", **options)[0]

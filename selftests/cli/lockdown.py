@@ -12,7 +12,9 @@ from command import GuestCase
 class Lockdown(GuestCase):
     def test_status_names_it(self):
         self.unload()
-        subprocess.run(["mount", "-t", "securityfs", "security", "/sys/kernel/security"], check=True)
+        subprocess.run(
+            ["mount", "-t", "securityfs", "security", "/sys/kernel/security"],
+            check=True)
         Path("/sys/kernel/security/lockdown").write_text("integrity")
         with self.assertRaises(subprocess.CalledProcessError):
             self.load()

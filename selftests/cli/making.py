@@ -46,7 +46,14 @@ class Live(Case):
         ones = [sum(x >> bit & 1 for x in ids) for bit in range(128)]
         fixed = {bit: count for bit, count in enumerate(ones)
                  if abs(count - 2000) > 250}
-        self.assertEqual(fixed, {62: 0, 63: 4000, 76: 0, 77: 0, 78: 4000, 79: 0})
+        self.assertEqual(fixed, {
+            62: 0,
+            63: 4000,
+            76: 0,
+            77: 0,
+            78: 4000,
+            79: 0
+        })
 
     def test_counts(self):
         for text, count in (("0", 0), ("010", 10), ("1.5k", 1500),

@@ -13,8 +13,11 @@ GREGORIAN_MS = 12219292800000
 
 
 def peer(*command):
-    return subprocess.check_output(command, text=True,
-                                   env={"TZ": "UTC0", "PATH": os.environ["PATH"]})
+    return subprocess.check_output(
+        command, text=True, env={
+            "TZ": "UTC0",
+            "PATH": os.environ["PATH"]
+        })
 
 
 class Python(Case):
@@ -27,11 +30,15 @@ class Python(Case):
                                  str(make(known, "bücher.example")))
 
     def test_v1_fields_both_ways(self):
-        ids = [uuid.uuid1(node=0x0123456789ab, clock_seq=n * 163) for n in range(100)]
+        ids = [
+            uuid.uuid1(node=0x0123456789ab, clock_seq=n * 163)
+            for n in range(100)
+        ]
         ids += map(uuid.UUID, self.lines("-t", "v1", "-n", "100", "--at", "1600-01-01"))
         found = self.objects("inspect", stdin="\n".join(map(str, ids)))
         for theirs, ours in zip(ids, found, strict=True):
-            self.assertHas(ours, version=theirs.version, clock_seq=theirs.clock_seq,
+            self.assertHas(ours, version=theirs.version,
+                           clock_seq=theirs.clock_seq,
                            node=f"{theirs.node:012x}",
                            unix_ms=theirs.time // 10000 - GREGORIAN_MS)
         self.assertEqual(found[-1]["time"], "1600-01-01T00:00:00.0000000Z")
@@ -39,9 +46,12 @@ class Python(Case):
 
 class Libuuid(Case):
     def test_it_reads_ours(self):
-        ids = self.out("-t", "v1", "--at", "2026-01-31T12:00:00.123456Z"), self.out("-t", "v4")
-        rows = peer("uuidparse", "-n", "-o", "VARIANT,TYPE,TIME", *ids).splitlines()
-        self.assertRegex(rows[0], "DCE +time-based +2026-01-31 12:00:00[,.]123456")
+        ids = self.out("-t", "v1", "--at",
+                       "2026-01-31T12:00:00.123456Z"), self.out("-t", "v4")
+        rows = peer("uuidparse", "-n", "-o", "VARIANT,TYPE,TIME",
+                    *ids).splitlines()
+        self.assertRegex(rows[0],
+                         "DCE +time-based +2026-01-31 12:00:00[,.]123456")
         self.assertRegex(rows[1], "DCE +random")
 
     def test_we_read_its(self):
@@ -60,9 +70,11 @@ class Libuuid(Case):
 
 class Ksuid(Case):
     def test_fields_both_ways(self):
-        ids = peer("ksuid", "-n", "100").split() + self.lines("-t", "ksuid", "-n", "100")
+        ids = peer("ksuid", "-n", "100").split() + self.lines(
+            "-t", "ksuid", "-n", "100")
         theirs = peer("ksuid", "-f", "template", "-t",
-                      "{{.String}} {{.Timestamp}} {{.Payload}}", *ids).splitlines()
+                      "{{.String}} {{.Timestamp}} {{.Payload}}",
+                      *ids).splitlines()
         for row, ours in zip(theirs, self.objects("inspect", *ids), strict=True):
             text, seconds, payload = row.split()
             self.assertHas(ours, canonical=text, payload_hex=payload.lower(),

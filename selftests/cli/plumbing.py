@@ -20,8 +20,8 @@ WRITERS = ((), ("-n", "1M"), ("-t", "nanoid"), ("inspect", V7), ("verify",),
 
 class Help(Case):
     def helps(self):
-        commands = re.findall(r"^  ([a-z]+)  ", self.out("help").split("Commands")[1],
-                              re.M)
+        commands = re.findall(r"^  ([a-z]+)  ",
+                              self.out("help").split("Commands")[1], re.M)
         self.assertEqual(len(commands), 11)
         return [self.out(*name, "--help") for name in [(), *zip(commands)]]
 
@@ -36,7 +36,8 @@ class Help(Case):
     def test_the_manual_has_every_option(self):
         manual = (SRC / "docs/man/uuid7.1").read_text().replace("\\-", "-")
         for option in set(re.findall(r"^  .{4}(--[a-z-]+)", "\n".join(self.helps()), re.M)):
-            self.assertRegex(manual, f"{option}(?![a-z-])".replace("--", "(--|Fl -)", 1))
+            self.assertRegex(
+                manual, f"{option}(?![a-z-])".replace("--", "(--|Fl -)", 1))
 
     def test_bad_usage(self):
         self.assertRegex(self.out("--version"), r"^uuid7 \d+\.\d+\.\d+$")
@@ -57,9 +58,10 @@ class Help(Case):
                               (["-t", "ks"], "ksuid"), (["snowflake", ""], "grant"),
                               (["convert", "--to", "=", "gu"], "guid-bytes"),
                               (["verify", ""], "")):
-            found = subprocess.check_output(
-                ["bash", "-c", script, SRC / "tools/cli/completion.bash", UUID7, *words],
-                text=True)
+            found = subprocess.check_output([
+                "bash", "-c", script, SRC / "tools/cli/completion.bash", UUID7,
+                *words
+            ], text=True)
             self.assertEqual(found.strip(), wanted)
 
 
@@ -92,8 +94,11 @@ class Output(Case):
 
     def test_progress_on_a_terminal_alone(self):
         main, terminal = pty.openpty()
-        runs = [subprocess.Popen([UUID7, "-n", "1T"], stdout=subprocess.PIPE,
-                                 stderr=errors) for errors in (subprocess.PIPE, terminal)]
+        runs = [
+            subprocess.Popen([UUID7, "-n", "1T"], stdout=subprocess.PIPE,
+                             stderr=errors)
+            for errors in (subprocess.PIPE, terminal)
+        ]
         os.set_blocking(main, False)
         with open(main, "rb", buffering=0) as screen:
             while not (shown := screen.read(100)):
@@ -119,8 +124,9 @@ class Memory(Case):
 
         with subprocess.Popen([UUID7, "-n", str(count)], stdout=subprocess.PIPE,
                               preexec_fn=confine) as maker:
-            done = subprocess.run([UUID7, *args], stdin=maker.stdout, preexec_fn=confine,
-                                  stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            done = subprocess.run([UUID7, *args], stdin=maker.stdout,
+                                  preexec_fn=confine, stdout=subprocess.DEVNULL,
+                                  stderr=subprocess.PIPE)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

@@ -38,7 +38,8 @@ class Times(Case):
                              ("-1d12h", -129600), ("2 days ago", -172800)):
             before = time.time()
             found = self.since(text) / 1000 - offset
-            self.assertTrue(before - 0.002 <= found <= time.time() + 0.002, text)
+            self.assertTrue(before - 0.002 <= found <= time.time() + 0.002,
+                            text)
 
     def test_refusals(self):
         self.since("2024-02-29")
@@ -70,8 +71,9 @@ class Bounds(Case):
             "1ec9414c-232a-6b00-8000-000000000000",
             "1ec9414c-2cb4-617f-bfff-ffffffffffff"])
         seconds = f"{1645557742 - 1400000000:08x}"
-        self.assertEqual(self.lines("bounds", *SECOND, "-t", "ksuid", "--to", "hex"),
-                         [seconds + "0" * 32, seconds + "f" * 32])
+        self.assertEqual(
+            self.lines("bounds", *SECOND, "-t", "ksuid", "--to", "hex"),
+            [seconds + "0" * 32, seconds + "f" * 32])
         unit = (V7_MS - 1409529600000) // 10
         self.assertEqual(self.lines("bounds", *SECOND, "-t", "sonyflake"),
                          [str(unit << 24), str((unit + 100 << 24) - 1)])
@@ -81,8 +83,9 @@ class Bounds(Case):
         for kind, wanted in (("twitter", ["0", str(2**63 - 1)]),
                              ("discord", ["0", str(2**64 - 1)]),
                              ("ulid", ["0" * 26, "7" + "Z" * 25])):
-            self.assertEqual(self.lines("bounds", "--since", "1900-01-01",
-                                        "--until", "20000-01-01", "-t", kind), wanted)
+            self.assertEqual(
+                self.lines("bounds", "--since", "1900-01-01", "--until",
+                           "20000-01-01", "-t", kind), wanted)
         self.assertEqual(self.lines("bounds", "--since", "now", "-t", "v6")[1],
                          "ffffffff-ffff-6fff-bfff-ffffffffffff")
 
@@ -99,13 +102,15 @@ class Bounds(Case):
         for form, spell in ("text", str), ("raw", lambda x: x.bytes):
             db = sqlite3.connect(":memory:")
             db.execute('CREATE TABLE t ("a"" OR 1; --")')
-            db.executemany("INSERT INTO t VALUES (?)", [[spell(x)] for x in ids])
+            db.executemany("INSERT INTO t VALUES (?)",
+                           [[spell(x)] for x in ids])
             where = self.out("bounds", *SECOND, "--sql", column, "--to", form)
-            self.assertEqual(db.execute(f"SELECT * FROM t WHERE {where}").fetchall(),
-                             [(spell(x),) for x in ids[1:3]])
-        self.assertRegex(self.out("bounds", *SECOND, "-t", "discord", "--sql", "a`b",
-                                  "--dialect", "mysql"),
-                         r"^`a``b` BETWEEN \d+ AND \d+$")
+            self.assertEqual(
+                db.execute(f"SELECT * FROM t WHERE {where}").fetchall(),
+                [(spell(x), ) for x in ids[1:3]])
+        self.assertRegex(
+            self.out("bounds", *SECOND, "-t", "discord", "--sql", "a`b",
+                     "--dialect", "mysql"), r"^`a``b` BETWEEN \d+ AND \d+$")
 
 
 class Grep(Case):
@@ -125,11 +130,14 @@ class Grep(Case):
                     V7.replace("-7cc3", "-4cc3"), V7[:-1]], *SECOND)
 
     def test_every_offset_in_the_line(self):
-        self.picks([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [], *SECOND)
+        self.picks([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [],
+                   *SECOND)
 
     def test_hashes_and_words_are_not_ids_from_the_far_future(self):
-        self.picks([V7], ["d41d8cd98f007204a9800998ecf8427e",
-                          "AbstractSingletonProxyBeans"], "--since", "2020-01-01")
+        self.picks(
+            [V7],
+            ["d41d8cd98f007204a9800998ecf8427e", "AbstractSingletonProxyBeans"],
+            "--since", "2020-01-01")
 
     def test_snowflakes_need_their_layout(self):
         self.picks(["msg=175928847299117063,"], ["200 1462015105796", V7],
@@ -151,7 +159,8 @@ class Tag(Case):
     def test_any_bytes_pass_through(self):
         lines = [b"\xff\xfe\0\r", *[b""] * 70000, b"x" * 300000, b"no newline"]
         tagged = self.call("tag", stdin=b"\n".join(lines)).stdout.split(b"\n")
-        self.assertTrue([line[36:] for line in tagged] == [b" " + x for x in lines])
+        self.assertTrue([line[36:]
+                         for line in tagged] == [b" " + x for x in lines])
         self.assertRising([line[:36] for line in tagged])
         self.assertEqual(self.out("tag"), "")
 

@@ -78,8 +78,10 @@ class Inspect(Case):
         found = self.objects("inspect", str(86400000 << 22))
         self.assertEqual([x["plausible"] for x in found], [True] * 4 + [False])
         self.assertEqual(found[-1]["layout"], "instagram")
-        self.assertEqual({x["layout"] for x in self.objects("inspect", str(2**63))},
-                         {"discord", "instagram"})
+        self.assertEqual(
+            {x["layout"]
+             for x in self.objects("inspect", str(2**63))},
+            {"discord", "instagram"})
 
     def test_custom_layouts(self):
         layout = "time=39,node=6,sequence=8,epoch=2020-01-01T00:00:00Z,unit=10"
@@ -90,8 +92,9 @@ class Inspect(Case):
                        node=2, sequence=12)
         self.refused("too large", "inspect", "--as", layout, str(2**53),
                      status=1)
-        self.assertHas(self.inspect("5", "--as", "time=1,node=0,sequence=63,epoch=0"),
-                       sequence="5")
+        self.assertHas(
+            self.inspect("5", "--as", "time=1,node=0,sequence=63,epoch=0"),
+            sequence="5")
 
     def test_bad_layouts(self):
         for cause, layout in (
@@ -152,15 +155,16 @@ class Convert(Case):
     def test_every_form_both_ways(self):
         for form, spell in FORMS.items():
             wanted = [spell(x) for x in self.ids]
-            self.assertEqual(self.lines("convert", "--to", form, stdin=self.text),
-                             wanted)
-            self.assertEqual(self.out("convert", "--as", form, "--to", "text",
-                                      stdin="\n".join(wanted)) + "\n", self.text)
+            self.assertEqual(
+                self.lines("convert", "--to", form, stdin=self.text), wanted)
+            self.assertEqual(
+                self.out("convert", "--as", form, "--to", "text",
+                         stdin="\n".join(wanted)) + "\n", self.text)
 
     def test_raw_is_big_endian(self):
         raw = b"".join(x.bytes for x in self.ids)
-        self.assertEqual(self.call("convert", "--to", "raw", stdin=self.text).stdout,
-                         raw)
+        self.assertEqual(
+            self.call("convert", "--to", "raw", stdin=self.text).stdout, raw)
         args = "convert", "--as", "raw", "--to", "hex"
         # Bytes that would be a byte order mark and blanks in text.
         for data in raw, b"\xff\xfe" + b" " * 29 + b"\n":
@@ -187,7 +191,8 @@ class Convert(Case):
                 ("16 bytes", "e2227f01", "--as", "guid-bytes"),
                 ("the last being", "A" * 21 + "B", "--as", "base64url"),
                 ("ASCII", "é" + "A" * 20, "--as", "base64url")):
-            self.refused(cause, "convert", "--to", "text", *args, text, status=1)
+            self.refused(cause, "convert", "--to", "text", *args, text,
+                         status=1)
 
 
 tap.main()

@@ -40,7 +40,8 @@ class Vectors(Case):
 
     def test_spellings(self):
         for text, hint, wanted, *_ in self.rows("spellings.tsv"):
-            self.assertHas(self.inspect(text, "--as", hint), canonical=wanted.decode())
+            self.assertHas(self.inspect(text, "--as", hint),
+                           canonical=wanted.decode())
             self.assertHas(self.objects("inspect", "--as", hint, stdin=text)[0],
                            canonical=wanted.decode())
 
@@ -49,14 +50,17 @@ class Vectors(Case):
             if hint in OPTIONS:
                 self.refused("uuid7: ", *OPTIONS[hint], text)
             else:
-                self.refused("uuid7: ", "inspect", "--as", hint, "--", text, status=1)
-                self.refused("uuid7: ", "inspect", "--as", hint, stdin=text, status=1)
+                self.refused("uuid7: ", "inspect", "--as", hint, "--", text,
+                             status=1)
+                self.refused("uuid7: ", "inspect", "--as", hint, stdin=text,
+                             status=1)
 
     def test_names(self):
         for version, space, name, wanted in self.rows("names.tsv"):
             given = ("--name-file", "-") if b"\0" in name else ("--name", name)
-            self.assertEqual(self.out("-t", b"v" + version, "--namespace", space,
-                                      *given, stdin=name), wanted.decode())
+            self.assertEqual(
+                self.out("-t", b"v" + version, "--namespace", space, *given,
+                         stdin=name), wanted.decode())
 
     def test_sqids(self):
         for alphabet, length, listed, wanted in self.rows("sqids.tsv"):
@@ -64,8 +68,10 @@ class Vectors(Case):
             args = ["--min-length", length]
             if alphabet != b"default":
                 args += "--alphabet", alphabet
-            self.assertEqual(self.out("-t", "sqids", *args, *numbers), wanted.decode())
-            self.assertHas(self.inspect(wanted, "--as", "sqids", *args), numbers=numbers)
+            self.assertEqual(self.out("-t", "sqids", *args, *numbers),
+                             wanted.decode())
+            self.assertHas(self.inspect(wanted, "--as", "sqids", *args),
+                           numbers=numbers)
 
 
 tap.main()
