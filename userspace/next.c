@@ -46,6 +46,7 @@ struct batch {
 	_Atomic uint64_t generation;
 	_Atomic uint64_t plain_turn;
 	atomic_uint size;
+
 	alignas(128) uuid7_t ids[UUID7_PREFETCH_MAX];
 };
 
@@ -201,8 +202,8 @@ static int try_next(struct batch *batch, uuid7_t *id)
 
 static __slow_path int next_from_device(uuid7_t *id, enum pop first_try)
 {
-	struct batch *batch = load_acquire(&the_batch);
 	int saved __restore_errno = errno;
+	struct batch *batch = load_acquire(&the_batch);
 	int err;
 
 	if (!batch)

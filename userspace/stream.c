@@ -293,8 +293,8 @@ static bool is_refusal(int err)
 
 static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
 {
-	struct connection *conn = stream->conn;
 	int saved __restore_errno = errno;
+	struct connection *conn = stream->conn;
 	int err;
 
 	if (conn->transport == UUID7_TRANSPORT_PROCESS)
