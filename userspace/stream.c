@@ -193,7 +193,7 @@ static int read_polled(struct uuid7_stream *stream)
 	if (got < 0 || (got && is_fresh(conn)) || conn->ring.in_flight)
 		return got;
 	err = submit(conn, stream->buffers);
-	return err ? err : reap_if_prompt(conn);
+	return err < 0 ? err : reap_if_prompt(conn);
 }
 
 static uuid7_t *other_buffer(const struct uuid7_stream *stream,
@@ -213,7 +213,7 @@ static int read_batch(struct uuid7_stream *stream)
 
 	if (conn->transport == UUID7_TRANSPORT_URING) {
 		ret = submit(conn, stream->buffers);
-		return ret ? ret : reap(conn);
+		return ret < 0 ? ret : reap(conn);
 	}
 	if (conn->transport == UUID7_TRANSPORT_SQPOLL)
 		ret = read_polled(stream);
@@ -326,35 +326,35 @@ int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id)
 	return 0;
 }
 
-int uuid7_stream_open(struct uuid7_stream **result, unsigned int flags)
+int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags)
 {
 	int saved __restore_errno = errno;
-	struct uuid7_stream *stream;
+	struct uuid7_stream *made;
 	void *conn = NULL;
 	int err;
 
-	*result = NULL;
+	*stream = NULL;
 	if (flags && flags != UUID7_STREAM_SQPOLL &&
 	    flags != UUID7_STREAM_NO_URING)
 		return -EINVAL;
-	stream = malloc(sizeof(*stream));
-	err = stream ? uuid7_map_wiped(sizeof(struct connection), &conn) :
-		       -ENOMEM;
+	made = malloc(sizeof(*made));
+	err = made ? uuid7_map_wiped(sizeof(struct connection), &conn) :
+		     -ENOMEM;
 	if (err) {
-		free(stream);
+		free(made);
 		return err;
 	}
-	*stream = (struct uuid7_stream){
+	*made = (struct uuid7_stream){
 		.conn = conn,
 		.device = UUID7_NO_FILE,
 		.ring_file = UUID7_NO_FILE,
 		.flags = flags,
 	};
-	err = reconnect(stream);
+	err = reconnect(made);
 	if (err)
-		uuid7_stream_close(stream);
+		uuid7_stream_close(made);
 	else
-		*result = stream;
+		*stream = made;
 	return err;
 }
 
