@@ -234,6 +234,7 @@ static int take_batch(struct uuid7_stream *stream, uuid7_t *id)
 
 	if (got < 0)
 		return got;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): see read_batch() */
 	*id = *batch;
 	conn->next = batch + 1;
 	conn->end = batch + got;

@@ -36,7 +36,7 @@ int uuid7_map_wiped(size_t size, void **memory)
 	return err;
 }
 
-int uuid7_map_wiped_once(size_t size, _Atomic(void *) *slot)
+int uuid7_map_wiped_once(size_t size, void *_Atomic slot[static 1])
 {
 	void *map = NULL, *none = NULL;
 	int err;

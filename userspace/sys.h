@@ -73,7 +73,7 @@ static inline bool private_cas(_Atomic uint64_t *word, uint64_t old,
 int uuid7_map_wiped(size_t size, void **memory);
 
 /* The same, unless *@slot has some already or another thread is faster. */
-int uuid7_map_wiped_once(size_t size, _Atomic(void *) *slot);
+int uuid7_map_wiped_once(size_t size, void *_Atomic slot[static 1]);
 
 /* Bytes from getrandom(), which waits until the kernel's generator is ready. */
 int uuid7_random(void *buffer, size_t size);
