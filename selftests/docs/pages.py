@@ -15,7 +15,8 @@ from pathlib import Path
 from tree import BUILD, SRC
 
 PAGES = sorted([*SRC.glob("README.md"), *SRC.glob("docs/*.md")])
-SHOWN = ("console", "text", "ini", "sql", "json", "yaml", "make")
+LANGUAGES = ("sh", "python", "c",
+             "console", "text", "ini", "sql", "json", "yaml", "make")
 
 
 @dataclass(frozen=True)
@@ -45,3 +46,6 @@ def blocks(page):
                   textwrap.dedent(found[2]))
             for found in re.finditer(r"^ *```(.*?)\n(.*?)^ *```$", text,
                                      re.M | re.S)]
+
+
+BLOCKS = [block for page in PAGES for block in blocks(page)]

@@ -122,7 +122,7 @@
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='uuid7_stream_open' mangled-name='uuid7_stream_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_stream_open@@LIBUUID7_1.0'>
-      <parameter type-id='d7b0abfc' name='result'/>
+      <parameter type-id='d7b0abfc' name='stream'/>
       <parameter type-id='f0981eec' name='flags'/>
       <return type-id='95e97e5e'/>
     </function-decl>
