@@ -52,7 +52,7 @@ class Kernel:
 
     @property
     def image(self) -> Path:
-        newer = self.folder / f"lib/modules/{self.release}/vmlinuz"
+        newer = self.folder / f"lib/modules/{self.release}/vmlinuz.unsigned"
         return (newer if newer.exists() else
                 self.folder / f"boot/vmlinuz-{self.release}")
 
