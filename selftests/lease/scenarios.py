@@ -99,7 +99,8 @@ class Scenarios:
         self.assertGreaterEqual(a.info().from_ms, record_ms)
         a.renews()
         b.serves()
-        self.assertEqual(a.ids(), sorted(a.ids()))
+        ids = a.ids()
+        self.assertEqual(ids, sorted(ids))
 
     def test_reload_with_the_clock_an_hour_ahead(self):
         a, b = self.pair()
@@ -124,7 +125,8 @@ class Scenarios:
             host.load()
             host.expect(lambda: not host.info().error, "a grant")
         host.serves()
-        self.assertEqual(host.ids(), sorted(host.ids()))
+        ids = host.ids()
+        self.assertEqual(ids, sorted(ids))
 
     def test_paused_host_is_taken_over(self):
         a, b = self.member("a", 0), self.member("b", 0)
