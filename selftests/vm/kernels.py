@@ -179,7 +179,7 @@ def build_debug(folder: Path) -> None:
     source = folder / "source"
     source.mkdir()
     unpack_linux_source(source)
-    say("KBUILD", "the debug kernel, once; this takes about 15 CPU-minutes")
+    say("KBUILD", "the debug kernel, once; this takes about 25 CPU-minutes")
     make = ("make", "-s", "-C", source, f"-j{JOBS}")
     fragment = SRC / "selftests/vm/debug.config"
     run(*make, "tinyconfig")

@@ -16,9 +16,11 @@ from tree import (BUILD, CACHE, JOBS, SRC, SYSTEM_PATH, VECTORS, Failure,
 
 MODULE = "/run/vm/uuid7.ko"
 
-# A warning ends the guest at once, and level 5 shows it on the console.
+# A warning ends the guest at once, and level 5 shows it on the console. A busy
+# host can keep a guest's CPU waiting for longer than the watchdogs' defaults.
 COMMAND_LINE = ("loglevel=5 panic=-1 panic_on_warn=1 "
-                "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests")
+                "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests "
+                "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120")
 
 
 def has_kvm() -> bool:
