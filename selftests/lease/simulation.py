@@ -46,6 +46,10 @@ class Simulation(unittest.TestCase):
     def test_quick_schedules(self):
         self.clean(2000, 1)
 
+    def test_quick_grant_made_under_a_fast_clock(self):
+        _, findings = simulate("simulate", 3, 0, 20695)
+        self.assertEqual(findings, {})
+
     def test_quick_planted_faults(self):
         for plant, finding in PLANTS.items():
             with self.subTest(plant):

@@ -93,6 +93,24 @@ static enum outcome check_range(struct store *store, const struct lease *lease)
 	return DONE;
 }
 
+/*
+ * A module loaded under a fast clock keeps that time as its floor, until a
+ * grant replaces the last while the clock is right. ID time that is past both
+ * the clock and the grant's end is such a floor, and was never in use: keep it
+ * out of the record, and leave a gap so that the next grant is no extension.
+ */
+static void drop_unused_lead(struct lease *lease)
+{
+	struct uuid7_info *info = &lease->info;
+	uint64_t used = later(info->grant.until_ms, lease->clock_ms);
+
+	if (!has_grant(info) || info->snowflake_ms <= used)
+		return;
+	info->snowflake_ms = used;
+	if (lease->from_ms == info->grant.until_ms)
+		lease->from_ms++;
+}
+
 enum outcome plan_range(struct agent *agent)
 {
 	const struct config *config = agent->store.config;
@@ -110,6 +128,7 @@ enum outcome plan_range(struct agent *agent)
 		lease->from_ms = lease->clock_ms;
 	lease->from_ms = later(lease->from_ms, lease->not_before_ms);
 	lease->behind_ms = known > lease->record_ms ? known : 0;
+	drop_unused_lead(lease);
 
 	/*
 	 * A range that does not continue the kernel's makes ID time jump to
