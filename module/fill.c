@@ -17,8 +17,9 @@
 #define STACK_IDS     48
 #define KEYSTREAM_IDS (UUID7_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
 
-#define STACK_WORDS \
-	DIV_ROUND_UP(STACK_IDS *UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK, 8)
+/* The room for the random bytes of so many IDs. */
+#define RANDOM_ROOM(ids) (UUID7_RANDOM_BYTES * (ids) + UUID7_RANDOM_SLACK)
+
 #define BOUNCE_IDS 12
 
 #define DIRECT_STORES                \
@@ -115,7 +116,7 @@ static noinline_for_stack u32 put_run(const struct sink *sink,
 {
 	u32 most = keystream ? KEYSTREAM_IDS : STACK_IDS, done = 0;
 	struct chacha_state state;
-	u64 words[STACK_WORDS];
+	u64 words[DIV_ROUND_UP(RANDOM_ROOM(STACK_IDS), 8)];
 
 	if (keystream)
 		uuid7_keystream_init(&state);
@@ -164,18 +165,20 @@ static u8 *alloc_keystream(u32 count)
 	if (!UUID7_CHACHA || count <= STACK_IDS)
 		return NULL;
 	count = min_t(u32, count, KEYSTREAM_IDS);
-	return kmalloc(count * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK,
-		       GFP_NOWAIT | __GFP_NOWARN);
+	return kmalloc(RANDOM_ROOM(count), GFP_NOWAIT | __GFP_NOWARN);
 }
 
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {
 	struct sink sink = { to, format, uuid7_record_size(format) };
-	u32 count = (u32)iov_iter_count(to) / sink.size, done = 0;
+	u32 count, done = 0;
 	u8 *keystream;
 	int err;
 
+	if (WARN_ON_ONCE(!sink.size))
+		return -EINVAL;
+	count = (u32)iov_iter_count(to) / sink.size;
 	err = uuid7_random_wait(flags & UUID7_FILL_NOWAIT);
 	if (err)
 		return err;

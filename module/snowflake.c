@@ -217,11 +217,14 @@ static u32 record_size(u32 format)
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {
-	u32 want = (u32)iov_iter_count(to) / record_size(format);
+	u32 want, size = record_size(format);
 	struct uuid7_flake_run run;
 	size_t put, done = 0;
 	int err;
 
+	if (WARN_ON_ONCE(!size))
+		return -EINVAL;
+	want = (u32)iov_iter_count(to) / size;
 	if (flags & UUID7_FILL_NOWAIT)
 		err = try_take(file, &file->place, want, &run);
 	else

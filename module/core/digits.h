@@ -11,41 +11,57 @@
 
 #include "port.h"
 
-#define UUID7_PAIR_GAP	  "\0\0\0\0\0\0"
+#define UUID7_PAIR_GAP	  0, 0, 0, 0, 0, 0
 #define UUID7_PAIR_STRIDE 8
 
 /* clang-format off */
-#define UUID7_DECIMAL_AFTER(d) \
-	d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
-#define UUID7_HEX_AFTER(d) \
-	UUID7_DECIMAL_AFTER(d) d "a" d "b" d "c" d "d" d "e" d "f"
-#define UUID7_BASE32_AFTER(d) \
-	UUID7_DECIMAL_AFTER(d) d "A" d "B" d "C" d "D" d "E" d "F" d "G" d "H" \
-	d "J" d "K" d "M" d "N" d "P" d "Q" d "R" d "S" d "T" d "V" d "W" \
-	d "X" d "Y" d "Z"
+#define UUID7_PAIR(first, second) UUID7_PAIR_GAP, first, second,
+#define UUID7_DECIMAL_ROW(d) \
+	UUID7_PAIR(d, '0') UUID7_PAIR(d, '1') UUID7_PAIR(d, '2') \
+	UUID7_PAIR(d, '3') UUID7_PAIR(d, '4') UUID7_PAIR(d, '5') \
+	UUID7_PAIR(d, '6') UUID7_PAIR(d, '7') UUID7_PAIR(d, '8') \
+	UUID7_PAIR(d, '9')
+#define UUID7_HEX_ROW(d) \
+	UUID7_DECIMAL_ROW(d) UUID7_PAIR(d, 'a') UUID7_PAIR(d, 'b') \
+	UUID7_PAIR(d, 'c') UUID7_PAIR(d, 'd') UUID7_PAIR(d, 'e') \
+	UUID7_PAIR(d, 'f')
+#define UUID7_BASE32_ROW(d) \
+	UUID7_DECIMAL_ROW(d) UUID7_PAIR(d, 'A') UUID7_PAIR(d, 'B') \
+	UUID7_PAIR(d, 'C') UUID7_PAIR(d, 'D') UUID7_PAIR(d, 'E') \
+	UUID7_PAIR(d, 'F') UUID7_PAIR(d, 'G') UUID7_PAIR(d, 'H') \
+	UUID7_PAIR(d, 'J') UUID7_PAIR(d, 'K') UUID7_PAIR(d, 'M') \
+	UUID7_PAIR(d, 'N') UUID7_PAIR(d, 'P') UUID7_PAIR(d, 'Q') \
+	UUID7_PAIR(d, 'R') UUID7_PAIR(d, 'S') UUID7_PAIR(d, 'T') \
+	UUID7_PAIR(d, 'V') UUID7_PAIR(d, 'W') UUID7_PAIR(d, 'X') \
+	UUID7_PAIR(d, 'Y') UUID7_PAIR(d, 'Z')
 #define UUID7_DECIMAL_ROWS(row) \
-	row("0") row("1") row("2") row("3") row("4") row("5") row("6") \
-	row("7") row("8") row("9")
-#define UUID7_HEX_ROWS(row) \
-	UUID7_DECIMAL_ROWS(row) row("a") row("b") row("c") row("d") row("e") \
-	row("f")
-#define UUID7_BASE32_ROWS(row) \
-	UUID7_DECIMAL_ROWS(row) row("A") row("B") row("C") row("D") row("E") \
-	row("F") row("G") row("H") row("J") row("K") row("M") row("N") \
-	row("P") row("Q") row("R") row("S") row("T") row("V") row("W") \
-	row("X") row("Y") row("Z")
+	row('0') row('1') row('2') row('3') row('4') row('5') row('6') \
+	row('7') row('8') row('9')
+
+static const __u8 uuid7_hex_pairs[] = {
+	UUID7_DECIMAL_ROWS(UUID7_HEX_ROW)
+	UUID7_HEX_ROW('a') UUID7_HEX_ROW('b') UUID7_HEX_ROW('c')
+	UUID7_HEX_ROW('d') UUID7_HEX_ROW('e') UUID7_HEX_ROW('f')
+	UUID7_PAIR_GAP
+};
+
+static const __u8 uuid7_base32_pairs[] = {
+	UUID7_DECIMAL_ROWS(UUID7_BASE32_ROW)
+	UUID7_BASE32_ROW('A') UUID7_BASE32_ROW('B') UUID7_BASE32_ROW('C')
+	UUID7_BASE32_ROW('D') UUID7_BASE32_ROW('E') UUID7_BASE32_ROW('F')
+	UUID7_BASE32_ROW('G') UUID7_BASE32_ROW('H') UUID7_BASE32_ROW('J')
+	UUID7_BASE32_ROW('K') UUID7_BASE32_ROW('M') UUID7_BASE32_ROW('N')
+	UUID7_BASE32_ROW('P') UUID7_BASE32_ROW('Q') UUID7_BASE32_ROW('R')
+	UUID7_BASE32_ROW('S') UUID7_BASE32_ROW('T') UUID7_BASE32_ROW('V')
+	UUID7_BASE32_ROW('W') UUID7_BASE32_ROW('X') UUID7_BASE32_ROW('Y')
+	UUID7_BASE32_ROW('Z')
+	UUID7_PAIR_GAP
+};
+
 /* clang-format on */
 
-#define UUID7_HEX_ROW(d)    UUID7_HEX_AFTER(UUID7_PAIR_GAP d)
-#define UUID7_BASE32_ROW(d) UUID7_BASE32_AFTER(UUID7_PAIR_GAP d)
-
-static const char uuid7_hex_pairs[] = UUID7_HEX_ROWS(UUID7_HEX_ROW)
-	UUID7_PAIR_GAP;
-static const char uuid7_base32_pairs[] = UUID7_BASE32_ROWS(UUID7_BASE32_ROW)
-	UUID7_PAIR_GAP;
-
 /* A word that is zero but for a pair that starts at its byte @at, 0 to 6. */
-static __always_inline __u64 uuid7_pair(const char *pairs, size_t index,
+static __always_inline __u64 uuid7_pair(const __u8 *pairs, size_t index,
 					size_t at)
 {
 	return uuid7_load_le64(pairs + UUID7_PAIR_STRIDE * index + 6 - at);

@@ -132,12 +132,11 @@ static inline int uuid7_queue_unit(const struct uuid7_queue *queue,
 				   const struct uuid7_clock *clock,
 				   struct uuid7_unit *unit)
 {
-	int err = uuid7_flake_unit(flake, clock, unit);
 	struct uuid7_flake spent;
 
-	if (err || uuid7_queue_spare(queue, unit) ||
+	if (!uuid7_flake_granted(flake) || flake->unit.left > queue->promised ||
 	    uuid7_flake_wait_ns(flake, clock))
-		return err;
+		return uuid7_flake_unit(flake, clock, unit);
 	spent = *flake;
 	spent.unit.left = 0;
 	return uuid7_flake_unit(&spent, clock, unit);
@@ -181,7 +180,7 @@ static inline __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 	const struct uuid7_layout *layout = &flake->grant.layout;
 	__u64 wait_ns, past_ms;
 
-	if (!uuid7_waiter_first(&queue->line))
+	if (!uuid7_flake_granted(flake) || !uuid7_waiter_first(&queue->line))
 		return 0;
 	wait_ns = uuid7_flake_wait_ns(flake, clock);
 	if (wait_ns)

@@ -98,16 +98,23 @@ TEST_F(clock, behind_is_reported_and_logged_once)
 
 TEST_F(clock, inserts_a_leap_second)
 {
-	struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
 	struct crowd *crowd = crowd_start(CROWD_ALL);
 	int64_t midnight = roundup(wall_ns(), DAY) + DAY, booted;
 
 	/* The kernel has to see a second begin before it heeds the flag. */
-	do {
+	for (;;) {
+		struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
+		struct timex no_leap = { .modes = ADJ_STATUS };
+
 		step_clock(midnight - 1200 * MS - wall_ns());
 		booted = boot_ns();
 		ASSERT_LE(0, adjtimex(&leap));
-	} while (wall_ns() > midnight - 1050 * MS);
+		if (wall_ns() <= midnight - 1050 * MS)
+			break;
+		/* A step cancels a pending leap, unless its flag was cleared. */
+		ASSERT_LE(0, adjtimex(&no_leap));
+		sleep_ns(2 * SEC);
+	}
 	await(boot_ns() < booted - 500 * MS);
 	crowd_run(crowd, 20);
 	await(tells_true_time());

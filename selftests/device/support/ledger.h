@@ -20,7 +20,8 @@
 
 enum order {
 	HOST_ORDER,
-	FILE_ORDER, /* its accounts all use one open file */
+	/* Its accounts all use one open file. */
+	FILE_ORDER,
 	SNOWFLAKE_ORDER,
 	ORDERS,
 };
