@@ -95,7 +95,8 @@ TEST_F(each_format, loses_no_part_of_the_carry)
 	ASSERT_EQ(-EFAULT, result(read(self->fd, edge + 2, 4)));
 	got = result(read(self->fd, edge, 4));
 	if (got != -EFAULT) {
-		ASSERT_EQ(2, got);
+		/* An architecture may give up before the bad page. */
+		ASSERT_TRUE(got == 1 || got == 2);
 		memcpy(record + at, edge, got);
 		at += got;
 	}

@@ -155,7 +155,8 @@ void config_from_arguments(struct config *config, int argc, char **argv)
 					      required_argument, NULL, i };
 	memcpy(options + SETTINGS, own_options, sizeof(own_options));
 
-	while ((option = getopt_long(argc, argv, "hV", options, &index)) != -1) {
+	while ((option = getopt_long(argc, argv, "hV", options, &index)) !=
+	       -1) {
 		error = take_option(config, option, &path);
 		if (error)
 			errx(EXIT_USAGE, "--%s %s: %s", options[index].name,
