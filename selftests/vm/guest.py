@@ -34,6 +34,11 @@ KERNEL_TROUBLE = re.compile(
     r"Oops|UBSAN:|Kernel panic|Call [Tt]race:|blocked for more than|"
     r"detected stall")
 
+# While the kernel patches its own code, QEMU's other CPUs can run a breakpoint
+# that is no longer there. That says nothing of the test, which is run again.
+EMULATOR_FAULT = re.compile(r"\bint3: 0000 \[#1\]")
+TRIES = 4
+
 Sink = Callable[[str], object]
 
 
@@ -68,6 +73,16 @@ class Guest:
         """Boots, or loads a snapshot, which then waits for qmp("cont")."""
         self.machine = machine
         self.cleanup = contextlib.ExitStack()
+        for left in reversed(range(TRIES)):
+            try:
+                self.boot(snapshot, terminal, console)
+                return
+            except Failure as failure:
+                if not left or not EMULATOR_FAULT.search(str(failure)):
+                    raise
+
+    def boot(self, snapshot: Path | None, terminal: bool,
+             console: Sink | None) -> None:
         self.answer = b""
         try:
             self.launch(snapshot, terminal)
@@ -77,7 +92,7 @@ class Guest:
                 self.await_state("query-status", "paused")
             else:
                 self.hear(BOOT_SECONDS)
-                self.load_module(machine.parameters)
+                self.load_module(self.machine.parameters)
         except BaseException:
             self.close()
             raise
