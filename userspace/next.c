@@ -35,8 +35,8 @@
 #define BACKOFF_SPINS 32
 
 /*
- * Wiped on fork; all zero is an empty batch. @page, @turn, @generation and @ids
- * change only while the cursor is closed. A batch ends at the end of @ids.
+ * Wiped on fork; all zero is an empty batch. @page, @turn, @generation, @pace
+ * and @ids change only while the cursor is closed. A batch ends with @ids.
  * @size and @plain_turn are hints, which need no exclusion.
  */
 struct batch {
@@ -46,6 +46,7 @@ struct batch {
 	_Atomic uint64_t generation;
 	_Atomic uint64_t plain_turn;
 	atomic_uint size;
+	struct uuid7_pace pace;
 
 	alignas(128) uuid7_t ids[UUID7_PREFETCH_MAX];
 };
@@ -155,7 +156,7 @@ static int replace(struct batch *batch, uint64_t cursor, unsigned int size,
 
 	if (!private_cas(&batch->cursor, cursor, closed))
 		return RETRY;
-	size = uuid7_pace_resize(size, cursor & CURSOR_LEFT);
+	size = uuid7_pace_resize(&batch->pace, size, cursor & CURSOR_LEFT);
 	store_relaxed(&batch->size, size);
 	if (size > 1)
 		return refill(batch, closed, size, id);

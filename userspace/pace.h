@@ -9,17 +9,38 @@
 #include "../module/core/id.h"
 #include "device.h"
 
+/* Any longer stretch is served by full batches. */
+#define UUID7_STRETCH_MAX (16 * UUID7_PREFETCH_MAX)
+
+/* A stretch is the IDs handed out between two batches that were cut short. */
+struct uuid7_pace {
+	unsigned int used; /* of the current stretch */
+	unsigned int expected; /* a running mean of the earlier ones */
+};
+
 /*
  * The size that follows a batch of @size, of which @unused were thrown away.
- * The timer cuts one batch short in every hold, however busy the caller is, so
- * only a batch that was hardly used is halved.
+ * The timer ends a stretch in every hold, however busy the caller is. So most
+ * of the expected stretch is fetched at once, and its uncertain end in small
+ * batches, of which the timer can waste only one.
  */
-static inline unsigned int uuid7_pace_resize(unsigned int size,
+static inline unsigned int uuid7_pace_resize(struct uuid7_pace *pace,
+					     unsigned int size,
 					     unsigned int unused)
 {
-	if (unused)
-		return size - uuid7_min(size, unused + 1) / 2;
-	return uuid7_min(size + size / 8 + 1, UUID7_PREFETCH_MAX);
+	unsigned int used = uuid7_min(
+		pace->used + size - uuid7_min(size, unused), UUID7_STRETCH_MAX);
+
+	pace->used = unused ? 0 : used;
+	if (unused) {
+		pace->expected = (pace->expected + used) / 2;
+		size = pace->expected * 3 / 4;
+	} else if (used < pace->expected) {
+		size = uuid7_max(pace->expected - used, pace->expected / 8 + 2);
+	} else {
+		size = (used - pace->expected) / 2 + pace->expected / 8 + 2;
+	}
+	return uuid7_min(size, UUID7_PREFETCH_MAX);
 }
 
 /*

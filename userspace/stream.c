@@ -35,6 +35,7 @@ struct connection {
 	bool overtaken; /* by an ioctl, so its IDs may be too low to use */
 	uuid7_t last; /* the last ID before the current batch */
 	unsigned int size;
+	struct uuid7_pace pace;
 	unsigned int transport;
 	int reason;
 	struct uuid7_ring ring;
@@ -265,7 +266,7 @@ static int take(struct uuid7_stream *stream, uuid7_t *id)
 
 	if (conn->next) {
 		conn->last = conn->next[-1];
-		conn->size = uuid7_pace_resize(conn->size,
+		conn->size = uuid7_pace_resize(&conn->pace, conn->size,
 					       conn->end - conn->next);
 	}
 	if (conn->size > 1 &&
