@@ -124,7 +124,9 @@ class Machine:
         if self.arm64:
             return ["qemu-system-aarch64", "-M", "virt", *emulated,
                     "-cpu", "cortex-a72"]
-        return ["qemu-system-x86_64", "-M", "pc", "-vga", "none",
+        # Under KASAN, the older board's ACPI interrupt table takes minutes.
+        board = "q35" if self.kernel == "debug" else "pc"
+        return ["qemu-system-x86_64", "-M", board, "-vga", "none",
                 *(["-accel", "kvm"] if has_kvm() else emulated), "-cpu",
                 "qemu64,+rdrand" if self.cpu == "qemu64" else self.cpu]
 
