@@ -22,6 +22,9 @@ COMMAND_LINE = ("loglevel=5 panic=-1 panic_on_warn=1 "
                 "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests "
                 "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120")
 
+# With ERMS the kernel clears pages a byte at a time, which emulation drags out.
+CPUS = {"qemu64": "qemu64,+rdrand", "max": "max,-erms,-fsrm"}
+
 
 def has_kvm() -> bool:
     """/dev/kvm alone is no proof: on some hosts its guests then hang."""
@@ -128,7 +131,7 @@ class Machine:
         board = "q35" if self.kernel == "debug" else "pc"
         return ["qemu-system-x86_64", "-M", board, "-vga", "none",
                 *(["-accel", "kvm"] if has_kvm() else emulated), "-cpu",
-                "qemu64,+rdrand" if self.cpu == "qemu64" else self.cpu]
+                CPUS.get(self.cpu, self.cpu)]
 
     def qemu_command(self, folder: Path) -> list[str]:
         console = "ttyAMA0" if self.arm64 else "ttyS0"
