@@ -37,7 +37,7 @@ KERNEL_TROUBLE = re.compile(
 # While the kernel patches its own code, QEMU's other CPUs can run a breakpoint
 # that is no longer there. That says nothing of the test, which is run again.
 EMULATOR_FAULT = re.compile(r"\bint3: 0000 \[#1\]")
-TRIES = 4
+TRIES = 8
 
 Sink = Callable[[str], object]
 
