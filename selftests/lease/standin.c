@@ -17,7 +17,7 @@
 #include "flakes.h"
 
 static struct {
-	bool loaded;
+	bool loaded, denied;
 	int64_t clock_error_ms;
 	uint64_t vm_forks;
 	struct uuid7_flake flake;
@@ -41,6 +41,8 @@ static int enter(void)
 		      kernel.clock_error_ms;
 	now.wall_ns = wall.tv_nsec % UUID7_NS_PER_MS;
 	now.boot_ns = boot.tv_sec * 1000 * UUID7_NS_PER_MS + boot.tv_nsec;
+	if (kernel.denied)
+		return -EPERM;
 	return kernel.loaded ? 0 : -ENOENT;
 }
 
@@ -91,6 +93,8 @@ int device_control(const char *command, const char *argument)
 		kernel.loaded = true;
 	} else if (!strcmp(command, "unload")) {
 		kernel.loaded = false;
+	} else if (!strcmp(command, "deny")) {
+		kernel.denied = true;
 	} else if (!strcmp(command, "fork")) {
 		uuid7_flake_void(&kernel.flake, nonce);
 		kernel.vm_forks++;

@@ -116,6 +116,15 @@ class State(Case):
                                      "sample", "--max-skew", "36500d"))
         self.assertEqual(self.host.info().from_ms, 1767225600000)
 
+    def test_sample_with_a_custom_layout_opens(self):
+        """How format_layout() spells a layout is part of the stored formats."""
+        self.path.parent.mkdir()
+        shutil.copy(SAMPLES / "state-v1-custom", self.path)
+        self.succeeds(self.host.once(
+            "--layout", "time=39,node=16,sequence=8,epoch=1577836800123,"
+            "unit=10,node-low", "--identity", "sample", "--max-skew", "36500d"))
+        self.assertEqual(self.host.info().from_ms, 1767225600000)
+
     def test_foreign_record(self):
         self.init()
         record_ms = self.record_ms()
@@ -221,6 +230,13 @@ class State(Case):
         self.host.says("modprobe uuid7")
         self.host.load()
         self.host.expect(lambda: not self.host.info().error, "a grant")
+
+    def test_denied_device_makes_way_for_a_restart(self):
+        self.host.start("--init")
+        self.host.says("leased")
+        self.host.control("deny")
+        self.assertEqual(self.host.agent.wait(PATIENCE), 1)
+        self.host.says("device cgroup")
 
     def test_readiness_follows_the_grant(self):
         manager = self.enterContext(socket.socket(socket.AF_UNIX,

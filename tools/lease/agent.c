@@ -21,6 +21,15 @@ static uint64_t sooner(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
+static const char *device_strerror(int err)
+{
+	if (err == -ENOENT)
+		return "not there; load the module with modprobe uuid7";
+	if (err == -EPERM)
+		return "denied, as by a device cgroup; a reload of the module can change its number";
+	return snowflake_strerror(-err);
+}
+
 static enum outcome ask_kernel(struct agent *agent)
 {
 	struct lease *lease = &agent->lease;
@@ -28,12 +37,10 @@ static enum outcome ask_kernel(struct agent *agent)
 
 	*lease = (struct lease){};
 	err = device_info(&lease->info);
+	agent->shut_out = err == -EPERM;
 	if (err)
-		return explain(
-			&agent->store, FAILED, DEVICE_PATH ": %s",
-			err == -ENOENT ?
-				"not there; load the module with modprobe uuid7" :
-				snowflake_strerror(-err));
+		return explain(&agent->store, FAILED, DEVICE_PATH ": %s",
+			       device_strerror(err));
 	/* One sample serves for both, so the clock cannot step in between. */
 	lease->clock_ms = lease->info.snowflake_ms -
 			  lease->info.snowflake_lead_ms;

@@ -25,6 +25,7 @@ struct agent {
 	struct lease lease;
 	struct uuid7_grant granted; /* our last; all zero before the first */
 	bool ready; /* a grant of ours has reached a whole term ahead */
+	bool shut_out; /* of the device, as far as this process goes */
 
 	/* On the boot clock. */
 	uint64_t renew_at_ms, retry_at_ms, remind_at_ms;

@@ -39,6 +39,9 @@ static int run(struct agent *agent, bool once, const sigset_t *stop)
 
 		if (outcome == STOPPED || (outcome == FAILED && once))
 			return exit_status(outcome);
+		/* systemd looks up the node's number only when it starts us. */
+		if (agent->shut_out)
+			return EXIT_FAILURE;
 		if (agent->ready && !announced) {
 			sd_notify(0, "READY=1");
 			announced = true;

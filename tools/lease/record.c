@@ -41,6 +41,7 @@ static bool take_number(const char **text, const char *label, uint64_t max,
 	       (word[0] != '0' || !word[1]);
 }
 
+/* Whoever adds a preset must make this take its long form too: records have it. */
 static bool take_layout(const char **text, const char *label,
 			struct uuid7_layout *layout)
 {
