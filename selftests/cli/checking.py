@@ -4,9 +4,11 @@
 
 import gzip
 import math
+import os
+import subprocess
 
 import tap
-from command import V7, Case, ulid_of, v7_at
+from command import UUID7, V7, Case, ulid_of, v7_at
 
 A, B, C, D = (v7_at(ms, "7abc-8def-00000000000a") for ms in (1, 2, 3, 4))
 CLEAN = "3 IDs, 0 bad lines, 0 duplicates, 0 out of order"
@@ -37,6 +39,7 @@ class Verify(Case):
     def test_files_as_people_save_them(self):
         for text in (f"{A}\n{B}\n{C}", f"\ufeff{A}\r\n{B}\r\n{C}\r\n\r\n",
                      f"{A}\r{B}\r{C}\r", f'{A},\n"{B}";;\r\n{C}\n',
+                     f'{A},,\n,,\n"{B}" , ,\n""\n;\r\n{C}\n',
                      f'\n "{A}" \n\t\n\'{B.upper()}\'\n{{{C}}}\u00a0\n'):
             self.assertEqual(self.out("verify", stdin=text), CLEAN)
 
@@ -80,6 +83,22 @@ class Verify(Case):
                              list(range(1, 30000, 1000)))
             self.assertEqual(report[-1],
                              "30030 IDs, 0 bad lines, 30 duplicates")
+
+    def test_a_fault_is_reported_before_more_input_is_awaited(self):
+        with subprocess.Popen([UUID7, "verify", "--unordered"], text=True,
+                              stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as verify:
+            os.write(verify.stdin.fileno(), f"id\n{A}\n{A}\n\n{B}".encode())
+            self.assertRegex(verify.stdout.readline(), "^line 1: .*--skip 1")
+            self.assertRegex(verify.stdout.readline(), "^line 3: .*of line 2$")
+            self.assertEqual(verify.communicate()[0],
+                             "3 IDs, 1 bad line, 1 duplicate\n")
+
+    def test_faults_before_a_line_past_the_limit_are_not_lost(self):
+        path = self.file("ids", f"{A}\n{A}\n{'x' * 70000}\n")
+        done = self.call("verify", path, status=2)
+        self.assertIn(b"duplicate of line 1", done.stdout)
+        self.assertIn(b"line 3 is longer", done.stderr)
 
     def test_long_lists_are_cut_but_counted(self):
         report = self.faults([V7] * 500)

@@ -50,25 +50,34 @@ static void check_lines(const uint8_t *data, size_t size)
 }
 
 /* The file is read twice over, so each ID in the second pass has been seen. */
+static void check_item(const struct source *source,
+		       const struct source_item *item, struct seen *seen)
+{
+	struct seen_probe probe;
+
+	if (item->error) {
+		assert(!strpbrk(source_explain(source, item, item->error),
+				"\n\033"));
+		return;
+	}
+	seen_prepare(seen, item->id.bytes, item->id.size, &probe);
+	assert(seen_add(seen, &probe, item->serial) || source->begun == 1);
+}
+
 static void check_source(const struct id_type *type)
 {
-	const char *error, *paths[2] = { path, path };
+	const char *paths[2] = { path, path };
 	struct args args = { .operands = paths, .count = 2 };
+	struct source_item items[3];
 	struct source source;
 	struct seen seen;
-	struct id id;
+	size_t count;
 
 	seen_init(&seen);
 	source_open(&source, &args, type, OPERANDS_WORDS);
-	while (source_next(&source, &id, &error)) {
-		if (error)
-			assert(!strpbrk(source_explain(&source, &id, error),
-					"\n\033"));
-		else
-			assert(seen_add(&seen, id.bytes, id.size,
-					source.serial) ||
-			       source.begun == 1);
-	}
+	while ((count = source_next_batch(&source, items, COUNT_OF(items))))
+		for (size_t i = 0; i < count; i++)
+			check_item(&source, &items[i], &seen);
 	source_close(&source);
 	seen_free(&seen);
 }

@@ -134,20 +134,31 @@ static bool measure_line(const struct lines *lines, size_t *length)
 	return stop;
 }
 
+static const char *take_line(struct lines *lines, size_t length, bool whole)
+{
+	const char *line = lines->start;
+
+	lines->start += length + (whole && lines->mode != LINES_RECORDS);
+	lines->searched = lines->start;
+	lines->number++;
+	return line;
+}
+
 const char *lines_next(struct lines *lines, size_t *length)
 {
-	const char *line;
 	bool whole;
 
 	while (!(whole = measure_line(lines, length)) && !lines->ended)
 		refill(lines);
 	if (lines->start == lines->end)
 		return NULL;
-
 	check_length(lines, *length);
-	line = lines->start;
-	lines->start += *length + (whole && lines->mode != LINES_RECORDS);
-	lines->searched = lines->start;
-	lines->number++;
-	return line;
+	return take_line(lines, *length, whole);
+}
+
+const char *lines_next_buffered(struct lines *lines, size_t *length)
+{
+	if (!measure_line(lines, length) || *length > lines->limit)
+		return NULL;
+	return take_line(lines, *length, true);
 }

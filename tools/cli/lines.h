@@ -48,4 +48,7 @@ void lines_close(struct lines *lines);
 /* The next line, without its newline; good until the next call. NULL at the end. */
 const char *lines_next(struct lines *lines, size_t *length);
 
+/* The next line if it has been read already, or NULL. Earlier lines stay good. */
+const char *lines_next_buffered(struct lines *lines, size_t *length);
+
 #endif

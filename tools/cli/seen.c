@@ -12,13 +12,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "formats/bytes.h"
 #include "output.h"
 #include "random.h"
 #include "seen.h"
 
-#define FIRST_SLOTS 1024
+#define FIRST_SLOTS    1024
+#define SLOTS_PER_LINE 8
+#define GOLDEN_RATIO   0x9e3779b97f4a7c15
 /* Slots to fetch at once while building the table: each is a cache miss. */
-#define AHEAD	    32
+#define AHEAD	       32
 
 struct seen_entry {
 	uint8_t key[SEEN_KEY_SIZE];
@@ -32,12 +35,19 @@ struct seen_slot {
 	uint32_t entry;
 };
 
+/*
+ * Two keys give the same sum for at most one in 2^33 choices of the weights.
+ * The rest spreads sums that lie at even steps, as those of counted IDs do.
+ * With SipHash here, a run takes half as long again.
+ */
 static uint64_t hash_key(const struct seen *seen, const uint8_t *key)
 {
-	uint64_t hash;
+	uint64_t sum = 0;
 
-	crypto_shorthash((uint8_t *)&hash, key, SEEN_KEY_SIZE, seen->secret);
-	return hash;
+	for (size_t i = 0; i < ARRAY_SIZE(seen->weights); i++)
+		sum += seen->weights[i] * load32(key + 4 * i);
+	sum = (sum ^ sum >> 32) * GOLDEN_RATIO;
+	return sum ^ sum >> 32;
 }
 
 static struct seen_slot *home_slot(const struct seen *seen, uint64_t hash)
@@ -102,6 +112,7 @@ void seen_init(struct seen *seen)
 {
 	*seen = (struct seen){ 0 };
 	random_fill(seen->secret, sizeof(seen->secret));
+	random_fill(seen->weights, sizeof(seen->weights));
 	build_table(seen, FIRST_SLOTS);
 }
 
@@ -125,26 +136,34 @@ static void make_key(const struct seen *seen, const uint8_t *bytes, size_t size,
 		key[SEEN_KEY_SIZE - 1] = size;
 }
 
-uint32_t seen_add(struct seen *seen, const uint8_t *bytes, size_t size,
+void seen_prepare(const struct seen *seen, const uint8_t *bytes, size_t size,
+		  struct seen_probe *probe)
+{
+	make_key(seen, bytes, size, probe->key);
+	probe->hash = hash_key(seen, probe->key);
+	__builtin_prefetch(home_slot(seen, probe->hash));
+	/* In a table this full, a search often runs into the next cache line. */
+	__builtin_prefetch(home_slot(seen, probe->hash + SLOTS_PER_LINE));
+}
+
+uint32_t seen_add(struct seen *seen, const struct seen_probe *probe,
 		  uint32_t line)
 {
-	struct seen_entry entry = { .line = line };
-	struct seen_slot *slot;
-	uint64_t hash;
+	struct seen_slot *slot = find_slot(seen, probe->key, probe->hash);
+	struct seen_entry *entry;
 
-	make_key(seen, bytes, size, entry.key);
-	hash = hash_key(seen, entry.key);
-	slot = find_slot(seen, entry.key, hash);
 	if (slot->entry)
 		return seen->entries[slot->entry - 1].line;
 
 	if (seen->count == seen->capacity) {
 		seen->capacity += seen->capacity / 8 + FIRST_SLOTS;
 		seen->entries = resize(seen->entries, seen->capacity,
-				       sizeof(entry));
+				       sizeof(*entry));
 	}
-	seen->entries[seen->count++] = entry;
-	*slot = (struct seen_slot){ hash >> 32, seen->count };
+	entry = &seen->entries[seen->count++];
+	memcpy(entry->key, probe->key, SEEN_KEY_SIZE);
+	entry->line = line;
+	*slot = (struct seen_slot){ probe->hash >> 32, seen->count };
 	if (seen->count > seen->slot_count / 5 * 4)
 		build_table(seen, 2 * seen->slot_count);
 	return 0;

@@ -13,14 +13,26 @@ struct seen {
 	size_t count, capacity;
 	struct seen_slot *slots;
 	size_t slot_count;
+	/* Random keys: for shortening an ID, and for finding its slot. */
 	uint8_t secret[16];
+	uint64_t weights[SEEN_KEY_SIZE / 4];
+};
+
+/* An ID made ready for seen_add(). */
+struct seen_probe {
+	uint8_t key[SEEN_KEY_SIZE];
+	uint64_t hash;
 };
 
 void seen_init(struct seen *seen);
 void seen_free(struct seen *seen);
 
-/* Returns the @line, from 1, with which these bytes came before; or adds them and returns 0. */
-uint32_t seen_add(struct seen *seen, const uint8_t *bytes, size_t size,
+/* Starts to fetch the ID's place in the table, so prepare several before adding. */
+void seen_prepare(const struct seen *seen, const uint8_t *bytes, size_t size,
+		  struct seen_probe *probe);
+
+/* Returns the @line, from 1, with which this ID came before; or adds it and returns 0. */
+uint32_t seen_add(struct seen *seen, const struct seen_probe *probe,
 		  uint32_t line);
 
 #endif

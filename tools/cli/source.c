@@ -13,6 +13,8 @@
 #include "settings.h"
 #include "source.h"
 
+#define MAX_HEADER_LINES 5
+
 void source_open(struct source *source, const struct args *args,
 		 const struct id_type *type, enum operands operands)
 {
@@ -67,7 +69,24 @@ static const char *next_line(struct source *source, size_t *length)
 	}
 }
 
-bool source_next(struct source *source, struct id *id, const char **error)
+/* False for a line to pass over: a skipped one, or one with nothing in it. */
+static bool parse_line(struct source *source, const char *text, size_t length,
+		       struct source_item *item)
+{
+	uint64_t number = source->lines.number;
+
+	item->serial = ++source->serial;
+	if (number <= source->skip)
+		return false;
+	item->error = id_parse(source->type, text, length, &item->id);
+	source->past_header |= !item->error;
+	item->header_line = source->past_header || number > MAX_HEADER_LINES ?
+				    0 :
+				    number;
+	return item->id.length;
+}
+
+bool source_next(struct source *source, struct source_item *item)
 {
 	const char *text;
 	size_t length;
@@ -76,39 +95,34 @@ bool source_next(struct source *source, struct id *id, const char **error)
 		if (source->begun == source->count)
 			return false;
 		text = source->names[source->begun++];
-		*error = id_parse(source->type, text, strlen(text), id);
+		item->error = id_parse(source->type, text, strlen(text),
+				       &item->id);
 		return true;
 	}
 
-	while ((text = next_line(source, &length))) {
-		source->serial++;
-		if (source->lines.number <= source->skip)
-			continue;
-		*error = id_parse(source->type, text, length, id);
-		if (!*error) {
-			source->past_header = true;
+	while ((text = next_line(source, &length)))
+		if (parse_line(source, text, length, item))
 			return true;
-		}
-		if (source->type->form != FORM_RAW)
-			id_trim(&text, &length);
-		if (length)
-			return true;
-	}
 	return false;
 }
 
-char *source_place(const struct source *source, uint64_t serial,
-		   char place[SOURCE_PLACE_SIZE])
+size_t source_next_batch(struct source *source, struct source_item *items,
+			 size_t room)
 {
-	int file = source->begun - 1;
-	bool named;
+	size_t count = source_next(source, items), length;
+	const char *text;
 
-	while (source->starts[file] >= serial)
-		file--;
-	named = source->count > 1 || strcmp(source->names[file], "-");
-	/* A message that looks back has named the current file already. */
-	if (serial != source->serial && file == source->begun - 1)
-		named = false;
+	if (!count || !source->are_files)
+		return count;
+	while (count < room &&
+	       (text = lines_next_buffered(&source->lines, &length)))
+		count += parse_line(source, text, length, &items[count]);
+	return count;
+}
+
+static char *format_place(const struct source *source, int file, bool named,
+			  uint64_t serial, char place[SOURCE_PLACE_SIZE])
+{
 	snprintf(place, SOURCE_PLACE_SIZE, "%s%s%s %" PRIu64,
 		 named ? input_name(source->names[file]) : "",
 		 named ? ": " : "",
@@ -117,26 +131,39 @@ char *source_place(const struct source *source, uint64_t serial,
 	return place;
 }
 
-const char *source_explain(const struct source *source, const struct id *id,
-			   const char *problem)
+char *source_refer(const struct source *source, uint64_t serial,
+		   char place[SOURCE_PLACE_SIZE])
+{
+	int current = source->begun - 1, file = current;
+
+	while (source->starts[file] >= serial)
+		file--;
+	return format_place(source, file, file != current, serial, place);
+}
+
+const char *source_explain(const struct source *source,
+			   const struct source_item *item, const char *problem)
 {
 	static char message[3 * SOURCE_PLACE_SIZE];
-	const char *text = quote(id->text, id->length);
+	const char *text = quote(item->id.text, item->id.length);
+	const char *name = source->names[source->begun - 1];
 	char place[SOURCE_PLACE_SIZE], hint[64] = "";
 
 	if (!source->are_files) {
 		snprintf(message, sizeof(message), "%s: %s%s", text, problem,
-			 access(source->names[source->begun - 1], F_OK) ?
+			 access(name, F_OK) ?
 				 "" :
 				 " (to read that file, use --file)");
 		return message;
 	}
-	if (!source->past_header && source->lines.number <= 5)
+	if (item->header_line)
 		snprintf(hint, sizeof(hint),
 			 " (if it is a header, use --skip %" PRIu64 ")",
-			 source->lines.number);
-	snprintf(message, sizeof(message), "%s: %s: %s%s",
-		 source_place(source, source->serial, place), text, problem,
+			 item->header_line);
+	format_place(source, source->begun - 1,
+		     source->count > 1 || strcmp(name, "-"), item->serial,
+		     place);
+	snprintf(message, sizeof(message), "%s: %s: %s%s", place, text, problem,
 		 hint);
 	return message;
 }

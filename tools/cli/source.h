@@ -28,20 +28,34 @@ struct source {
 	bool past_header;
 };
 
+/* An operand, or a line that is not blank. */
+struct source_item {
+	/* What id_parse() gave. */
+	const char *error;
+	uint64_t serial;
+	/* The line's number if it may be part of a header, or 0. */
+	uint64_t header_line;
+	struct id id;
+};
+
 /* The operands are IDs or files, as @operands says. With none, standard input. */
 void source_open(struct source *source, const struct args *args,
 		 const struct id_type *type, enum operands operands);
 void source_close(struct source *source);
 
-/* Skips blank lines. False at the end; else *@error is what id_parse() gave. */
-bool source_next(struct source *source, struct id *id, const char **error);
+/* False at the end. The @item's text is good until the next call. */
+bool source_next(struct source *source, struct source_item *item);
 
-/* "ids.txt: line 3" for a @serial already passed. Returns @place. */
-char *source_place(const struct source *source, uint64_t serial,
+/* The same, and then up to @room in all from what has been read. Returns how many. */
+size_t source_next_batch(struct source *source, struct source_item *items,
+			 size_t room);
+
+/* "line 3" for a @serial already passed, with its file if that is an earlier one. */
+char *source_refer(const struct source *source, uint64_t serial,
 		   char place[SOURCE_PLACE_SIZE]);
 
-/* The place, the text and the @problem of the current ID. Good until the next call. */
-const char *source_explain(const struct source *source, const struct id *id,
-			   const char *problem);
+/* The place, the text and the @problem of a current @item. Good until the next call. */
+const char *source_explain(const struct source *source,
+			   const struct source_item *item, const char *problem);
 
 #endif

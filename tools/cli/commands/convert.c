@@ -27,15 +27,16 @@ static int run(const struct args *args)
 	struct style style = settings_style(args, type->kind);
 	int status = EXIT_SUCCESS;
 	struct source source;
-	const char *error;
-	struct id id;
+	struct source_item item;
 
 	option_require(args, OPT_TO);
 	source_open(&source, args, type, OPERANDS_IDS);
-	while (source_next(&source, &id, &error)) {
-		error = error ?: convert(type, &style, &id);
+	while (source_next(&source, &item)) {
+		const char *error = item.error ?:
+						 convert(type, &style, &item.id);
+
 		if (error) {
-			complain("%s", source_explain(&source, &id, error));
+			complain("%s", source_explain(&source, &item, error));
 			status = EXIT_FAULT;
 		}
 	}

@@ -90,20 +90,22 @@ static int run(const struct args *args)
 			     .precise = args->option[OPT_PRECISE] };
 	int status = EXIT_SUCCESS;
 	struct source source;
-	const char *error;
-	struct id id;
+	struct source_item item;
 
 	source_open(&source, args, type, OPERANDS_IDS);
-	while (source_next(&source, &id, &error)) {
-		if (error) {
-			complain("%s", source_explain(&source, &id, error));
+	while (source_next(&source, &item)) {
+		const struct id *id = &item.id;
+
+		if (item.error) {
+			complain("%s",
+				 source_explain(&source, &item, item.error));
 			status = EXIT_FAULT;
-		} else if (id.kind == ID_SNOWFLAKE && !id_layout(type)) {
-			show_presets(&view, &id, true);
-			show_presets(&view, &id, false);
+		} else if (id->kind == ID_SNOWFLAKE && !id_layout(type)) {
+			show_presets(&view, id, true);
+			show_presets(&view, id, false);
 		} else {
 			show(&view,
-			     describe(&id, id_layout(type), view.precise));
+			     describe(id, id_layout(type), view.precise));
 		}
 	}
 	source_close(&source);

@@ -16,6 +16,8 @@
 #include "commands.h"
 
 #define LISTED_FAULTS 100
+/* IDs whose look-ups, each a cache miss, overlap. */
+#define BATCH	      16
 
 enum fault {
 	BAD,
@@ -29,7 +31,7 @@ struct verifier {
 	/* NULL unless --unordered. */
 	struct seen *seen;
 	/* The last good ID and its line, or 0. Its text is gone. */
-	struct id *previous;
+	struct id previous;
 	uint64_t previous_serial;
 	size_t nanoid_length;
 	uint64_t ids, faults[FAULTS], max_listed;
@@ -37,7 +39,8 @@ struct verifier {
 
 /* @other is the line that @problem refers to, or 0. */
 static void report(struct verifier *verifier, enum fault fault,
-		   const struct id *id, const char *problem, uint64_t other)
+		   const struct source_item *item, const char *problem,
+		   uint64_t other)
 {
 	char place[SOURCE_PLACE_SIZE] = "", text[SOURCE_PLACE_SIZE + 256];
 	const char *message;
@@ -45,16 +48,17 @@ static void report(struct verifier *verifier, enum fault fault,
 	if (++verifier->faults[fault] > verifier->max_listed)
 		return;
 	if (other)
-		source_place(&verifier->source, other, place);
+		source_refer(&verifier->source, other, place);
 	snprintf(text, sizeof(text), "%s%s", problem, place);
-	message = source_explain(&verifier->source, id, text);
+	message = source_explain(&verifier->source, item, text);
 	out_line(message, strlen(message));
 }
 
 /* UUIDs and ULIDs compare; other kinds only with their own. */
-static bool check_kind(struct verifier *verifier, const struct id *id)
+static bool check_kind(struct verifier *verifier,
+		       const struct source_item *item)
 {
-	const struct id *previous = verifier->previous;
+	const struct id *id = &item->id, *previous = &verifier->previous;
 	size_t length = id->kind == ID_NANOID ?
 				nanoid_length(id->text, id->length) :
 				0;
@@ -75,62 +79,75 @@ static bool check_kind(struct verifier *verifier, const struct id *id)
 			 verifier->nanoid_length);
 	else
 		return true;
-	report(verifier, BAD, id, problem, verifier->previous_serial);
+	report(verifier, BAD, item, problem, verifier->previous_serial);
 	return false;
 }
 
-static void check_order(struct verifier *verifier, const struct id *id)
+static void check_order(struct verifier *verifier,
+			const struct source_item *item)
 {
-	const struct id *previous = verifier->previous;
+	const struct id *id = &item->id, *previous = &verifier->previous;
 	int order = memcmp(id->bytes, previous->bytes,
 			   MIN(id->size, previous->size));
 
 	if (!order)
 		order = (int)id->size - (int)previous->size;
 	if (!order)
-		report(verifier, DUPLICATE, id, "duplicate of ",
+		report(verifier, DUPLICATE, item, "duplicate of ",
 		       verifier->previous_serial);
 	else if (order < 0)
-		report(verifier, DISORDER, id, "out of order: it sorts before ",
+		report(verifier, DISORDER, item,
+		       "out of order: it sorts before ",
 		       verifier->previous_serial);
 }
 
-static void check_unique(struct verifier *verifier, const struct id *id)
+static void check_unique(struct verifier *verifier,
+			 const struct source_item *item,
+			 const struct seen_probe *probe)
 {
 	uint32_t first;
 
-	if (verifier->source.serial > UINT32_MAX)
+	if (item->serial > UINT32_MAX)
 		die("--unordered is limited to %" PRIu32 " lines", UINT32_MAX);
-	first = seen_add(verifier->seen, id->bytes, id->size,
-			 verifier->source.serial);
+	first = seen_add(verifier->seen, probe, item->serial);
 	if (first)
-		report(verifier, DUPLICATE, id, "duplicate of ", first);
+		report(verifier, DUPLICATE, item, "duplicate of ", first);
+}
+
+static void check_item(struct verifier *verifier,
+		       const struct source_item *item,
+		       const struct seen_probe *probe)
+{
+	if (item->error)
+		report(verifier, BAD, item, item->error, 0);
+	if (item->error || !check_kind(verifier, item))
+		return;
+	if (verifier->seen)
+		check_unique(verifier, item, probe);
+	else if (verifier->previous_serial)
+		check_order(verifier, item);
+
+	verifier->ids++;
+	verifier->previous_serial = item->serial;
+	verifier->previous.kind = item->id.kind;
+	verifier->previous.size = item->id.size;
+	memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
 }
 
 static void check_all(struct verifier *verifier)
 {
-	struct id ids[2], *id = &ids[0];
-	const char *error;
+	static struct source_item items[BATCH];
+	struct seen_probe probes[BATCH];
+	size_t count;
 
-	verifier->previous = &ids[1];
-	while (source_next(&verifier->source, id, &error)) {
-		struct id *spare = verifier->previous;
-
-		if (error)
-			report(verifier, BAD, id, error, 0);
-		if (error || !check_kind(verifier, id))
-			continue;
-		if (verifier->seen)
-			check_unique(verifier, id);
-		else if (verifier->previous_serial)
-			check_order(verifier, id);
-
-		verifier->ids++;
-		verifier->previous_serial = verifier->source.serial;
-		verifier->previous = id;
-		id = spare;
+	while ((count = source_next_batch(&verifier->source, items, BATCH))) {
+		for (size_t i = 0; verifier->seen && i < count; i++)
+			if (!items[i].error)
+				seen_prepare(verifier->seen, items[i].id.bytes,
+					     items[i].id.size, &probes[i]);
+		for (size_t i = 0; i < count; i++)
+			check_item(verifier, &items[i], &probes[i]);
 	}
-	verifier->previous = NULL;
 }
 
 static void print_count(const char *before, uint64_t count, const char *noun)

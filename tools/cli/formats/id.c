@@ -95,7 +95,7 @@ static size_t blank_length(const char *text, size_t length, bool backward)
 	return 0;
 }
 
-void id_trim(const char **text, size_t *length)
+static void trim(const char **text, size_t *length)
 {
 	size_t blank = 1;
 
@@ -120,17 +120,19 @@ static void unquote(struct id *id)
 
 	if (id->length && is_plain(text[0]) && is_plain(text[id->length - 1]))
 		return;
-	id_trim(&id->text, &id->length);
+	trim(&id->text, &id->length);
 	text = id->text;
 	/* The empty columns that a spreadsheet adds. */
 	while (id->length &&
-	       (text[id->length - 1] == ',' || text[id->length - 1] == ';'))
+	       (text[id->length - 1] == ',' || text[id->length - 1] == ';')) {
 		id->length--;
+		trim(&text, &id->length);
+	}
 	if (id->length >= 2 && (text[0] == '"' || text[0] == '\'') &&
 	    text[id->length - 1] == text[0]) {
 		id->text++;
 		id->length -= 2;
-		id_trim(&id->text, &id->length);
+		trim(&id->text, &id->length);
 	}
 }
 

@@ -56,9 +56,7 @@ const char *id_parse_type(const char *name, struct id_type *type);
 /* The layout that @type names, or NULL. */
 const struct uuid7_layout *id_layout(const struct id_type *type);
 
-/* Strip blanks, line ends and a byte order mark from both ends. */
-void id_trim(const char **text, size_t *length);
-
+/* If @text is only blanks, quotes and empty columns, @id's length is 0. */
 const char *id_parse(const struct id_type *type, const char *text,
 		     size_t length, struct id *id);
 
