@@ -130,7 +130,8 @@ class Decided(Case):
         self.refused("only for", "--pad")
         self.refused("twice", "-n", "1", "-n", "2")
         self.refused("not made", "-t", "v2")
-        self.refused("--to", "-t", "hex")
+        for kind in "hex", "text", "auto", "uuid":
+            self.refused("--to", "-t", kind)
 
 
 class NanoID(Case):

@@ -49,8 +49,13 @@ static int run(int argc, char **argv)
 	int skipped = command != &make_command;
 	struct args args;
 
-	if (argc > 1 && !strcmp(argv[1], "help"))
-		return print_help(find_command(argv[2]));
+	if (argc > 1 && !strcmp(argv[1], "help")) {
+		command = find_command(argv[2]);
+		if (argc > 2 && command == &make_command)
+			die("%s is not a command; see 'uuid7 --help'",
+			    quote_string(argv[2]));
+		return print_help(command);
+	}
 
 	options_parse(command, argc - skipped, argv + skipped, &args);
 	if (args.option[OPT_HELP])
@@ -59,6 +64,10 @@ static int run(int argc, char **argv)
 		out_printf("uuid7 %s\n", UUID7_VERSION);
 		return EXIT_SUCCESS;
 	}
+	if (!skipped && args.count &&
+	    find_command(args.operands[0]) != &make_command)
+		die("a command comes first, as in 'uuid7 %s [OPTION...]'",
+		    args.operands[0]);
 	return command->run(&args);
 }
 

@@ -124,6 +124,22 @@ static _Noreturn void refuse(const struct command *command, const char *word,
 	    command->name, *command->name ? " " : "");
 }
 
+static enum option_id id_of(int code)
+{
+	enum option_id id = OPT_NONE;
+
+	while (code_of(id) != code)
+		id++;
+	return id;
+}
+
+/* getopt_long() takes any unique prefix, which the next new option could spoil. */
+static bool is_abbreviated(const char *word, int code)
+{
+	return !strncmp(word, "--", 2) &&
+	       strcspn(word + 2, "=") != strlen(table[id_of(code)].name);
+}
+
 static int next_code(const struct parser *parser, int argc, char **argv)
 {
 	const char *word = optind < argc ? argv[optind] : "";
@@ -143,15 +159,14 @@ static int next_code(const struct parser *parser, int argc, char **argv)
 		       "is not an option; put -- before an ID that starts with a hyphen");
 	if (code == '?')
 		refuse(parser->command, word, "is not an option");
+	if (code > OPERAND && is_abbreviated(word, code))
+		die("%s is not an option; write --%s in full",
+		    quote_string(word), table[id_of(code)].name);
 	return code;
 }
 
-static void set_option(struct args *args, int code)
+static void set_option(struct args *args, enum option_id id)
 {
-	enum option_id id = OPT_NONE;
-
-	while (code_of(id) != code)
-		id++;
 	if (args->option[id] && table[id].value)
 		die("--%s is given twice", table[id].name);
 	args->option[id] = optarg ?: "";
@@ -174,7 +189,7 @@ void options_parse(const struct command *command, int argc, char **argv,
 		if (code == OPERAND)
 			args->operands[args->count++] = optarg;
 		else
-			set_option(args, code);
+			set_option(args, id_of(code));
 	}
 	while (optind < argc)
 		args->operands[args->count++] = argv[optind++];

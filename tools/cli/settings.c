@@ -143,9 +143,11 @@ const struct id_type *settings_type(const struct args *args, enum option_id id)
 	if (args->option[id])
 		option_check(args, id, id_parse_type(args->option[id], &type));
 	apply_layout(args, &type);
-	if (making && type.form != FORM_TEXT)
-		option_check(args, id, "a form, not a type; give it to --to");
 	if (making && type.kind <= ID_UUID && !type.version) {
+		if (args->option[id])
+			option_check(
+				args, id,
+				"name a type, such as v7 or v4; a form goes to --to");
 		type.kind = ID_UUID;
 		type.version = 7;
 	}

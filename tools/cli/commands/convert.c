@@ -24,12 +24,13 @@ static const char *convert(const struct id_type *type,
 static int run(const struct args *args)
 {
 	const struct id_type *type = settings_type(args, OPT_AS);
-	struct style style = settings_style(args, type->kind);
+	struct style style;
 	int status = EXIT_SUCCESS;
 	struct source source;
 	struct source_item item;
 
 	option_require(args, OPT_TO);
+	style = settings_style(args, type->kind);
 	source_open(&source, args, type, OPERANDS_IDS);
 	while (source_next(&source, &item)) {
 		const char *error = item.error ?:
