@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Times, and the commands that use them: bounds, grep and tag."""
 
+import bz2
+import gzip
+import lzma
 import os
 import sqlite3
 import subprocess
@@ -133,11 +136,22 @@ class Grep(Case):
         self.picks([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [],
                    *SECOND)
 
-    def test_hashes_and_words_are_not_ids_from_the_far_future(self):
-        self.picks(
-            [V7],
-            ["d41d8cd98f007204a9800998ecf8427e", "AbstractSingletonProxyBeans"],
-            "--since", "2020-01-01")
+    def test_hashes_and_words_are_not_ids_from_centuries_away(self):
+        session = "3k9d0s8f7g6h5j4k3l2m1n0p9q"
+        wanted = [V7, V7.replace("-", ""), ulid_of(V7_MS << 80)]
+        self.picks(wanted, ["d41d8cd98f007204a9800998ecf8427e", session,
+                            "AbstractSingletonProxyBeans"],
+                   "--since", "2020-01-01")
+        self.picks(wanted, ["d41d8cd98f001004a9800998ecf8427e"],
+                   "--until", "2023-01-01")
+        self.picks([session], [V7], "--since", "2020-01-01", "--as", "ulid")
+
+    def test_a_compressed_log_is_not_one_without_a_match(self):
+        for module, tool in (gzip, "zcat"), (bz2, "bzcat"), (lzma, "xzcat"):
+            self.refused(tool, "grep", *SECOND,
+                         stdin=module.compress(V7.encode()))
+        self.refused("zstdcat", "grep", *SECOND, stdin=b"\x28\xb5\x2f\xfd\0")
+        self.refused("spreadsheet", "grep", *SECOND, stdin=b"PK\3\4\0")
 
     def test_snowflakes_need_their_layout(self):
         self.picks(["msg=175928847299117063,"], ["200 1462015105796", V7],

@@ -105,9 +105,9 @@ static void frame_as_floor(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	/* The command exits, by design, at UTF-16, gzip and an endless line. */
+	/* The command exits, by design, at what is not text and at an endless line. */
 	bool is_text = size < SOURCE_LINE_LIMIT &&
-		       !(size && (data[0] >= 0xfe || data[0] == 0x1f));
+		       !input_check_text((const char *)data, size);
 
 	put_file(data, size);
 	if (is_text) {

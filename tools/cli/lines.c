@@ -49,16 +49,38 @@ size_t input_read(int fd, const char *path, void *buffer, size_t size)
 	return got;
 }
 
+const char *input_check_text(const char *start, size_t size)
+{
+	static const char utf16[] =
+		"is UTF-16; pass it through iconv -f UTF-16 -t UTF-8";
+	static const struct {
+		const char *magic, *problem;
+	} others[] = {
+		{ "\xff\xfe", utf16 },
+		{ "\xfe\xff", utf16 },
+		{ "\x1f\x8b", "is compressed; pass it through zcat" },
+		{ "BZh91AY&SY", "is compressed; pass it through bzcat" },
+		{ "\3757zXZ", "is compressed; pass it through xzcat" },
+		{ "(\xb5/\xfd", "is compressed; pass it through zstdcat" },
+		{ "PK\3\4",
+		  "is a zip archive or a spreadsheet; unpack it, or save it as CSV" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		size_t length = strlen(others[i].magic);
+
+		if (size >= length && !memcmp(start, others[i].magic, length))
+			return others[i].problem;
+	}
+	return NULL;
+}
+
 void input_expect_text(const char *path, const char *start, size_t size)
 {
-	if (size < 2)
-		return;
-	if (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2))
-		die("%s: is UTF-16; pass it through iconv -f UTF-16 -t UTF-8",
-		    input_name(path));
-	if (!memcmp(start, "\x1f\x8b", 2))
-		die("%s: is compressed; pass it through zcat",
-		    input_name(path));
+	const char *problem = input_check_text(start, size);
+
+	if (problem)
+		die("%s: %s", input_name(path), problem);
 }
 
 void lines_open(struct lines *lines, const char *path, size_t limit,

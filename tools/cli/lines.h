@@ -13,7 +13,8 @@ void input_close(int fd);
 /* One read(), after a flush of our output: it may wait. Returns 0 at the end. */
 size_t input_read(int fd, const char *path, void *buffer, size_t size);
 
-/* Refuse a file whose first bytes say that it is UTF-16 or compressed. */
+/* What is wrong if a file's first bytes say that it is not plain text, or NULL. */
+const char *input_check_text(const char *start, size_t size);
 void input_expect_text(const char *path, const char *start, size_t size);
 
 /* A path as messages name it. */

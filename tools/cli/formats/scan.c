@@ -41,11 +41,22 @@ const char *scan_init(struct scan *scan, const struct id_type *type,
 	if (type->kind == ID_SNOWFLAKE && !id_layout(type))
 		return "a Snowflake's time depends on its layout; name one, such as twitter";
 
-	*scan = (struct scan){ type, since_ms, until_ms, until_ms, { false } };
+	*scan = (struct scan){ .type = type,
+			       .since_ms = since_ms,
+			       .until_ms = until_ms,
+			       .unsure_since_ms = INT64_MIN,
+			       .unsure_until_ms = INT64_MAX };
 	for (int c = 0; c < 128; c++)
 		scan->in_word[c] = isalnum(c);
 
-	/* One MD5 hash in 21 is a valid UUID with a time, mostly far ahead. */
+	/*
+	 * One MD5 hash in 21 is a valid UUID with a time, and one PHP session id
+	 * in 9 a valid ULID. Most are centuries away.
+	 */
+	if (type->kind == ID_ANY && since_ms == INT64_MIN)
+		scan->unsure_since_ms = until_ms < DECADE_MS ?
+						until_ms - DECADE_MS :
+						0;
 	if (type->kind == ID_ANY && until_ms == INT64_MAX)
 		scan->unsure_until_ms = MAX(now_ms, since_ms) + DECADE_MS;
 	/* Any small number is a Snowflake from the first moments. */
@@ -54,10 +65,9 @@ const char *scan_init(struct scan *scan, const struct id_type *type,
 	return NULL;
 }
 
-static bool in_range(const struct scan *scan, int64_t unix_ms, bool sure)
+static bool in_range(const struct scan *scan, int64_t unix_ms)
 {
-	return unix_ms >= scan->since_ms &&
-	       unix_ms < (sure ? scan->until_ms : scan->unsure_until_ms);
+	return unix_ms >= scan->since_ms && unix_ms < scan->until_ms;
 }
 
 static bool is_word(const struct scan *scan, const char *at, const char *end)
@@ -84,8 +94,7 @@ static bool uuid_matches(const struct scan *scan, const uuid7_t *uuid)
 	if (type->kind > ID_UUID ||
 	    (type->version && type->version != uuid_version(uuid->bytes)))
 		return false;
-	return uuid_time_ms(uuid->bytes, &unix_ms) &&
-	       in_range(scan, unix_ms, true);
+	return uuid_time_ms(uuid->bytes, &unix_ms) && in_range(scan, unix_ms);
 }
 
 static bool may_be_id(const struct scan *scan, const char *word, size_t length)
@@ -107,7 +116,8 @@ static bool word_matches(const struct scan *scan, const char *word,
 
 	return !id_parse(type, word, length, &id) &&
 	       id_time(&id, id_layout(type), &unix_ms) &&
-	       in_range(scan, unix_ms, id.kind == ID_ULID);
+	       in_range(scan, unix_ms) && unix_ms >= scan->unsure_since_ms &&
+	       unix_ms < scan->unsure_until_ms;
 }
 
 /* Of the 16 bytes at @text, how many lie up to the last that no ID can hold. */

@@ -9,7 +9,8 @@ struct scan {
 	const struct id_type *type;
 	int64_t since_ms;
 	int64_t until_ms;
-	/* Where the range ends for shapes that hashes and words share with IDs. */
+	/* A further bound on the shapes that hashes and words share with IDs. */
+	int64_t unsure_since_ms;
 	int64_t unsure_until_ms;
 	bool in_word[256];
 };
