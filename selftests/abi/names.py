@@ -22,7 +22,8 @@ INSPECTED = (
     "c232ab00-9414-11ec-b3c8-9e6bdeced846 017f22e2-79b0-7cc3-98c4-dc0c0c07398f "
     "00000000-0000-0000-0000-000000000000 01FWHE4YDGFK1SHH6W1G60EECF "
     "0ujtsYcgvSTl8PAuAdqWYSMnLOv V1StGXR8_Z5jdHi6B-myT 175928847299117063",
-    "--as sqids 86Rf07")
+    "--as sqids 86Rf07",
+    "--as time=41,node=4,sequence=8,epoch=2025-01-01 129171456000513")
 
 
 def output(command):
@@ -52,6 +53,7 @@ def command_lines():
         yield from (f"command uuid7 {name}", *options(f"uuid7 {name}", text))
         if name == "snowflake":
             yield from words("Layout", text)
+            yield "command " + re.search(r"uuid7 snowflake \w+", text)[0]
     yield from options("uuid7-lease", output("uuid7-lease --help"))
     text = output("uuid7-bench --help")
     yield from options("uuid7-bench", text)

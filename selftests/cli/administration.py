@@ -120,14 +120,14 @@ class Snowflakes(GuestCase):
                 ("instagram", {"shard": 34}), ("sonyflake", {"machine": 34}),
                 ("sonyflake2", {"machine": 34}),
                 ("time=39,node=6,sequence=8,epoch=2025-01-01T00:00:00Z,unit=10",
-                 {"node": 34})):
+                 {})):
             before = now_ms()
             self.call("snowflake", "grant", "--layout", layout, "--node", "34",
                       "--force")
             ids = self.lines("-t", layout, "-n", "1500", "--pad")
             self.assertRising(ids)
             found = self.inspect(ids[-1], "--as", layout)
-            self.assertHas(found, **fields)
+            self.assertHas(found, node_id=34, **fields)
             self.assertTrue(before - 10 <= found["unix_ms"] <= now_ms() + 10)
 
     def test_a_change_needs_force(self):

@@ -116,8 +116,8 @@ class Odds(Case):
 
     def test_v4(self):
         self.assertIn("50% at 2.7e18 IDs", self.out("odds", "-t", "v4"))
-        self.assertAlmostEqual(float(self.odds("-t", "v4")["even_count"]) /
-                               math.sqrt(2**123 * math.log(2)), 1)
+        count = float(self.odds("-t", "v4")["count_at_50_percent"])
+        self.assertAlmostEqual(count / math.sqrt(2**123 * math.log(2)), 1)
 
     def test_chances_from_tiny_to_large(self):
         for count, args, size in (
@@ -134,7 +134,7 @@ class Odds(Case):
         args = "-t", "nanoid", "--alphabet", "0123456789", "--length", "1"
         for count, chance in (0, 0), (1, 0), (3, 0.28), (11, 1):
             self.assertHas(self.odds(*args, "-n", str(count)), chance=chance,
-                           even_count="5")
+                           count_at_50_percent="5")
 
     def test_types_without_chance(self):
         for kind in "snowflake", "sqids", "nil":

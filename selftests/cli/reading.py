@@ -73,7 +73,8 @@ class Inspect(Case):
         found = self.objects("inspect", "175928847299117063")
         self.assertEqual(len(found), 5)
         self.assertHas(found[1], layout="discord", plausible=True, worker=1,
-                       process=0, sequence=7, unix_ms=1462015105796)
+                       process=0, node_id=32, sequence=7,
+                       unix_ms=1462015105796)
         # A day past the epoch, but for Instagram only half a day.
         found = self.objects("inspect", str(86400000 << 22))
         self.assertEqual([x["plausible"] for x in found], [True] * 4 + [False])
@@ -87,9 +88,9 @@ class Inspect(Case):
         layout = "time=39,node=6,sequence=8,epoch=2020-01-01T00:00:00Z,unit=10"
         value = str(5 << 14 | 3 << 8 | 2)
         self.assertHas(self.inspect(value, "--as", layout), layout=layout,
-                       unix_ms=1577836800050, node=3, sequence=2)
+                       unix_ms=1577836800050, node_id=3, node=None, sequence=2)
         self.assertHas(self.inspect(value, "--layout", layout + ",node-low"),
-                       node=2, sequence=12)
+                       node_id=2, sequence=12)
         self.refused("too large", "inspect", "--as", layout, str(2**53),
                      status=1)
         self.assertHas(

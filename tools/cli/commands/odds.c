@@ -187,7 +187,7 @@ static void print_json(const struct args *args, const struct space *space,
 			json_real(chance_of(count, space->size, units)));
 	}
 	json_object_set_new(
-		fields, "even_count",
+		fields, "count_at_50_percent",
 		json_string(format_real(number, even_count(space->size, units),
 					12)));
 	if (space->unit_ms)

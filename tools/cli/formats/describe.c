@@ -140,13 +140,15 @@ static void describe_snowflake(json_t *fields, const struct id *id,
 	add_spellings(fields, id);
 	add_string(fields, "layout", format_layout(name, layout));
 	add_time(fields, snowflake_time_ms(layout, value), 0, 3);
+	/* Not "node", which is the string of hex in a v1 or v6. */
+	add_number(fields, "node_id", node, layout->node_bits);
 	if (preset && preset->node_names[1]) {
 		add_number(fields, preset->node_names[0], node >> half, half);
 		add_number(fields, preset->node_names[1], node % (1U << half),
 			   half);
-	} else {
-		add_number(fields, preset ? preset->node_names[0] : "node",
-			   node, layout->node_bits);
+	} else if (preset) {
+		add_number(fields, preset->node_names[0], node,
+			   layout->node_bits);
 	}
 	add_number(fields, "sequence", snowflake_sequence(layout, value),
 		   layout->sequence_bits);
