@@ -55,6 +55,12 @@ class Live(Case):
             79: 0
         })
 
+    def test_without_the_node_a_snowflake_fails_as_status_explains(self):
+        found = self.objects("status")[0]["snowflake"]
+        if found["state"] != "no_device":
+            self.skipTest("this host has the module")
+        self.refused(found["reason"], "-t", "snowflake")
+
     def test_counts(self):
         for text, count in (("0", 0), ("010", 10), ("1.5k", 1500),
                             ("2e3", 2000), ("1_366", 1366)):

@@ -125,7 +125,8 @@ class Inspect(Case):
                 ("letters and digits", "0" + "?" * 26),
                 ("above 160", "aWgEPTl1tmebfsQzFP4bxwgy80W"),
                 ("--as", "AX8i4nmwfMOYxNwMDAc5jw"), ("rounded", "1.76E+17"),
-                ("column", V7 + ",7"), ("negative", "-5"),
+                ("column", V7 + ",7"), ("column", V7 + " as tag writes it"),
+                ("negative", "-5"),
                 ("sign bit", str(2**63), "--as", "twitter"),
                 ("version", V7, "--as", "v4"),
                 ("--min-length", "86Rf07xd4z", "--as", "sqids"),
@@ -170,7 +171,8 @@ class Convert(Case):
         # Bytes that would be a byte order mark and blanks in text.
         for data in raw, b"\xff\xfe" + b" " * 29 + b"\n":
             self.assertEqual("".join(self.lines(*args, stdin=data)), data.hex())
-        self.refused("middle", *args, stdin=b" " * 15, status=1)
+        for rest in b" " * 15, b"\1\0\2", b"a,b":
+            self.refused("middle", *args, stdin=rest, status=1)
 
     def test_padded_numbers_sort_as_text(self):
         ordered = "\n".join(map(str, sorted(set(self.ids))))

@@ -162,8 +162,11 @@ static void fill_snowflakes(uint64_t *ids, size_t count)
 {
 	int error = uuid7_snowflake(ids, count, -1);
 
-	if (error)
-		die("/dev/snowflake: %s", uuid7_strerror(error));
+	if (error) {
+		/* If the node itself is the trouble, this tells the cause. */
+		device_require(UUID7_FORMAT_U64, &(struct uuid7_info){ 0 });
+		die(DEVICE_SNOWFLAKE ": %s", uuid7_strerror(error));
+	}
 	for (size_t i = 0; i < count; i++)
 		ids[i] = htobe64(ids[i]);
 }

@@ -33,10 +33,10 @@ static const struct unit {
 } units[] = {
 	{ "ms", 1 },
 	{ "s", 1000 },
-	{ "sec", 1000 },
+	{ "secs", 1000 },
 	{ "seconds", 1000 },
 	{ "m", MINUTE_MS },
-	{ "min", MINUTE_MS },
+	{ "mins", MINUTE_MS },
 	{ "minutes", MINUTE_MS },
 	{ "h", HOUR_MS },
 	{ "hours", HOUR_MS },
@@ -49,7 +49,7 @@ static const struct unit {
 
 static const char *skip_spaces(const char *text)
 {
-	return text + strspn(text, " \t");
+	return text + strspn(text, " \t\r\n");
 }
 
 /* Move *@text past its first character, if that is in @set. */
@@ -261,7 +261,7 @@ const char *parse_time(const char *text, const struct timespec *now,
 		return parse_seconds(text + 1, time);
 
 	digits = strspn(text, "0123456789");
-	if (digits && !text[digits])
+	if (digits && !*skip_spaces(text + digits))
 		return "a bare number is ambiguous; write a date as 2026-01-31, unix seconds as @1769860800";
 	if (digits >= 4 && strchr("-/", text[digits]))
 		return parse_calendar(text, time);
@@ -269,15 +269,16 @@ const char *parse_time(const char *text, const struct timespec *now,
 		return "write the year first, as in 2026-01-31";
 	if (!now)
 		return "not a date such as 2026-01-31 or 2026-01-31T12:00:00Z";
-	return parse_relative(strcasecmp(text, "now") ? text : "+0s", now,
-			      time);
+	if (!strncasecmp(text, "now", 3) && !*skip_spaces(text + 3))
+		text = "+0s";
+	return parse_relative(text, now, time);
 }
 
 bool time_lacks_offset(const char *text)
 {
 	const char *clock = strchr(text, ':');
 
-	return clock && !clock[strspn(clock, "0123456789:., \t")];
+	return clock && !clock[strspn(clock, "0123456789:., \t\r\n")];
 }
 
 int64_t time_to_ms(struct timespec time)

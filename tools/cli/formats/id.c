@@ -214,12 +214,33 @@ static const char *detect(const struct id_type *type, struct id *id)
 	return "not a UUID, ULID, KSUID, NanoID or Snowflake; Sqids and other forms need --as";
 }
 
-/* A fault of the file says more than the parser that tripped over it. */
-static const char *explain(const struct id *id, const char *error)
+static const char *parse_bare(const struct id_type *type, struct id *id)
 {
+	return type->kind == ID_ANY ? detect(type, id) : parse_kind(type, id);
+}
+
+static bool starts_with_id(const struct id_type *type, const struct id *id)
+{
+	const char *space = memchr(id->text, ' ', id->length);
+	struct id first = { .kind = type->kind, .text = id->text };
+
+	if (!space)
+		return false;
+	first.length = space - id->text;
+	return !parse_bare(type, &first);
+}
+
+/* A fault of the file says more than the parser that tripped over it. */
+static const char *explain(const struct id_type *type, const struct id *id,
+			   const char *error)
+{
+	if (type->form == FORM_RAW)
+		return error;
 	if (memchr(id->text, '\0', id->length))
 		return "holds a NUL byte; binary IDs need --as raw, and UTF-16 needs iconv";
-	if (holds(id, ",;\t|") && !made_of(id, "0123456789,"))
+	/* Digits in groups of three are one number, not columns. */
+	if ((holds(id, ",;\t|") || starts_with_id(type, id)) &&
+	    !made_of(id, "0123456789, "))
 		return "more than one column; pick the IDs out with cut";
 	return error;
 }
@@ -244,9 +265,9 @@ const char *id_parse(const struct id_type *type, const char *text,
 	if (!id->length)
 		return "empty";
 
-	error = type->kind == ID_ANY ? detect(type, id) : parse_kind(type, id);
+	error = parse_bare(type, id);
 	if (error)
-		return explain(id, error);
+		return explain(type, id, error);
 	if (type->version && uuid_version(id->bytes) != type->version)
 		return "a UUID, but not of the version that --as names";
 	return NULL;
