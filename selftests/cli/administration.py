@@ -4,6 +4,7 @@
 
 import fcntl
 import hashlib
+import os
 import re
 import struct
 import time
@@ -89,6 +90,11 @@ class Floor(GuestCase):
                 self.refused("--force", "floor", action, self.path)
             self.assertEqual(self.path.read_bytes(), content)
         self.assertLess(self.out("floor"), SAMPLE_FLOOR)
+
+    def test_a_save_replaces_only_a_regular_file(self):
+        os.mkfifo(self.path)
+        self.refused("regular file", "floor", "--force", "--save", self.path)
+        self.assertTrue(self.path.is_fifo())
 
     def test_refusals(self):
         self.refused("version 7", "floor", V7.replace("-7", "-4"), status=1)

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "durable.h"
@@ -112,8 +113,13 @@ int durable_write(const char *path, const struct durable_format *format,
 		  const char *body)
 {
 	char data[DURABLE_MAX], target[PATH_MAX], parent[PATH_MAX];
+	struct stat old;
 	int folder, err;
 	size_t size;
+
+	/* The rename would replace a node such as /dev/null itself. */
+	if (!stat(path, &old) && !S_ISREG(old.st_mode))
+		return S_ISDIR(old.st_mode) ? -EISDIR : -ESPIPE;
 
 	size = snprintf(data, sizeof(data), "%s %u\n%s", format->kind,
 			format->version, body);
@@ -144,6 +150,8 @@ const char *durable_strerror(int err)
 		return "the file holds another kind of record";
 	case -EPROTONOSUPPORT:
 		return "the file was written by another version of uuid7";
+	case -ESPIPE:
+		return "not a regular file";
 	default:
 		return strerror(-err);
 	}

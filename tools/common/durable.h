@@ -36,8 +36,8 @@ int durable_decode(const char *data, size_t size,
 /*
  * Create or replace the file, by way of PATH.new. After 0 it is on the disk;
  * after an error or a crash the file is either the old one or the new one.
- * @body must end in a newline. A symbolic link to a file is followed. The
- * caller keeps out other writers.
+ * @body must end in a newline. A symbolic link to a file is followed; a
+ * device or a FIFO gives -ESPIPE. The caller keeps out other writers.
  */
 int durable_write(const char *path, const struct durable_format *format,
 		  const char *body);
