@@ -17,19 +17,9 @@
 
 #define CLOCK_SEQ_LIMIT (1U << 14)
 
-static bool is_v7(const struct id_type *type)
-{
-	return type->version == 7 || type->kind == ID_ULID;
-}
-
-static bool has_ticks(const struct id_type *type)
-{
-	return type->version == 1 || type->version == 6;
-}
-
 bool maker_supports(const struct id_type *type)
 {
-	return is_v7(type) || has_ticks(type) || type->version == 4 ||
+	return id_is_v7(type) || id_has_ticks(type) || type->version == 4 ||
 	       type->kind == ID_KSUID || type->kind == ID_SNOWFLAKE;
 }
 
@@ -56,11 +46,11 @@ void maker_init(struct maker *maker, const struct id_type *type)
 
 static const char *check_time(const struct id_type *type, int64_t ms)
 {
-	if (is_v7(type))
+	if (id_is_v7(type))
 		return (uint64_t)ms < UUID7_TIME_LIMIT_MS ?
 			       NULL :
 			       "this type holds the years 1970 to 10889";
-	if (has_ticks(type))
+	if (id_has_ticks(type))
 		return (uint64_t)(ms - UUID_EPOCH_MS) <
 				       UUID_TICK_LIMIT / UUID_TICKS_PER_MS ?
 			       NULL :
@@ -79,7 +69,7 @@ const char *maker_backfill(struct maker *maker, struct timespec at)
 	maker->backfill = true;
 	maker->at = at;
 	random_fill(&maker->counter, sizeof(maker->counter));
-	maker->counter %= is_v7(maker->type) ? MAKER_MAX_AT_COUNT : 1;
+	maker->counter %= id_is_v7(maker->type) ? MAKER_MAX_AT_COUNT : 1;
 	return check_time(maker->type, time_to_ms(at));
 }
 
@@ -151,7 +141,7 @@ static void fill_random(struct maker *maker, uint8_t *id, size_t count)
 		if (maker->type->kind == ID_KSUID)
 			store32(id, time_to_use(maker).tv_sec -
 					    KSUID_EPOCH_MS / 1000);
-		else if (has_ticks(maker->type))
+		else if (id_has_ticks(maker->type))
 			stamp_ticks(maker, id);
 		else
 			uuid_set_version(id, 4);
@@ -173,7 +163,7 @@ static void fill_snowflakes(uint64_t *ids, size_t count)
 
 void maker_fill(struct maker *maker, void *ids, size_t count)
 {
-	if (is_v7(maker->type))
+	if (id_is_v7(maker->type))
 		fill_v7(maker, ids, count);
 	else if (maker->type->kind == ID_SNOWFLAKE)
 		fill_snowflakes(ids, count);

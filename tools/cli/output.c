@@ -106,6 +106,13 @@ void out_printf(const char *format, ...)
 	free(text);
 }
 
+void out_ids(const struct style *style, const void *ids, size_t size,
+	     size_t count)
+{
+	out_commit(form_encode_lines(style, ids, size, count,
+				     out_reserve(count * FORM_TEXT_SIZE)));
+}
+
 void out_json(const json_t *object)
 {
 	char *text = json_dumps(object, JSON_REAL_PRECISION(15));

@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <stddef.h>
 
+#include "formats/forms.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE	  __attribute__((__format__(printf, 1, 2)))
 
@@ -17,6 +19,7 @@ enum {
 };
 
 #define OUT_BUFFER_SIZE (64 * 1024)
+#define OUT_MAX_IDS	(OUT_BUFFER_SIZE / FORM_TEXT_SIZE)
 
 /* Room for up to OUT_BUFFER_SIZE bytes; then say how many were written. */
 char *out_reserve(size_t size);
@@ -25,6 +28,10 @@ void out_commit(size_t size);
 void out_write(const void *data, size_t size);
 void out_line(const char *text, size_t length);
 PRINTF_LIKE void out_printf(const char *format, ...);
+
+/* Up to OUT_MAX_IDS of @size bytes each: one a line, or raw ones back to back. */
+void out_ids(const struct style *style, const void *ids, size_t size,
+	     size_t count);
 
 /* One object on one line. */
 void out_json(const json_t *object);

@@ -29,7 +29,7 @@ static struct scale scale_of(const struct args *args,
 {
 	const struct uuid7_layout *layout = id_layout(type);
 
-	if (type->version == 7 || type->kind == ID_ULID)
+	if (id_is_v7(type))
 		return (struct scale){ 0, 1, UUID7_TIME_LIMIT_MS - 1 };
 	if (type->version == 6)
 		return (struct scale){ UUID_EPOCH_MS, 1,
@@ -160,8 +160,7 @@ static int run(const struct args *args)
 	if (args->option[OPT_SQL])
 		print_sql(args, &style, ids, size);
 	else
-		out_commit(form_encode_lines(&style, ids, size, 2,
-					     out_reserve(2 * FORM_TEXT_SIZE)));
+		out_ids(&style, ids, size, 2);
 	return EXIT_SUCCESS;
 }
 

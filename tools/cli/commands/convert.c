@@ -16,8 +16,7 @@ static const char *convert(const struct id_type *type,
 	if (id->kind == ID_SNOWFLAKE && type->kind == ID_ANY)
 		return "a bare number could be a UUID or a Snowflake; say --as int or --as snowflake";
 	if (!error)
-		out_commit(form_encode_lines(style, id->bytes, id->size, 1,
-					     out_reserve(FORM_TEXT_SIZE)));
+		out_ids(style, id->bytes, id->size, 1);
 	return error;
 }
 

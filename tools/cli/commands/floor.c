@@ -33,9 +33,7 @@ static int print_floor(void)
 	uuid7_t last;
 
 	read_last(&last);
-	out_commit(form_encode_lines(&(struct style){ .form = FORM_TEXT },
-				     last.bytes, sizeof(last), 1,
-				     out_reserve(FORM_TEXT_SIZE)));
+	out_ids(&(struct style){ .form = FORM_TEXT }, &last, sizeof(last), 1);
 	return EXIT_SUCCESS;
 }
 
@@ -176,7 +174,7 @@ const struct command floor_command = {
 	.synopsis = "uuid7 floor [ID | --save FILE [--force] | --restore FILE]",
 	.summary = "Raise, save or restore the floor that new v7s and ULIDs sort after",
 	.details = "Alone, it prints an ID that none so far sorts after.\n\n"
-"Save it before an unload or a shutdown, and restore it after the load: order\n"
+		   "Save it before an unload or a shutdown, and restore it after the load: order\n"
 		   "then holds even if the clock went back. A save keeps a higher stored floor,\n"
 		   "unless 'uuid7 reset' has run since the load. Raising the floor needs root.\n",
 	.examples = "  uuid7 floor\n"

@@ -46,17 +46,17 @@ static struct space space_of(const struct args *args,
 						     type->nanoid.length) };
 	if (type->kind == ID_KSUID)
 		return (struct space){ .size = power(2, 128), .unit_ms = 1000 };
-	if (type->kind == ID_ULID || type->version == 7)
+	if (id_is_v7(type))
 		return (struct space){
 			power(2, 73), 1,
 			"This is between hosts. On one host, the module never repeats an ID."
 		};
-	if (type->version == 1 || type->version == 6)
+	if (id_has_ticks(type))
 		return (struct space){ .size = power(2, 60) * UUID_TICKS_PER_MS,
 				       .unit_ms = 1 };
 	if (type->version == 4)
 		return (struct space){ .size = power(2, 122) };
-	if (type->version == 3 || type->version == 5 || type->version == 8)
+	if (id_is_named(type))
 		return (struct space){
 			power(2, 122), 0,
 			"This is for different names that nobody chose to collide."

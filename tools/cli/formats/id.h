@@ -50,6 +50,22 @@ struct id_type {
 	struct sqids sqids;
 };
 
+/* A ULID is made as a v7 is. */
+static inline bool id_is_v7(const struct id_type *type)
+{
+	return type->version == 7 || type->kind == ID_ULID;
+}
+
+static inline bool id_has_ticks(const struct id_type *type)
+{
+	return type->version == 1 || type->version == 6;
+}
+
+static inline bool id_is_named(const struct id_type *type)
+{
+	return type->version == 3 || type->version == 5 || type->version == 8;
+}
+
 /* @name is a type, a form or a layout. Clears the rest of @type. */
 const char *id_parse_type(const char *name, struct id_type *type);
 
