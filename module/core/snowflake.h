@@ -76,7 +76,7 @@ static inline bool uuid7_flake_granted(const struct uuid7_flake *flake)
 
 static inline bool uuid7_layout_valid(const struct uuid7_layout *layout)
 {
-	return layout->epoch_ms < UUID7_LAYOUT_MAX_EPOCH_MS &&
+	return layout->epoch_ms < UUID7_LAYOUT_EPOCH_LIMIT_MS &&
 	       layout->unit_ms && layout->unit_ms <= UUID7_LAYOUT_MAX_UNIT_MS &&
 	       layout->time_bits &&
 	       layout->time_bits + layout->node_bits + layout->sequence_bits <=
@@ -236,7 +236,7 @@ static inline int uuid7_grant_check(const struct uuid7_grant *grant)
 		return -EINVAL;
 	if (grant->node >> grant->layout.node_bits)
 		return -ERANGE;
-	return grant->from_ms < UUID7_LAYOUT_MAX_EPOCH_MS ? 0 : -EOVERFLOW;
+	return grant->from_ms < UUID7_LAYOUT_EPOCH_LIMIT_MS ? 0 : -EOVERFLOW;
 }
 
 /* Puts a checked grant in place, even if no ID can be issued under it now. */

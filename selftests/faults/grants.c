@@ -52,8 +52,8 @@ TEST_F(grant, with_one_bad_field_changes_nothing)
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.unit_ms, 0));
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.unit_ms,
 				     UUID7_LAYOUT_MAX_UNIT_MS + 1));
-	EXPECT_EQ(-EINVAL,
-		  GIVE_WITH(good, layout.epoch_ms, UUID7_LAYOUT_MAX_EPOCH_MS));
+	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.epoch_ms,
+				     UUID7_LAYOUT_EPOCH_LIMIT_MS));
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.time_bits, 0));
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.time_bits, 43));
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.node_bits, 255));

@@ -72,7 +72,7 @@ static const char *parse_epoch(const char *text, struct uuid7_layout *layout)
 	} else if (ms && ms < MIN_NUMERIC_EPOCH_MS) {
 		return "an epoch given as a number is in unix ms; write seconds as @1577836800, or give a date";
 	}
-	if (ms >= UUID7_LAYOUT_MAX_EPOCH_MS)
+	if (ms >= UUID7_LAYOUT_EPOCH_LIMIT_MS)
 		return "the epoch must lie between the years 1970 and 10889";
 	layout->epoch_ms = ms;
 	return NULL;

@@ -12,7 +12,8 @@
  *   48 unix ms | 0111 | 12 fraction of the ms | 10 | 8 tiebreak |
  *   14 count | 40 random
  *
- * Its "turn" is ms << 20 | fraction << 8 | tiebreak.
+ * Its "turn" is ms << 20 | fraction << 8 | tiebreak. Of the bits below the
+ * tiebreak, rely only on the order and on at least 40 being random.
  *
  * Every struct has the same layout for 32-bit and 64-bit callers. Unknown
  * flags and non-zero reserved fields give EINVAL, unknown commands ENOTTY.
@@ -129,12 +130,12 @@ struct uuid7_floor_args {
 #define UUID7_LAYOUT_NODE_LOW		(1U << 0)
 
 #define UUID7_LAYOUT_MAX_UNIT_MS	60000
-#define UUID7_LAYOUT_MAX_EPOCH_MS	(1ULL << 48)
+#define UUID7_LAYOUT_EPOCH_LIMIT_MS	(1ULL << 48)
 
 /**
  * struct uuid7_layout - the fields of a Snowflake
- * @epoch_ms: the unix time of unit 0
- * @unit_ms: the length of a time unit, from 1
+ * @epoch_ms: the unix time of unit 0, below UUID7_LAYOUT_EPOCH_LIMIT_MS
+ * @unit_ms: the length of a time unit, 1 to UUID7_LAYOUT_MAX_UNIT_MS
  * @time_bits: width of the highest field, from 1
  * @node_bits: width of the node
  * @sequence_bits: width of the sequence; the three widths add up to at most 64
@@ -176,7 +177,8 @@ struct uuid7_layout {
  *   EBUSY        the change needs UUID7_GRANT_FORCE
  *   ERANGE       the node does not fit its field
  *   EDOM         the epoch lies after both the clock and @from_ms
- *   EOVERFLOW    the time field is used up
+ *   EOVERFLOW    the time field is used up, or @from_ms is not below
+ *                UUID7_LAYOUT_EPOCH_LIMIT_MS
  *
  * A request for Snowflakes fails with EDOM and EOVERFLOW likewise, and:
  *   ENODATA      there is no grant
@@ -194,7 +196,7 @@ struct uuid7_grant {
 
 /* mmap() and UUID7_FILL_PREFETCH work: hold_us is not 0. */
 #define UUID7_FEATURE_PREFETCH		(1ULL << 0)
-/* Batches use the kernel's ChaCha20 library, not get_random_bytes() alone. */
+/* Batches use the kernel's ChaCha20 library. It tells of speed alone. */
 #define UUID7_FEATURE_CHACHA		(1ULL << 1)
 
 /* The kernel tells of a VM fork, a little late, if it has a vmgenid device. */
