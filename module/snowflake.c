@@ -49,8 +49,8 @@ static struct uuid7_flake flake;
 static struct uuid7_queue queue;
 static struct hrtimer line_timer;
 
-/* Counts and logs @err if it is a refusal, and returns it. */
-static int note_refusal(int err)
+/* Counts and logs @err if it is a refusal of a @what, and returns it. */
+static int note_refusal(const char *what, int err)
 {
 	struct refusal *r;
 
@@ -59,7 +59,7 @@ static int note_refusal(int err)
 			continue;
 		uuid7_count(r->counter, 1);
 		if (__ratelimit(&r->limit))
-			pr_warn("no Snowflakes: %s\n", r->advice);
+			pr_warn("Snowflake %s refused: %s\n", what, r->advice);
 	}
 	return err;
 }
@@ -230,7 +230,7 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 	else
 		err = take_or_sleep(file, want, &run);
 	if (err)
-		return note_refusal(err);
+		return note_refusal("request", err);
 	do {
 		put = format == UUID7_FORMAT_U64 ? put_binary(to, &run) :
 						   put_decimal(to, &run);
@@ -280,7 +280,7 @@ int uuid7_snowflake_grant(const struct uuid7_grant *grant)
 	hrtimer_try_to_cancel(&line_timer);
 	serve_line(&clock);
 	unlock_flake(&clock);
-	return note_refusal(err);
+	return note_refusal("grant", err);
 }
 
 void uuid7_snowflake_fork(void)
