@@ -3,7 +3,8 @@
 # The one entry point. Each part of the tree keeps its rules in its build.mk,
 # and hooks them to all, install and uninstall. Output goes under $(BUILD).
 
-VERSION := 1.0.0
+# The module's sources are installed alone, so the version stands among them.
+VERSION := $(shell sed -n 's/^MODULE_VERSION("\(.*\)");$$/\1/p' module/main.c)
 
 BUILD ?= .build
 # Downloads, and what takes long to build from them.
