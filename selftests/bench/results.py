@@ -57,6 +57,6 @@ def target(row: Json) -> str:
 
 def inverted(result: Json) -> str:
     """Of a result of uuid7-bench. A few hand-offs are no evidence of order."""
-    if not result.get("inversions") and result.get("handoffs", 0) < 100:
+    if not result.get("inversions") and (result.get("handoffs") or 0) < 100:
         return ""
     return f"{number(100 * result['inversions'] / result['handoffs'], 2)}%"

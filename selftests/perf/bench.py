@@ -46,7 +46,8 @@ class Output(unittest.TestCase):
 
     def test_what_was_not_measured_is_null(self):
         _, (result,) = results("--rate-only", "next")
-        for key in ("p50_ns", "syscalls_per_million", "memory_kib"):
+        for key in ("p50_ns", "syscalls_per_million", "memory_kib", "handoffs",
+                    "inversions"):
             self.assertIsNone(result[key])
 
     def test_memory_counts_the_path_and_not_the_benchmark(self):

@@ -120,8 +120,11 @@ static void neighbour_main(struct crew *crew)
 	long got;
 
 	c.batch = 1;
-	if (source_open(&source, &c))
-		return;
+	got = source_open(&source, &c);
+	if (got) {
+		crew->refused = true;
+		crew_fail(crew, got);
+	}
 	while (crew->finished < crew->size && !crew->error) {
 		struct timespec when = { due / NS_PER_SEC, due % NS_PER_SEC };
 

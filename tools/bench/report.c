@@ -146,8 +146,8 @@ static json_t *figures_json(const struct result *result, unsigned int rounds)
 		"memory_kib", whole(result->memory_kib),
 		"checked", whole(result->checked),
 		"disorder", whole(result->disorder),
-		"handoffs", whole(result->handoffs),
-		"inversions", whole(result->inversions));
+		"handoffs", result->handoffs ? whole(result->handoffs) : json_null(),
+		"inversions", result->handoffs ? whole(result->inversions) : json_null());
 	/* clang-format on */
 }
 
