@@ -88,6 +88,8 @@ class Steps:
         self.assertEqual(self.sh("systemctl is-active uuid7-floor.service "
                                  "uuid7-floor-save.timer").split(), ["active"] * 2)
         self.sh("! systemctl is-enabled uuid7-lease.service")
+        self.assertEqual(self.sh("cat /sys/module/uuid7/version"),
+                         self.sh("uuid7 --version").split()[-1])
 
     def test_20_a_user_reads_ids(self):
         self.assertEqual(len(self.sh(
@@ -234,6 +236,13 @@ class Clone(Steps, unittest.TestCase):
                 "timeout 300 systemctl start uuid7-lease || "
                 "{ journalctl -u uuid7-lease; exit 1; }")
         self.assertEqual(self.ids()[2] >> 12 & 1023, 2)
+
+    def test_70_a_folder_in_the_way_is_left_alone(self):
+        self.sh("mkdir /usr/src/uuid7-9.9; touch /usr/src/uuid7-9.9/mine")
+        done = self.host.attempt("sudo make -C src dkms-install VERSION=9.9",
+                                 user=True)
+        self.assertIn("move that folder", done.stderr)
+        self.sh("rm /usr/src/uuid7-9.9/mine; rmdir /usr/src/uuid7-9.9")
 
     def test_80_uninstalling_another_prefix_spares_the_module(self):
         self.sh("sudo make -C src uninstall PREFIX=/opt/other", user=True)
