@@ -32,10 +32,9 @@ struct uuid7_run {
 /* A wall-clock time as a turn, with tiebreak 0. */
 static inline __u64 uuid7_turn_at(__u64 sec, __u32 nsec)
 {
-	__u64 ms = sec * 1000 + nsec / UUID7_NS_PER_MS;
-	__u32 fraction = nsec % UUID7_NS_PER_MS * 4096 / UUID7_NS_PER_MS;
+	__u64 steps = uuid7_div((__u64)nsec * 4096, UUID7_NS_PER_MS);
 
-	return ms << UUID7_TURN_MS_SHIFT | fraction << UUID7_TIEBREAK_BITS;
+	return (sec * 1000 * 4096 + steps) << UUID7_TIEBREAK_BITS;
 }
 
 /* A span of time as a distance between turns. */
