@@ -214,7 +214,7 @@ static const char *detect(const struct id_type *type, struct id *id)
 	return "not a UUID, ULID, KSUID, NanoID or Snowflake; Sqids and other forms need --as";
 }
 
-static const char *parse_bare(const struct id_type *type, struct id *id)
+static const char *parse_unquoted(const struct id_type *type, struct id *id)
 {
 	return type->kind == ID_ANY ? detect(type, id) : parse_kind(type, id);
 }
@@ -222,12 +222,14 @@ static const char *parse_bare(const struct id_type *type, struct id *id)
 static bool starts_with_id(const struct id_type *type, const struct id *id)
 {
 	const char *space = memchr(id->text, ' ', id->length);
-	struct id first = { .kind = type->kind, .text = id->text };
+	struct id first;
 
 	if (!space)
 		return false;
+	first.kind = type->kind;
+	first.text = id->text;
 	first.length = space - id->text;
-	return !parse_bare(type, &first);
+	return !parse_unquoted(type, &first);
 }
 
 /* A fault of the file says more than the parser that tripped over it. */
@@ -238,7 +240,7 @@ static const char *explain(const struct id_type *type, const struct id *id,
 		return error;
 	if (memchr(id->text, '\0', id->length))
 		return "holds a NUL byte; binary IDs need --as raw, and UTF-16 needs iconv";
-	/* Digits in groups of three are one number, not columns. */
+	/* Digits alone may be one number, written in groups. */
 	if ((holds(id, ",;\t|") || starts_with_id(type, id)) &&
 	    !made_of(id, "0123456789, "))
 		return "more than one column; pick the IDs out with cut";
@@ -265,7 +267,7 @@ const char *id_parse(const struct id_type *type, const char *text,
 	if (!id->length)
 		return "empty";
 
-	error = parse_bare(type, id);
+	error = parse_unquoted(type, id);
 	if (error)
 		return explain(type, id, error);
 	if (type->version && uuid_version(id->bytes) != type->version)
