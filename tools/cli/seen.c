@@ -12,14 +12,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "formats/bytes.h"
 #include "output.h"
 #include "random.h"
 #include "seen.h"
 
 #define FIRST_SLOTS    1024
 #define SLOTS_PER_LINE 8
-#define GOLDEN_RATIO   0x9e3779b97f4a7c15
 /* Slots to fetch at once while building the table: each is a cache miss. */
 #define AHEAD	       32
 
@@ -35,19 +33,12 @@ struct seen_slot {
 	uint32_t entry;
 };
 
-/*
- * Two keys give the same sum for at most one in 2^33 choices of the weights.
- * The rest spreads sums that lie at even steps, as those of counted IDs do.
- * With SipHash here, a run takes half as long again.
- */
 static uint64_t hash_key(const struct seen *seen, const uint8_t *key)
 {
-	uint64_t sum = 0;
+	uint64_t hash;
 
-	for (size_t i = 0; i < ARRAY_SIZE(seen->weights); i++)
-		sum += seen->weights[i] * load32(key + 4 * i);
-	sum = (sum ^ sum >> 32) * GOLDEN_RATIO;
-	return sum ^ sum >> 32;
+	crypto_shorthash((uint8_t *)&hash, key, SEEN_KEY_SIZE, seen->secret);
+	return hash;
 }
 
 static struct seen_slot *home_slot(const struct seen *seen, uint64_t hash)
@@ -112,7 +103,6 @@ void seen_init(struct seen *seen)
 {
 	*seen = (struct seen){ 0 };
 	random_fill(seen->secret, sizeof(seen->secret));
-	random_fill(seen->weights, sizeof(seen->weights));
 	build_table(seen, FIRST_SLOTS);
 }
 

@@ -13,9 +13,7 @@ struct seen {
 	size_t count, capacity;
 	struct seen_slot *slots;
 	size_t slot_count;
-	/* Random keys: for shortening an ID, and for finding its slot. */
 	uint8_t secret[16];
-	uint64_t weights[SEEN_KEY_SIZE / 4];
 };
 
 /* An ID made ready for seen_add(). */
