@@ -36,7 +36,7 @@ $(OUTPUT)/simulate: $(call objects,$(SIMULATE))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lmd
 
 # The shipped agent, with standin.c in place of device.c.
-$(OUTPUT)/agent-standin: $(call objects,$(AGENT) $(COMMON) tools/common/durable \
+$(OUTPUT)/agent-standin: $(call objects,$(AGENT) $(COMMON) tools/common/durable tools/common/flags \
 		selftests/lease/standin)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcurl -ljansson -lsodium -lsystemd -lmd
 

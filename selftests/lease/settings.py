@@ -95,6 +95,7 @@ class Settings(Case):
                 (f"{FILE} --not-before 2030-01-01T00:00:00", "offset"),
                 (f"{FILE} extra", "unexpected argument extra"),
                 (f"{FILE} --nope", "--help"),
+                (f"{FILE} --ter 30s", "--term in full"),
                 (f"{ETCD} --init", "for a state file"),
                 (f"{ETCD} --cert /a", "both --cert and --key"),
                 (f"{ETCD} --cacert /a", "must start with https://"),

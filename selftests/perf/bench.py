@@ -115,6 +115,7 @@ class Usage(unittest.TestCase):
                 ("fill,format=u64", "does not have that format"),
                 ("fill,size=1", "'size' is none of"),
                 ("fill,batch", "'batch' is none of"),
+                ("next --round 1", "--rounds in full"),
                 ("--frobnicate", "try --help")):
             with self.subTest(words):
                 done = bench(*words.split())

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* uuid7-bench: times the ways to get an ID, and checks their order. */
 #include <err.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/flags.h"
 #include "../common/times.h"
 #include "report.h"
 
@@ -193,7 +193,7 @@ int main(int argc, char **argv)
 	signal(SIGCHLD, SIG_DFL);
 	host_describe(&report.host);
 	report.settings.label = report.host.emulated ? "emulated" : "native";
-	while ((option = getopt_long(argc, argv, "hV", options, NULL)) != -1)
+	while ((option = next_flag(argc, argv, "hV", options, NULL)) != -1)
 		take_option(option, &request, &report.settings);
 	if (request.listed)
 		cases_add_product(&list, request.lists);

@@ -4,10 +4,10 @@
  * A command lists the ones it takes, and that list drives both getopt_long()
  * and --help. An option that would have no effect is an error, never ignored.
  */
-#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "../common/flags.h"
 #include "options.h"
 #include "output.h"
 
@@ -133,13 +133,6 @@ static enum option_id id_of(int code)
 	return id;
 }
 
-/* getopt_long() takes any unique prefix, which the next new option could spoil. */
-static bool is_abbreviated(const char *word, int code)
-{
-	return !strncmp(word, "--", 2) &&
-	       strcspn(word + 2, "=") != strlen(table[id_of(code)].name);
-}
-
 static int next_code(const struct parser *parser, int argc, char **argv)
 {
 	const char *word = optind < argc ? argv[optind] : "";
@@ -149,8 +142,8 @@ static int next_code(const struct parser *parser, int argc, char **argv)
 
 	/* One NanoID in 64 starts with a hyphen. Never read -f or -h out of it. */
 	if (!may_be_id || word[1] == '-' || strlen(word) <= 2)
-		code = getopt_long(argc, argv, parser->letters, parser->longs,
-				   NULL);
+		code = next_flag(argc, argv, parser->letters, parser->longs,
+				 NULL);
 
 	if (code == ':')
 		refuse(parser->command, word, "needs a value");
@@ -159,9 +152,6 @@ static int next_code(const struct parser *parser, int argc, char **argv)
 		       "is not an option; put -- before an ID that starts with a hyphen");
 	if (code == '?')
 		refuse(parser->command, word, "is not an option");
-	if (code > OPERAND && is_abbreviated(word, code))
-		die("%s is not an option; write --%s in full",
-		    quote_string(word), table[id_of(code)].name);
 	return code;
 }
 

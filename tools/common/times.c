@@ -13,9 +13,6 @@
 #include "times.h"
 
 #define NS_PER_MS 1000000
-#define MINUTE_MS 60000ULL
-#define HOUR_MS	  (60 * MINUTE_MS)
-#define DAY_MS	  (24 * HOUR_MS)
 
 /* Past every ID's range, and far from overflow. */
 #define MAX_DURATION_MS (1ULL << 49)

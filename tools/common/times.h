@@ -10,6 +10,11 @@
 #include <stdint.h>
 #include <time.h>
 
+#define SECOND_MS 1000LL
+#define MINUTE_MS (60 * SECOND_MS)
+#define HOUR_MS	  (60 * MINUTE_MS)
+#define DAY_MS	  (24 * HOUR_MS)
+
 #define TIME_TEXT_SIZE	   48
 #define DURATION_TEXT_SIZE 32
 

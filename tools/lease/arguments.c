@@ -5,11 +5,11 @@
  */
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/flags.h"
 #include "../common/times.h"
 #include "config.h"
 #include "exit.h"
@@ -155,8 +155,7 @@ void config_from_arguments(struct config *config, int argc, char **argv)
 					      required_argument, NULL, i };
 	memcpy(options + SETTINGS, own_options, sizeof(own_options));
 
-	while ((option = getopt_long(argc, argv, "hV", options, &index)) !=
-	       -1) {
+	while ((option = next_flag(argc, argv, "hV", options, &index)) != -1) {
 		error = take_option(config, option, &path);
 		if (error)
 			errx(EXIT_USAGE, "--%s %s: %s", options[index].name,

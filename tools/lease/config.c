@@ -12,10 +12,6 @@
 #include "../common/times.h"
 #include "config.h"
 
-#define SECOND_MS 1000ULL
-#define MINUTE_MS (60 * SECOND_MS)
-#define DAY_MS	  (24 * 60 * MINUTE_MS)
-
 const char *const setting_names[SETTINGS] = {
 	[SET_LAYOUT] = "layout",     [SET_NODE] = "node",
 	[SET_STATE] = "state",	     [SET_ETCD] = "etcd",

@@ -12,8 +12,6 @@
 #include "../source.h"
 #include "commands.h"
 
-#define DAY_MS 86400000
-
 struct view {
 	bool json;
 	bool precise;

@@ -12,11 +12,11 @@
 
 #include <uuid7.h>
 
+#include "../../common/times.h"
 #include "ksuid.h"
 #include "scan.h"
 #include "uuid.h"
 
-#define HOUR_MS	  3600000LL
 #define DECADE_MS (3653 * 24 * HOUR_MS)
 
 #define LONGEST_COLOUR 40
