@@ -107,6 +107,7 @@ class Destdir(unittest.TestCase):
             self.assertEqual(path.stat().st_mode & 0o066, 0o044, name)
         make("uninstall", *self.words)
         self.assertEqual(files(self.stage), [])
+        self.assertEqual(list(self.stage.rglob("*uuid7*")), [])
 
     def test_needs_no_kernel_headers(self):
         commands = make("--dry-run", "--always-make", "install", *self.words)

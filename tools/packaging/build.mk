@@ -16,6 +16,8 @@ DKMS_DIR = $(DESTDIR)/usr/src/uuid7-$(VERSION)
 .PHONY: dkms-install dkms-uninstall deb abi-record
 install: install-units
 uninstall: uninstall-units
+	[ ! -d '$(DESTDIR)$(DATADIR)/doc/uuid7' ] || \
+		rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DATADIR)/doc/uuid7'
 
 # A line "@NAME@" in a unit stands for the settings in systemd/NAME.conf.
 install-units:
