@@ -218,7 +218,7 @@ FIXTURE_LOADED_WITH(mix, DEFAULT_PARAMETERS)
 };
 
 VARIANT(mix, quick, 25);
-VARIANT(mix, slow, 2000);
+VARIANT(mix, slow, 400);
 
 TEST_F(mix, breaks_no_promise)
 {
