@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Runs every libFuzzer target at once, each with NAME.dict and NAME.seeds/.
+"""Runs every libFuzzer target, a CPU each, with NAME.dict and NAME.seeds/.
 
 An input that fails is left as crash-* in the suite's build folder.
 """
@@ -8,13 +8,16 @@ import os
 import re
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from tree import JOBS
 
 HERE = Path(os.environ["UUID7_SRC"], "selftests/fuzz")
 BUILT = Path(os.environ["UUID7_BUILD"], "selftests/fuzz")
 
 
-def start(name, scratch, options):
+def fuzz(name, scratch, options):
     corpus = scratch / name
     corpus.mkdir()
     command = [BUILT / name, *options, "-max_len=1024", "-timeout=60",
@@ -25,18 +28,19 @@ def start(name, scratch, options):
     if (HERE / f"{name}.seeds").exists():
         command.append(HERE / f"{name}.seeds")
     with open(scratch / f"{name}.log", "wb") as log:
-        return subprocess.Popen(command, stderr=log, cwd=scratch)
+        return subprocess.call(command, stderr=log, cwd=scratch)
 
 
 def fuzz_all(test, *options):
     names = sorted(source.stem for source in HERE.glob("*.c"))
     test.assertTrue(names)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(JOBS) as pool:
         scratch = Path(folder)
-        running = {name: start(name, scratch, options) for name in names}
-        for name, process in running.items():
+        running = {name: pool.submit(fuzz, name, scratch, options)
+                   for name in names}
+        for name, future in running.items():
             with test.subTest(name):
-                status = process.wait()
+                status = future.result()
                 log = (scratch / f"{name}.log").read_text(errors="replace")
                 test.assertEqual(status, 0, log[-6000:])
                 runs = re.search(r"number_of_executed_units: (\d+)", log)
