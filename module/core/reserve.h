@@ -81,9 +81,9 @@ static inline bool uuid7_lane_serves(const struct uuid7_lane *lane,
 	return lane->turn >= req->now && lane->turn >= uuid7_word_read(newest);
 }
 
-static inline struct uuid7_run uuid7_reserve(struct uuid7_word *newest,
-					     struct uuid7_lane *lane,
-					     const struct uuid7_request *req)
+static __always_inline struct uuid7_run
+uuid7_reserve(struct uuid7_word *newest, struct uuid7_lane *lane,
+	      const struct uuid7_request *req)
 {
 	struct uuid7_run run = { .count = req->count };
 
