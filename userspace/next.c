@@ -30,9 +30,12 @@
 
 /*
  * A thread that loses a race stands back, so that the winner takes a run of IDs
- * with the cursor in its own cache.
+ * with the cursor in its own cache. So does a process whose batch another has
+ * just ended, or two would end each other's before either was used. With
+ * stretches under BACKOFF_STRETCH, the wait would cost more than it gains.
  */
-#define BACKOFF_SPINS 32
+#define BACKOFF_SPINS	64
+#define BACKOFF_STRETCH 8
 
 /*
  * Wiped on fork; all zero is an empty batch. @page, @turn, @generation, @pace
@@ -147,6 +150,19 @@ static int refill(struct batch *batch, uint64_t closed, unsigned int size,
 	return got < 0 ? got : 0;
 }
 
+static void back_off(void)
+{
+	for (int spins = 0; spins < BACKOFF_SPINS; spins++)
+		cpu_relax();
+}
+
+static bool is_overtaken(const struct batch *batch)
+{
+	const struct uuid7_status_page *page = load_relaxed(&batch->page);
+
+	return uuid7_status_word(&page->turn) != load_relaxed(&batch->turn);
+}
+
 /* Closes @cursor and replaces its batch. Returns RETRY after a lost race. */
 static int replace(struct batch *batch, uint64_t cursor, unsigned int size,
 		   uuid7_t *id)
@@ -156,6 +172,9 @@ static int replace(struct batch *batch, uint64_t cursor, unsigned int size,
 
 	if (!private_cas(&batch->cursor, cursor, closed))
 		return RETRY;
+	if ((cursor & CURSOR_LEFT) && batch->pace.expected >= BACKOFF_STRETCH &&
+	    is_overtaken(batch))
+		back_off();
 	size = uuid7_pace_resize(&batch->pace, size, cursor & CURSOR_LEFT);
 	store_relaxed(&batch->size, size);
 	if (size > 1)
@@ -175,12 +194,6 @@ static bool await_refill(struct batch *batch, uint64_t closed)
 		cpu_relax();
 	}
 	return !private_cas(&batch->cursor, closed, closed | CURSOR_STALLED);
-}
-
-static void back_off(void)
-{
-	for (int spins = 0; spins < BACKOFF_SPINS; spins++)
-		cpu_relax();
 }
 
 static int try_next(struct batch *batch, uuid7_t *id)

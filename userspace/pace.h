@@ -12,6 +12,9 @@
 /* Any longer stretch is served by full batches. */
 #define UUID7_STRETCH_MAX (16 * UUID7_PREFETCH_MAX)
 
+/* About as many IDs as can be made for the fixed cost of a request. */
+#define UUID7_REQUEST_IDS 48
+
 /* A stretch is the IDs handed out between two batches that were cut short. */
 struct uuid7_pace {
 	unsigned int used; /* of the current stretch */
@@ -19,10 +22,21 @@ struct uuid7_pace {
 };
 
 /*
+ * The batch for the uncertain end of a stretch. A request costs as much as
+ * dozens of IDs, so it pays to overshoot a short stretch.
+ */
+static inline unsigned int uuid7_pace_step(const struct uuid7_pace *pace)
+{
+	unsigned int step = pace->expected / 8 + UUID7_REQUEST_IDS;
+
+	return uuid7_min(step, 2ULL * pace->expected) + 2;
+}
+
+/*
  * The size that follows a batch of @size, of which @unused were thrown away.
  * The timer ends a stretch in every hold, however busy the caller is. So most
- * of the expected stretch is fetched at once, and its uncertain end in small
- * batches, of which the timer can waste only one.
+ * of the expected stretch is fetched at once, and the rest in steps, of which
+ * the timer can waste only one.
  */
 static inline unsigned int uuid7_pace_resize(struct uuid7_pace *pace,
 					     unsigned int size,
@@ -35,10 +49,12 @@ static inline unsigned int uuid7_pace_resize(struct uuid7_pace *pace,
 	if (unused) {
 		pace->expected = (pace->expected + used) / 2;
 		size = pace->expected * 3 / 4;
+		if (size > 1)
+			size = uuid7_max(size, uuid7_pace_step(pace));
 	} else if (used < pace->expected) {
-		size = uuid7_max(pace->expected - used, pace->expected / 8 + 2);
+		size = uuid7_max(pace->expected - used, uuid7_pace_step(pace));
 	} else {
-		size = (used - pace->expected) / 2 + pace->expected / 8 + 2;
+		size = (used - pace->expected) / 2 + uuid7_pace_step(pace);
 	}
 	return uuid7_min(size, UUID7_PREFETCH_MAX);
 }
