@@ -48,6 +48,11 @@ def outcome(row: Json) -> str:
     return f"{number(row['value'])}×"
 
 
+def spread(row: Json) -> str:
+    """The lowest and the highest ratio among the rounds."""
+    return " to ".join(number(end, 2) for end in row["spread"] or ())
+
+
 def target(row: Json) -> str:
     for key, sign in (("most", "≤"), ("least", "≥")):
         if row[key] is not None:
