@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import tap
-from hosts import BUILD, Case, fields
+from hosts import BUILD, SAMPLES, Case, fields
 
 SHIPPED = BUILD / "bin/uuid7-lease"
 EXAMPLE = Path(os.environ["UUID7_SRC"]) / "tools/lease/lease.conf"
@@ -50,6 +50,11 @@ class Settings(Case):
                 self.succeeds(self.with_file(text))
                 self.assertEqual(self.outcome(), ("discord", "9", 7_200_000))
 
+    def test_sample_of_version_1_opens(self):
+        self.succeeds(self.with_file((SAMPLES / "lease-v1.conf").read_text(),
+                                     "--state", self.state))
+        self.assertEqual(self.outcome(), ("discord", "9", 7_200_000))
+
     def test_command_line_wins(self):
         self.succeeds(self.with_file(self.clean, "--node", "3", "--term", "1h"))
         self.assertEqual(self.outcome(), ("discord", "3", 3_600_000))
@@ -60,6 +65,7 @@ class Settings(Case):
     def test_mistakes_in_the_file(self):
         for line, text in (("nod = 3", "the settings are"),
                            ("force = yes", "the settings are"),
+                           ("version = 2", "only version 1"),
                            ("node = 3", "set twice"),
                            ("prefix /a/", "name = value"),
                            ("prefix =", "empty"),

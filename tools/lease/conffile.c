@@ -2,7 +2,8 @@
 /*
  * The configuration file: "name = value" lines. A value may be quoted, and a
  * # that starts a line or follows a space starts a comment. Nothing is
- * expanded, and no line is skipped for being unknown.
+ * expanded, and no line is skipped for being unknown. A file that names no
+ * version is of version 1.
  */
 #include <stdio.h>
 #include <string.h>
@@ -69,13 +70,15 @@ static const char *parse_line(struct config *config, struct config *file,
 
 	if (!line)
 		return "expected name = value";
+	value = bare_value(line);
+	if (!value)
+		return "quotes must enclose the whole value";
+	if (!strcasecmp(trim(name), "version"))
+		return strcmp(value, "1") ? "only version 1 is known" : NULL;
 	if (setting == SETTINGS)
 		return "the settings are layout, node, state, etcd, prefix, cacert, cert, key, term, timeout, max-skew and identity";
 	if (file->given & 1U << setting)
 		return "this is set twice";
-	value = bare_value(line);
-	if (!value)
-		return "quotes must enclose the whole value";
 	error = config_set(file, setting, value);
 	if (error)
 		return error;
