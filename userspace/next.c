@@ -70,6 +70,12 @@ enum pop {
 	POP_LOST_RACE
 };
 
+static __always_inline bool is_overtaken(const struct batch *batch,
+					 const struct uuid7_status_page *page)
+{
+	return uuid7_status_word(&page->turn) != load_relaxed(&batch->turn);
+}
+
 static __always_inline enum pop pop(struct batch *batch, uint64_t cursor,
 				    uuid7_t *id)
 {
@@ -80,8 +86,7 @@ static __always_inline enum pop pop(struct batch *batch, uint64_t cursor,
 	if (unlikely(!left))
 		return POP_NONE;
 	slot = batch->ids[UUID7_PREFETCH_MAX - left];
-	if (unlikely(uuid7_status_word(&page->turn) !=
-			     load_relaxed(&batch->turn) ||
+	if (unlikely(is_overtaken(batch, page) ||
 		     uuid7_status_word(&page->generation) !=
 			     load_relaxed(&batch->generation)))
 		return POP_NONE;
@@ -156,13 +161,6 @@ static void back_off(void)
 		cpu_relax();
 }
 
-static bool is_overtaken(const struct batch *batch)
-{
-	const struct uuid7_status_page *page = load_relaxed(&batch->page);
-
-	return uuid7_status_word(&page->turn) != load_relaxed(&batch->turn);
-}
-
 /* Closes @cursor and replaces its batch. Returns RETRY after a lost race. */
 static int replace(struct batch *batch, uint64_t cursor, unsigned int size,
 		   uuid7_t *id)
@@ -173,7 +171,7 @@ static int replace(struct batch *batch, uint64_t cursor, unsigned int size,
 	if (!private_cas(&batch->cursor, cursor, closed))
 		return RETRY;
 	if ((cursor & CURSOR_LEFT) && batch->pace.expected >= BACKOFF_STRETCH &&
-	    is_overtaken(batch))
+	    is_overtaken(batch, load_relaxed(&batch->page)))
 		back_off();
 	size = uuid7_pace_resize(&batch->pace, size, cursor & CURSOR_LEFT);
 	store_relaxed(&batch->size, size);
