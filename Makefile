@@ -19,7 +19,7 @@ MANDIR ?= $(DATADIR)/man
 
 CFLAGS ?= -O2 -g
 UUID7_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
-	-DUUID7_VERSION='"$(VERSION)"' -Iuapi -Iuserspace/include
+	-DUUID7_VERSION='"$(VERSION)"' -Iuapi -Iuserspace/include -Imodule
 UUID7_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)
 
@@ -43,7 +43,8 @@ $(BUILD)/obj/%.o: %.c
 clean:
 	rm -rf $(filter-out $(CACHE),$(wildcard $(BUILD)/*))
 
-include $(wildcard userspace/build.mk tools/common/build.mk)
+include $(wildcard userspace/lib/build.mk tools/common/build.mk)
 include $(filter-out tools/common/%,$(wildcard tools/*/build.mk))
+include $(wildcard userspace/*/*/build.mk userspace/examples/build.mk)
 include $(wildcard docs/build.mk selftests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#include "../../module/core/queue.h"
+#include "core/queue.h"
 #include "../../tools/bench/case.h"
 #include "../../tools/bench/histogram.h"
 #include "../../tools/bench/host.h"

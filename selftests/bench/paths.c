@@ -9,8 +9,8 @@
 
 #include <sodium.h>
 
-#include "../../module/core/encode.h"
-#include "../../module/core/reserve.h"
+#include "core/encode.h"
+#include "core/reserve.h"
 #include "../../tools/bench/path.h"
 #include "boost.h"
 

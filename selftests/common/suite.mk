@@ -11,7 +11,7 @@ KSELFTEST := $(CACHE)/linux-tools/tools/testing/selftests
 OUTPUT := $(BUILD)/selftests/$(notdir $(CURDIR))
 $(shell mkdir -p $(OUTPUT))
 
-CPPFLAGS += -I$(SRC)/uapi -I$(SRC)/userspace/include \
+CPPFLAGS += -I$(SRC)/uapi -I$(SRC)/userspace/include -I$(SRC)/module \
 	-I$(SRC)/selftests/common -isystem $(KSELFTEST) \
 	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
 # A suite's own flags come last, so that they win.

@@ -6,7 +6,7 @@
 
 #include "kselftest_harness.h"
 
-#include "../../module/core/encode.h"
+#include "core/encode.h"
 
 static void plain_id(__u8 id[16], __u64 turn, __u32 count, const __u8 *random)
 {

@@ -3,7 +3,7 @@
 #ifndef CORE_FLAKE_H
 #define CORE_FLAKE_H
 
-#include "../../module/core/queue.h"
+#include "core/queue.h"
 
 #define NONCE	 7
 #define EPOCH_MS 1288834974657ULL

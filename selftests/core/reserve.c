@@ -5,7 +5,7 @@
 
 #include "kselftest_harness.h"
 
-#include "../../module/core/reserve.h"
+#include "core/reserve.h"
 
 #define LANES 4
 #define STEPS 200000

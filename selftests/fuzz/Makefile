@@ -15,7 +15,7 @@ FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE $(CPPFLAGS) \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_LIBS := -Wl,--as-needed -lcurl -ljansson -lsodium -lsystemd -lmd -luring
 
-PRODUCT := $(filter-out %/main.c,$(wildcard $(addprefix $(SRC)/,userspace/*.c \
+PRODUCT := $(filter-out %/main.c,$(wildcard $(addprefix $(SRC)/,userspace/lib/*.c \
 	tools/common/*.c tools/cli/*.c tools/cli/formats/*.c tools/lease/*.c)))
 OBJECTS := $(patsubst $(SRC)/%.c,$(OUTPUT)/obj/%.o,$(PRODUCT))
 

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../../module/core/snowflake.h"
+#include "core/snowflake.h"
 #include "flakes.h"
 
 static struct {

@@ -21,9 +21,9 @@ include ../standin/standin.mk
 
 LIB := $(BUILD)/lib
 LIBS := -Wl,--as-needed -luring -lsodium
-SOURCES := $(wildcard $(SRC)/userspace/*.c)
+SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
 STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
-HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/*.h ../standin/*.h)
+HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h ../standin/*.h)
 PROGRAM = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
 
 $(addprefix $(OUTPUT)/,$(SHARED)): $(OUTPUT)/%: %.c $(LOCAL_HDRS) | $(LIB)/libuuid7.so
@@ -35,7 +35,7 @@ $(addprefix $(OUTPUT)/,$(EXAMPLES)): $(OUTPUT)/%: $(SRC)/userspace/examples/%.c 
 $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
 	$(PROGRAM) -static -lsodium
 
-$(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/, \
+$(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/lib/, \
 		text.c codec_scalar.c codec_vector.c error.c id.c sys.c)
 	$(PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all $(LIBS)
 
@@ -50,7 +50,7 @@ $(OUTPUT)/order_standin: order.c $(STANDIN) $(LIB)/libuuid7.a $(HEADERS)
 $(OUTPUT)/tsan.a: $(filter-out %/codec_vector.c,$(SOURCES)) $(HEADERS) $(LIB)/libuuid7.a
 	rm -rf $@ $(OUTPUT)/tsan && mkdir $(OUTPUT)/tsan
 	cd $(OUTPUT)/tsan && $(CC) $(CPPFLAGS) $(CFLAGS) -fsanitize=thread -c $(filter %.c,$^)
-	$(AR) rcs $@ $(OUTPUT)/tsan/*.o $(BUILD)/obj/userspace/codec_vector.o
+	$(AR) rcs $@ $(OUTPUT)/tsan/*.o $(BUILD)/obj/userspace/lib/codec_vector.o
 
 $(OUTPUT)/order_tsan: order.c $(OUTPUT)/tsan.a
 	$(PROGRAM) -fsanitize=thread $(LIBS)

@@ -19,7 +19,7 @@
 #include <kselftest_harness.h>
 #include <uuid7.h>
 
-#include "../../module/core/id.h"
+#include "core/id.h"
 
 /* So long that a batch outlives a fork, and any caller counts as busy. */
 #define LONG_HOLD "hold_us=1000000"

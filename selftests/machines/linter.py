@@ -29,7 +29,7 @@ class Rules(unittest.TestCase):
 
     def test_includes_go_one_way(self):
         for name in ("uapi/linux/uuid7.h", "userspace/include/uuid7.h",
-                     "userspace/a.h", "module/a.h", "module/core/a.h",
+                     "userspace/lib/a.h", "module/a.h", "module/core/a.h",
                      "tools/common/a.h", "tools/cli/a.h", "selftests/common/t.h"):
             write(name)
         for name, included, allowed in (
@@ -37,15 +37,15 @@ class Rules(unittest.TestCase):
                 ("tools/cli/x.c", '"../common/a.h"', True),
                 ("tools/cli/x.c", "<uuid7.h>", True),
                 ("tools/cli/x.c", "<stdio.h>", True),
-                ("userspace/x.c", '"../module/core/a.h"', True),
+                ("userspace/lib/x.c", '"core/a.h"', True),
                 ("module/x.c", '"core/a.h"', True),
                 ("selftests/lib/x.c", '"../../module/a.h"', True),
                 ("tools/lease/x.c", '"../cli/a.h"', False),
                 ("tools/common/x.c", '"../cli/a.h"', False),
-                ("tools/cli/x.c", '"../../userspace/a.h"', False),
+                ("tools/cli/x.c", '"../../userspace/lib/a.h"', False),
                 ("tools/cli/x.c", '"../../module/core/a.h"', False),
                 ("tools/cli/x.c", "<t.h>", False),
-                ("userspace/x.c", '"../module/a.h"', False),
+                ("userspace/lib/x.c", '"../../module/a.h"', False),
                 ("module/core/x.h", '"../a.h"', False),
                 ("module/x.c", "<uuid7.h>", False)):
             with self.subTest(name=name, included=included):

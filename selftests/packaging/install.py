@@ -62,7 +62,7 @@ class Prefix(unittest.TestCase):
 
     def test_man_finds_every_command_and_function(self):
         functions = re.findall(r"\b(uuid7_\w+);",
-                               (SRC / "userspace/libuuid7.map").read_text())
+                               (SRC / "userspace/lib/libuuid7.map").read_text())
         self.assertIn("uuid7_next", functions)
         run("man", "-M", self.prefix / "share/man", "--where", "uuid7.1",
             "uuid7.4", "uuid7-bench.1", "uuid7-lease.8", "libuuid7.3",
@@ -111,7 +111,7 @@ class Destdir(unittest.TestCase):
 
     def test_needs_no_kernel_headers(self):
         commands = make("--dry-run", "--always-make", "install", *self.words)
-        self.assertIn("userspace/next.c", commands)
+        self.assertIn("userspace/lib/next.c", commands)
         self.assertNotRegex(commands, r"/lib/modules|/usr/src|Kbuild|selftests/")
 
 

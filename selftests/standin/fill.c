@@ -12,8 +12,8 @@
 
 #include <sodium/crypto_stream_chacha20.h>
 
-#include "../../module/core/encode.h"
-#include "../../userspace/sys.h"
+#include "core/encode.h"
+#include "../../userspace/lib/sys.h"
 #include "standin.h"
 
 #define PIECE_IDS 512

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Takes the place of userspace/node.c, and of ioctl() and read() on what it
+ * Takes the place of userspace/lib/node.c, and of ioctl() and read() on what it
  * opens. That is /dev/null, read-only and in append mode, which nothing else is
  * likely to be. Checking for that is the system call that a request pays.
  */
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "../../module/core/encode.h"
-#include "../../userspace/node.h"
-#include "../../userspace/sys.h"
+#include "core/encode.h"
+#include "../../userspace/lib/node.h"
+#include "../../userspace/lib/sys.h"
 #include "standin.h"
 
 #define FILES 4096

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Takes the place of userspace/ring.c. A READ is a real one, of /dev/null on a
+ * Takes the place of userspace/lib/ring.c. A READ is a real one, of /dev/null on a
  * real ring, and then the stand-in's fill. With SQPOLL, a thread stands for the
  * kernel's: it spins while there is work, and sleeps after a while without.
  */
@@ -8,7 +8,7 @@
 #include <semaphore.h>
 #include <stdlib.h>
 
-#include "../../userspace/ring.h"
+#include "../../userspace/lib/ring.h"
 #include "standin.h"
 
 #define IDLE_SPINS 131072

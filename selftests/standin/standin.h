@@ -16,7 +16,7 @@
 
 #include <linux/uuid7.h>
 
-#include "../../module/core/reserve.h"
+#include "core/reserve.h"
 
 #define STANDIN_HOLD_US 250
 #define STANDIN_CPUS	256

@@ -14,11 +14,12 @@ MAY_INCLUDE = {
     "module/core": ("uapi",),
     "module": ("uapi",),
     "userspace/include": ("uapi",),
-    "userspace": ("module/core", "uapi"),
+    "userspace/lib": ("userspace/include", "module/core", "uapi"),
+    "userspace/*": ("userspace/include", "uapi"),
     "tools/common": ("userspace/include", "uapi"),
     "tools/*": ("tools/common", "userspace/include", "uapi"),
 }
-SEARCH_PATH = ("uapi", "userspace/include", "selftests/common")
+SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
 
 
 def licence(path: Path) -> list[str]:

@@ -10,8 +10,9 @@
 #   	@$(call setup,folder/packages.slow)
 #   	+@$(SUBMAKE) the-real-work
 
-lists = $(wildcard $(1) */$(1) */*/$(1))
-BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/%, \
+lists = $(wildcard $(1) */$(1) */*/$(1) userspace/*/*/$(1))
+BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/% \
+	userspace/bindings/% userspace/plugins/% userspace/examples/%, \
 	$(call lists,packages))
 
 # Installs what `make` needs, and what the given lists name.

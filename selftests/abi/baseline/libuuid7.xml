@@ -18,7 +18,7 @@
     <elf-symbol name='uuid7_strerror' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_time' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='userspace/backend.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/backend.c' language='LANG_C11'>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <class-decl name='uuid7_t' size-in-bits='128' is-struct='yes' naming-typedef-id='8c0c694b' visibility='default' id='94de4654'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -53,7 +53,7 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/device.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/device.c' language='LANG_C11'>
     <function-decl name='uuid7_open' mangled-name='uuid7_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_open@@LIBUUID7_1.0'>
       <parameter type-id='f0981eec' name='format'/>
       <parameter type-id='f0981eec' name='flags'/>
@@ -61,7 +61,7 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/error.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/error.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
@@ -70,7 +70,7 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/id.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/id.c' language='LANG_C11'>
     <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <qualified-type-def type-id='8c0c694b' const='yes' id='4b325d1b'/>
@@ -97,13 +97,13 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/next.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/next.c' language='LANG_C11'>
     <function-decl name='uuid7_next' mangled-name='uuid7_next' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_next@@LIBUUID7_1.0'>
       <parameter type-id='a73be702' name='id'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/snowflake.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/snowflake.c' language='LANG_C11'>
     <function-decl name='uuid7_snowflake' mangled-name='uuid7_snowflake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_snowflake@@LIBUUID7_1.0'>
       <parameter type-id='5d6479ae' name='ids'/>
       <parameter type-id='b59d7dce' name='count'/>
@@ -111,7 +111,7 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/stream.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/stream.c' language='LANG_C11'>
     <pointer-type-def type-id='d3ad6d38' size-in-bits='64' id='7f3711be'/>
     <pointer-type-def type-id='7f3711be' size-in-bits='64' id='d7b0abfc'/>
     <type-decl name='void' id='48b5725f'/>
@@ -137,7 +137,7 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='userspace/text.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='userspace/lib/text.c' language='LANG_C11'>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <function-decl name='uuid7_format_lines' mangled-name='uuid7_format_lines' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_format_lines@@LIBUUID7_1.0'>
       <parameter type-id='9148b423' name='ids'/>

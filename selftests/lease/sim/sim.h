@@ -9,7 +9,7 @@
 
 #include <setjmp.h>
 
-#include "../../../module/core/snowflake.h"
+#include "core/snowflake.h"
 #include "../../../tools/lease/agent.h"
 
 #define MAX_NODES 1024

@@ -6,7 +6,7 @@
 #ifndef UUID7_PACE_H
 #define UUID7_PACE_H
 
-#include "../module/core/id.h"
+#include "core/id.h"
 #include "device.h"
 
 /* Any longer stretch is served by full batches. */

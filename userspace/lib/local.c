@@ -11,8 +11,8 @@
 #include <stdalign.h>
 #include <time.h>
 
-#include "../module/core/encode.h"
-#include "../module/core/reserve.h"
+#include "core/encode.h"
+#include "core/reserve.h"
 #include "backend.h"
 
 #define SLOTS	      32

@@ -7,7 +7,7 @@
 
 #include <uuid7.h>
 
-#include "../module/core/id.h"
+#include "core/id.h"
 #include "sys.h"
 
 /* Sets the time, and the version and variant unless it is to be any ULID. */

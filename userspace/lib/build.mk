@@ -2,7 +2,7 @@
 #
 # libuuid7. One set of position-independent objects makes both libraries.
 
-LIBUUID7_SRCS := $(wildcard userspace/*.c)
+LIBUUID7_SRCS := $(wildcard userspace/lib/*.c)
 LIBUUID7_OBJS := $(call objects,$(LIBUUID7_SRCS))
 LIBUUID7_A := $(BUILD)/lib/libuuid7.a
 LIBUUID7_SO := $(BUILD)/lib/libuuid7.so
@@ -18,9 +18,9 @@ $(LIBUUID7_A): $(LIBUUID7_OBJS)
 
 # nodelete: the order of IDs, the descriptor and the batch outlive dlclose().
 # now: a signal handler's first call must not run the dynamic linker.
-$(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/libuuid7.map
+$(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/lib/libuuid7.map
 	$(call show,LD) $(LINK) -shared -o $@ -Wl,-soname,libuuid7.so.1 \
-		-Wl,--version-script,userspace/libuuid7.map \
+		-Wl,--version-script,userspace/lib/libuuid7.map \
 		-Wl,-z,nodelete,-z,now $(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
 
 $(LIBUUID7_SO).1: $(LIBUUID7_SO).$(VERSION)
@@ -42,7 +42,7 @@ install-lib: $(LIBUUID7_A) $(LIBUUID7_SO)
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
 		-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@VERSION@|$(VERSION)|' \
-		userspace/uuid7.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
+		userspace/lib/uuid7.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
 	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
 
 uninstall-lib:

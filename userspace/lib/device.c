@@ -9,7 +9,7 @@
  */
 #include <sys/stat.h>
 
-#include "../module/core/port.h"
+#include "core/port.h"
 #include "device.h"
 
 /* More than one retry is needed only if the program keeps closing the file. */
