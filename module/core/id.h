@@ -37,6 +37,16 @@ static inline __u64 uuid7_turn_at(__u64 sec, __u32 nsec)
 	return (sec * 1000 * 4096 + steps) << UUID7_TIEBREAK_BITS;
 }
 
+/* A wall-clock time as a turn, to the nanosecond: no two times share one. */
+static __always_inline __u64 uuid7_turn_of_ns(__u64 unix_ns)
+{
+	__u64 ms = uuid7_div(unix_ns, UUID7_NS_PER_MS);
+	__u64 rest = unix_ns - ms * UUID7_NS_PER_MS;
+
+	return (ms << UUID7_TURN_MS_SHIFT) +
+	       uuid7_div(rest << UUID7_TURN_MS_SHIFT, UUID7_NS_PER_MS);
+}
+
 /* A span of time as a distance between turns. */
 static inline __u64 uuid7_turns_in_us(__u32 us)
 {

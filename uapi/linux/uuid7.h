@@ -113,6 +113,84 @@ struct uuid7_status_page {
 	__aligned_u64 generation;
 };
 
+/* Where struct uuid7_window lies in the status page. */
+#define UUID7_WINDOW_OFFSET		256
+
+/* Writers have the lowest counts of a turn, and the module the others. */
+#define UUID7_WRITERS			4096
+
+/* The clock can read the same twice: do not return before it has moved on. */
+#define UUID7_WINDOW_READ_AGAIN		(1U << 0)
+
+/**
+ * struct uuid7_window - a span of time in which callers make their own IDs
+ * @sequence: odd while the other fields are valid; they change only while it
+ *	is even
+ * @flags: UUID7_WINDOW_*
+ * @from_ns: the start, on the host's CLOCK_BOOTTIME
+ * @until_ns: the exclusive end, at most hold_us later
+ * @offset_ns: the wall clock less that clock, modulo 2^64
+ * @rotation: a random number, new in each window
+ * @key_generation: moves when every struct uuid7_writer becomes void
+ *
+ * To make an ID in host order: read @sequence, the fields, CLOCK_BOOTTIME, and
+ * then @sequence again, which must be odd and unchanged. Let t be the reading
+ * less the writer's clock_shift_ns. It must lie in the window and in the
+ * writer's own span, and after the t of the writer's last ID. Then
+ *
+ *   turn  = (t + @offset_ns) * 2^20 / 10^6, rounded down
+ *   count = (the writer's number + @rotation) % UUID7_WRITERS
+ *
+ * and the random bits come from ChaCha20 under the writer's key. Failing that,
+ * send UUID7_IOC_WINDOW or make a request. A module without
+ * UUID7_FEATURE_WINDOW leaves this part of the page zero.
+ */
+struct uuid7_window {
+	__u32 sequence;
+	__u32 flags;
+	__aligned_u64 from_ns;
+	__aligned_u64 until_ns;
+	__aligned_u64 offset_ns;
+	__u32 rotation;
+	__u32 key_generation;
+};
+
+/* Hand out a writer as well. */
+#define UUID7_WRITER_NEW		(1U << 0)
+
+/**
+ * struct uuid7_writer - argument of UUID7_IOC_WINDOW
+ * @flags: in: 0 or UUID7_WRITER_NEW, without which the other fields are left
+ *	as they are
+ * @reserved: in: zero
+ * @number: below UUID7_WRITERS, and nobody else's during the writer's span
+ * @key_generation: the writer is void in a window that shows another
+ * @from_ns: the start of the writer's span, on the host's CLOCK_BOOTTIME
+ * @until_ns: its exclusive end, about a second later
+ * @clock_shift_ns: the caller's CLOCK_BOOTTIME less the host's, modulo 2^64,
+ *	which is 0 outside a time namespace
+ * @key: 256 bits from the kernel's CSPRNG
+ *
+ * The ioctl opens a window unless one is open. A writer serves one thread at a
+ * time, must not pass to a forked child, and need not be given back. The ioctl
+ * never waits, and fails with:
+ *   EOPNOTSUPP   there are no windows; uuid7_info.window_state says why
+ *   EAGAIN       not now: IDs are ahead of the clock, or the kernel's CSPRNG
+ *                is not seeded
+ *   EBUSY        every number is in use
+ *   EINVAL       on /dev/snowflake
+ */
+struct uuid7_writer {
+	__u32 flags;
+	__u32 reserved;
+	__u32 number;
+	__u32 key_generation;
+	__aligned_u64 from_ns;
+	__aligned_u64 until_ns;
+	__aligned_u64 clock_shift_ns;
+	__u8 key[32];
+};
+
 /**
  * struct uuid7_floor_args - argument of UUID7_IOC_SET_FLOOR
  * @id: a version 7 UUID, big-endian; every later ID sorts after it
@@ -198,6 +276,17 @@ struct uuid7_grant {
 #define UUID7_FEATURE_PREFETCH		(1ULL << 0)
 /* Batches use the kernel's ChaCha20 library. It tells of speed alone. */
 #define UUID7_FEATURE_CHACHA		(1ULL << 1)
+/* The module knows UUID7_IOC_WINDOW, and sets uuid7_info.window_state. */
+#define UUID7_FEATURE_WINDOW		(1ULL << 2)
+
+/* Windows open on request. With any other state, order rests on no clock. */
+#define UUID7_WINDOWS_ON		1
+/* The module was loaded with windows=0 or hold_us=0. */
+#define UUID7_WINDOWS_OFF		2
+/* The present clock source is too coarse, or has no vDSO. */
+#define UUID7_WINDOWS_CLOCK_UNFIT	3
+/* The clock was seen to differ between CPUs. This lasts until a reload. */
+#define UUID7_WINDOWS_CPUS_DISAGREE	4
 
 /* The kernel tells of a VM fork, a little late, if it has a vmgenid device. */
 #define UUID7_CLONE_NOTIFIER		(1U << 0)
@@ -218,6 +307,7 @@ struct uuid7_grant {
  * @snowflake_lead_ms: how far @snowflake_ms is ahead of the wall clock
  * @snowflake_error: the positive errno that a request for Snowflakes would
  *	fail with now, or 0
+ * @window_state: UUID7_WINDOWS_*, or 0 without UUID7_FEATURE_WINDOW
  * @reserved: zero; a new feature flag will announce any use
  */
 struct uuid7_info {
@@ -231,7 +321,8 @@ struct uuid7_info {
 	__aligned_u64 snowflake_ms;
 	__aligned_u64 snowflake_lead_ms;
 	__u32 snowflake_error;
-	__u32 reserved[9];
+	__u32 window_state;
+	__u32 reserved[8];
 };
 
 #define UUID7_IOC_MAGIC		0xD7
@@ -239,6 +330,7 @@ struct uuid7_info {
 #define UUID7_IOC_FILL		_IOW(UUID7_IOC_MAGIC, 0x00, struct uuid7_fill_args)
 #define UUID7_IOC_SET_MODE	_IOW(UUID7_IOC_MAGIC, 0x01, struct uuid7_mode_args)
 #define UUID7_IOC_INFO		_IOR(UUID7_IOC_MAGIC, 0x02, struct uuid7_info)
+#define UUID7_IOC_WINDOW	_IOWR(UUID7_IOC_MAGIC, 0x03, struct uuid7_writer)
 
 /*
  * Administration, on any node. It needs CAP_SYS_ADMIN in the initial user

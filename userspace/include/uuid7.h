@@ -9,12 +9,12 @@
  * it takes NULL. Unknown flags and formats give -EINVAL.
  *
  * Any thread, forked child or signal handler may make any call, except those
- * on streams. Parent and child share no ID, unless a signal handler forks
- * while its thread is inside a call.
+ * on streams. Parent and child share no ID, except that if a signal handler
+ * forks while its thread is inside a call, that call may give both the same.
  *
  * Host order: if one call returns before another starts, in any process on the
  * host, its IDs sort before the other's. Without the kernel module, 128-bit
- * IDs are made in the process, and that holds within the process alone.
+ * IDs are made in the process, and uuid7_order() tells how far that holds.
  */
 #ifndef UUID7_H
 #define UUID7_H
@@ -62,13 +62,31 @@ int uuid7_init(unsigned int flags);
  */
 int uuid7_backend(unsigned int *backend, int *reason);
 
+/* With the module: host order, whatever the wall clock does. */
+#define UUID7_ORDER_HOST    1
+/*
+ * The fallback: order within the process whatever the wall clock does, and
+ * between processes unless it steps back.
+ */
+#define UUID7_ORDER_CLOCK   2
+/* The fallback on a coarse clock: order within the process alone. */
+#define UUID7_ORDER_PROCESS 3
+
+/**
+ * uuid7_order() - tell how far the order of 128-bit IDs reaches now
+ * @order: receives a UUID7_ORDER_*
+ *
+ * Return: as uuid7_init().
+ */
+int uuid7_order(unsigned int *order);
+
 /**
  * uuid7_next() - get one ID, in host order
  * @id: receives it
  *
- * A busy caller is served from a batch without a system call; such an ID's
- * time is at most the module's hold_us old, plus timer latency. A slow caller
- * costs one ioctl. It takes no lock, and never uses io_uring.
+ * Busy callers make no system call for most IDs, and a slow one makes one ioctl.
+ * An ID's time is at most the module's hold_us old, plus timer latency. The
+ * call takes no lock, and never uses io_uring.
  *
  * Return: an error only if memory, the device or getrandom() is denied to the
  * process. A descriptor that the program has closed is opened again.
@@ -105,7 +123,8 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
  * A stream gives IDs that rise within the stream, not in host order, so other
  * generators never slow it down. An ID's time is at most twice hold_us old,
  * plus timer latency. One thread at a time may use a stream, and no signal
- * handler. It may pass to another thread, and a forked child may go on with it.
+ * handler. It may pass to another thread, and a forked child may go on with it,
+ * but not with a call on it that a signal handler interrupted in order to fork.
  */
 struct uuid7_stream;
 
@@ -123,7 +142,8 @@ struct uuid7_stream;
  * if those, io_uring or the module are not to be had: see
  * uuid7_stream_transport().
  *
- * Return: -ENOMEM, or as uuid7_init().
+ * Return: -ENOMEM; -EAGAIN if mlockall() is in force and RLIMIT_MEMLOCK is used
+ * up; or as uuid7_init().
  */
 int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags);
 
@@ -154,6 +174,10 @@ int uuid7_stream_transport(struct uuid7_stream *stream, unsigned int *transport,
 /**
  * uuid7_stream_close() - free a stream
  * @stream: the stream, or NULL
+ *
+ * The kernel frees a ring a moment later, and may then interrupt one wait of
+ * each thread that used it: epoll_wait() fails with EINTR though no signal came.
+ * UUID7_STREAM_NO_URING avoids that.
  */
 void uuid7_stream_close(struct uuid7_stream *stream);
 

@@ -83,6 +83,17 @@ int uuid7_backend(unsigned int *backend, int *reason)
 	return 0;
 }
 
+int uuid7_order(unsigned int *order)
+{
+	int ret = uuid7_choice();
+
+	if (ret < 0)
+		return ret;
+	*order = ret == UUID7_BACKEND_DEVICE ? UUID7_ORDER_HOST :
+					       UUID7_ORDER_PROCESS;
+	return 0;
+}
+
 static int fill_from_device(uuid7_t *ids, size_t count)
 {
 	int saved __restore_errno = errno;
