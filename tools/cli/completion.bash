@@ -6,7 +6,7 @@
 
 _uuid7() {
 	local word=$2 option=$3 command='' words=''
-	local forms='text hex urn ulid base64url base58 guid-bytes int raw'
+	local forms='text hex urn ulid base64 base64url base58 guid-bytes int raw typeid'
 	local layouts='twitter discord instagram sonyflake sonyflake2'
 	local types='v1 v3 v4 v5 v6 v7 v8 nil max ulid ksuid nanoid sqids snowflake'
 
@@ -20,7 +20,9 @@ _uuid7() {
 	--to) words=$forms ;;
 	--layout) words=$layouts ;;
 	--namespace) words='dns url oid x500' ;;
-	--dialect) words='standard mysql' ;;
+	--zone) words=$(awk '$1 == "Z" { print $2 }' "${TZDIR:-/usr/share/zoneinfo}/tzdata.zi" 2>/dev/null) ;;
+	--since | --until) words='now today yesterday' ;;
+	--dialect) words='standard postgresql mysql sqlite' ;;
 	*)
 		if [[ $word == -* ]]; then
 			words=$("$1" help ${command:+"$command"} 2>/dev/null | sed -n 's/^  .\{4\}\(--[a-z-]*\).*/\1/p')
