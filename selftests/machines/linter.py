@@ -30,7 +30,9 @@ class Rules(unittest.TestCase):
     def test_includes_go_one_way(self):
         for name in ("uapi/linux/uuid7.h", "userspace/include/uuid7.h",
                      "userspace/lib/a.h", "module/a.h", "module/core/a.h",
-                     "tools/common/a.h", "tools/cli/a.h", "selftests/common/t.h"):
+                     "tools/common/a.h", "tools/cli/a.h", "selftests/common/t.h",
+                     "tools/bench/a.h", "tools/bench/lab/a.h",
+                     "selftests/standin/a.h", "userspace/bindings/go/a.h"):
             write(name)
         for name, included, allowed in (
                 ("tools/cli/formats/x.c", '"../a.h"', True),
@@ -40,6 +42,19 @@ class Rules(unittest.TestCase):
                 ("userspace/lib/x.c", '"core/a.h"', True),
                 ("module/x.c", '"core/a.h"', True),
                 ("selftests/lib/x.c", '"../../module/a.h"', True),
+                ("tools/bench/lab/x.c", '"core/a.h"', True),
+                ("tools/bench/lab/x.c", '"../a.h"', True),
+                ("tools/bench/lab/x.c", '"../../../selftests/standin/a.h"', True),
+                ("userspace/plugins/nginx/x.c", "<uuid7.h>", True),
+                ("tools/bench/x.c", '"core/a.h"', False),
+                ("tools/bench/x.c", '"lab/a.h"', False),
+                ("tools/bench/lab/x.c", '"../../../module/a.h"', False),
+                ("tools/cli/x.c", '"core/a.h"', False),
+                ("tools/lease/x.c", '"a.h"', False),
+                ("userspace/plugins/nginx/x.c", '"core/a.h"', False),
+                ("userspace/plugins/nginx/x.c", '"../../lib/a.h"', False),
+                ("userspace/bindings/node/x.c", '"../go/a.h"', False),
+                ("userspace/examples/x.c", '"../../tools/common/a.h"', False),
                 ("tools/lease/x.c", '"../cli/a.h"', False),
                 ("tools/common/x.c", '"../cli/a.h"', False),
                 ("tools/cli/x.c", '"../../userspace/lib/a.h"', False),

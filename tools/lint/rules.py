@@ -9,15 +9,20 @@ DUAL = "GPL-2.0-only OR MIT"
 UAPI = "(GPL-2.0 WITH Linux-syscall-note) OR MIT"
 
 # The first part that holds a file, and what it may include beside itself.
+PUBLIC = ("userspace/include", "uapi")
 MAY_INCLUDE = {
     "uapi": (),
     "module/core": ("uapi",),
-    "module": ("uapi",),
+    "module": ("module/core", "uapi"),
     "userspace/include": ("uapi",),
-    "userspace/lib": ("userspace/include", "module/core", "uapi"),
-    "userspace/*": ("userspace/include", "uapi"),
-    "tools/common": ("userspace/include", "uapi"),
-    "tools/*": ("tools/common", "userspace/include", "uapi"),
+    "userspace/lib": ("module/core", *PUBLIC),
+    "userspace/examples": PUBLIC,
+    "userspace/*/*": PUBLIC,
+    "tools/common": PUBLIC,
+    # The benchmark's programs that are never installed.
+    "tools/bench/*": ("tools/bench", "tools/common", "module/core",
+                      "selftests/standin", *PUBLIC),
+    "tools/*": ("tools/common", *PUBLIC),
 }
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
 
@@ -38,13 +43,18 @@ def licence(path: Path) -> list[str]:
     return [f"{path}:1: start with SPDX-License-Identifier: {allowed[-1]}"]
 
 
+def part_of(path: Path) -> tuple[str, tuple[str, ...]]:
+    """The folder whose rule holds for a file, and what the rule allows."""
+    for pattern, allowed in MAY_INCLUDE.items():
+        if part := re.match(f"({pattern.replace('*', '[^/]+')})/", str(path)):
+            return part[1], allowed
+    return "", ()
+
+
 def includes(path: Path) -> list[str]:
-    part = re.match("(%s)/" % "|".join(MAY_INCLUDE).replace("*", "[^/]+"),
-                    str(path))
-    if not part:
+    home, allowed = part_of(path)
+    if not home:
         return []
-    home = part[1]
-    allowed = (home, *MAY_INCLUDE.get(home, MAY_INCLUDE["tools/*"]))
     found = []
     for number, line in enumerate(path.read_text().splitlines(), 1):
         named = re.match(r'\s*#\s*include\s*["<](.*?)[">]', line)
@@ -53,6 +63,9 @@ def includes(path: Path) -> list[str]:
         places = (Path(os.path.normpath(Path(folder, named[1])))
                   for folder in (str(path.parent), *SEARCH_PATH))
         target = next((place for place in places if place.exists()), None)
-        if target and not any(map(target.is_relative_to, allowed)):
+        if not target:
+            continue
+        # A folder with a rule of its own is not part of the one around it.
+        if (part_of(target)[0] or str(target.parent)) not in (home, *allowed):
             found.append(f"{path}:{number}: {home} may not include {target}")
     return found
