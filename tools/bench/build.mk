@@ -21,5 +21,4 @@ install-bench: $(BENCH)
 uninstall-bench:
 	rm -f '$(DESTDIR)$(BINDIR)/uuid7-bench'
 
-# make bench and its kin, absent from a tree without the selftests.
-include $(wildcard selftests/bench/build.mk)
+include tools/bench/suite/build.mk

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import peers
-from lab import HERE, Figure, Lab, Row
+import server
+from lab import PROGRAMS, Figure, Lab, Row
 from rows_library import ratio
 
 RATE_SECONDS = "0.1"
@@ -39,7 +40,7 @@ BEGIN
 END $$"""
 
 INVERSIONS_SQL = """
-SELECT count(*), count(*) FILTER (WHERE b.head <= a.tail)
+SELECT count(*), count(*) FILTER (WPROGRAMS b.head <= a.tail)
 FROM burst a JOIN burst b ON b.turn = a.turn + 1"""
 
 
@@ -72,16 +73,16 @@ def script(lab: Lab, *command: str | Path) -> Figure:
 
 
 def cpython(lab: Lab) -> Figure:
-    return script(lab, peers.need("python"), "-I", HERE / "peer_cpython.py")
+    return script(lab, peers.need("python"), "-I", PROGRAMS / "peer_cpython.py")
 
 
 def node(lab: Lab) -> Figure:
     peers.need("node")
-    return script(lab, "node", HERE / "peer_node.mjs")
+    return script(lab, "node", PROGRAMS / "peer_node.mjs")
 
 
 def postgresql(lab: Lab) -> Figure:
-    sql = lab.database.sql
+    sql = lab.stack.enter_context(server.running()).sql
     sql("CREATE TABLE burst (turn bigint, head uuid, tail uuid);"
         "CREATE SEQUENCE baton; SELECT nextval('baton')")
     both(lambda index: sql(HANDOFF_SQL.format(seconds=HANDOFF_SECONDS,

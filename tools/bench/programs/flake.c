@@ -15,10 +15,10 @@
 #include <sys/prctl.h>
 
 #include "core/queue.h"
-#include "../../tools/bench/case.h"
-#include "../../tools/bench/histogram.h"
-#include "../../tools/bench/host.h"
-#include "../../tools/common/layout.h"
+#include "../case.h"
+#include "../histogram.h"
+#include "../host.h"
+#include "../../common/layout.h"
 
 #define GREEDY_MAX 64
 

@@ -5,14 +5,13 @@ import filecmp
 import os
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import peers
-from lab import OUTPUT, Figure, Lab, Row
+from lab import Figure, Lab, Row, scratch
 from tree import BUILD, Failure
 
 UUID7 = BUILD / "bin/uuid7"
@@ -43,33 +42,23 @@ def seconds(command: Command, output: str | Path = os.devnull,
 
 
 @cache
-def scratch() -> tempfile.TemporaryDirectory[str]:
-    """Goes when the program ends."""
-    return tempfile.TemporaryDirectory(dir=OUTPUT)
-
-
-def file(name: str) -> Path:
-    return Path(scratch().name, name)
-
-
-@cache
 def id_file(count: int) -> Path:
-    seconds([UUID7, "-n", str(count)], file(f"ids-{count}"))
-    return file(f"ids-{count}")
+    seconds([UUID7, "-n", str(count)], scratch(f"ids-{count}"))
+    return scratch(f"ids-{count}")
 
 
 @cache
 def log_file() -> Path:
-    old = file("old")
+    old = scratch("old")
     seconds([UUID7, "-n", str(LINES // 100), "--at", f"@{WANTED_MS // 1000}"],
             old)
     with open(old) as olds, open(id_file(LINES)) as ids, \
-            open(file("log"), "w") as log:
+            open(scratch("log"), "w") as log:
         for number, line in enumerate(ids):
             key = line if number % 100 else next(olds)
             log.write(f'level=info request={key[:-1]} status=200 '
                       f'path="/orders/{number}"\n')
-    return file("log")
+    return scratch("log")
 
 
 def make_many(lab: Lab) -> Figure:
@@ -90,8 +79,8 @@ def make_one(lab: Lab) -> Figure:
 
 def lines_a_second(lab: Lab, ours: Command, theirs: Command) -> Figure:
     figure = lab.interleave(
-        lambda: LINES / 1e6 / seconds(ours, file("ours")),
-        lambda: LINES / 1e6 / seconds(theirs, file("theirs")),
+        lambda: LINES / 1e6 / seconds(ours, scratch("ours")),
+        lambda: LINES / 1e6 / seconds(theirs, scratch("theirs")),
         "million lines a second")
     return Figure(figure.ours, figure.ours, figure.theirs, figure.unit)
 
@@ -103,7 +92,7 @@ def verify(lab: Lab) -> Figure:
 
 def grep(lab: Lab) -> Figure:
     figure = lines_a_second(lab, [*GREP, log_file()], [*GREP_E, log_file()])
-    if not filecmp.cmp(file("ours"), file("theirs"), shallow=False):
+    if not filecmp.cmp(scratch("ours"), scratch("theirs"), shallow=False):
         raise Failure("uuid7 grep and grep -E chose different lines")
     return figure
 
@@ -111,9 +100,9 @@ def grep(lab: Lab) -> Figure:
 def peak_kib(words: Command, count: int) -> int:
     """GNU time forks from a small process; a child of Python starts large."""
     counted = [str(word).replace("COUNT", str(count)) for word in words]
-    seconds(["/usr/bin/time", "-f", "%M", "-o", file("kib"), UUID7, *counted],
+    seconds(["/usr/bin/time", "-f", "%M", "-o", scratch("kib"), UUID7, *counted],
             source=id_file(count))
-    return int(file("kib").read_text())
+    return int(scratch("kib").read_text())
 
 
 def memory_constant(_: Lab) -> Figure:

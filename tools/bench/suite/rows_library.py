@@ -3,7 +3,7 @@
 
 from collections.abc import Callable
 
-from lab import HERE, Figure, Lab, Row, guest_label, paired
+from lab import PROGRAMS, Figure, Lab, Row, guest_label, paired
 from peers import Skip
 from tree import Failure
 
@@ -87,7 +87,7 @@ def cost(place: str, case: str, key: str, unit: str) -> Callable[[Lab], Figure]:
 
 def module_memory(lab: Lab) -> Figure:
     small, large = (int(word) / 1024 for word in lab.run(
-        "guest", "python3", HERE / "request_memory.py", "/dev/uuid7",
+        "guest", "python3", PROGRAMS / "request_memory.py", "/dev/uuid7",
         str(2**18), str(2**26)).split())
     if not small:
         raise Failure("the tracer saw no allocation, not even the keystream's")

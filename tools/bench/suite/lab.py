@@ -5,19 +5,19 @@ import contextlib
 import json
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import peers
-import server
 from guest import Guest
 from machine import Machine, has_kvm
-from tree import BUILD, Failure
+from tree import BUILD, SRC, Failure
 
-HERE = Path(__file__).resolve().parent
+PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"
 GUEST_SECONDS = 600
 
@@ -48,6 +48,16 @@ def paired(ours: Sequence[float], theirs: Sequence[float],
                   statistics.median(theirs), unit, (min(ratios), max(ratios)))
 
 
+@cache
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(dir=OUTPUT)
+
+
+def scratch(name: str) -> Path:
+    """A path for a row's data, which is removed when the run ends."""
+    return Path(scratch_folder().name, name)
+
+
 def boot(stack: contextlib.ExitStack, machine: Machine = MACHINE) -> Guest:
     guest = stack.enter_context(Guest(machine))
     source = guest.run(["cat", CLOCKSOURCE]).stdout.strip()
@@ -61,7 +71,7 @@ def guest_label() -> str:
 
 
 class Lab:
-    """Starts the guest and the database when a row first needs them."""
+    """Starts the guest when a row first needs it."""
 
     def __init__(self, stack: contextlib.ExitStack, rounds: int,
                  quick: bool) -> None:
@@ -71,18 +81,13 @@ class Lab:
         self.hosts: dict[str, Json] = {}
 
     def clear(self) -> None:
-        """Stops them, so that they disturb no other section."""
+        """Stops whatever a section started, so that it disturbs no other."""
         self.stack.close()
-        for name in ("guest", "database"):
-            self.__dict__.pop(name, None)
+        self.__dict__.pop("guest", None)
 
     @cached_property
     def guest(self) -> Guest:
         return boot(self.stack)
-
-    @cached_property
-    def database(self) -> server.Server:
-        return self.stack.enter_context(server.running())
 
     def run(self, place: str, *argv: str | Path) -> str:
         done: Any

@@ -12,8 +12,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "../../tools/bench/crew.h"
-#include "../../tools/bench/host.h"
+#include "../crew.h"
+#include "../host.h"
 
 #define BURST_MEAN 16
 #define COUNT_MAX  100000000

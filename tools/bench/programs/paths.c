@@ -11,7 +11,7 @@
 
 #include "core/encode.h"
 #include "core/reserve.h"
-#include "../../tools/bench/path.h"
+#include "../path.h"
 #include "boost.h"
 
 static int boost_open(struct source *source)

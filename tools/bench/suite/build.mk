@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# make bench and its kin. docs/performance.md has the options.
+
+# A source package has no selftests, and builds none of this.
+-include selftests/standin/standin.mk
+
+CXXFLAGS ?= -O2 -g
+BOOST_INCLUDE := $(CACHE)/peers/boost/include
+BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
+BENCH_PEER_OBJS := $(BENCH_OBJS) $(BOOST_OBJ) \
+	$(call objects,tools/bench/programs/paths.c)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled arrivals flake)
+BENCH_SUITE := PYTHONPATH=selftests/vm python3 tools/bench/suite
+
+# Built again once Boost has been fetched.
+$(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/programs/boost.h \
+		$(wildcard $(CACHE)/peers/boost/conda-meta)
+	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG \
+		-isystem $(BOOST_INCLUDE) $(CXXFLAGS) -c -o $@ $<
+
+$(BUILD)/bench/peers: $(BENCH_PEER_OBJS)
+$(BUILD)/bench/modelled: $(BENCH_PEER_OBJS) $(call objects,$(STANDIN_SRCS))
+$(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
+$(BUILD)/bench/arrivals: $(call objects,tools/bench/programs/arrivals.c)
+$(BUILD)/bench/flake: $(call objects,tools/bench/programs/flake.c)
+$(BUILD)/bench/arrivals $(BUILD)/bench/flake: $(filter-out %/main.o,$(BENCH_PEER_OBJS))
+
+$(BENCH_PROGRAMS): $(TOOLS_COMMON_A) $(LIBUUID7_A)
+	$(call show,LD) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		$(BENCH_LIBS) -lstdc++ -ldl
+
+.PHONY: bench bench-list bench-postgres bench-docs bench-programs bench-setup
+
+bench-programs: all $(BENCH_PROGRAMS)
+
+bench-setup:
+	@$(call setup,selftests/vm/packages tools/bench/packages.slow)
+	@$(BENCH_SUITE)/peers.py boost
+	+@$(SUBMAKE) -s bench-programs
+
+bench: bench-setup
+	@set -f; $(BENCH_SUITE)/run $(if $(ROUNDS),--rounds $(ROUNDS)) \
+		$(if $(QUICK),--quick) $(ROWS)
+
+bench-postgres: bench-setup
+	@$(BENCH_SUITE)/postgres
+
+bench-list:
+	@$(BENCH_SUITE)/run --list
+
+bench-docs:
+	@$(BENCH_SUITE)/publish

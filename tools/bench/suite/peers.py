@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""Other people's programs, fetched into the cache when a row first needs them.
+
+They come through micromamba and npm, as the user has set those up. Run as a
+program, this fetches the peers that are named.
+"""
+
+import json
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tree import CACHE, Failure, locked, run, say
+
+FOLDER = CACHE / "peers"
+
+# The version of each peer that this run has used, by its title.
+versions: dict[str, str] = {}
+
+
+class Skip(Exception):
+    """A row cannot be measured on this machine."""
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A package of conda-forge or npm, and a file that shows it is there."""
+
+    title: str
+    folder: str
+    package: str
+    file: str
+    npm: bool = False
+
+    def need(self) -> Path:
+        """Gives the file, or raises Skip if the package cannot be had."""
+        folder = FOLDER / self.folder
+        with locked(folder):
+            if not (folder / self.file).exists():
+                self.fetch(folder)
+        name = re.split(r"(?<=.)[@<>=]", self.package)[0]
+        for meta in folder.glob(f"node_modules/{name}/package.json" if self.npm
+                                else f"conda-meta/{name}-[0-9]*.json"):
+            versions[self.title] = json.loads(meta.read_text())["version"]
+        return folder / self.file
+
+    def fetch(self, folder: Path) -> None:
+        if self.npm:
+            command = ["npm", "install", "--ignore-scripts", "--prefix", folder]
+        else:
+            command = ["micromamba", "create", "--yes", "--root-prefix",
+                       FOLDER / "mamba", "--prefix", folder,
+                       "--override-channels", "--channel", "conda-forge"]
+        if not shutil.which(str(command[0])):
+            raise Skip(f"needs {command[0]}, to fetch {self.package}")
+        say("FETCH", f"{self.package} into {folder}")
+        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            run(*command, self.package)
+        except Failure as failure:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise Skip(f"cannot fetch {self.package}: {failure}") from None
+
+
+COMMON = {peer.folder: peer for peer in (
+    Peer("Boost", "boost", "libboost-headers>=1.86",
+         "include/boost/uuid/time_generator_v7.hpp"),
+    Peer("util-linux", "util-linux", "util-linux=2.42", "bin/uuidgen"),
+    Peer("CPython", "python", "python=3.14", "bin/python3"),
+    Peer("PostgreSQL", "postgresql", "postgresql=18", "bin/postgres"),
+    Peer("npm uuid", "node", "uuid@14", "node_modules/uuid/package.json",
+         npm=True),
+)}
+
+
+def need(name: str) -> Path:
+    return COMMON[name].need()
+
+
+if __name__ == "__main__":
+    for wanted in sys.argv[1:]:
+        try:
+            need(wanted)
+        except Skip as skip:
+            say("SKIP", skip)
