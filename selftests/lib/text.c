@@ -259,7 +259,7 @@ TEST(error_text_names_the_cure)
 {
 	EXPECT_TRUE(strstr(uuid7_strerror(-ENOENT), "modprobe"));
 	EXPECT_TRUE(strstr(uuid7_strerror(ENODATA), "uuid7-lease"));
-	EXPECT_STREQ(strerror(EPIPE), uuid7_strerror(-EPIPE));
+	EXPECT_STREQ(strerror(EIO), uuid7_strerror(-EIO));
 	EXPECT_STREQ("unknown error", uuid7_strerror(INT_MIN));
 	EXPECT_STREQ("unknown error", uuid7_strerror(4000));
 }

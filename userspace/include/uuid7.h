@@ -94,6 +94,23 @@ int uuid7_order(unsigned int *order);
 int uuid7_next(uuid7_t *id);
 
 /**
+ * uuid7_next_after() - get one ID that also sorts after an ID from any host
+ * @seen: a version 7 UUID from any generator; it may be the same object as @id
+ * @id: receives the new ID; untouched after an error
+ * @timeout_ms: how long to wait; 0 not at all, negative without limit
+ *
+ * If @seen is ahead, the call waits for this host's clock to pass it. It never
+ * moves the host's time, so a wrong @seen harms no other caller. Every later ID
+ * sorts after @seen too, as far as uuid7_order() reaches. Signals do not cut the
+ * wait short. Other generators may put random bits below the millisecond, so
+ * allow 1 ms more than the clocks can differ by.
+ *
+ * Return: -ETIMEDOUT, as soon as it is clear that the wait would be too long;
+ * -ENOMSG if @seen is not a version 7 UUID; or as uuid7_next().
+ */
+int uuid7_next_after(const uuid7_t *seen, uuid7_t *id, int timeout_ms);
+
+/**
  * uuid7_fill() - get rising IDs, in host order, none of them prefetched
  * @ids: receives them
  * @count: how many; 0 does nothing
@@ -118,6 +135,17 @@ int uuid7_fill(uuid7_t *ids, size_t count);
  * -EKEYEXPIRED, -EOVERFLOW or -EDOM, as struct uuid7_grant describes.
  */
 int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
+
+/**
+ * uuid7_get_info() - get the module's state, such as its grant and clock lead
+ * @info: receives it; <linux/uuid7.h> describes the fields
+ *
+ * The host has a Snowflake grant if @info->grant.until_ms is not 0, and can
+ * issue Snowflakes now if @info->snowflake_error is 0.
+ *
+ * Return: an error from opening the device. There is no fallback.
+ */
+int uuid7_get_info(struct uuid7_info *info);
 
 /*
  * A stream gives IDs that rise within the stream, not in host order, so other
@@ -271,8 +299,111 @@ int uuid7_bounds(uint64_t since_ms, uint64_t until_ms, unsigned int flags,
 int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count);
 
 /**
+ * uuid7_backfill() - make rising version 7 UUIDs for a given time
+ * @unix_ms: the time
+ * @previous: NULL, or the last ID of an earlier call, which may lie in @ids. If
+ *	it has the same time, the new IDs sort after it; if not, it is ignored.
+ * @ids: receives them
+ * @count: how many
+ *
+ * A 34-bit counter with a random start follows the time, and then 40 random
+ * bits. Separate runs for one millisecond differ only by chance. The live
+ * sequence is left alone.
+ *
+ * Return: -E2BIG if the counter would run out, which takes a run of more than
+ * 2^33 IDs; or as uuid7_at().
+ */
+int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
+		   size_t count);
+
+/**
+ * uuid7_layout_parse() - read a Snowflake layout
+ * @text: a name from uuid7_layout_name(), or settings in any order, such as
+ *	"time=41,node=10,sequence=12,epoch=2020-01-01". The first three are
+ *	widths in bits. The epoch is a date, an RFC 3339 time (UTC if it has no
+ *	offset) or unix ms. "unit=10" sets the time unit in ms, and "node-low"
+ *	puts the node below the sequence. Case, and blanks around the words, do
+ *	not matter. It needs no NUL.
+ * @length: bytes at @text
+ * @layout: receives the layout; untouched after an error
+ * @why: NULL, or receives a constant English phrase that says what is wrong
+ *	with @text, or NULL if nothing is
+ *
+ * Return: -EINVAL if @text is not a layout that the module would take.
+ */
+int uuid7_layout_parse(const char *text, size_t length,
+		       struct uuid7_layout *layout, const char **why);
+
+/* Room for the text of any layout, and its NUL. */
+#define UUID7_LAYOUT_TEXT_SIZE 128
+
+/**
+ * uuid7_layout_format() - write a layout as uuid7_layout_parse() reads it
+ * @layout: the layout
+ * @text: receives its name if it has one, else its settings, and a NUL
+ * @size: room at @text
+ *
+ * Return: -EINVAL if @layout is malformed; -ENOBUFS, with nothing written, if
+ * @size is too small.
+ */
+int uuid7_layout_format(const struct uuid7_layout *layout, char *text,
+			size_t size);
+
+/**
+ * uuid7_layout_name() - list the layouts that have a name
+ * @index: from 0
+ *
+ * Return: a constant string such as "twitter", or NULL after the last.
+ */
+const char *uuid7_layout_name(unsigned int index);
+
+/**
+ * struct uuid7_snowflake_fields - what a Snowflake holds
+ * @unix_ms: the start of its time unit, or INT64_MAX if that is later
+ * @node: the number of the host that issued it
+ * @sequence: its number within the unit
+ */
+struct uuid7_snowflake_fields {
+	uint64_t unix_ms;
+	uint64_t node;
+	uint64_t sequence;
+};
+
+/**
+ * uuid7_snowflake_decode() - get a Snowflake's time, node and sequence
+ * @layout: its layout, which the ID itself does not tell
+ * @id: the Snowflake
+ * @fields: receives them; untouched after an error
+ *
+ * Return: -EINVAL if @layout is malformed; -ERANGE if @id has bits above the
+ * time field, such as the sign bit in a layout of 63 bits.
+ */
+int uuid7_snowflake_decode(const struct uuid7_layout *layout, uint64_t id,
+			   struct uuid7_snowflake_fields *fields);
+
+/**
+ * uuid7_snowflake_bounds() - get the lowest and highest Snowflake of a range
+ * @layout: the layout
+ * @since_ms: the start of the range
+ * @until_ms: its exclusive end
+ * @lowest: receives the lowest ID, inclusive
+ * @highest: receives the highest ID, inclusive
+ *
+ * An ID is in the range if the time that uuid7_snowflake_decode() gives is. The
+ * range may start before the epoch and end after the time field runs out. In a
+ * layout of 64 bits, the results can be too large for a signed 64-bit integer.
+ *
+ * Return: -EINVAL if @layout is malformed or the range empty; -ERANGE if no ID
+ * of the layout has a time in it.
+ */
+int uuid7_snowflake_bounds(const struct uuid7_layout *layout, uint64_t since_ms,
+			   uint64_t until_ms, uint64_t *lowest,
+			   uint64_t *highest);
+
+/**
  * uuid7_strerror() - explain an error of this library, and what to do about it
- * @error: a call's result or a reason, of either sign
+ * @error: a call's result, a reason, or the errno of a refused Snowflake request
+ *	or grant, of either sign
  *
  * Return: a constant English string without a newline; never NULL.
  */

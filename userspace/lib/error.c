@@ -1,30 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Error text. Each errno has one meaning in this library, so the text can name
- * the cure. It is all constant, and thus safe in a signal handler.
+ * Error text. Each errno has few meanings in this library, so the text can name
+ * the cure. strerror() is no help with the others: it depends on the locale and
+ * is not safe in a signal handler.
  */
 #include <errno.h>
-#include <string.h>
 
 #include <uuid7.h>
+
+static const char no_driver[] =
+	"the device file has no driver: run 'modprobe uuid7', and make the file anew if it was copied";
 
 static const struct {
 	int error;
 	const char *text;
 } messages[] = {
 	{ 0, "success" },
+
+	/* Opening the device, and what the process may not have. */
 	{ ENOENT,
 	  "the device is missing: run 'modprobe uuid7', and pass the device into any container or chroot" },
-	{ ENXIO,
-	  "the device node has no driver: run 'modprobe uuid7', and make the node anew if it was copied" },
-	{ ENODEV,
-	  "the device node has no driver: run 'modprobe uuid7', and make the node anew if it was copied" },
+	{ ENXIO, no_driver },
+	{ ENODEV, no_driver },
 	{ ENOTTY,
-	  "the file under /dev is not the uuid7 module's: remove it and load the module again" },
+	  "the file under /dev is not the device of that name: its number changes with each load of the module, so make it anew or restart the container" },
 	{ EACCES,
-	  "the device may not be read: check its mode and the security policy" },
+	  "the device may not be opened: check its mode and the security policy" },
 	{ EPERM,
-	  "not permitted: check the container's device and seccomp rules, and kernel.io_uring_disabled" },
+	  "not permitted: check the container's device and seccomp rules, and kernel.io_uring_disabled; a grant needs root (CAP_SYS_ADMIN, outside any user namespace)" },
 	{ ENOSYS,
 	  "the kernel or a seccomp filter lacks a system call: allow getrandom, and io_uring for streams" },
 	{ EOPNOTSUPP,
@@ -32,6 +35,10 @@ static const struct {
 	{ EMFILE, "out of descriptors: close some, or raise 'ulimit -n'" },
 	{ ENFILE, "the host is out of open files: raise fs.file-max" },
 	{ ENOMEM, "out of memory: free some, or raise the process's limit" },
+	{ EAGAIN,
+	  "out of locked memory, which the process needs under mlockall(): raise 'ulimit -l'" },
+
+	/* Snowflake requests and grants. */
 	{ ENODATA,
 	  "no Snowflake node is set: run uuid7-lease or 'uuid7 snowflake grant', or load the module with snowflake_node=" },
 	{ EKEYEXPIRED,
@@ -40,27 +47,37 @@ static const struct {
 	  "the Snowflake time field is used up: check the clock, or grant a layout with a later epoch" },
 	{ EDOM,
 	  "the Snowflake epoch is in the future: check the clock and the layout" },
+	{ ESTALE,
+	  "the module was reloaded or the VM was cloned while the grant was being made: make it again" },
+	{ EBUSY,
+	  "the host has a lease, or a grant for another layout or node: only force replaces it" },
+
+	/* Arguments. */
 	{ ETIMEDOUT,
-	  "timed out waiting for Snowflakes: ask for fewer, or wait longer" },
+	  "timed out: wait longer, ask for fewer Snowflakes, or check the clock of the host that made the ID to sort after" },
 	{ EINVAL,
-	  "invalid argument: check the flags, format or time range; an ID is 32 hex digits, 8-4-4-4-12, or a 26-character ULID" },
+	  "invalid argument: check the flags, format, layout or time range; an ID is 32 hex digits, 8-4-4-4-12, or a 26-character ULID" },
 	{ ERANGE,
-	  "out of range: a ULID starts with 0 to 7, and a time lies between 1970 and 10889" },
+	  "out of range: a ULID starts with 0 to 7, a time lies between 1970 and 10889, and a Snowflake, its time and its node fit their layout" },
 	{ ENOMSG,
-	  "not a version 7 UUID: for another generator's ULID, pass UUID7_ANY_ULID" },
+	  "not a version 7 UUID: for the time of another generator's ULID, pass UUID7_ANY_ULID" },
 	{ ENOBUFS,
-	  "the buffer is too small: give each ID the format's UUID7_SIZE_* bytes" },
+	  "the buffer is too small: give each ID the format's UUID7_SIZE_* bytes, and a layout UUID7_LAYOUT_TEXT_SIZE" },
+	{ E2BIG, "too many IDs for one millisecond: spread them over several" },
+
+	/* What else open() and ioctl() can give. */
+	{ EBADF, "Bad file descriptor" },
+	{ EFAULT, "Bad address" },
+	{ EINTR, "Interrupted system call" },
+	{ EIO, "Input/output error" },
+	{ ELOOP, "Too many levels of symbolic links" },
+	{ ENOTDIR, "Not a directory" },
 };
 
 const char *uuid7_strerror(int error)
 {
-	int negative = error > 0 ? -error : error;
-	const char *text = NULL;
-
 	for (size_t i = 0; i < sizeof(messages) / sizeof(messages[0]); i++)
-		if (-messages[i].error == negative)
+		if (messages[i].error == error || -messages[i].error == error)
 			return messages[i].text;
-	if (negative > -4096)
-		text = strerrordesc_np(-negative);
-	return text ? text : "unknown error";
+	return "unknown error";
 }

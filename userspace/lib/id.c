@@ -10,6 +10,11 @@
 #include "core/id.h"
 #include "sys.h"
 
+/* A backfill counts in the 12 bits after the version and 22 after the variant. */
+#define COUNTER_LOW_BITS 22
+#define COUNTER_LOW_MASK ((1U << COUNTER_LOW_BITS) - 1)
+#define COUNTER_LIMIT	 (1ULL << (12 + COUNTER_LOW_BITS))
+
 /* Sets the time, and the version and variant unless it is to be any ULID. */
 static void stamp(uuid7_t *id, uint64_t unix_ms, unsigned int flags)
 {
@@ -56,4 +61,41 @@ int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count)
 	for (size_t i = 0; !err && i < count; i++)
 		stamp(&ids[i], unix_ms, 0);
 	return err;
+}
+
+static uint64_t counter_of(const uuid7_t *id)
+{
+	return (uuid7_load_be64(id->bytes) & 0xfff) << COUNTER_LOW_BITS |
+	       (uuid7_load_be64(id->bytes + 8) >> UUID7_RANDOM_BITS &
+		COUNTER_LOW_MASK);
+}
+
+static void set_counter(uuid7_t *id, uint64_t unix_ms, uint64_t counter)
+{
+	uint64_t random = uuid7_load_be64(id->bytes + 8) & UUID7_RANDOM_MASK;
+
+	uuid7_store_be64(id->bytes, counter >> COUNTER_LOW_BITS);
+	uuid7_store_be64(id->bytes + 8, counter << UUID7_RANDOM_BITS | random);
+	stamp(id, unix_ms, 0);
+}
+
+int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
+		   size_t count)
+{
+	bool goes_on = previous && uuid7_id_is_v7(previous->bytes) &&
+		       uuid7_id_ms(previous->bytes) == unix_ms;
+	uint64_t counter = goes_on ? counter_of(previous) + 1 : 0;
+	int err;
+
+	if (count > (goes_on ? COUNTER_LIMIT - counter : COUNTER_LIMIT / 2))
+		return -E2BIG;
+	err = uuid7_at(unix_ms, ids, count);
+	if (err || !count)
+		return err;
+	/* A new run starts in the lower half, which leaves it room to count. */
+	if (!goes_on)
+		counter = counter_of(ids) % (COUNTER_LIMIT / 2);
+	for (size_t i = 0; i < count; i++)
+		set_counter(&ids[i], unix_ms, counter++);
+	return 0;
 }

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Reading and writing short ASCII text. The C library's ways to do that depend
+ * on the locale, need a NUL, or are not safe in a signal handler.
+ */
+#ifndef UUID7_CURSOR_H
+#define UUID7_CURSOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The text that is still to be read. */
+struct cursor {
+	const char *at;
+	const char *end;
+};
+
+static inline bool at_end(const struct cursor *text)
+{
+	return text->at == text->end;
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+static inline void trim(struct cursor *text)
+{
+	while (!at_end(text) && is_blank(*text->at))
+		text->at++;
+	while (!at_end(text) && is_blank(text->end[-1]))
+		text->end--;
+}
+
+/* Moves past @word, which is in lower case, if it comes next in any case. */
+static inline bool take(struct cursor *text, const char *word)
+{
+	const char *at = text->at;
+
+	for (; *word; word++, at++)
+		if (at == text->end ||
+		    (*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *word)
+			return false;
+	text->at = at;
+	return true;
+}
+
+/* Moves past up to @most digits, 19 at the most, and returns how many. */
+static inline int take_digits(struct cursor *text, int most, uint64_t *value)
+{
+	int digits = 0;
+
+	for (*value = 0; digits < most && !at_end(text) && *text->at >= '0' &&
+			 *text->at <= '9';
+	     digits++)
+		*value = *value * 10 + (*text->at++ - '0');
+	return digits;
+}
+
+/* Writes @before, then @value in at least @width digits. Returns the end. */
+static inline char *put_number(char *to, const char *before, uint64_t value,
+			       int width)
+{
+	int digits = 1;
+
+	while (*before)
+		*to++ = *before++;
+	for (uint64_t rest = value; rest >= 10 || digits < width; rest /= 10)
+		digits++;
+	for (int i = digits; i--; value /= 10)
+		to[i] = '0' + value % 10;
+	return to + digits;
+}
+
+#endif /* UUID7_CURSOR_H */
