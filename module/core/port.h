@@ -2,8 +2,10 @@
 /*
  * All that the core needs from its host, the kernel or a process.
  *
- * The core takes time and random bytes as arguments. It has no locks, no
+ * The core is given its clocks, locks and random bytes by the caller. It has no
  * allocation, no floats, no mutable globals and no bare 64-bit division.
+ *
+ * The increment and a compare-and-swap that succeeds are full barriers.
  */
 #ifndef UUID7_CORE_PORT_H
 #define UUID7_CORE_PORT_H
@@ -17,6 +19,13 @@
 #include <linux/atomic.h>
 #include <linux/errno.h>
 #include <linux/math64.h>
+
+#define uuid7_read_once(x)		 READ_ONCE(x)
+#define uuid7_write_once(x, value)	 WRITE_ONCE(x, value)
+#define uuid7_read_acquire(x)		 smp_load_acquire(&(x))
+#define uuid7_write_release(x, value)	 smp_store_release(&(x), value)
+#define uuid7_read_barrier()		 smp_rmb()
+#define uuid7_compare_swap(x, old, next) (cmpxchg(&(x), old, next) == (old))
 
 struct uuid7_word {
 	atomic64_t value;
@@ -49,6 +58,16 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #include <stdbool.h>
 #include <stddef.h>
 
+#define uuid7_read_once(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
+#define uuid7_write_once(x, value) \
+	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+#define uuid7_read_acquire(x) __atomic_load_n(&(x), __ATOMIC_SEQ_CST)
+#define uuid7_write_release(x, value) \
+	__atomic_store_n(&(x), value, __ATOMIC_SEQ_CST)
+#define uuid7_read_barrier() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define uuid7_compare_swap(x, old, next) \
+	__sync_bool_compare_and_swap(&(x), old, next)
+
 struct uuid7_word {
 	__aligned_u64 value;
 };
@@ -79,6 +98,14 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 }
 
 #endif /* __KERNEL__ */
+
+static inline void uuid7_word_raise(struct uuid7_word *word, __u64 value)
+{
+	__u64 old = uuid7_word_read(word);
+
+	while (old < value && !uuid7_word_swap(word, &old, value))
+		;
+}
 
 static __always_inline __u64 uuid7_min(__u64 a, __u64 b)
 {

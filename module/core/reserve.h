@@ -3,26 +3,34 @@
  * Reserving a run of IDs.
  *
  * One shared word holds the newest turn. Each turn is handed out once, to one
- * lane (a CPU), which counts inside it. That makes IDs unique. A lane goes on
- * with its turn only while no ID that must sort earlier can have a newer one,
- * and that puts IDs in order. Neither rests on the clock, which only raises
- * the word.
+ * cursor, which then numbers IDs inside it; the module has a cursor for each
+ * CPU. That makes IDs unique. A cursor goes on with its turn only while no ID
+ * that must sort earlier can have a newer one, and that puts IDs in order.
+ * Neither rests on the clock, which only raises the word.
+ *
+ * Runs leave the lowest UUID7_WRITERS counts of every turn to the callers that
+ * make their own IDs: see window.h.
  */
 #ifndef UUID7_CORE_RESERVE_H
 #define UUID7_CORE_RESERVE_H
 
+#include <linux/uuid7.h>
+
 #include "id.h"
 
-#define UUID7_RUN_MAX 4096U
+#define UUID7_RUN_MAX	 4096U
+#define UUID7_RUN_COUNTS (UUID7_TURN_COUNTS - UUID7_WRITERS)
 
 /* The random bits that a reservation uses: the low ones of its @random. */
 #define UUID7_RESERVE_RANDOM_BITS 24
 
-/* The caller keeps a lane to one user at a time. All zero, it has no turn. */
-struct uuid7_lane {
+/* Serves one caller at a time, and starts all zero. */
+struct uuid7_cursor {
 	__u64 turn;
-	__u32 left;
+	__u32 left; /* how many of the turn's counts are unused: the highest */
 };
+
+#define uuid7_lane uuid7_cursor
 
 /**
  * struct uuid7_request - what to reserve
@@ -44,14 +52,6 @@ struct uuid7_request {
 	bool private;
 };
 
-static inline void uuid7_word_raise(struct uuid7_word *word, __u64 value)
-{
-	__u64 old = uuid7_word_read(word);
-
-	while (old < value && !uuid7_word_swap(word, &old, value))
-		;
-}
-
 /*
  * The first turn of a clock step starts in the lower half of the tiebreaks,
  * which leaves room for 127 more. Beyond those it carries into the time.
@@ -69,34 +69,40 @@ static inline __u64 uuid7_turn_take(struct uuid7_word *newest, __u64 now,
 	return uuid7_word_inc(newest);
 }
 
-static inline bool uuid7_lane_serves(const struct uuid7_lane *lane,
+/* Where a run starts in a new turn: at random, with room for all of it. */
+static inline __u32 uuid7_first_count(const struct uuid7_request *req)
+{
+	__u32 starts = UUID7_RUN_COUNTS - req->count + 1;
+	__u32 pick = req->random >> 7 & 0x1ffff;
+
+	return UUID7_WRITERS + (pick * starts >> 17);
+}
+
+static inline bool uuid7_cursor_serves(const struct uuid7_cursor *cursor,
 				     const struct uuid7_word *newest,
 				     const struct uuid7_request *req)
 {
-	if (req->private || lane->left < req->count)
+	if (req->private || cursor->left < req->count)
 		return false;
 	if (req->file_last)
-		return lane->turn + req->hold >= req->now &&
-		       lane->turn >= uuid7_word_read(req->file_last);
-	return lane->turn >= req->now && lane->turn >= uuid7_word_read(newest);
+		return cursor->turn + req->hold >= req->now &&
+		       cursor->turn >= uuid7_word_read(req->file_last);
+	return cursor->turn >= req->now && cursor->turn >= uuid7_word_read(newest);
 }
 
 static __always_inline struct uuid7_run
-uuid7_reserve(struct uuid7_word *newest, struct uuid7_lane *lane,
+uuid7_reserve(struct uuid7_word *newest, struct uuid7_cursor *cursor,
 	      const struct uuid7_request *req)
 {
 	struct uuid7_run run = { .count = req->count };
 
-	if (!uuid7_lane_serves(lane, newest, req)) {
-		__u32 starts = UUID7_TURN_COUNTS - req->count + 1;
-		__u32 pick = req->random >> 7 & 0x1ffff;
-
-		lane->turn = uuid7_turn_take(newest, req->now, req->random);
-		lane->left = UUID7_TURN_COUNTS - (pick * starts >> 17);
+	if (!uuid7_cursor_serves(cursor, newest, req)) {
+		cursor->turn = uuid7_turn_take(newest, req->now, req->random);
+		cursor->left = UUID7_TURN_COUNTS - uuid7_first_count(req);
 	}
-	run.turn = lane->turn;
-	run.first = UUID7_TURN_COUNTS - lane->left;
-	lane->left = req->private ? 0 : lane->left - req->count;
+	run.turn = cursor->turn;
+	run.first = UUID7_TURN_COUNTS - cursor->left;
+	cursor->left = req->private ? 0 : cursor->left - req->count;
 	if (req->file_last)
 		uuid7_word_raise(req->file_last, run.turn);
 	return run;

@@ -7,7 +7,7 @@
 
 #include "core/reserve.h"
 
-#define LANES 4
+#define CURSORS 4
 #define STEPS 200000
 #define START uuid7_turn_at(1700000000, 0)
 
@@ -57,7 +57,7 @@ TEST(time_as_a_turn)
 
 TEST(host_order_whatever_the_clock_does)
 {
-	struct uuid7_lane lanes[LANES] = {};
+	struct uuid7_cursor cursors[CURSORS] = {};
 	struct uuid7_word newest = {};
 	__u64 now = START, last = 0;
 
@@ -66,7 +66,7 @@ TEST(host_order_whatever_the_clock_does)
 		struct uuid7_run run;
 
 		req.private = !(random() % 4);
-		run = uuid7_reserve(&newest, &lanes[random() % LANES], &req);
+		run = uuid7_reserve(&newest, &cursors[random() % CURSORS], &req);
 		ASSERT_GT(first_key(run), last);
 		ASSERT_LE(run.first + run.count, UUID7_TURN_COUNTS);
 		ASSERT_GE(run.turn, now);
@@ -96,7 +96,7 @@ TEST(file_order_rises_is_fresh_and_shares_turns)
 {
 	static struct uuid7_run runs[STEPS];
 	struct uuid7_word newest = {}, files[3] = {};
-	struct uuid7_lane lanes[LANES] = {};
+	struct uuid7_cursor cursors[CURSORS] = {};
 	__u64 now = START, last[3] = {};
 	int behind = 0;
 
@@ -105,7 +105,7 @@ TEST(file_order_rises_is_fresh_and_shares_turns)
 		int file = random() % 3;
 
 		req.file_last = &files[file];
-		runs[i] = uuid7_reserve(&newest, &lanes[random() % LANES],
+		runs[i] = uuid7_reserve(&newest, &cursors[random() % CURSORS],
 					&req);
 		ASSERT_GT(first_key(runs[i]), last[file]);
 		ASSERT_GE(runs[i].turn + req.hold, now);
@@ -120,14 +120,14 @@ TEST(a_private_turn_is_shared_with_nobody)
 {
 	struct uuid7_request req = { .now = START, .count = 1 };
 	struct uuid7_word newest = {};
-	struct uuid7_lane lane = {};
-	__u64 turn = uuid7_reserve(&newest, &lane, &req).turn;
+	struct uuid7_cursor cursor = {};
+	__u64 turn = uuid7_reserve(&newest, &cursor, &req).turn;
 
-	EXPECT_EQ(turn, uuid7_reserve(&newest, &lane, &req).turn);
+	EXPECT_EQ(turn, uuid7_reserve(&newest, &cursor, &req).turn);
 	req.private = true;
-	EXPECT_EQ(turn + 1, uuid7_reserve(&newest, &lane, &req).turn);
+	EXPECT_EQ(turn + 1, uuid7_reserve(&newest, &cursor, &req).turn);
 	req.private = false;
-	EXPECT_EQ(turn + 2, uuid7_reserve(&newest, &lane, &req).turn);
+	EXPECT_EQ(turn + 2, uuid7_reserve(&newest, &cursor, &req).turn);
 }
 
 /* Over 500,000 IDs in 244 ns, from the highest tiebreak and count. */
@@ -135,18 +135,18 @@ TEST(a_burst_stays_inside_its_clock_step)
 {
 	struct uuid7_request req = { .now = START, .count = UUID7_RUN_MAX };
 	struct uuid7_word newest = {};
-	struct uuid7_lane lane = {};
+	struct uuid7_cursor cursor = {};
 
 	req.random = ~0U;
 	for (int i = 0; i < 128; i++) {
-		struct uuid7_run run = uuid7_reserve(&newest, &lane, &req);
+		struct uuid7_run run = uuid7_reserve(&newest, &cursor, &req);
 
 		ASSERT_EQ(UUID7_TURN_COUNTS, run.first + run.count);
 		ASSERT_EQ(0, uuid7_turn_lead_ns(run.turn, START));
 	}
 }
 
-/* Enough to span many time slices, so that lanes race even on one CPU. */
+/* Enough to span many time slices, so that cursors race even on one CPU. */
 #define RACED_TURNS 8000000
 
 static struct uuid7_word shared;
@@ -156,14 +156,14 @@ static int repeats;
 static void *race(void *unused)
 {
 	struct uuid7_request req = { .count = 1, .private = true };
-	struct uuid7_lane lane = {};
+	struct uuid7_cursor cursor = {};
 
 	for (__u64 i = 0;; i++) {
 		__u64 turn;
 
 		/* Half of the turns are taken by raising the word. */
 		req.now = uuid7_word_read(&shared) + i % 2;
-		turn = uuid7_reserve(&shared, &lane, &req).turn;
+		turn = uuid7_reserve(&shared, &cursor, &req).turn;
 		if (turn >= RACED_TURNS)
 			return unused;
 		if (__atomic_exchange_n(&taken[turn], true, __ATOMIC_RELAXED))
@@ -171,13 +171,13 @@ static void *race(void *unused)
 	}
 }
 
-TEST(racing_lanes_never_share_a_turn)
+TEST(racing_cursors_never_share_a_turn)
 {
-	pthread_t threads[LANES];
+	pthread_t threads[CURSORS];
 
-	for (int i = 0; i < LANES; i++)
+	for (int i = 0; i < CURSORS; i++)
 		ASSERT_EQ(0, pthread_create(&threads[i], NULL, race, NULL));
-	for (int i = 0; i < LANES; i++)
+	for (int i = 0; i < CURSORS; i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(0, repeats);
 }

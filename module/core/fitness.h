@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Whether a clock is fit to put IDs in order.
+ *
+ * Of two calls, one after the other, the second must read a later time. So the
+ * clock has to move between any two readings, or soon enough for a caller to
+ * wait until it has, and it has to agree between CPUs.
+ */
+#ifndef UUID7_CORE_FITNESS_H
+#define UUID7_CORE_FITNESS_H
+
+#include <linux/uuid7.h>
+
+#include "port.h"
+
+/* Waiting out a longer step would cost as much as a system call. */
+#define UUID7_STEP_MAX_NS 128
+
+/* No CPU reads a clock faster, at whatever frequency it comes to run. */
+#define UUID7_READING_MIN_NS 8
+
+#define UUID7_STEP_SAMPLES 1024
+
+typedef __u64 uuid7_clock_fn(void);
+
+/* The time between two readings that are @pause empty loops apart. */
+static inline __u64 uuid7_clock_interval(uuid7_clock_fn *clock, __u32 pause)
+{
+	__u64 start = clock();
+
+	while (pause--)
+		__asm__ __volatile__("");
+	return clock() - start;
+}
+
+/*
+ * Some counters advance by many units at a time: AMD's TSC counts cycles, but
+ * moves every 10 ns. Intervals of all lengths then measure as multiples of that
+ * step, so it shows as the widest gap among the values just above @shortest.
+ */
+static inline __u64 uuid7_clock_hidden_step(uuid7_clock_fn *clock,
+					    __u64 shortest)
+{
+	__u64 seen = 0;
+	__u32 i, gap = 0, widest = 0;
+
+	for (i = 0; i < UUID7_STEP_SAMPLES; i++) {
+		__u64 above = uuid7_clock_interval(clock, i % 256) - shortest;
+
+		if (above < 64)
+			seen |= 1ULL << above;
+	}
+	for (seen >>= 1; seen; seen >>= 1) {
+		widest = uuid7_max(widest, ++gap);
+		if (seen & 1)
+			gap = 0;
+	}
+	return widest ? widest : 64;
+}
+
+/**
+ * uuid7_clock_assess() - find what it takes for two readings to differ
+ * @clock: the clock, in nanoseconds
+ * @step_ns: the step that its source declares, rounded up
+ *
+ * Return: 0 if a reading takes clearly longer than a step, else
+ * UUID7_WINDOW_READ_AGAIN, or -EOPNOTSUPP if the step is too long to wait for.
+ */
+static inline int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
+{
+	__u64 shortest = ~0ULL;
+	bool tied = false;
+	int i;
+
+	if (step_ns > UUID7_STEP_MAX_NS)
+		return -EOPNOTSUPP;
+	for (i = 0; i < UUID7_STEP_SAMPLES; i++) {
+		__u64 interval = uuid7_clock_interval(clock, 0);
+
+		if (interval)
+			shortest = uuid7_min(shortest, interval);
+		else
+			tied = true;
+	}
+	if (tied && shortest > UUID7_STEP_MAX_NS)
+		return -EOPNOTSUPP;
+	if (tied || 2 * step_ns > UUID7_READING_MIN_NS ||
+	    2 * uuid7_clock_hidden_step(clock, shortest) > shortest)
+		return UUID7_WINDOW_READ_AGAIN;
+	return 0;
+}
+
+/* Shared by the CPUs that compare their clocks. Starts all zero. */
+struct uuid7_clock_probe {
+	struct uuid7_word latest; /* the highest reading so far */
+	struct uuid7_word behind_ns; /* the most that a later one fell short */
+};
+
+/*
+ * Checks that this CPU's clock never reads less than any CPU's did before. CPUs
+ * that run it at the same time find a difference as small as the time that a
+ * cache line takes between them, which is the least that can reorder IDs.
+ */
+static inline void uuid7_clock_compare(struct uuid7_clock_probe *probe,
+				       uuid7_clock_fn *clock, __u32 rounds)
+{
+	while (rounds--) {
+		__u64 latest = uuid7_word_read(&probe->latest);
+		__u64 now;
+
+		uuid7_read_barrier();
+		now = clock();
+		if (now < latest)
+			uuid7_word_raise(&probe->behind_ns, latest - now);
+		else
+			uuid7_word_raise(&probe->latest, now);
+	}
+}
+
+#endif /* UUID7_CORE_FITNESS_H */
