@@ -13,10 +13,13 @@ INSTALL_PATH ?= $(BUILD)/kselftest_install
 
 TARGETS ?= $(patsubst %/Makefile,%,$(wildcard */Makefile))
 
-# The programs of a suite that test the loaded module and need no special guest.
-on_hardware = $(sort $(shell \
-	awk '$$1 == "quick" && $$2 == "guest" { print $$4 }' $(1)/plan))
-INSTALLED = $(foreach suite,$(TARGETS),$(if $(call on_hardware,$(suite)),$(suite)))
+# The suites that run without this tree, on a machine that is not a throwaway.
+INSTALLED := $(filter calls device faults lib perf,$(TARGETS))
+
+# The programs of a suite that test the loaded module, and ask nothing of their
+# guest but its kernel.
+on_hardware = $(sort $(shell awk \
+	'$$1 == "quick" && $$2 ~ /^guest(:kernel=[^,]*)?$$/ { print $$4 }' $(1)/plan))
 
 MAKEFLAGS += --no-print-directory
 .PHONY: all install run_tests clean $(TARGETS)

@@ -2,6 +2,7 @@
 """Counts what a program's TAP and exit status say. Any doubt is a failure."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 KSFT_SKIP = 4
@@ -35,10 +36,19 @@ def count(output: str) -> Tally:
     return tally
 
 
-def judge(output: str, ending: int | str) -> tuple[Tally, str]:
+def undeclared_skips(output: str, declared: Sequence[str]) -> list[str]:
+    """The lines that skip for a reason that starts with none of the given."""
+    skips = re.finditer(r"^(?:ok\b|1\.\.0).*?#\s*SKIP *(.*)", output,
+                        re.MULTILINE | re.IGNORECASE)
+    return [skip[0] for skip in skips if not skip[1].startswith(tuple(declared))]
+
+
+def judge(output: str, ending: int | str,
+          may_skip: Sequence[str] | None = None) -> tuple[Tally, str]:
     """Gives the counts, and any fault beside the tests that say "not ok".
 
-    The ending is an exit status, or says why there is none.
+    The ending is an exit status, or says why there is none. If `may_skip` is
+    given, it has the only reasons for which a test may skip.
     """
     tally = count(output)
     results = tally.passed + tally.failed + tally.skipped
@@ -56,6 +66,9 @@ def judge(output: str, ending: int | str) -> tuple[Tally, str]:
         fault = "it has no tests"
     elif ending and not tally.failed and (ending != KSFT_SKIP or tally.passed):
         fault = f"exit status {ending}"
+    elif may_skip is not None and (skips := undeclared_skips(output, may_skip)):
+        fault = "\n".join(f"no may-skip line of the plan allows: {skip}"
+                          for skip in skips)
     elif not results:
         tally.skipped = 1
     tally.failed += bool(fault)

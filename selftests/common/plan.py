@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Reads the suites' plan files, and turns a tier of them into jobs.
 
-A line is `TIER WHERE SECONDS PROGRAM [ARGUMENTS]`; docs/testing.md has more.
+A line is `TIER WHERE SECONDS PROGRAM [ARGUMENTS]`, or `may-skip WHERE REASON`.
+docs/testing.md has more.
 """
 
 import re
@@ -35,11 +36,29 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Skip:
+    """Lets a suite's tests skip in CI, for a reason that starts like this."""
+
+    suite: str
+    where: str
+    reason: str
+
+    def covers(self, job: "Job") -> bool:
+        if self.suite != job.line.suite:
+            return False
+        if self.where == "host" or not job.machine:
+            return self.where == "host" and not job.machine
+        return all(getattr(job.machine, name) == value
+                   for name, value in options(self.where).items())
+
+
+@dataclass(frozen=True)
 class Job:
     line: Line
     # None is the host.
     machine: Machine | None
     place: str
+    may_skip: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.line.suite}/{shlex.join(self.line.argv)} [{self.place}]"
@@ -76,19 +95,28 @@ def options(where: str) -> dict[str, Any]:
             else " ".join(values) for name, values in found.items()}
 
 
-def read(path: Path) -> Iterator[Line]:
+def parse(suite: str, text: str) -> Line | Skip:
+    # A reason is plain text, in which an apostrophe is no quote.
+    words = text.strip().split(maxsplit=2)
+    line: Line | Skip
+    if words[0] == "may-skip" and len(words) == 3:
+        line = Skip(suite, words[1], words[2])
+    elif words[0] in TIERS and len(words := shlex.split(text, True)) >= 4:
+        line = Line(suite, words[0], words[1], float(words[2]),
+                    tuple(words[3:]))
+    else:
+        raise ValueError(f"expected {'|'.join(TIERS)} WHERE SECONDS PROGRAM, "
+                         "or may-skip WHERE REASON")
+    if line.where != "host":
+        options(line.where)
+    return line
+
+
+def read(path: Path) -> Iterator[Line | Skip]:
     for number, text in enumerate(path.read_text().splitlines(), 1):
         try:
-            words = shlex.split(text, comments=True)
-            if not words:
-                continue
-            if len(words) < 4 or words[0] not in TIERS:
-                raise ValueError(
-                    f"expected {'|'.join(TIERS)} WHERE SECONDS PROGRAM")
-            if words[1] != "host":
-                options(words[1])
-            yield Line(path.parent.name, words[0], words[1], float(words[2]),
-                       tuple(words[3:]))
+            if text.strip() and not text.lstrip().startswith("#"):
+                yield parse(path.parent.name, text)
         except ValueError as error:
             raise Failure(f"{path}:{number}: {error}") from None
 
@@ -129,11 +157,14 @@ def for_debug(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def jobs(plans: Sequence[Path], tier: str, names: Sequence[str]) -> list[Job]:
-    lines = [line for line in expand([line for path in plans
-                                      for line in read(path)])
+    entries = [entry for path in plans for entry in read(path)]
+    skips = [entry for entry in entries if isinstance(entry, Skip)]
+    lines = [line for line in expand([entry for entry in entries
+                                      if isinstance(entry, Line)])
              if line.tier in TIERS[tier]]
     if tier == "debug":
         names = ["debug"]
         lines = list(for_debug(lines))
-    return list(dict.fromkeys(job for line in lines
-                              for job in place(line, names)))
+    placed = dict.fromkeys(job for line in lines for job in place(line, names))
+    return [replace(job, may_skip=tuple(
+        skip.reason for skip in skips if skip.covers(job))) for job in placed]

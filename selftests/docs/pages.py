@@ -16,7 +16,9 @@ from tree import BUILD, SRC
 
 PAGES = sorted([*SRC.glob("README.md"), *SRC.glob("docs/*.md")])
 LANGUAGES = ("sh", "python", "c",
-             "console", "text", "ini", "sql", "json", "yaml", "make")
+             "console", "text", "ini", "sql", "json", "yaml", "make",
+             # selftests/bindings runs these, since they need a binding.
+             "python3", "go", "rust", "js", "nginx")
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Rules(unittest.TestCase):
         for name in ("uapi/linux/uuid7.h", "userspace/include/uuid7.h",
                      "userspace/lib/a.h", "module/a.h", "module/core/a.h",
                      "tools/common/a.h", "tools/cli/a.h", "selftests/common/t.h",
-                     "tools/bench/a.h", "tools/bench/lab/a.h",
+                     "tools/bench/a.h", "tools/bench/programs/a.h",
                      "selftests/standin/a.h", "userspace/bindings/go/a.h"):
             write(name)
         for name, included, allowed in (
@@ -42,13 +42,13 @@ class Rules(unittest.TestCase):
                 ("userspace/lib/x.c", '"core/a.h"', True),
                 ("module/x.c", '"core/a.h"', True),
                 ("selftests/lib/x.c", '"../../module/a.h"', True),
-                ("tools/bench/lab/x.c", '"core/a.h"', True),
-                ("tools/bench/lab/x.c", '"../a.h"', True),
-                ("tools/bench/lab/x.c", '"../../../selftests/standin/a.h"', True),
+                ("tools/bench/programs/x.c", '"core/a.h"', True),
+                ("tools/bench/programs/x.c", '"../a.h"', True),
+                ("tools/bench/programs/x.c", '"../../../selftests/standin/a.h"', True),
                 ("userspace/plugins/nginx/x.c", "<uuid7.h>", True),
                 ("tools/bench/x.c", '"core/a.h"', False),
-                ("tools/bench/x.c", '"lab/a.h"', False),
-                ("tools/bench/lab/x.c", '"../../../module/a.h"', False),
+                ("tools/bench/x.c", '"programs/a.h"', False),
+                ("tools/bench/programs/x.c", '"../../../module/a.h"', False),
                 ("tools/cli/x.c", '"core/a.h"', False),
                 ("tools/lease/x.c", '"a.h"', False),
                 ("userspace/plugins/nginx/x.c", '"core/a.h"', False),

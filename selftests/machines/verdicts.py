@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """The runner must fail whatever is not a clear pass, on the host or in a guest."""
 
+import os
 import re
 import subprocess
 import sys
@@ -10,7 +11,10 @@ import unittest
 from pathlib import Path
 
 import tap
-from tree import BUILD, SRC
+from emulator import TRIES, EmulatorFault, is_stale_breakpoint
+from guest import Guest
+from machine import Machine, has_kvm
+from tree import BUILD, CACHE, SRC, Failure
 
 PASS = "echo 1..1; echo ok 1 fine"
 GUEST = "guest:kernel=6.12,root=ram,cpus=1,memory=256"
@@ -51,6 +55,33 @@ class Fixture(unittest.TestCase):
 tap.main()
 """
 
+OOPS = """int3: 0000 [#1] PREEMPT SMP NOPTI
+RIP: 0010:syscall_trace_enter+0x5e/0x1b0
+Code: 48 89 df 0f <1f> 44 00 00
+Call Trace:"""
+
+# Its last test meets a fault of the emulator, as often as the file `left` says.
+UNLUCKY = """
+import pathlib, sys, unittest, tap
+from emulator import EmulatorFault
+left = pathlib.Path(__file__).with_name("left")
+class Cases(unittest.TestCase):
+    def test_a_fails(self): self.fail()
+    def test_b_passes(self): pass
+    def test_c_unlucky(self):
+        if left.read_text():
+            left.write_text(left.read_text()[1:])
+            raise EmulatorFault("the oops")
+tap.main()
+"""
+
+HARNESS = """
+#include <kselftest_harness.h>
+TEST(passes) {}
+TEST(skips) { SKIP(return, "no"); }
+TEST_HARNESS_MAIN
+"""
+
 
 class Runner(unittest.TestCase):
     def setUp(self):
@@ -65,9 +96,10 @@ class Runner(unittest.TestCase):
         path.chmod(0o755)
         return path
 
-    def run_plan(self, text):
+    def run_plan(self, text, ci=""):
         (self.folder / "plan").write_text(text)
         return subprocess.run([SRC / "selftests/run", self.folder],
+                              env=os.environ | {"CI": ci},
                               capture_output=True, text=True)
 
     def check(self, where, cases):
@@ -107,9 +139,75 @@ class Runner(unittest.TestCase):
         self.assertEqual(done.stdout.splitlines()[-1],
                          "1 passed, 3 failed, 1 skipped")
 
+    def test_in_ci_only_a_declared_skip_passes(self):
+        skips = self.script("skips", "echo 1..1; echo 'ok 1 x # SKIP no vectors'")
+        everything = self.script("all", "echo '1..0 # SKIP no vectors'; exit 4")
+        for declared, failed in (("", 2), ("may-skip host no vec", 0),
+                                 ("may-skip host no module", 2),
+                                 ("may-skip guest no vectors", 2)):
+            done = self.run_plan(f"quick host 60 {skips}\n{declared}\n"
+                                 f"quick host 60 {everything}\n", ci="true")
+            self.assertIn(f" {failed} failed", done.stdout.splitlines()[-1])
+            self.assertEqual(done.returncode, bool(failed))
+
+    def test_filters_must_match_and_skips_alone_are_a_skip(self):
+        script = self.script("cases", CASES, sys.executable)
+        program = self.folder / "program"
+        subprocess.run(
+            ["cc", "-xc", "-", "-o", program, f"-I{SRC}/selftests/common",
+             f"-isystem{CACHE}/linux-tools/tools/testing/selftests"],
+            input=HARNESS, text=True, check=True)
+        for words, status in (([script, "test_pass", "test_skip"], 0),
+                              ([script, "test_skip"], 4),
+                              ([script, "test_pass", "absent"], 1),
+                              ([program], 0), ([program, "-T", "passes"], 4),
+                              ([program, "-t", "passes", "-t", "absent"], 1),
+                              ([program, "-V", "absent"], 1)):
+            done = subprocess.run(words, capture_output=True, text=True)
+            self.assertEqual(done.returncode, status, done)
+            self.assertEqual("no test matches" in done.stdout, status == 1)
+
+    def test_only_the_kernels_own_stale_breakpoint_is_the_emulators(self):
+        self.assertTrue(is_stale_breakpoint(OOPS))
+        for report in (OOPS.replace("0x1b0", "0x1b0 [uuid7]"),
+                       OOPS.replace("syscall_trace_enter+0x5e/0x1b0", "0xffc0de"),
+                       OOPS.replace("0f <", "cc <"),
+                       OOPS.replace("int3", "invalid opcode"),
+                       f"WARNING: CPU: 0 PID: 1 at x\n{OOPS}"):
+            self.assertFalse(is_stale_breakpoint(report), report)
+
+    def test_a_retry_is_counted_and_hides_no_failure(self):
+        script = self.script("unlucky", UNLUCKY, sys.executable)
+        for tests, faults, retries, totals in (
+                ("passes unlucky", 1, 1, "2 passed, 0 failed"),
+                ("fails unlucky", 1, 0, "0 passed, 2 failed"),
+                ("passes unlucky", TRIES, TRIES - 1, "1 passed, 1 failed")):
+            (self.folder / "left").write_text("x" * faults)
+            done = self.run_plan(f"quick host 60 {script} {tests}\n")
+            self.assertIn(f"\n{retries} retried after a fault of the emulator\n"
+                          f"{totals}, 0 skipped\n", done.stdout)
+            logs = list(map(Path, re.findall("; see (.*)", done.stderr)))
+            self.assertEqual(len(logs), retries)
+            for log in logs:
+                self.assertIn("the oops", log.read_text())
+                log.unlink()
+
+    def test_a_dead_guest_takes_no_command(self):
+        guest = Guest(Machine(root="ram", cpus=1, memory=256, parameters=None))
+        self.addCleanup(guest.close)
+        with self.assertRaises(Failure) as caught:
+            guest.run("".join(f"echo '<4>{line}' >/dev/kmsg; " for line
+                              in OOPS.splitlines()) + "echo c >/proc/sysrq-trigger")
+        self.assertEqual(isinstance(caught.exception, EmulatorFault),
+                         not has_kvm())
+        self.assertRaises(Failure, guest.run, "true")
+        guest.close()
+        self.assertRaisesRegex(Failure, "shut down", guest.run, "true")
+
     def test_a_bad_plan_line_is_named(self):
         for line in ("fast host 1 x", "quick host x", "quick moon 1 x",
-                     "quick guest:kernel=2.4 1 x", "quick guest:cpus=two 1 x"):
+                     "quick guest:kernel=2.4 1 x", "quick guest:cpus=two 1 x",
+                     "may-skip host", "may-skip moon no"):
             done = self.run_plan(f"# comment\n{line}\n")
             self.assertIn("plan:2: ", done.stderr)
             self.assertEqual(done.returncode, 1)

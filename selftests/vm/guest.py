@@ -6,7 +6,8 @@
 
 A command is a list of words, or a string for /bin/sh. Its exit status comes
 back on a port of its own (see init). Whatever else happens raises Failure: a
-guest that ends or stays silent, or a kernel that logs a warning.
+guest that ends or stays silent, or a kernel that logs a warning. After the kind
+of Failure called EmulatorFault, the work may be tried again in a new guest.
 """
 
 import contextlib
@@ -23,21 +24,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from emulator import TRIES, EmulatorFault, is_stale_breakpoint, record_retry
 from machine import MODULE, Machine, quote_option
 from tree import Failure
 
 BOOT_SECONDS = 600
+REPORT_SECONDS = 30
 POLL_SECONDS = 0.1
 
 KERNEL_TROUBLE = re.compile(
     r"WARNING: (CPU|at |possible|suspicious|inconsistent|bad|lock)|BUG[: ]|"
     r"Oops|UBSAN:|Kernel panic|Call [Tt]race:|blocked for more than|"
-    r"detected stall")
-
-# While the kernel patches its own code, QEMU's other CPUs can run a breakpoint
-# that is no longer there. That says nothing of the test, which is run again.
-EMULATOR_FAULT = re.compile(r"\bint3: 0000 \[#1\]")
-TRIES = 8
+    r"detected stall|\bint3: ")
 
 Sink = Callable[[str], object]
 
@@ -77,9 +75,10 @@ class Guest:
             try:
                 self.boot(snapshot, terminal, console)
                 return
-            except Failure as failure:
-                if not left or not EMULATOR_FAULT.search(str(failure)):
+            except EmulatorFault as fault:
+                if not left:
                     raise
+                record_retry(str(fault))
 
     def boot(self, snapshot: Path | None, terminal: bool,
              console: Sink | None) -> None:
@@ -152,14 +151,23 @@ class Guest:
         first = next((number for number, line in enumerate(lines)
                       if KERNEL_TROUBLE.search(line)), len(lines))
         shown = lines[max(first - 15, 0):first + 100]
-        return Failure("\n".join([what, *shown, self.log.text]).strip())
+        text = "\n".join([what, *shown, self.log.text]).strip()
+        if self.machine.emulated and is_stale_breakpoint(
+                "\n".join(lines[first:])):
+            return EmulatorFault(f"{EmulatorFault.bail_out}: {text}")
+        return Failure(text)
 
     def check_console(self) -> None:
         self.console.follow()
         if KERNEL_TROUBLE.search(self.console.text):
-            # The rest of the report is still on its way.
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.qemu.wait(2)
+            # The rest of the report is still on its way, and then a panic.
+            for _ in range(REPORT_SECONDS // 2):
+                seen = len(self.console.text)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self.qemu.wait(2)
+                self.console.follow()
+                if len(self.console.text) == seen:
+                    break
             raise self.failure("the kernel logged a warning")
 
     def hear(self, timeout: float | None) -> str:
@@ -185,8 +193,15 @@ class Guest:
 
     def send(self, line: str) -> None:
         """Starts a line of shell in init's busybox."""
+        if self.console.file.closed:
+            raise Failure("the guest has been shut down")
+        self.check_console()
+        if self.qemu.poll() is not None:
+            raise self.failure("the guest has ended")
         self.stdout.text = self.stderr.text = ""
-        self.control.sendall(f"{line}\n".encode(errors="surrogateescape"))
+        # If it ends just now, hear() says why.
+        with contextlib.suppress(ConnectionError):
+            self.control.sendall(f"{line}\n".encode(errors="surrogateescape"))
 
     def start(self, command: str | Sequence[str | Path],
               cwd: Path | None = None) -> None:

@@ -17,10 +17,12 @@ from tree import (BUILD, CACHE, JOBS, SRC, SYSTEM_PATH, VECTORS, Failure,
 MODULE = "/run/vm/uuid7.ko"
 
 # A warning ends the guest at once, and level 5 shows it on the console. A busy
-# host can keep a guest's CPU waiting for longer than the watchdogs' defaults.
+# host can keep a guest's CPU waiting for longer than the watchdogs' defaults. It
+# can also make a guest drop the TSC for the HPET, on which no window opens.
 COMMAND_LINE = ("loglevel=5 panic=-1 panic_on_warn=1 "
                 "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests "
-                "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120")
+                "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120 "
+                "tsc=reliable")
 
 # With ERMS the kernel clears pages a byte at a time, which emulation drags out.
 CPUS = {"qemu64": "qemu64,+rdrand", "max": "max,-erms,-fsrm"}
@@ -65,6 +67,10 @@ class Machine:
     @property
     def arm64(self) -> bool:
         return self.kernel.endswith("arm64")
+
+    @property
+    def emulated(self) -> bool:
+        return self.arm64 or not has_kvm()
 
     @property
     def build(self) -> Path:
@@ -130,7 +136,7 @@ class Machine:
         # Under KASAN, the older board's ACPI interrupt table takes minutes.
         board = "q35" if self.kernel == "debug" else "pc"
         return ["qemu-system-x86_64", "-M", board, "-vga", "none",
-                *(["-accel", "kvm"] if has_kvm() else emulated), "-cpu",
+                *(emulated if self.emulated else ["-accel", "kvm"]), "-cpu",
                 CPUS.get(self.cpu, self.cpu)]
 
     def qemu_command(self, folder: Path) -> list[str]:

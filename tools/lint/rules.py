@@ -20,8 +20,8 @@ MAY_INCLUDE = {
     "userspace/*/*": PUBLIC,
     "tools/common": PUBLIC,
     # The benchmark's programs that are never installed.
-    "tools/bench/*": ("tools/bench", "tools/common", "module/core",
-                      "selftests/standin", *PUBLIC),
+    "tools/bench/programs": ("tools/bench", "tools/common", "module/core",
+                             "selftests/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
