@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """verify and odds."""
 
-import gzip
+import lzma
 import math
 import os
 import subprocess
@@ -57,7 +57,7 @@ class Verify(Case):
 
     def test_files_it_cannot_read_are_named_for_what_they_are(self):
         self.refused("UTF-16", "verify", stdin=A.encode("utf-16"))
-        self.refused("zcat", "verify", stdin=gzip.compress(A.encode()))
+        self.refused("xzcat", "verify", stdin=lzma.compress(A.encode()))
         self.refused("No such file", "verify", self.folder / "absent")
         self.refused("directory", "verify", self.folder)
         self.refused("limit of 65536", "verify", "/dev/zero")

@@ -3,7 +3,6 @@
 """Times, and the commands that use them: bounds, grep and tag."""
 
 import bz2
-import gzip
 import lzma
 import os
 import sqlite3
@@ -131,7 +130,7 @@ class Grep(Case):
                     f"\033[1;32m{V7}\033[0m", f"\033[31m\033[K{ksuid}",
                     "C232AB00-9414-11EC-B3C8-9F6BDECED846 \udcff\0",
                     "1EC9414C-232A-6B00-B3C8-9F6BDECED846", v7_at(V7_MS + 999)],
-                   ["", v7_at(V7_MS - 1), v7_at(V7_MS + 1000), f"a{V7}", f"[32m{V7}", f"{V7}0",
+                   ["", v7_at(V7_MS - 1), v7_at(V7_MS + 1000), f"a{V7}", f"{V7}0",
                     V7.replace("-7cc3", "-4cc3"), V7[:-1]], *SECOND)
 
     def test_every_offset_in_the_line(self):
@@ -149,7 +148,7 @@ class Grep(Case):
         self.picks([session], [V7], "--since", "2020-01-01", "--as", "ulid")
 
     def test_a_compressed_log_is_not_one_without_a_match(self):
-        for module, tool in (gzip, "zcat"), (bz2, "bzcat"), (lzma, "xzcat"):
+        for module, tool in (bz2, "bzcat"), (lzma, "xzcat"):
             self.refused(tool, "grep", *SECOND,
                          stdin=module.compress(V7.encode()))
         self.refused("zstdcat", "grep", *SECOND, stdin=b"\x28\xb5\x2f\xfd\0")

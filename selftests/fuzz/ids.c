@@ -98,7 +98,7 @@ static void check_library(const char *text, size_t size)
 		assert(!memcmp(id.bytes, uuid.bytes, UUID_SIZE));
 }
 
-/* The slow way to find what scan_line() must: try every place. */
+/* The slow way to find what scan_next() must: try every place. */
 static bool holds_uuid_with_time(const char *text, size_t size)
 {
 	for (size_t at = 0, end = UUID_TEXT_LENGTH; end <= size; at++, end++) {
@@ -118,6 +118,20 @@ static bool holds_uuid_with_time(const char *text, size_t size)
 	return false;
 }
 
+static bool finds(const struct scan *scan, const char *start, size_t size)
+{
+	struct scan_text text = scan_text(start, size);
+	bool found = false;
+	int64_t unix_ms;
+	struct id id;
+
+	while (scan_next(scan, &text, &id, &unix_ms)) {
+		assert(id.text >= start && id.text + id.length <= text.at);
+		found = true;
+	}
+	return found;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct id_type *scanned = &types[size % COUNT_OF(names)];
@@ -129,9 +143,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_library(text, size);
 
 	if (!scan_init(&scan, scanned, INT64_MIN, 0, 0))
-		scan_line(&scan, text, size);
+		finds(&scan, text, size);
+	if (!scan_init_pasted(&scan, scanned, 0))
+		finds(&scan, text, size);
 	assert(!scan_init(&scan, &types[0], INT64_MIN, INT64_MAX, 0));
-	assert(scan_line(&scan, text, size) ||
-	       !holds_uuid_with_time(text, size));
+	assert(finds(&scan, text, size) || !holds_uuid_with_time(text, size));
 	return 0;
 }

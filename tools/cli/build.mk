@@ -9,7 +9,8 @@ CLI_SRCS := $(wildcard tools/cli/*.c tools/cli/*/*.c)
 CLI_COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/uuid7
 
 cli_archive = $(if $(CLI_SHARED),,$(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)))
-CLI_LIBS = $(foreach lib,jansson md sodium uring,$(or $(call cli_archive,$(lib)),-l$(lib)))
+CLI_LIBS = $(foreach lib,csv jansson md sodium uring z,$(or $(call cli_archive,$(lib)),-l$(lib))) \
+	$(or $(call cli_archive,yajl_s),-lyajl)
 
 all: $(CLI)
 

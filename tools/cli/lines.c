@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * Lines are handed out where read() put them. The buffer is large enough for
- * the longest line, but only the pages that long lines need are ever touched.
- */
+/* Lines are handed out where read() put them. The buffer grows for a long one. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,127 +12,142 @@
 #include "output.h"
 #include "progress.h"
 
-#define READ_SIZE (128 * 1024)
+/* A log that has a CR but no LF in this many bytes ends its lines with CR. */
+#define LINE_END_REACH 65536
 
-const char *input_name(const char *path)
+static void expect_no_error(const struct lines *lines)
 {
-	return strcmp(path, "-") ? path : "standard input";
+	if (lines->input.error)
+		die("%s: %s", input_name(lines->input.path),
+		    lines->input.error);
 }
 
-int input_open(const char *path)
+void lines_try_open(struct lines *lines, const char *path, size_t limit,
+		    enum lines_mode mode)
 {
-	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
-				     STDIN_FILENO;
-
-	if (fd < 0)
-		die("%s: %s", path, strerror(errno));
-	return fd;
-}
-
-void input_close(int fd)
-{
-	if (fd != STDIN_FILENO)
-		close(fd);
-}
-
-size_t input_read(int fd, const char *path, void *buffer, size_t size)
-{
-	ssize_t got;
-
-	out_flush();
-	got = TEMP_FAILURE_RETRY(read(fd, buffer, size));
-	if (got < 0)
-		die("%s: %s", input_name(path), strerror(errno));
-	return got;
-}
-
-const char *input_check_text(const char *start, size_t size)
-{
-	static const char utf16[] =
-		"is UTF-16; pass it through iconv -f UTF-16 -t UTF-8";
-	static const struct {
-		const char *magic, *problem;
-	} others[] = {
-		{ "\xff\xfe", utf16 },
-		{ "\xfe\xff", utf16 },
-		{ "\x1f\x8b", "is compressed; pass it through zcat" },
-		{ "BZh91AY&SY", "is compressed; pass it through bzcat" },
-		{ "\3757zXZ", "is compressed; pass it through xzcat" },
-		{ "(\xb5/\xfd", "is compressed; pass it through zstdcat" },
-		{ "PK\3\4",
-		  "is a zip archive or a spreadsheet; unpack it, or save it as CSV" },
+	*lines = (struct lines){
+		.limit = limit,
+		.mode = mode,
+		.capacity = 2 * INPUT_READ_SIZE,
+		.buffer = resize(NULL, 2, INPUT_READ_SIZE),
 	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		size_t length = strlen(others[i].magic);
-
-		if (size >= length && !memcmp(start, others[i].magic, length))
-			return others[i].problem;
-	}
-	return NULL;
-}
-
-void input_expect_text(const char *path, const char *start, size_t size)
-{
-	const char *problem = input_check_text(start, size);
-
-	if (problem)
-		die("%s: %s", input_name(path), problem);
+	lines->start = lines->buffer;
+	lines->searched = lines->buffer;
+	lines->end = lines->buffer;
+	input_begin(&lines->input, path, mode != LINES_RECORDS);
 }
 
 void lines_open(struct lines *lines, const char *path, size_t limit,
 		enum lines_mode mode)
 {
-	*lines = (struct lines){
-		.path = path,
-		.fd = input_open(path),
-		.limit = limit,
-		.mode = mode,
-		.buffer = resize(NULL, limit + READ_SIZE, 1),
-	};
-	lines->start = lines->buffer;
-	lines->searched = lines->buffer;
-	lines->end = lines->buffer;
+	lines_try_open(lines, path, limit, mode);
+	expect_no_error(lines);
+	/* Each message about a bad line would come back as another bad line. */
+	if (input_is(&lines->input, STDERR_FILENO) &&
+	    lseek(STDERR_FILENO, 0, SEEK_END) > 0)
+		die("%s: the input is the output for messages; send those to another file",
+		    input_name(path));
 }
 
 void lines_close(struct lines *lines)
 {
-	input_close(lines->fd);
+	input_end(&lines->input);
 	free(lines->buffer);
 	lines->buffer = NULL;
 }
 
-static void check_length(const struct lines *lines, size_t length)
+/* End the lines here, and drop what is unread. */
+static void fail(struct lines *lines, const char *error)
 {
-	if (length > lines->limit)
-		die("%s: line %" PRIu64
-		    " is longer than the limit of %zu bytes",
-		    input_name(lines->path), lines->number + 1, lines->limit);
+	lines->input.error = error;
+	lines->ended = true;
+	lines->end = lines->start;
+	lines->searched = lines->start;
+}
+
+static bool check_length(struct lines *lines, size_t length)
+{
+	char place[32] = "a line";
+
+	if (length <= lines->limit)
+		return true;
+	if (!lines->moved)
+		snprintf(place, sizeof(place), "line %" PRIu64,
+			 lines->number + 1);
+	snprintf(lines->message, sizeof(lines->message),
+		 "%s is longer than the limit of %zu bytes", place,
+		 lines->limit);
+	fail(lines, lines->message);
+	return false;
+}
+
+/* Move what is still needed to the front, and leave room for a read behind it. */
+static void make_room(struct lines *lines)
+{
+	char *first = lines->start - lines->held;
+	size_t kept = lines->end - first;
+
+	if (first != lines->buffer)
+		memmove(lines->buffer, first, kept);
+	if (kept + INPUT_READ_SIZE > lines->capacity) {
+		lines->capacity *= 2;
+		lines->buffer = resize(lines->buffer, lines->capacity, 1);
+	}
+	lines->start = lines->buffer + lines->held;
+	lines->searched = lines->buffer + kept;
+	lines->end = lines->searched;
+}
+
+/* Look at all that has been read, while the first line has not been given. */
+static void check_start(struct lines *lines)
+{
+	size_t size = lines->end - lines->start;
+	const char *problem = input_check_text(lines->start, size);
+
+	if (problem) {
+		fail(lines, problem);
+		return;
+	}
+	if (lines->mode != LINES_LOG || size < 2 ||
+	    !memchr(lines->start, '\r', size - 2) ||
+	    memchr(lines->start, '\n', MIN(size - 1, LINE_END_REACH)))
+		return;
+	if (lines->ended || size > LINE_END_REACH || lines->end[-1] == '\n')
+		lines->mode = LINES_LIST;
 }
 
 static void refill(struct lines *lines)
 {
-	size_t kept = lines->end - lines->start, got;
+	size_t got;
 
-	check_length(lines, kept);
-	if (lines->start != lines->buffer)
-		memmove(lines->buffer, lines->start, kept);
-	lines->start = lines->buffer;
-	lines->searched = lines->buffer + kept;
-
-	got = input_read(lines->fd, lines->path, lines->searched, READ_SIZE);
-	lines->end = lines->searched + got;
+	if (!check_length(lines, lines->end - lines->start))
+		return;
+	make_room(lines);
+	got = input_next(&lines->input, lines->end);
+	lines->end += got;
 	lines->ended = !got;
-	if (!lines->number && lines->mode != LINES_RECORDS)
-		input_expect_text(lines->path, lines->start, kept + got);
+
+	/* A line that an error has cut off is no line. */
+	if (!got && lines->input.error)
+		fail(lines, lines->input.error);
+	else if (!lines->number && lines->mode != LINES_RECORDS)
+		check_start(lines);
 	/* A short read means that we wait for the writer, or for a person. */
-	if (got >= READ_SIZE / 32)
+	if (got >= INPUT_READ_SIZE / 32)
 		progress_show(lines->number, 0,
 			      lines->mode == LINES_RECORDS ? "IDs" : "lines");
 }
 
+/* The CR that ends the first line of a list, or else @stop. */
+static const char *find_lone_cr(const char *start, size_t length,
+				const char *stop)
+{
+	/* A CR in the last place belongs to a CRLF, or may yet. */
+	return length ? memchr(start, '\r', length - 1) ?: stop : stop;
+}
+
 /* False if the next line's end has not been read. @length is what there is. */
-static bool measure_line(const struct lines *lines, size_t *length)
+static inline bool measure_line(struct lines *lines, size_t *length)
 {
 	const char *stop;
 
@@ -148,9 +160,11 @@ static bool measure_line(const struct lines *lines, size_t *length)
 	stop = memchr(lines->searched, '\n', lines->end - lines->searched);
 	if (stop)
 		*length = stop - lines->start;
-	/* A CR in the last place belongs to a CRLF, or may yet. */
-	if (lines->mode == LINES_LIST && *length)
-		stop = memchr(lines->start, '\r', *length - 1) ?: stop;
+	if (lines->mode == LINES_LIST) {
+		/* Do not search the same bytes for an LF after each CR. */
+		lines->searched = lines->start + *length;
+		stop = find_lone_cr(lines->start, *length, stop);
+	}
 	if (stop)
 		*length = stop - lines->start;
 	return stop;
@@ -161,21 +175,29 @@ static const char *take_line(struct lines *lines, size_t length, bool whole)
 	const char *line = lines->start;
 
 	lines->start += length + (whole && lines->mode != LINES_RECORDS);
-	lines->searched = lines->start;
+	lines->searched = MAX(lines->searched, lines->start);
 	lines->number++;
 	return line;
 }
 
-const char *lines_next(struct lines *lines, size_t *length)
+const char *lines_try_next(struct lines *lines, size_t *length)
 {
 	bool whole;
 
 	while (!(whole = measure_line(lines, length)) && !lines->ended)
 		refill(lines);
-	if (lines->start == lines->end)
+	if (lines->start == lines->end || !check_length(lines, *length))
 		return NULL;
-	check_length(lines, *length);
 	return take_line(lines, *length, whole);
+}
+
+const char *lines_next(struct lines *lines, size_t *length)
+{
+	const char *line = lines_try_next(lines, length);
+
+	if (!line)
+		expect_no_error(lines);
+	return line;
 }
 
 const char *lines_next_buffered(struct lines *lines, size_t *length)
@@ -183,4 +205,37 @@ const char *lines_next_buffered(struct lines *lines, size_t *length)
 	if (!measure_line(lines, length) || *length > lines->limit)
 		return NULL;
 	return take_line(lines, *length, true);
+}
+
+const char *lines_extend(struct lines *lines, size_t *length)
+{
+	size_t held = *length + 1, added;
+	const char *line;
+
+	lines->held = held;
+	line = lines_try_next(lines, &added);
+	lines->held = 0;
+	if (!line)
+		return NULL;
+	*length = held + added;
+	return line - held;
+}
+
+off_t lines_tell(const struct lines *lines)
+{
+	if (!lines->input.regular || lines->input.gzip)
+		return -1;
+	return lseek(lines->input.fd, 0, SEEK_CUR) -
+	       (lines->end - lines->start);
+}
+
+void lines_seek(struct lines *lines, off_t offset)
+{
+	lines->start = lines->buffer;
+	lines->searched = lines->buffer;
+	lines->end = lines->buffer;
+	lines->ended = false;
+	lines->moved = true;
+	if (lseek(lines->input.fd, offset, SEEK_SET) < 0)
+		fail(lines, strerror(errno));
 }

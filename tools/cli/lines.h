@@ -1,27 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Input. A path of "-" is standard input, and any failure ends the run. */
+/* The lines of an input. */
 #ifndef CLI_LINES_H
 #define CLI_LINES_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
-int input_open(const char *path);
-void input_close(int fd);
-
-/* One read(), after a flush of our output: it may wait. Returns 0 at the end. */
-size_t input_read(int fd, const char *path, void *buffer, size_t size);
-
-/* What is wrong if a file's first bytes say that it is not plain text, or NULL. */
-const char *input_check_text(const char *start, size_t size);
-void input_expect_text(const char *path, const char *start, size_t size);
-
-/* A path as messages name it. */
-const char *input_name(const char *path);
+#include "input.h"
 
 enum lines_mode {
-	/* A line ends at LF, and holds any other byte. */
+	/* A line ends at LF, and holds any other byte. Without LFs, it ends at CR. */
 	LINES_LOG,
 	/* A CR that no LF follows ends a line too, as Excel for the Mac writes. */
 	LINES_LIST,
@@ -30,26 +18,44 @@ enum lines_mode {
 };
 
 struct lines {
-	const char *path;
-	int fd;
+	struct input input;
 	/* The longest line. */
 	size_t limit;
 	enum lines_mode mode;
 	bool ended;
-	/* Lines given so far. */
+	/* Lines given so far. It means nothing once @moved by lines_seek(). */
 	uint64_t number;
+	bool moved;
 	/* The unread bytes, of which those before @searched hold no line end. */
 	char *buffer, *start, *searched, *end;
+	size_t capacity;
+	/* How many bytes before @start must stay in the buffer. */
+	size_t held;
+	char message[96];
 };
 
+/* These two end the run on any failure. */
 void lines_open(struct lines *lines, const char *path, size_t limit,
 		enum lines_mode mode);
-void lines_close(struct lines *lines);
 
 /* The next line, without its newline; good until the next call. NULL at the end. */
 const char *lines_next(struct lines *lines, size_t *length);
 
+/* The same two, but a failure is the end of the lines and sets the input's error. */
+void lines_try_open(struct lines *lines, const char *path, size_t limit,
+		    enum lines_mode mode);
+const char *lines_try_next(struct lines *lines, size_t *length);
+
+void lines_close(struct lines *lines);
+
 /* The next line if it has been read already, or NULL. Earlier lines stay good. */
 const char *lines_next_buffered(struct lines *lines, size_t *length);
+
+/* The @length bytes given last, and the next line behind them. NULL at the end. */
+const char *lines_extend(struct lines *lines, size_t *length);
+
+/* Where in the file the next line starts, or -1 if the input cannot seek. */
+off_t lines_tell(const struct lines *lines);
+void lines_seek(struct lines *lines, off_t offset);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "commands/commands.h"
 #include "output.h"
+#include "when.h"
 
 #ifndef UUID7_VERSION
 #define UUID7_VERSION "unknown"
@@ -68,6 +69,7 @@ static int run(int argc, char **argv)
 	    find_command(args.operands[0]) != &make_command)
 		die("a command comes first, as in 'uuid7 %s [OPTION...]'",
 		    args.operands[0]);
+	when_set_zone(&args);
 	return command->run(&args);
 }
 

@@ -12,9 +12,11 @@
 #include "output.h"
 
 /* getopt_long() returns this plus the id for an option without a letter. */
-#define LONG_ONLY   256
-#define OPERAND	    1
-#define HELP_COLUMN 24
+#define LONG_ONLY	   256
+#define OPERAND		   1
+#define HELP_COLUMN	   24
+/* The usual length of a NanoID. */
+#define SHORTEST_RANDOM_ID 21
 
 static const struct {
 	const char *name;
@@ -107,6 +109,8 @@ static const struct {
 			 "the files are in ID order: seek to the range" },
 	[OPT_SQL] = { "sql", 0, "COLUMN",
 		      "print a condition for a WHERE clause" },
+	[OPT_TIMEOUT] = { "timeout", 0, "DURATION",
+			  "the longest wait for --after (5s)" },
 	[OPT_TO] = { "to", 0, "FORM", "write IDs in this form" },
 	[OPT_TYPE] = { "type", 't', "TYPE", "the type of ID (v7)" },
 	[OPT_UNORDERED] = { "unordered", 0, NULL,
@@ -166,6 +170,15 @@ static enum option_id id_of(int code)
 	return id;
 }
 
+/* Whether @word is a mistyped option, rather than an ID of random characters. */
+static bool looks_like_option(const char *word)
+{
+	const char *end = word + strspn(word, "abcdefghijklmnopqrstuvwxyz-");
+
+	return !*end || *end == '=' ||
+	       (word[1] == '-' && strlen(word) < SHORTEST_RANDOM_ID);
+}
+
 static int next_code(const struct parser *parser, int argc, char **argv)
 {
 	const char *word = optind < argc ? argv[optind] : "";
@@ -180,7 +193,7 @@ static int next_code(const struct parser *parser, int argc, char **argv)
 
 	if (code == ':')
 		refuse(parser->command, word, "needs a value");
-	if (code == '?' && may_be_id)
+	if (code == '?' && may_be_id && !looks_like_option(word))
 		refuse(parser->command, word,
 		       "is not an option; put -- before an ID that starts with a hyphen");
 	if (code == '?')

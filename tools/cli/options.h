@@ -53,6 +53,7 @@ enum option_id {
 	OPT_SKIP,
 	OPT_SORTED,
 	OPT_SQL,
+	OPT_TIMEOUT,
 	OPT_TO,
 	OPT_TYPE,
 	OPT_UNORDERED,

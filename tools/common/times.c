@@ -6,13 +6,17 @@
  */
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "number.h"
 #include "times.h"
 
-#define NS_PER_MS 1000000
+#define NS_PER_MS	 1000000
+#define DAY_SECONDS	 86400
+#define DIGITS		 "0123456789"
+#define OFFSET_TEXT_SIZE sizeof("+01:00")
 
 /* Past every ID's range, and far from overflow. */
 #define MAX_DURATION_MS (1ULL << 49)
@@ -216,40 +220,141 @@ static bool scan_offset(const char **text, int *seconds)
 	return hours < 24 && minutes < 60;
 }
 
-static const char *parse_calendar(const char *text, struct timespec *time)
+bool parse_offset(const char *text, int *seconds)
 {
-	struct tm typed = { 0 }, day;
-	uint32_t ns = 0;
-	int offset = 0;
-	time_t midnight;
+	*seconds = 0;
+	return scan_offset(&text, seconds) && !*skip_spaces(text);
+}
 
-	if (!scan_date(&text, &typed))
+/* How many seconds the local zone is ahead of UTC at a moment. */
+static int local_offset(time_t moment)
+{
+	struct tm tm;
+
+	return localtime_r(&moment, &tm) ? tm.tm_gmtoff : 0;
+}
+
+/* "+01:00", or "Z". RFC 3339 has no room for the seconds of old local times. */
+static char *format_offset(char text[OFFSET_TEXT_SIZE], int seconds)
+{
+	unsigned int minutes = abs(seconds) / 60;
+
+	snprintf(text, OFFSET_TEXT_SIZE, "%c%02u:%02u", seconds < 0 ? '-' : '+',
+		 minutes / 60 % 100, minutes % 60);
+	return minutes ? text : memcpy(text, "Z", sizeof("Z"));
+}
+
+/*
+ * The local zone's offset when its clocks show @shown. Around a change of the
+ * clocks, the offset of the day before may fit, or that of the day after, or
+ * both, or neither. mktime() would pick one and not tell.
+ */
+static const char *find_offset(time_t shown, bool starts_day, int *offset)
+{
+	static char twice[128];
+	char first[OFFSET_TEXT_SIZE], second[OFFSET_TEXT_SIZE];
+	int before = local_offset(shown - DAY_SECONDS);
+	int after = local_offset(shown + DAY_SECONDS);
+	bool before_fits = local_offset(shown - before) == before;
+	bool after_fits = local_offset(shown - after) == after;
+
+	*offset = after_fits && !before_fits ? after : before;
+	/* A day has one start, even if its midnight is skipped or repeated. */
+	if (before == after || before_fits != after_fits || starts_day)
+		return NULL;
+	if (!before_fits)
+		return "that time never occurs in this zone, as the clocks go forward past it";
+	snprintf(
+		twice, sizeof(twice),
+		"that time occurs twice in this zone, as the clocks go back; add %s for the first or %s for the second",
+		format_offset(first, before), format_offset(second, after));
+	return twice;
+}
+
+/* A date and time of day as they were typed. */
+struct typed_time {
+	struct tm tm;
+	uint32_t ns;
+	/* Without a date, the day is this many before today. */
+	bool has_date;
+	int days_ago;
+	bool has_clock;
+	bool has_offset;
+	int offset;
+};
+
+static const char *scan_calendar(const char *text, struct typed_time *typed)
+{
+	bool has_day = true;
+
+	if (scan_word(&text, "yesterday"))
+		typed->days_ago = 1;
+	else if (strspn(text, DIGITS) >= 4)
+		typed->has_date = true;
+	else
+		has_day = scan_word(&text, "today");
+	if (typed->has_date && !scan_date(&text, &typed->tm))
 		return not_a_time;
-	day = typed;
-	if (*skip_spaces(text)) {
-		if (!scan_any(&text, "Tt _") || !scan_clock(&text, &typed, &ns))
-			return not_a_time;
-		text = skip_spaces(text);
-		if (*text &&
-		    (!scan_offset(&text, &offset) || *skip_spaces(text)))
-			return "not an offset from UTC such as Z or +01:00";
-	}
+	if (!*skip_spaces(text))
+		return NULL;
 
-	/* timegm() turns 31 February into a day of March. */
-	midnight = timegm(&day);
-	if (day.tm_mon != typed.tm_mon || day.tm_mday != typed.tm_mday)
-		return "there is no such date";
-	if (typed.tm_hour > 23 || typed.tm_min > 59 || typed.tm_sec > 60)
-		return "there is no such time of day";
-
-	time->tv_sec = midnight + (typed.tm_hour * 60 + typed.tm_min) * 60 +
-		       typed.tm_sec - offset;
-	time->tv_nsec = ns;
+	typed->has_clock = true;
+	if (has_day && !scan_any(&text, "Tt _"))
+		return not_a_time;
+	text = skip_spaces(text);
+	if (!scan_clock(&text, &typed->tm, &typed->ns))
+		return not_a_time;
+	text = skip_spaces(text);
+	typed->has_offset = *text;
+	if (!strncasecmp(text, "am", 2) || !strncasecmp(text, "pm", 2))
+		return "write the hour from 0 to 23, as in 14:05";
+	if (*text && !parse_offset(text, &typed->offset))
+		return "not an offset from UTC such as Z or +01:00";
 	return NULL;
 }
 
-const char *parse_time(const char *text, const struct timespec *now,
-		       struct timespec *time)
+static const char *parse_calendar(const char *text, const struct timespec *now,
+				  bool local, struct timespec *time)
+{
+	struct typed_time typed = { 0 };
+	const char *error = scan_calendar(text, &typed);
+	const struct tm *tm = &typed.tm;
+	struct tm day = { .tm_year = tm->tm_year,
+			  .tm_mon = tm->tm_mon,
+			  .tm_mday = tm->tm_mday };
+	time_t shown;
+
+	if (error)
+		return error;
+	local &= !typed.has_offset;
+	if (typed.has_date) {
+		/* timegm() turns 31 February into a day of March. */
+		shown = timegm(&day);
+		if (day.tm_mon != tm->tm_mon || day.tm_mday != tm->tm_mday)
+			return "there is no such date";
+	} else {
+		shown = now->tv_sec +
+			(local ? local_offset(now->tv_sec) : typed.offset);
+		shown -= shown % DAY_SECONDS + typed.days_ago * DAY_SECONDS;
+	}
+	if (tm->tm_hour > 23 || tm->tm_min > 59 || tm->tm_sec > 60)
+		return "there is no such time of day";
+
+	shown += (tm->tm_hour * 60 + tm->tm_min) * 60 + tm->tm_sec;
+	if (local)
+		error = find_offset(shown, !typed.has_clock, &typed.offset);
+	time->tv_sec = shown - typed.offset;
+	time->tv_nsec = typed.ns;
+	return error;
+}
+
+static bool names_day(const char *text)
+{
+	return scan_word(&text, "today") || scan_word(&text, "yesterday");
+}
+
+static const char *parse_any(const char *text, const struct timespec *now,
+			     bool local, struct timespec *time)
 {
 	size_t digits;
 
@@ -257,11 +362,13 @@ const char *parse_time(const char *text, const struct timespec *now,
 	if (*text == '@')
 		return parse_seconds(text + 1, time);
 
-	digits = strspn(text, "0123456789");
+	digits = strspn(text, DIGITS);
 	if (digits && !*skip_spaces(text + digits))
 		return "a bare number is ambiguous; write a date as 2026-01-31, unix seconds as @1769860800";
 	if (digits >= 4 && strchr("-/", text[digits]))
-		return parse_calendar(text, time);
+		return parse_calendar(text, now, local, time);
+	if (now && (names_day(text) || (digits && text[digits] == ':')))
+		return parse_calendar(text, now, local, time);
 	if (digits && strpbrk(text, "-/"))
 		return "write the year first, as in 2026-01-31";
 	if (!now)
@@ -271,11 +378,25 @@ const char *parse_time(const char *text, const struct timespec *now,
 	return parse_relative(text, now, time);
 }
 
+const char *parse_time(const char *text, const struct timespec *now,
+		       struct timespec *time)
+{
+	return parse_any(text, now, false, time);
+}
+
+const char *parse_local_time(const char *text, const struct timespec *now,
+			     struct timespec *time)
+{
+	return parse_any(text, now, true, time);
+}
+
 bool time_lacks_offset(const char *text)
 {
 	const char *clock = strchr(text, ':');
 
-	return clock && !clock[strspn(clock, "0123456789:., \t\r\n")];
+	if (!clock)
+		return names_day(skip_spaces(text));
+	return !clock[strspn(clock, DIGITS ":., \t\r\n")];
 }
 
 int64_t time_to_ms(struct timespec time)
@@ -293,18 +414,33 @@ struct timespec time_from_ms(int64_t unix_ms)
 	};
 }
 
-char *format_time(char text[TIME_TEXT_SIZE], struct timespec time, int digits)
+static char *format_at_offset(char text[TIME_TEXT_SIZE], struct timespec time,
+			      int digits, int offset)
 {
+	time_t shown = time.tv_sec + offset - offset % 60;
+	char suffix[OFFSET_TEXT_SIZE];
 	struct tm tm = { 0 };
 	size_t length;
 
-	gmtime_r(&time.tv_sec, &tm);
+	gmtime_r(&shown, &tm);
 	length = strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", &tm);
 	snprintf(text + length, TIME_TEXT_SIZE - length, ".%09ld",
 		 (long)time.tv_nsec);
 	length += digits ? 1 + digits : 0;
-	snprintf(text + length, TIME_TEXT_SIZE - length, "Z");
+	snprintf(text + length, TIME_TEXT_SIZE - length, "%s",
+		 format_offset(suffix, offset));
 	return text;
+}
+
+char *format_time(char text[TIME_TEXT_SIZE], struct timespec time, int digits)
+{
+	return format_at_offset(text, time, digits, 0);
+}
+
+char *format_local_time(char text[TIME_TEXT_SIZE], struct timespec time,
+			int digits)
+{
+	return format_at_offset(text, time, digits, local_offset(time.tv_sec));
 }
 
 char *format_duration(char text[DURATION_TEXT_SIZE], uint64_t ms)

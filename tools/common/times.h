@@ -23,12 +23,20 @@ const char *parse_duration(const char *text, int64_t *ms);
 
 /*
  * RFC 3339 (a space may stand for the T; without an offset it is UTC), a date
- * alone or @seconds. Given @now, also "now", -1h, +5m and "2 days ago".
+ * alone or @seconds. Given @now, also "now", -1h, +5m, "2 days ago", "today",
+ * "yesterday", 14:05 and "yesterday 14:05".
  */
 const char *parse_time(const char *text, const struct timespec *now,
 		       struct timespec *time);
 
-/* Whether @text gives a time of day, and leaves its offset from UTC open. */
+/* The same in the zone that TZ names. A time that occurs twice or never is refused. */
+const char *parse_local_time(const char *text, const struct timespec *now,
+			     struct timespec *time);
+
+/* Z, UTC, +01, +0100 or +01:00, as seconds ahead of UTC. */
+bool parse_offset(const char *text, int *seconds);
+
+/* Whether @text gives a time of day or names a day, and leaves its offset open. */
 bool time_lacks_offset(const char *text);
 
 /* Rounds down, before 1970 too. */
@@ -37,6 +45,10 @@ struct timespec time_from_ms(int64_t unix_ms);
 
 /* RFC 3339 in UTC, with 0 to 9 @digits of fraction. Returns @text. */
 char *format_time(char text[TIME_TEXT_SIZE], struct timespec time, int digits);
+
+/* The same in the zone that TZ names, with its offset. */
+char *format_local_time(char text[TIME_TEXT_SIZE], struct timespec time,
+			int digits);
 
 /* For messages: "250 ms", "14 s", "3.5 h". Returns @text. */
 char *format_duration(char text[DURATION_TEXT_SIZE], uint64_t ms);

@@ -7,6 +7,7 @@
 #include "../lines.h"
 #include "../output.h"
 #include "../settings.h"
+#include "../when.h"
 #include "commands.h"
 
 #define LINE_LIMIT (16 << 20)
@@ -20,7 +21,11 @@ static bool grep_file(const struct scan *scan, const char *path)
 
 	lines_open(&lines, path, LINE_LIMIT, LINES_LOG);
 	while ((line = lines_next(&lines, &length))) {
-		if (scan_line(scan, line, length)) {
+		struct scan_text text = scan_text(line, length);
+		int64_t unix_ms;
+		struct id id;
+
+		if (scan_next(scan, &text, &id, &unix_ms)) {
 			out_line(line, length);
 			matched = true;
 		}
@@ -36,10 +41,10 @@ static int run(const struct args *args)
 	struct scan scan;
 	bool matched;
 
-	settings_range(args, &since_ms, &until_ms);
+	when_range(args, type, &since_ms, &until_ms);
 	option_check(args, OPT_AS,
 		     scan_init(&scan, type, since_ms, until_ms,
-			       time_to_ms(settings_now())));
+			       time_to_ms(when_now())));
 
 	matched = !args->count && grep_file(&scan, "-");
 	for (int i = 0; i < args->count; i++)
@@ -52,7 +57,7 @@ const struct command grep_command = {
 	.synopsis = "uuid7 grep --since TIME --until TIME [--as TYPE] [FILE...]",
 	.summary = "Print the lines that hold an ID from a time range",
 	.details = "It finds v1, v6 and v7 UUIDs, ULIDs and KSUIDs anywhere in a line, and\n"
-		   "Snowflakes if --as names their layout. Either end may be left open.\n\n" HELP_LAYOUTS HELP_TIMES,
+		   "Snowflakes if --as names their layout. Either end may be left open.\n\n" HELP_LAYOUTS HELP_WHEN,
 	.examples = "  echo started | uuid7 tag | uuid7 grep --since -5m\n"
 		    "  echo 'msg 175928847299117063' | uuid7 grep --as discord --until 2017-01-01\n",
 	.operands = OPERANDS_WORDS,

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * An ID is a whole word: no letter or digit touches it. Most of a log line
- * holds no run of letters, digits and hyphens as long as an ID, so the search
- * looks at where such a run would have to end, 16 bytes at once. One space
+ * An ID is a whole word: no letter or digit touches it, but for those of an
+ * escape. A UUID with its hyphens is distinct enough to be part of a longer
+ * word, as in "pod" and a UUID, unless that word is a longer hex number.
+ *
+ * Most of a log line holds no run of such characters as long as an ID, so the
+ * search looks at where a run would have to end, 16 bytes at once. One space
  * found there skips all the text before it.
  */
 #include <ctype.h>
@@ -13,42 +16,38 @@
 #include <uuid7.h>
 
 #include "../../common/times.h"
+#include "escapes.h"
 #include "ksuid.h"
 #include "scan.h"
 #include "uuid.h"
 
-#define DECADE_MS (3653 * 24 * HOUR_MS)
+#define DECADE_MS (3653 * DAY_MS)
 
-#define LONGEST_COLOUR 40
 /* But for a Snowflake, no ID has fewer characters. */
-#define SHORTEST       ULID_LENGTH
+#define SHORTEST	     ULID_LENGTH
+/* A shorter number is no Snowflake, unless a layout gives it a time. */
+#define SNOWFLAKE_MIN_DIGITS 15
+/* The digits of a UUID before its first hyphen. */
+#define FIRST_GROUP	     8
 
-static bool has_times(const struct id_type *type)
+typedef uint8_t bytes16 __attribute__((__vector_size__(16)));
+
+static bool is_findable(const struct id_type *type)
 {
-	int version = type->version;
-
 	if (type->kind == ID_UUID)
-		return type->form <= FORM_URN && (!version || version == 1 ||
-						  version == 6 || version == 7);
+		return type->form <= FORM_URN;
 	return type->kind != ID_NANOID && type->kind != ID_SQIDS;
 }
 
-const char *scan_init(struct scan *scan, const struct id_type *type,
+static void set_range(struct scan *scan, const struct id_type *type,
 		      int64_t since_ms, int64_t until_ms, int64_t now_ms)
 {
-	if (!has_times(type))
-		return "only v1, v6, v7, ULID, KSUID and Snowflake IDs, as text or hex, can be found by time";
-	if (type->kind == ID_SNOWFLAKE && !id_layout(type))
-		return "a Snowflake's time depends on its layout; name one, such as twitter";
-
 	*scan = (struct scan){ .type = type,
 			       .since_ms = since_ms,
 			       .until_ms = until_ms,
 			       .unsure_since_ms = INT64_MIN,
-			       .unsure_until_ms = INT64_MAX };
-	for (int c = 0; c < 128; c++)
-		scan->in_word[c] = isalnum(c);
-
+			       .unsure_until_ms = INT64_MAX,
+			       .numbers = type->kind == ID_SNOWFLAKE };
 	/*
 	 * One MD5 hash in 21 is a valid UUID with a time, and one PHP session id
 	 * in 9 a valid ULID. Most are centuries away.
@@ -60,8 +59,42 @@ const char *scan_init(struct scan *scan, const struct id_type *type,
 	if (type->kind == ID_ANY && until_ms == INT64_MAX)
 		scan->unsure_until_ms = MAX(now_ms, since_ms) + DECADE_MS;
 	/* Any small number is a Snowflake from the first moments. */
-	if (type->kind == ID_SNOWFLAKE && since_ms == INT64_MIN)
+	if (id_layout(type) && since_ms == INT64_MIN)
 		scan->since_ms = type->layout.epoch_ms + HOUR_MS;
+}
+
+const char *scan_init(struct scan *scan, const struct id_type *type,
+		      int64_t since_ms, int64_t until_ms, int64_t now_ms)
+{
+	int version = type->version;
+
+	if (!is_findable(type) ||
+	    (version && version != 1 && version != 6 && version != 7))
+		return "only v1, v6, v7, ULID, KSUID and Snowflake IDs, as text or hex, can be found by time";
+	if (type->kind == ID_SNOWFLAKE && !id_layout(type))
+		return "a Snowflake's time depends on its layout; name one, such as twitter";
+	set_range(scan, type, since_ms, until_ms, now_ms);
+	return NULL;
+}
+
+void scan_widen(struct scan *scan, int64_t now_ms)
+{
+	int64_t earliest_ms = MAX(scan->since_ms, scan->unsure_since_ms);
+	int64_t latest_ms = MIN(scan->until_ms, scan->unsure_until_ms);
+
+	set_range(scan, scan->type, INT64_MIN, INT64_MAX, now_ms);
+	scan->unsure_since_ms = MIN(scan->unsure_since_ms, earliest_ms);
+	scan->unsure_until_ms = MAX(scan->unsure_until_ms, latest_ms);
+}
+
+const char *scan_init_pasted(struct scan *scan, const struct id_type *type,
+			     int64_t now_ms)
+{
+	if (!is_findable(type))
+		return "only UUIDs as text or hex, ULIDs, KSUIDs and Snowflakes stand out from other text";
+	set_range(scan, type, INT64_MIN, INT64_MAX, now_ms);
+	scan->timeless = true;
+	scan->numbers |= type->kind == ID_ANY;
 	return NULL;
 }
 
@@ -70,65 +103,170 @@ static bool in_range(const struct scan *scan, int64_t unix_ms)
 	return unix_ms >= scan->since_ms && unix_ms < scan->until_ms;
 }
 
-static bool is_word(const struct scan *scan, const char *at, const char *end)
+static bool is_word(const char *at, const char *end)
 {
-	return at < end && scan->in_word[(uint8_t)*at];
+	static const bool in_word[256] = {
+		['0' ... '9'] = true,
+		['A' ... 'Z'] = true,
+		['a' ... 'z'] = true,
+	};
+
+	return at < end && in_word[(uint8_t)*at];
 }
 
-/* Whether a word starts with a UUID, hyphens and all. Those are most IDs. */
-static bool uuid_at(const struct scan *scan, const char *word, const char *end,
-		    uuid7_t *uuid)
+/* Whether there is a word at @at, and it has only hex digits up to @end. */
+static bool is_hex_word(const char *at, const char *end)
 {
-	return end - word >= UUID_TEXT_LENGTH && word[8] == '-' &&
-	       is_word(scan, word, end) &&
-	       is_word(scan, word + UUID_TEXT_LENGTH - 1, end) &&
-	       !is_word(scan, word + UUID_TEXT_LENGTH, end) &&
-	       !uuid7_parse(word, UUID_TEXT_LENGTH, uuid);
+	if (!is_word(at, end))
+		return false;
+	while (is_word(at, end) && isxdigit((unsigned char)*at))
+		at++;
+	return !is_word(at, end);
 }
 
-static bool uuid_matches(const struct scan *scan, const uuid7_t *uuid)
+/* The length of a UUID at @start whose hyphens are escaped, or 0. */
+static size_t read_escaped_uuid(const char *start, const char *end,
+				uuid7_t *uuid)
+{
+	static const uint8_t groups[] = { FIRST_GROUP, 4, 4, 4, 12 };
+	char digits[UUID_HEX_LENGTH];
+	const char *at = start;
+	size_t count = 0;
+
+	for (size_t i = 0; i < sizeof(groups); i++) {
+		size_t hyphen = i ? escape_hyphen_length(at, end) : 0;
+
+		at += hyphen;
+		if ((i && !hyphen) || end - at < groups[i] ||
+		    !isxdigit((unsigned char)*at))
+			return 0;
+		memcpy(digits + count, at, groups[i]);
+		count += groups[i];
+		at += groups[i];
+	}
+	if (!is_word(at - 1, end) || uuid7_parse(digits, count, uuid))
+		return 0;
+	return at - start;
+}
+
+/* Read a UUID with its hyphens at @start. Those are most IDs. */
+static inline bool read_uuid(const char *start, const char *end, struct id *id)
+{
+	size_t length = UUID_TEXT_LENGTH;
+	uuid7_t uuid;
+
+	if (end - start < UUID_TEXT_LENGTH || !is_word(start, end))
+		return false;
+	if (start[FIRST_GROUP] == '-') {
+		if (!is_word(start + length - 1, end) ||
+		    uuid7_parse(start, length, &uuid))
+			return false;
+	} else {
+		if (is_word(start + FIRST_GROUP, end))
+			return false;
+		length = read_escaped_uuid(start, end, &uuid);
+	}
+	if (!length || is_hex_word(start + length, end))
+		return false;
+
+	id->kind = ID_UUID;
+	id->text = start;
+	id->length = length;
+	id->size = UUID_SIZE;
+	memcpy(id->bytes, uuid.bytes, UUID_SIZE);
+	return true;
+}
+
+/* Read a UUID whose first group is the end of a longer word. */
+static bool read_joined_uuid(const struct scan_text *text, const char *word,
+			     const char *word_end, struct id *id)
+{
+	const char *start;
+
+	if (word_end - word <= FIRST_GROUP)
+		return false;
+	start = word_end - FIRST_GROUP;
+	return read_uuid(start, text->end, id) &&
+	       (!is_hex_word(word, start) ||
+		escape_skip(text->start, word, start) == start);
+}
+
+static bool uuid_is_wanted(const struct scan *scan, const struct id *id,
+			   int64_t *unix_ms)
 {
 	const struct id_type *type = scan->type;
-	int64_t unix_ms;
 
 	if (type->kind > ID_UUID ||
-	    (type->version && type->version != uuid_version(uuid->bytes)))
+	    (type->version && type->version != uuid_version(id->bytes)))
 		return false;
-	return uuid_time_ms(uuid->bytes, &unix_ms) && in_range(scan, unix_ms);
+	if (uuid_time_ms(id->bytes, unix_ms))
+		return in_range(scan, *unix_ms);
+	*unix_ms = SCAN_NO_TIME;
+	return scan->timeless;
 }
 
 static bool may_be_id(const struct scan *scan, const char *word, size_t length)
 {
-	if (scan->type->kind == ID_SNOWFLAKE)
+	if (scan->type->kind == ID_SNOWFLAKE && id_layout(scan->type))
 		return length && isdigit((unsigned char)*word);
+	if (scan->numbers && length >= SNOWFLAKE_MIN_DIGITS && length <= 20)
+		return isdigit((unsigned char)*word);
 	/* The last is hex after 0x. */
 	return length == ULID_LENGTH || length == KSUID_LENGTH ||
 	       length == UUID_HEX_LENGTH ||
 	       (length == UUID_HEX_LENGTH + 2 && word[1] == 'x');
 }
 
-static bool word_matches(const struct scan *scan, const char *word,
-			 size_t length)
+static bool read_word(const struct scan *scan, const char *word,
+		      const char *word_end, struct id *id, int64_t *unix_ms)
 {
 	const struct id_type *type = scan->type;
-	int64_t unix_ms;
-	struct id id;
+	const struct uuid7_layout *layout;
 
-	return !id_parse(type, word, length, &id) &&
-	       id_time(&id, id_layout(type), &unix_ms) &&
-	       in_range(scan, unix_ms) && unix_ms >= scan->unsure_since_ms &&
-	       unix_ms < scan->unsure_until_ms;
+	if (!may_be_id(scan, word, word_end - word) ||
+	    id_parse(type, word, word_end - word, id))
+		return false;
+	layout = id_layout(type);
+	if ((layout || id->kind != ID_SNOWFLAKE) &&
+	    id_time(id, layout, unix_ms))
+		return in_range(scan, *unix_ms) &&
+		       *unix_ms >= scan->unsure_since_ms &&
+		       *unix_ms < scan->unsure_until_ms;
+	/* Any hash would pass for a UUID without a time, so --as must ask for it. */
+	*unix_ms = SCAN_NO_TIME;
+	return scan->timeless &&
+	       (id->kind == ID_SNOWFLAKE || type->kind == ID_UUID);
+}
+
+/* Read a word without the end of an escape before it, or failing that whole. */
+static bool read_escaped_word(const struct scan *scan,
+			      const struct scan_text *text, const char *word,
+			      struct id *id, int64_t *unix_ms)
+{
+	const char *word_end = text->at, *start;
+
+	if (word_end - word < SHORTEST && !scan->numbers)
+		return false;
+	start = escape_skip(text->start, word, word_end);
+	if (start != word && read_word(scan, start, word_end, id, unix_ms))
+		return true;
+	/* PostgreSQL writes bytes as \x and their hex digits. */
+	if (*word == 'x' && word > text->start && word[-1] == '\\' &&
+	    read_word(scan, word + 1, word_end, id, unix_ms))
+		return true;
+	return read_word(scan, word, word_end, id, unix_ms);
 }
 
 /* Of the 16 bytes at @text, how many lie up to the last that no ID can hold. */
 static size_t past_last_break(const char *text)
 {
-	uint8_t __attribute__((__vector_size__(16))) bytes, breaks;
+	bytes16 bytes, breaks;
 	uint64_t halves[2];
 
 	memcpy(&bytes, text, sizeof(bytes));
-	breaks = (typeof(breaks))(((bytes | 0x20) - 'a' > 25) &
-				  (bytes - '0' > 9) & (bytes != '-'));
+	breaks = (bytes16)(((bytes | 0x20) - 'a' > 25) & (bytes - '0' > 9) &
+			   (bytes != '-') & (bytes != '_') & (bytes != '%') &
+			   (bytes != '\\'));
 	memcpy(halves, &breaks, sizeof(halves));
 	if (halves[1])
 		return 16 - __builtin_clzll(le64toh(halves[1])) / 8;
@@ -149,46 +287,31 @@ static const char *next_run(const char *text, const char *end)
 	return end;
 }
 
-/* The end of a colour code, as in ESC[1;32m, is no part of the word after it. */
-static const char *skip_colour(const char *line, const char *word,
-			       const char *end)
+bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
+	       int64_t *unix_ms)
 {
-	const char *at = word;
+	const char *end = text->end;
 
-	if (word == line || (word[-1] != '[' && word[-1] != ';'))
-		return word;
-	while (at > line && word - at < LONGEST_COLOUR &&
-	       (at[-1] == ';' || isdigit((unsigned char)at[-1])))
-		at--;
-	if (at - line < 2 || memcmp(at - 2, "\033[", 2))
-		return word;
-	for (at = word; at < end && isdigit((unsigned char)*at);)
-		at++;
-	return at < end && (*at == 'm' || *at == 'K') ? at + 1 : word;
-}
+	while (text->at < end) {
+		const char *word = scan->numbers ? text->at :
+						   next_run(text->at, end);
+		const char *at = word;
 
-bool scan_line(const struct scan *scan, const char *text, size_t length)
-{
-	const char *line = text, *end = text + length;
-	bool any_length = scan->type->kind == ID_SNOWFLAKE;
-
-	while (text < end) {
-		const char *word = any_length ? text : next_run(text, end);
-		uuid7_t uuid;
-
-		word = skip_colour(line, word, end);
-		if (uuid_at(scan, word, end, &uuid)) {
-			if (uuid_matches(scan, &uuid))
-				return true;
-			text = word + UUID_TEXT_LENGTH;
-		} else {
-			for (text = word; is_word(scan, text, end);)
-				text++;
-			if (may_be_id(scan, word, text - word) &&
-			    word_matches(scan, word, text - word))
-				return true;
+		if (!read_uuid(word, end, id)) {
+			while (is_word(at, end))
+				at++;
+			if (!read_joined_uuid(text, word, at, id)) {
+				text->at = at + (at == word && at < end);
+				if (at > word &&
+				    read_escaped_word(scan, text, word, id,
+						      unix_ms))
+					return true;
+				continue;
+			}
 		}
-		text += text < end;
+		text->at = id->text + id->length;
+		if (uuid_is_wanted(scan, id, unix_ms))
+			return true;
 	}
 	return false;
 }
