@@ -10,9 +10,10 @@
 
 #define BATCH_DEFAULT 4096
 #define NEIGHBOUR_MAX 1000000
+#define PAUSE_MAX_NS  100000000
 
 static const char *const key_names[KEY_COUNT] = {
-	"path", "format", "batch", "threads", "processes", "neighbour",
+	"path", "format", "batch", "threads", "processes", "neighbour", "pause",
 };
 
 unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
@@ -26,6 +27,50 @@ unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
 	if (count < min || count > max)
 		errx(2, "%s '%s': must be from %u to %u", name, text, min, max);
 	return count;
+}
+
+/* From large to small. Keyboards have two different letters for micro. */
+static const struct {
+	const char *name;
+	unsigned int ns;
+} pause_units[] = {
+	{ "s", BILLION }, { "ms", 1000000 }, { "us", 1000 }, { "µs", 1000 },
+	{ "μs", 1000 },	  { "ns", 1 },	     {},
+};
+
+static unsigned int pause_or_exit(const char *text)
+{
+	const char *unit = text;
+	uint64_t whole;
+	double amount;
+
+	if (!scan_u64(&unit, &whole))
+		errx(2, "pause '%s': must be a time, such as 0, 200ns or 1.5us",
+		     text);
+	amount = whole + (double)scan_fraction(&unit, ".") / BILLION;
+	unit += strspn(unit, " ");
+	if (!amount && !*unit)
+		return 0;
+	for (size_t i = 0; pause_units[i].name; i++) {
+		if (strcasecmp(unit, pause_units[i].name))
+			continue;
+		amount *= pause_units[i].ns;
+		if (amount > PAUSE_MAX_NS)
+			errx(2, "pause '%s': must be at most 100ms", text);
+		return amount + 0.5;
+	}
+	errx(2, "pause '%s': needs the unit ns, us or ms", text);
+}
+
+char *format_pause(char text[PAUSE_TEXT_SIZE], unsigned int ns)
+{
+	size_t i = 0;
+
+	while (ns % pause_units[i].ns)
+		i++;
+	snprintf(text, PAUSE_TEXT_SIZE, "%u%s", ns / pause_units[i].ns,
+		 ns ? pause_units[i].name : "");
+	return text;
 }
 
 static struct bench_case case_default(const struct path *path)
@@ -71,8 +116,11 @@ static void case_set(struct bench_case *c, enum case_key key, const char *text)
 		c->threads = count_or_exit(name, text, 1, WORKERS_MAX);
 	else if (key == KEY_PROCESSES)
 		c->processes = count_or_exit(name, text, 1, WORKERS_MAX);
-	else
+	else if (key == KEY_NEIGHBOUR)
 		c->neighbour = count_or_exit(name, text, 0, NEIGHBOUR_MAX);
+	else
+		c->pause_ns = pause_or_exit(text);
+	c->paced |= key == KEY_PAUSE;
 }
 
 /* Returns NULL, or why the path cannot run this way. */
@@ -124,7 +172,7 @@ static void case_set_pair(struct bench_case *c, char *pair)
 		}
 	}
 	errx(2,
-	     "'%s' is none of format=, batch=, threads=, processes=, neighbour=",
+	     "'%s' is none of format=, batch=, threads=, processes=, neighbour=, pause=",
 	     name);
 }
 
@@ -204,10 +252,16 @@ void cases_add_sweep(struct case_list *list, unsigned int cpus)
 		[KEY_PATH] = "fill,read,uring",
 		[KEY_BATCH] = "1,16,256,65536",
 	};
+	const char *const pauses[KEY_COUNT] = {
+		[KEY_PATH] = "next",
+		[KEY_PROCESSES] = cpus > 1 ? "1,2" : "1",
+		[KEY_PAUSE] = "0,1us,10us,100us",
+	};
 
 	cases_add_product(list, every_format);
 	cases_add_product(list, batches);
 	add_workers(list, "next", cpus);
 	add_workers(list, "fill", cpus);
 	add_workers(list, "stream", cpus);
+	cases_add_product(list, pauses);
 }

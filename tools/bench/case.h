@@ -9,6 +9,8 @@
 #define WORKERS_MAX 4096
 #define CASES_MAX   4096
 
+#define PAUSE_TEXT_SIZE 16
+
 enum case_key {
 	KEY_PATH,
 	KEY_FORMAT,
@@ -16,6 +18,7 @@ enum case_key {
 	KEY_THREADS,
 	KEY_PROCESSES,
 	KEY_NEIGHBOUR,
+	KEY_PAUSE,
 	KEY_COUNT
 };
 
@@ -26,6 +29,8 @@ struct bench_case {
 	unsigned int threads; /* in each process */
 	unsigned int processes;
 	unsigned int neighbour; /* IDs a second that one more process asks for */
+	bool paced; /* it has a pause, even of 0, so calls are timed singly */
+	unsigned int pause_ns;
 };
 
 struct case_list {
@@ -45,11 +50,14 @@ void cases_add_text(struct case_list *list, const char *text);
 void cases_add_product(struct case_list *list,
 		       const char *const values[KEY_COUNT]);
 
-/* Adds the default: every path and format, then batch sizes and workers. */
+/* Adds the default: every path and format, batch sizes, workers and pauses. */
 void cases_add_sweep(struct case_list *list, unsigned int cpus);
 
 /* A count from @min to @max for the option @name, or exits with a message. */
 unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
 			   unsigned int max);
+
+/* A pause as it would be typed: "0", "200ns", "1us". Returns @text. */
+char *format_pause(char text[PAUSE_TEXT_SIZE], unsigned int ns);
 
 #endif

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "crew.h"
-#include "host.h"
+#include "cycles.h"
 
 static void crew_fail(struct crew *crew, int error)
 {
@@ -51,6 +51,18 @@ static int source_open(struct source *source, const struct bench_case *c)
 	return c->path->open ? c->path->open(source) : 0;
 }
 
+/* Every thread stays until this is done, since it may own some of the memory. */
+static void weigh_process(struct worker *worker)
+{
+	struct crew *crew = worker->crew;
+
+	if (crew_await(crew, &crew->finished) && worker->memory_kib >= 0 &&
+	    worker->index % crew->c.threads == 0)
+		worker->memory_kib = host_memory_kib() - worker->memory_kib;
+	crew->weighed++;
+	crew_await(crew, &crew->weighed);
+}
+
 static void *worker_main(void *arg)
 {
 	struct worker *worker = arg;
@@ -68,6 +80,8 @@ static void *worker_main(void *arg)
 	}
 	crew_fail(crew, crew->pass(worker));
 	crew->finished++;
+	if (crew->weigh)
+		weigh_process(worker);
 	return NULL;
 }
 
@@ -87,11 +101,10 @@ static void process_main(struct crew *crew, struct worker *workers)
 {
 	unsigned int i, count = crew->c.threads;
 	pthread_t threads[count];
-	long before_kib;
 
 	for (i = 0; i < count; i++)
 		workers[i].buffer = buffer_or_exit(crew->c.batch);
-	before_kib = crew->weigh ? host_memory_kib() : -1;
+	workers->memory_kib = crew->weigh ? host_memory_kib() : -1;
 	for (i = 1; i < count && !crew->error; i++) {
 		int error = pthread_create(&threads[i], NULL, worker_main,
 					   &workers[i]);
@@ -104,8 +117,6 @@ static void process_main(struct crew *crew, struct worker *workers)
 	worker_main(workers);
 	while (--i)
 		pthread_join(threads[i], NULL);
-	workers->memory_kib = before_kib < 0 ? -1 :
-					       host_memory_kib() - before_kib;
 	for (i = 0; i < count && !crew->error && crew->c.path->close; i++)
 		crew->c.path->close(&workers[i].source);
 }
@@ -170,6 +181,7 @@ struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
 	crew->c = *c;
 	crew->pass = pass;
 	crew->duration_ns = duration_ns;
+	crew->pause = c->pause_ns * cycles_per_ns();
 	crew->size = size;
 	crew->weigh = weigh;
 	for (unsigned int i = 0; i < size; i++) {

@@ -12,6 +12,7 @@
 #include "case.h"
 #include "histogram.h"
 #include "order.h"
+#include "stopwatch.h"
 
 /* Two cache lines, as some CPUs fetch them in pairs. */
 #define OWN_LINES __attribute__((aligned(128)))
@@ -31,17 +32,18 @@ struct worker {
 	double on_cpu; /* the share of that time that it had a CPU */
 	uint64_t checked;
 	uint64_t disorder;
-	int64_t syscalls;
-	long memory_kib; /* of the process, in its first worker */
+	uint64_t handoffs;
+	uint64_t inversions;
+	struct stopwatch watch;
+	long memory_kib; /* what its process gained, in the first worker */
 	struct histogram latency;
 } OWN_LINES;
 
-/* Whose turn it is in the hand-off pass, which also guards the rest. */
+/* What workers hand each other. Only the holder touches the other fields. */
 struct baton {
 	atomic_uint holder;
+	unsigned int writer; /* of @last, counting from 1 */
 	struct last_record last;
-	uint64_t handoffs;
-	uint64_t inversions;
 } OWN_LINES;
 
 /* Returns 0 or a negative errno. It calls crew_start() before it measures. */
@@ -52,10 +54,12 @@ struct crew {
 	pass_fn *pass;
 	struct bench_case c;
 	uint64_t duration_ns;
+	uint64_t pause; /* in cycles */
 	unsigned int size;
 	bool weigh; /* measure memory */
 	atomic_uint ready;
 	atomic_uint finished;
+	atomic_uint weighed;
 	atomic_ullong start_ns;
 	atomic_int error; /* the first negative errno */
 	atomic_bool refused; /* which came from opening the path */

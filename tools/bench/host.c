@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Facts and counters from /proc, /sys and perf events. Any may be missing. */
-#include <linux/perf_event.h>
+/* Facts from /proc and /sys. Any may be missing. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -117,24 +115,11 @@ long host_memory_kib(void)
 	return strtol(value, NULL, 10);
 }
 
-int syscalls_open(void)
+long host_syscall_tracepoint(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(attr),
-	};
 	char id[32];
 
 	if (!read_field(SYS_ENTER_ID, "", id, sizeof(id)))
 		return -1;
-	attr.config = strtoull(id, NULL, 10);
-	return syscall(SYS_perf_event_open, &attr, 0, -1, -1,
-		       PERF_FLAG_FD_CLOEXEC);
-}
-
-int64_t syscalls_read(int fd)
-{
-	int64_t count;
-
-	return read(fd, &count, sizeof(count)) == sizeof(count) ? count : -1;
+	return strtol(id, NULL, 10);
 }

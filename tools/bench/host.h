@@ -40,10 +40,7 @@ void host_pin(unsigned int index);
 /* The process's resident anonymous memory in KiB, or -1. */
 long host_memory_kib(void);
 
-/* Counts the calling thread's system calls from now on. A descriptor, or -1. */
-int syscalls_open(void);
-
-/* The count so far, this call's own read() included, or -1. */
-int64_t syscalls_read(int fd);
+/* The number of the sys_enter tracepoint, or -1. */
+long host_syscall_tracepoint(void);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "path.h"
 
-static int next_open(struct source *source)
+int next_open(struct source *source)
 {
 	unsigned int backend;
 	int err = uuid7_backend(&backend, NULL);

@@ -8,6 +8,7 @@
 
 #include "../common/flags.h"
 #include "../common/times.h"
+#include "compare.h"
 #include "report.h"
 
 #define DURATION_MAX_MS 60000
@@ -19,6 +20,7 @@ enum {
 	OPT_RATE_ONLY,
 	OPT_LABEL,
 	OPT_JSON,
+	OPT_COMPARE,
 };
 
 static const struct option options[] = {
@@ -28,11 +30,13 @@ static const struct option options[] = {
 	{ "threads", required_argument, NULL, KEY_THREADS },
 	{ "processes", required_argument, NULL, KEY_PROCESSES },
 	{ "neighbour", required_argument, NULL, KEY_NEIGHBOUR },
+	{ "pause", required_argument, NULL, KEY_PAUSE },
 	{ "rounds", required_argument, NULL, OPT_ROUNDS },
 	{ "duration", required_argument, NULL, OPT_DURATION },
 	{ "rate-only", no_argument, NULL, OPT_RATE_ONLY },
 	{ "label", required_argument, NULL, OPT_LABEL },
 	{ "json", no_argument, NULL, OPT_JSON },
+	{ "compare", no_argument, NULL, OPT_COMPARE },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -40,9 +44,10 @@ static const struct option options[] = {
 
 static const char usage[] =
 	"Usage: uuid7-bench [OPTION]... [PATH[,KEY=VALUE]...]...\n"
+	"       uuid7-bench [--json] --compare OLD.json NEW.json\n"
 	"Time the ways to get an ID on this machine, and check their order.\n"
 	"With no case named, run every path and format, batch sizes from 1 to 65536,\n"
-	"and threads and processes up to the number of CPUs.\n"
+	"threads and processes up to the number of CPUs, and pauses up to 100us.\n"
 	"\n"
 	"Every combination of these comma-separated lists is a case:\n"
 	"  --path LIST       see below (default: all)\n"
@@ -51,6 +56,8 @@ static const char usage[] =
 	"  --threads LIST    threads in each process (default 1)\n"
 	"  --processes LIST  processes (default 1)\n"
 	"  --neighbour LIST  IDs a second that one more process asks for (default 0)\n"
+	"  --pause LIST      other work between calls, such as 0,200ns,10us; each call\n"
+	"                    is then timed alone (default: a tight loop)\n"
 	"An argument is one more case, with those names as its keys.\n"
 	"\n"
 	"  --rounds N        rounds to take the median of (default 5)\n"
@@ -58,6 +65,7 @@ static const char usage[] =
 	"  --rate-only       leave out latency, system calls, memory and hand-offs\n"
 	"  --label WORD      native, emulated or modelled (default: detected)\n"
 	"  --json            print JSON in place of the table\n"
+	"  --compare         compare two runs that were saved with --json\n"
 	"  -h, --help        show this text\n"
 	"  -V, --version     show the version\n"
 	"\n"
@@ -65,6 +73,7 @@ static const char usage[] =
 	"  uuid7-bench --path stream\n"
 	"  uuid7-bench --path fill --batch 1,64,4096 --threads 1,2 --json\n"
 	"  uuid7-bench next,processes=2 ioctl,format=ulid proc\n"
+	"  uuid7-bench --path next --processes 1,2 --pause 1us,10us\n"
 	"\n"
 	"Paths:\n";
 
@@ -72,6 +81,8 @@ struct request {
 	const char *lists[KEY_COUNT];
 	bool listed;
 	bool json;
+	bool compare;
+	bool measures; /* an option was given that only a measurement takes */
 };
 
 static void exit_flushed(int status)
@@ -115,6 +126,7 @@ static const char *label_or_exit(const char *text)
 static void take_option(int option, struct request *request,
 			struct settings *settings)
 {
+	request->measures |= option < OPT_JSON;
 	switch (option) {
 	case KEY_PATH ... KEY_COUNT - 1:
 		if (request->lists[option])
@@ -139,6 +151,9 @@ static void take_option(int option, struct request *request,
 		break;
 	case OPT_JSON:
 		request->json = true;
+		break;
+	case OPT_COMPARE:
+		request->compare = true;
 		break;
 	case 'V':
 		puts("uuid7-bench " UUID7_VERSION);
@@ -195,6 +210,12 @@ int main(int argc, char **argv)
 	report.settings.label = report.host.emulated ? "emulated" : "native";
 	while ((option = next_flag(argc, argv, "hV", options, NULL)) != -1)
 		take_option(option, &request, &report.settings);
+	if (request.compare) {
+		if (request.measures || argc - optind != 2)
+			errx(2, "--compare takes two files, and only --json");
+		compare_runs(argv[optind], argv[optind + 1], request.json);
+		exit_flushed(0);
+	}
 	if (request.listed)
 		cases_add_product(&list, request.lists);
 	while (optind < argc)

@@ -11,6 +11,7 @@
 #include "host.h"
 #include "measure.h"
 #include "pass.h"
+#include "syscalls.h"
 
 /* Returns the crew, or NULL with the error in @result. */
 static struct crew *run(struct result *result, const struct bench_case *c,
@@ -32,8 +33,26 @@ static struct crew *run(struct result *result, const struct bench_case *c,
 	for (unsigned int i = 0; i < crew->size; i++) {
 		result->checked += crew->workers[i].checked;
 		result->disorder += crew->workers[i].disorder;
+		result->handoffs += crew->workers[i].handoffs;
+		result->inversions += crew->workers[i].inversions;
 	}
 	return crew;
+}
+
+static double mean_call_ns(struct result *result, const struct crew *crew)
+{
+	uint64_t calls = 0;
+	double ns = 0;
+
+	for (unsigned int i = 0; i < crew->size; i++) {
+		const struct stopwatch *watch = &crew->workers[i].watch;
+
+		ns += stopwatch_net_ns(watch);
+		calls += watch->calls;
+		result->preempted += watch->preempted;
+	}
+	result->calls += calls;
+	return calls ? ns / calls : -1;
 }
 
 /* All IDs over the workers' mean time: they run side by side. */
@@ -52,6 +71,7 @@ static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 	}
 	result->rounds_on_cpu[round] = on_cpu;
 	result->rounds_ns[round] = took / crew->size / ids;
+	result->rounds_call_ns[round] = mean_call_ns(result, crew);
 	crew_free(crew);
 }
 
@@ -78,18 +98,17 @@ static void measure_latency(struct result *result, uint64_t ns)
 
 static void measure_syscalls(struct result *result, uint64_t ns)
 {
+	int64_t before = syscalls_read(), calls;
 	struct crew *crew = run(result, result->c, pass_syscalls, ns);
-	double calls = 0, ids = 0;
-	bool counted = true;
+	double ids = 0;
 
 	if (!crew)
 		return;
-	for (unsigned int i = 0; i < crew->size; i++) {
-		counted = counted && crew->workers[i].syscalls >= 0;
-		calls += crew->workers[i].syscalls;
+	/* Each worker made one more call, to stop being counted. */
+	calls = syscalls_read() - before - crew->size;
+	for (unsigned int i = 0; i < crew->size; i++)
 		ids += crew->workers[i].ids;
-	}
-	if (counted)
+	if (before >= 0 && calls >= 0)
 		result->syscalls = calls * 1e6 / ids;
 	crew_free(crew);
 }
@@ -108,11 +127,8 @@ static void measure_handoff(struct result *result, uint64_t ns)
 	if (c.processes * c.threads == 1)
 		c.processes = 2;
 	crew = run(result, &c, pass_handoff, ns);
-	if (!crew)
-		return;
-	result->handoffs = crew->baton.handoffs;
-	result->inversions = crew->baton.inversions;
-	crew_free(crew);
+	if (crew)
+		crew_free(crew);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -166,12 +182,19 @@ void measure(const struct case_list *list, const struct settings *settings,
 		result->ns = median(result->rounds_ns, settings->rounds);
 		result->on_cpu = median(result->rounds_on_cpu,
 					settings->rounds);
+		result->call_ns =
+			median(result->rounds_call_ns, settings->rounds);
 		if (!settings->rate_only) {
 			measure_latency(result, ns);
-			measure_syscalls(result, ns);
 			measure_handoff(result, ns);
 		}
 		show_progress(++done, total);
+	}
+	/* This comes last, because the counters slow every system call. */
+	if (!settings->rate_only && syscalls_open()) {
+		for (result = results; result < end; result++)
+			measure_syscalls(result, ns);
+		syscalls_close();
 	}
 }
 

@@ -25,6 +25,9 @@ struct result {
 	double ns; /* their median */
 	double rounds_on_cpu[ROUNDS_MAX]; /* of the worker that ran least */
 	double on_cpu; /* their median */
+	double rounds_call_ns[ROUNDS_MAX]; /* the mean call, in a paced case */
+	double call_ns; /* their median */
+	uint64_t calls, preempted; /* in those means, and left out of them */
 	double p50_ns, p99_ns, p999_ns; /* for a call */
 	double syscalls; /* for a million IDs */
 	double memory_kib;

@@ -2,14 +2,15 @@
 /*
  * A pass takes IDs in chunks and checks the order of every one. A quarter of
  * its duration comes first, unmeasured, to let batches grow and caches fill.
+ * In a paced case a chunk is one call, and a pause comes before each.
  */
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "host.h"
+#include "cycles.h"
 #include "pass.h"
+#include "syscalls.h"
 
 /* A chunk grows until it fills the buffer or takes this long. */
 #define CHUNK_NS 1000000
@@ -24,6 +25,12 @@ static long take(struct worker *worker, size_t calls)
 					     calls);
 
 	return ids ? ids : -EIO;
+}
+
+static long pause_and_take(struct worker *worker, size_t calls)
+{
+	cycles_spin(worker->crew->pause);
+	return take(worker, calls);
 }
 
 static void check(struct worker *worker, long ids)
@@ -44,13 +51,13 @@ static long warm_up(struct worker *worker)
 		return -ECANCELED;
 	do {
 		uint64_t before = now;
-		long ids = take(worker, calls);
+		long ids = pause_and_take(worker, calls);
 
 		if (ids < 0)
 			return ids;
 		check(worker, ids);
 		now = clock_ns();
-		if (now - before < CHUNK_NS &&
+		if (!crew->c.paced && now - before < CHUNK_NS &&
 		    2 * calls * crew->c.batch <= CHUNK_IDS)
 			calls *= 2;
 	} while (now - start < crew->duration_ns / 4);
@@ -58,10 +65,10 @@ static long warm_up(struct worker *worker)
 }
 
 /*
- * The check is off the clock only where nothing gains from the pause: no other
+ * The check is off the clock only where nothing gains from the delay: no other
  * worker, no polling thread, no time unit that refills.
  */
-static bool may_pause(const struct crew *crew)
+static bool may_stop_clock(const struct crew *crew)
 {
 	return crew->size == 1 && !crew->c.path->works_ahead &&
 	       !format_is_snowflake(crew->c.format);
@@ -69,11 +76,11 @@ static bool may_pause(const struct crew *crew)
 
 static int run_chunks(struct worker *worker, size_t calls)
 {
-	bool pause = may_pause(worker->crew);
+	bool stop = may_stop_clock(worker->crew);
 	uint64_t start = clock_ns(), resumed = start, now;
 
 	do {
-		long ids = take(worker, calls);
+		long ids = pause_and_take(worker, calls);
 
 		if (ids < 0)
 			return ids;
@@ -81,8 +88,31 @@ static int run_chunks(struct worker *worker, size_t calls)
 		worker->ids += ids;
 		worker->ns += now - resumed;
 		check(worker, ids);
-		resumed = pause ? clock_ns() : now;
+		resumed = stop ? clock_ns() : now;
 	} while (now - start < worker->crew->duration_ns);
+	return 0;
+}
+
+static int run_timed_calls(struct worker *worker)
+{
+	const struct crew *crew = worker->crew;
+	struct stopwatch *watch = &worker->watch;
+	uint64_t start = clock_ns(), end;
+
+	stopwatch_start(watch, crew->pause);
+	end = watch->last_end + crew->duration_ns * cycles_per_ns();
+	do {
+		long ids;
+
+		cycles_spin(crew->pause);
+		ids = stopwatch_call(watch, crew->c.path, &worker->source,
+				     worker->buffer);
+		if (ids <= 0)
+			return ids ? ids : -EIO;
+		worker->ids += ids;
+		check(worker, ids);
+	} while (watch->last_end < end);
+	worker->ns = clock_ns() - start;
 	return 0;
 }
 
@@ -91,8 +121,12 @@ int pass_rate(struct worker *worker)
 	long calls = warm_up(worker);
 	uint64_t start = clock_ns();
 	uint64_t ran = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-	int err = calls < 0 ? calls : run_chunks(worker, calls);
+	int err;
 
+	if (calls < 0)
+		return calls;
+	err = worker->crew->c.paced ? run_timed_calls(worker) :
+				      run_chunks(worker, calls);
 	ran = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - ran;
 	worker->on_cpu = (double)ran / (clock_ns() - start);
 	return err;
@@ -100,17 +134,14 @@ int pass_rate(struct worker *worker)
 
 int pass_syscalls(struct worker *worker)
 {
-	int fd = syscalls_open(), err;
-	int64_t before, after;
-	long calls;
+	long calls = warm_up(worker);
+	int err;
 
-	calls = warm_up(worker);
-	before = syscalls_read(fd);
-	err = calls < 0 ? calls : before < 0 ? 0 : run_chunks(worker, calls);
-	after = syscalls_read(fd);
-	worker->syscalls = before < 0 || after < 0 ? -1 : after - before - 1;
-	if (fd >= 0)
-		close(fd);
+	if (calls < 0)
+		return calls;
+	syscalls_begin();
+	err = run_chunks(worker, calls);
+	syscalls_end();
 	return err;
 }
 
@@ -122,8 +153,10 @@ int pass_latency(struct worker *worker)
 	if (ids < 0)
 		return ids;
 	do {
-		uint64_t before = clock_ns();
+		uint64_t before;
 
+		cycles_spin(worker->crew->pause);
+		before = clock_ns();
 		ids = take(worker, 1);
 		now = clock_ns();
 		if (ids < 0)
@@ -132,6 +165,14 @@ int pass_latency(struct worker *worker)
 		check(worker, ids);
 	} while (now - start < worker->crew->duration_ns);
 	return 0;
+}
+
+/* Another worker got @last before this one asked for the IDs in its buffer. */
+static void check_handoff(struct worker *worker, struct last_record *last)
+{
+	worker->handoffs++;
+	worker->inversions +=
+		order_check(&worker->source, last, worker->buffer, 1);
 }
 
 /* Spins first: a hand-off through the scheduler is too slow to show much. */
@@ -154,7 +195,7 @@ static bool baton_await(const struct worker *worker)
  * Workers take turns. Each takes a burst, whose first ID should sort after the
  * last of the burst before. Random lengths leave prefetched IDs lying about.
  */
-int pass_handoff(struct worker *worker)
+static int take_turns(struct worker *worker)
 {
 	struct crew *crew = worker->crew;
 	struct baton *baton = &crew->baton;
@@ -169,12 +210,8 @@ int pass_handoff(struct worker *worker)
 
 		if (ids < 0)
 			return ids;
-		if (turn || worker->index) {
-			baton->handoffs++;
-			baton->inversions += order_check(&worker->source,
-							 &baton->last,
-							 worker->buffer, 1);
-		}
+		if (turn || worker->index)
+			check_handoff(worker, &baton->last);
 		check(worker, ids);
 		baton->last = worker->last;
 		/* The clock is read seldom, to keep hand-offs close together. */
@@ -183,4 +220,48 @@ int pass_handoff(struct worker *worker)
 		baton->holder = next;
 	}
 	return 0;
+}
+
+/*
+ * All workers run at once, and none waits. Each posts its newest ID, and
+ * compares its next one with whatever another had posted before that call. One
+ * that finds the baton held goes without, so a preempted holder stalls nobody.
+ */
+static int run_side_by_side(struct worker *worker)
+{
+	struct crew *crew = worker->crew;
+	struct baton *baton = &crew->baton;
+	unsigned int me = worker->index + 1;
+	long ids = warm_up(worker);
+	uint64_t end = clock_ns() + crew->duration_ns;
+
+	while (ids >= 0 && clock_ns() < end) {
+		struct last_record seen;
+		unsigned int writer = 0;
+
+		cycles_spin(crew->pause);
+		if (!atomic_exchange(&baton->holder, me)) {
+			writer = baton->writer;
+			seen = baton->last;
+			baton->holder = 0;
+		}
+		ids = take(worker, 1);
+		if (ids < 0)
+			break;
+		if (writer && writer != me)
+			check_handoff(worker, &seen);
+		check(worker, ids);
+		if (!atomic_exchange(&baton->holder, me)) {
+			baton->writer = me;
+			baton->last = worker->last;
+			baton->holder = 0;
+		}
+	}
+	return ids < 0 ? ids : 0;
+}
+
+int pass_handoff(struct worker *worker)
+{
+	return worker->crew->c.paced ? run_side_by_side(worker) :
+				       take_turns(worker);
 }

@@ -8,16 +8,16 @@
 
 #include "crew.h"
 
-/* Sets the worker's ids, ns and on_cpu. */
+/* Sets the worker's ids, ns and on_cpu, and in a paced case its stopwatch. */
 int pass_rate(struct worker *worker);
 
-/* Sets its ids and syscalls; the latter is -1 if they cannot be counted. */
+/* Sets its ids, and has its system calls counted. */
 int pass_syscalls(struct worker *worker);
 
 /* Fills its histogram. */
 int pass_latency(struct worker *worker);
 
-/* Sets the crew's handoffs and inversions. Needs two workers or more. */
+/* Sets its handoffs and inversions. Needs two workers or more. */
 int pass_handoff(struct worker *worker);
 
 #endif

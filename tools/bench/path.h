@@ -66,6 +66,9 @@ extern const struct path baseline_paths[];
 /* Empty, unless a build with peers links a table of its own. */
 extern const struct path extra_paths[];
 
+/* Opens a path that calls uuid7_next(), and finds out what serves it. */
+int next_open(struct source *source);
+
 /* The paths of all four tables in a row, then NULL. */
 const struct path *path_at(size_t index);
 

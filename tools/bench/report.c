@@ -4,12 +4,10 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include <jansson.h>
 #include <uuid7.h>
 
 #include "report.h"
 
-#define JSON_SCHEMA   1
 #define CROWDED_BELOW 0.8
 
 static const char *const order_names[] = {
@@ -26,8 +24,7 @@ const char *result_strerror(const struct result *result)
 	return uuid7_strerror(result->error);
 }
 
-/* Three digits and a suffix, or a dash for what was not measured. */
-static void print_figure(int width, double value)
+void print_figure(int width, double value)
 {
 	const char *suffix = "\0kMG";
 	char text[32] = "-";
@@ -41,19 +38,23 @@ static void print_figure(int width, double value)
 	printf(" %*s", width, text);
 }
 
-static void print_row(const struct result *result)
+static void print_row(const struct result *result, bool pauses)
 {
 	const struct bench_case *c = result->c;
-	char workers[32];
+	char workers[32], pause[PAUSE_TEXT_SIZE];
 
 	snprintf(workers, sizeof(workers), "%ux%u%s", c->processes, c->threads,
 		 c->neighbour ? "+" : "");
 	printf("%-13s %-7s %5u %5s", c->path->name, formats[c->format].name,
 	       c->batch, workers);
+	if (pauses)
+		printf(" %6s", c->paced ? format_pause(pause, c->pause_ns) : "-");
 	if (result->error) {
 		printf(" %s\n", result->skipped ? "skipped" : "FAILED");
 		return;
 	}
+	if (pauses)
+		print_figure(6, result->call_ns);
 	print_figure(6, NS_PER_SEC / result->ns);
 	print_figure(6, result->p50_ns);
 	print_figure(6, result->p99_ns);
@@ -65,6 +66,7 @@ static void print_row(const struct result *result)
 		       100.0 * result->inversions / result->handoffs);
 	else
 		printf(" %8s", "-");
+	print_figure(9, result->handoffs ? (double)result->handoffs : -1);
 	printf(" %-7s %s\n",
 	       result_in_order(result) ? order_names[result->order] : "BROKEN",
 	       result->via);
@@ -100,17 +102,23 @@ static void print_notes(const struct report *report)
 void report_table(const struct report *report)
 {
 	const struct host *host = &report->host;
+	bool pauses = false;
 
+	for (size_t i = 0; i < report->count; i++)
+		pauses |= report->results[i].c->paced;
 	printf("%s: %s, %u CPUs, Linux %s\n", report->settings.label, host->cpu,
 	       host->cpus, host->kernel);
-	printf("Median of %u rounds of %u ms. Latencies are ns a call, and include %.0f for the clock (%s).\n\n",
+	printf("Median of %u rounds of %u ms. Times are ns a call; percentiles include %.0f for the clock (%s).\n\n",
 	       report->settings.rounds, report->settings.duration_ms,
 	       host->clock_ns, host->clocksource);
-	printf("%-13s %-7s %5s %5s %6s %6s %6s %6s %6s %4s %8s %-7s %s\n",
-	       "path", "format", "batch", "PxT", "IDs/s", "p50", "p99", "p99.9",
-	       "sys/1M", "KiB", "inverted", "order", "via");
+	printf("%-13s %-7s %5s %5s", "path", "format", "batch", "PxT");
+	if (pauses)
+		printf(" %6s %6s", "pause", "mean");
+	printf(" %6s %6s %6s %6s %6s %4s %8s %9s %-7s %s\n", "IDs/s", "p50",
+	       "p99", "p99.9", "sys/1M", "KiB", "inverted", "hand-offs", "order",
+	       "via");
 	for (size_t i = 0; i < report->count; i++)
-		print_row(&report->results[i]);
+		print_row(&report->results[i], pauses);
 	print_notes(report);
 }
 
@@ -124,12 +132,28 @@ static json_t *whole(double value)
 	return value < 0 ? json_null() : json_integer(value);
 }
 
-static json_t *figures_json(const struct result *result, unsigned int rounds)
+static json_t *each_round(const double *values, unsigned int rounds)
 {
 	json_t *each = json_array();
 
 	for (unsigned int i = 0; i < rounds; i++)
-		json_array_append_new(each, figure(result->rounds_ns[i]));
+		json_array_append_new(each, figure(values[i]));
+	return each;
+}
+
+static json_t *calls_json(const struct result *result, unsigned int rounds)
+{
+	/* clang-format off */
+	return json_pack("{sosososo}",
+		"call_ns", figure(result->call_ns),
+		"rounds_call_ns", each_round(result->rounds_call_ns, rounds),
+		"calls", whole(result->calls),
+		"preempted", whole(result->preempted));
+	/* clang-format on */
+}
+
+static json_t *figures_json(const struct result *result, unsigned int rounds)
+{
 	/* clang-format off */
 	return json_pack("{sssssssososososososososososososo}",
 		"status", result_in_order(result) ? "ok" : "out-of-order",
@@ -137,7 +161,7 @@ static json_t *figures_json(const struct result *result, unsigned int rounds)
 		"order", order_names[result->order],
 		"ids_per_second", figure(NS_PER_SEC / result->ns),
 		"ns_per_id", figure(result->ns),
-		"rounds_ns_per_id", each,
+		"rounds_ns_per_id", each_round(result->rounds_ns, rounds),
 		"on_cpu", figure(result->on_cpu),
 		"p50_ns", whole(result->p50_ns),
 		"p99_ns", whole(result->p99_ns),
@@ -160,15 +184,27 @@ static json_t *result_json(const struct result *result, unsigned int rounds)
 			   formats[c->format].name, "batch", c->batch,
 			   "threads", c->threads, "processes", c->processes,
 			   "neighbour", c->neighbour);
+	if (c->paced)
+		json_object_set_new(object, "pause_ns", whole(c->pause_ns));
 	if (result->error)
 		rest = json_pack("{ssss}", "status",
 				 result->skipped ? "skipped" : "failed",
 				 "reason", result_strerror(result));
 	else
 		rest = figures_json(result, rounds);
+	if (c->paced && !result->error)
+		json_object_update_new(rest, calls_json(result, rounds));
 	if (json_object_update_new(object, rest))
 		errx(2, "cannot build the JSON");
 	return object;
+}
+
+void print_json(const json_t *root)
+{
+	if (!root)
+		errx(2, "cannot build the JSON");
+	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+	putchar('\n');
 }
 
 void report_json(const struct report *report)
@@ -194,9 +230,6 @@ void report_json(const struct report *report)
 		"duration_ms", settings->duration_ms,
 		"results", results);
 	/* clang-format on */
-	if (!root)
-		errx(2, "cannot build the JSON");
-	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-	putchar('\n');
+	print_json(root);
 	json_decref(root);
 }

@@ -3,8 +3,12 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
+#include <jansson.h>
+
 #include "host.h"
 #include "measure.h"
+
+#define JSON_SCHEMA 1
 
 struct report {
 	struct host host;
@@ -18,5 +22,10 @@ void report_json(const struct report *report);
 
 /* Why a result has an error, in words. */
 const char *result_strerror(const struct result *result);
+
+/* A blank, then three digits and a suffix, or a dash if @value is negative. */
+void print_figure(int width, double value);
+
+void print_json(const json_t *root);
 
 #endif

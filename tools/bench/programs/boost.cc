@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include <boost/uuid/time_generator_v7.hpp>
+#include <boost/uuid/uuid_io.hpp>
 
 struct alignas(128) generator : boost::uuids::time_generator_v7 {
 };
@@ -30,6 +31,15 @@ boost_generate(void *__restrict state, uint8_t *__restrict to, size_t count)
 	}
 }
 
+__attribute__((flatten)) void boost_generate_text(void *state, uint8_t *to,
+						  char *text)
+{
+	boost::uuids::uuid id = (*static_cast<generator *>(state))();
+
+	std::memcpy(to, &id, sizeof(id));
+	boost::uuids::to_chars(id, text, text + 36);
+}
+
 void boost_delete(void *state)
 {
 	delete static_cast<generator *>(state);
@@ -41,6 +51,10 @@ void *boost_new(void)
 }
 
 void boost_generate(void *, uint8_t *, size_t)
+{
+}
+
+void boost_generate_text(void *, uint8_t *, char *)
 {
 }
 

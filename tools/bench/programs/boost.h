@@ -13,6 +13,8 @@ extern "C" {
 /* A generator for one thread, or NULL if the build found no Boost. */
 void *boost_new(void);
 void boost_generate(void *generator, uint8_t *to, size_t count);
+/* One ID as 16 bytes, and as 36 characters with no terminator. */
+void boost_generate_text(void *generator, uint8_t *to, char *text);
 void boost_delete(void *generator);
 
 #ifdef __cplusplus

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The paths that "make bench" adds to uuid7-bench: peers, and the bare core. */
+/* The paths that "make bench" adds to uuid7-bench: peers, and a logger. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-#include <sodium.h>
-
-#include "core/encode.h"
-#include "core/reserve.h"
 #include "../path.h"
 #include "boost.h"
+#include "logger.h"
 
 static int boost_open(struct source *source)
 {
@@ -57,65 +53,6 @@ static long libuuid_run(struct source *source, uint8_t *to, size_t calls)
 	return calls;
 }
 
-/* The module's work for a batch, without the kernel around it. */
-struct core {
-	struct uuid7_word newest;
-	struct uuid7_lane lane;
-	struct {
-		uint8_t key[crypto_stream_chacha20_KEYBYTES];
-		uint32_t reserve;
-	} seed;
-	uint8_t random[UUID7_RUN_MAX * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK];
-};
-
-static int core_open(struct source *source)
-{
-	struct core *core = sodium_init() < 0 ? NULL : calloc(1, sizeof(*core));
-
-	if (!core)
-		return -ENOMEM;
-	randombytes_buf(&core->seed, sizeof(core->seed));
-	source->state = core;
-	return 0;
-}
-
-static void core_chunk(struct core *core, uint8_t *to, unsigned int format,
-		       size_t count)
-{
-	static const uint64_t nonces[] = { 0, 1 };
-	struct uuid7_request request = { .count = count };
-	struct timespec now;
-
-	/* A new key for each chunk, in place of get_random_bytes(). */
-	crypto_stream_chacha20((uint8_t *)&core->seed, sizeof(core->seed),
-			       (const uint8_t *)&nonces[0], core->seed.key);
-	crypto_stream_chacha20(core->random, count * UUID7_RANDOM_BYTES,
-			       (const uint8_t *)&nonces[1], core->seed.key);
-	clock_gettime(CLOCK_REALTIME, &now);
-	request.now = uuid7_turn_at(now.tv_sec, now.tv_nsec);
-	request.random = core->seed.reserve;
-	uuid7_encode(to, format,
-		     uuid7_reserve(&core->newest, &core->lane, &request),
-		     core->random);
-}
-
-static long core_run(struct source *source, uint8_t *to, size_t calls)
-{
-	for (size_t i = 0; i < calls; i++) {
-		for (size_t count, left = source->batch; left; left -= count) {
-			count = uuid7_min(left, UUID7_RUN_MAX);
-			core_chunk(source->state, to, source->format, count);
-			to += count * source->size;
-		}
-	}
-	return calls * source->batch;
-}
-
-static void core_close(struct source *source)
-{
-	free(source->state);
-}
-
 const struct path extra_paths[] = {
 	{
 		.name = "boost",
@@ -133,14 +70,29 @@ const struct path extra_paths[] = {
 		.run = libuuid_run,
 	},
 	{
-		.name = "core",
-		.summary = "module/core with libsodium's ChaCha20, no kernel",
-		.formats = FORMATS_128,
-		.order = ORDER_CALLER,
-		.batches = true,
-		.open = core_open,
-		.run = core_run,
-		.close = core_close,
+		.name = "log-next",
+		.summary = "JSON log lines with IDs from uuid7_next()",
+		.formats = FORMATS_RAW,
+		.order = ORDER_HOST,
+		.open = logger_open_next,
+		.run = logger_run_next,
+		.close = logger_close,
+	},
+	{
+		.name = "log-boost",
+		.summary = "JSON log lines with IDs from Boost",
+		.formats = FORMATS_RAW,
+		.open = logger_open_boost,
+		.run = logger_run_boost,
+		.close = logger_close,
+	},
+	{
+		.name = "log-none",
+		.summary = "JSON log lines with the same ID in each",
+		.formats = FORMATS_RAW,
+		.open = logger_open,
+		.run = logger_run_none,
+		.close = logger_close,
 	},
 	{},
 };

@@ -9,7 +9,7 @@ CXXFLAGS ?= -O2 -g
 BOOST_INCLUDE := $(CACHE)/peers/boost/include
 BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
 BENCH_PEER_OBJS := $(BENCH_OBJS) $(BOOST_OBJ) \
-	$(call objects,tools/bench/programs/paths.c)
+	$(call objects,$(addprefix tools/bench/programs/,paths.c logger.c))
 BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled arrivals flake)
 BENCH_SUITE := PYTHONPATH=selftests/vm python3 tools/bench/suite
 
@@ -26,7 +26,9 @@ $(BUILD)/bench/arrivals: $(call objects,tools/bench/programs/arrivals.c)
 $(BUILD)/bench/flake: $(call objects,tools/bench/programs/flake.c)
 $(BUILD)/bench/arrivals $(BUILD)/bench/flake: $(filter-out %/main.o,$(BENCH_PEER_OBJS))
 
-$(BENCH_PROGRAMS): $(TOOLS_COMMON_A) $(LIBUUID7_A)
+$(BUILD)/bench/codec: $(call objects,tools/bench/programs/codec.c)
+
+$(BENCH_PROGRAMS) $(BUILD)/bench/codec: $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(BENCH_LIBS) -lstdc++ -ldl
 
@@ -51,3 +53,7 @@ bench-list:
 
 bench-docs:
 	@$(BENCH_SUITE)/publish
+
+# The same benchmark on the library of a release, which rows_release.py builds.
+$(BUILD)/bench/released: $(BENCH_PEER_OBJS) $(TOOLS_COMMON_A) $(RELEASED_LIBRARY)
+	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS) -lstdc++ -ldl

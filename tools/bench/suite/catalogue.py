@@ -14,8 +14,8 @@ from pathlib import Path
 from types import ModuleType
 
 import render
-from lab import Json, Row
-from tree import BUILD, CACHE, JOBS, SRC, run
+from lab import Json, Row, make
+from tree import SRC, run
 
 
 def topics() -> dict[str, ModuleType]:
@@ -36,10 +36,7 @@ def prepare(chosen: Sequence[Row]) -> None:
         if lists := getattr(module, "LISTS", ()):
             run("tools/setup/install", *lists, cwd=SRC)
         if targets := getattr(module, "TARGETS", ()):
-            build, cache = (path.relative_to(SRC) if path.is_relative_to(SRC)
-                            else path for path in (BUILD, CACHE))
-            run("make", f"-j{JOBS}", f"BUILD={build}", f"CACHE={cache}",
-                *targets, cwd=SRC)
+            make(*targets)
 
 
 def tables(saved: Json) -> dict[str, str]:

@@ -1,43 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The README's chart: a bar for each generator's rate, beside its inversions.
+"""The chart. Within a panel, all bars are for the same work on one machine.
 
-Emulated and native times share no scale, so each has a panel of its own.
+Rows run at different moments, so a bar is its row's ratio applied to one time
+for Boost. Drift between rows then does not show as a difference.
 """
 
 import statistics
-from collections.abc import Iterator
+from dataclasses import dataclass
 from html import escape
 
+import rows_calls
 from lab import Json
-from results import inverted, number
+from results import number
 
-WIDTH, MARGIN, LINE = 820, 16, 22
-BAR_START, BAR_MOST = 250, 370
-INK, FAINT, OURS, THEIRS, WRONG = ("#1f2328", "#59636e", "#0969da", "#9aa4ae",
-                                   "#b3261e")
+WIDTH, MARGIN, LINE = 820, 16, 20
+BAR_START, BAR_MOST = 400, 350
+INK, FAINT = "#1f2328", "#59636e"
+MODULE, NO_MODULE, PEER = "#0969da", "#54aeff", "#9aa4ae"
 
-# A title, a row's name, and which side of the row to show.
-Bars = tuple[tuple[str, str, str], ...]
-HOST_BARS = (
-    ("uuid7_fill of 4096 (modelled)", "modelled.fill", "ours"),
-    ("stream (modelled)", "modelled.stream", "ours"),
-    ("uuid7_next (modelled)", "modelled.next", "ours"),
-    ("uuid7_fill of 1 (modelled)", "modelled.single", "ours"),
-    ("uuid7_next without the module", "native.fallback", "ours"),
-    ("Boost.UUID", "peers.boost", "ours"),
-    ("PostgreSQL uuidv7()", "peers.postgresql", "ours"),
-    ("CPython uuid.uuid7()", "peers.cpython", "ours"),
-    ("Node, npm uuid", "peers.node", "ours"),
-    ("libuuid", "peers.libuuid", "ours"),
-    ("/proc/sys/kernel/random/uuid", "peers.proc", "ours"),
+# A title, a row's name and a colour.
+CALLS = (("with the module (modelled)", "modelled", MODULE),
+         ("without the module", "native", NO_MODULE))
+RATES = (
+    ("uuid7_fill of 4096, with the module (modelled)", "bulk.modelled.fill",
+     MODULE),
+    ("stream, with the module (modelled)", "bulk.modelled.stream", MODULE),
+    ("uuid7_next, with the module (modelled)", "bulk.modelled.next", MODULE),
+    ("uuid7_fill of 4096, without the module", "bulk.native.fill", NO_MODULE),
+    ("uuid7_next, without the module", "bulk.native.next", NO_MODULE),
+    ("PostgreSQL uuidv7()", "peers.postgresql", PEER),
+    ("CPython uuid.uuid7()", "peers.cpython", PEER),
+    ("Node, npm uuid", "peers.node", PEER),
+    ("libuuid", "peers.libuuid", PEER),
+    ("/proc/sys/kernel/random/uuid", "peers.proc", PEER),
 )
-GUEST_BARS = (
-    ("uuid7_fill of 4096", "guest.fill", "ours"),
-    ("stream", "guest.stream", "ours"),
-    ("uuid7_next", "guest.next", "ours"),
-    ("uuid7_fill of 1", "guest.single", "ours"),
-    ("Boost.UUID", "guest.next", "theirs"),
-)
+
+
+@dataclass
+class Bar:
+    title: str
+    value: float
+    colour: str
+    group: str = ""
 
 
 def text(x: float, y: float, words: str, fill: str = INK,
@@ -46,60 +50,67 @@ def text(x: float, y: float, words: str, fill: str = INK,
             f"{escape(words)}</text>")
 
 
-def rates(bars: Bars, rows: Json) -> Iterator[tuple[float, str, str, str]]:
-    """Million IDs a second. Rows run at different moments, so each is its
-    ratio applied to one time for Boost, and bars compare as the tables do."""
-    found = [bar for bar in bars if "value" in rows[bar[1]]]
-    for title, name, side in found:
-        boost_ns = statistics.median(rows[bar[1]]["theirs"] for bar in found)
-        is_boost = side == "theirs" or name == "peers.boost"
-        ratio = 1 if is_boost else rows[name]["value"]
-        yield 1000 / (boost_ns * ratio), title, name, side
+def beside_boost(rows: Json,
+                 wanted: tuple[tuple[str, str, str], ...]) -> list[Bar]:
+    """Bars in ns for the rows that were measured, and last one for Boost."""
+    found = [(title, rows[name], colour) for title, name, colour in wanted
+             if "value" in rows[name]]
+    if not found:
+        return []
+    boost = statistics.median(row["theirs"] for _, row, _ in found)
+    return [*(Bar(title, boost * row["value"], colour)
+              for title, row, colour in found), Bar("Boost.UUID", boost, PEER)]
 
 
-def panel(top: int, heading: str, bars: Bars, rows: Json) -> list[str]:
-    """Gives one line of SVG for each line of the picture."""
-    end, bold = ' text-anchor="end"', ' font-weight="600"'
-    shown = sorted(rates(bars, rows), reverse=True)
-    lines = [text(MARGIN, top, heading, extra=bold)
-             + text(WIDTH - MARGIN, top, "hand-offs inverted", FAINT, end)]
-    for rate, title, name, side in shown:
-        y = top + LINE * len(lines)
-        width = max(1, BAR_MOST * rate / shown[0][0])
-        peer = side == "theirs" or name.startswith("peers.")
-        share = inverted(rows[name]["details"][side])
+def call_bars(rows: Json) -> list[Bar]:
+    bars = []
+    for writers, pause in rows_calls.HEADLINE:
+        group = beside_boost(rows, tuple(
+            (title, rows_calls.name(place, writers, pause), colour)
+            for title, place, colour in CALLS))
+        for first in group[:1]:
+            first.group = rows_calls.title(writers, pause)
+        bars += group
+    return bars
+
+
+def rate_bars(rows: Json) -> list[Bar]:
+    return [Bar(bar.title, 1000 / bar.value, bar.colour) for bar in
+            sorted(beside_boost(rows, RATES), key=lambda bar: bar.value)]
+
+
+def panel(y: int, heading: str, bars: list[Bar]) -> tuple[list[str], int]:
+    """Gives lines of SVG, and the height at which the next thing can start."""
+    lines = [text(MARGIN, y, heading, extra=' font-weight="600"')]
+    for bar in bars:
+        y += LINE + (LINE // 2 if bar.group else 0)
+        width = max(1, BAR_MOST * bar.value / max(b.value for b in bars))
         lines.append(
-            text(BAR_START - 8, y, title, extra=end)
+            (text(MARGIN, y, bar.group, FAINT) if bar.group else "")
+            + text(BAR_START - 8, y, bar.title, extra=' text-anchor="end"')
             + f'<rect x="{BAR_START}" y="{y - 12}" width="{width:.1f}" '
-            f'height="15" fill="{THEIRS if peer else OURS}"/>'
-            + text(BAR_START + width + 6, y, number(rate, 2))
-            + text(WIDTH - MARGIN, y, share, INK if share == "0%" else WRONG,
-                   end))
-    return lines
+            f'height="15" fill="{bar.colour}"/>'
+            + text(BAR_START + width + 6, y, number(bar.value, 2)))
+    return lines, y + 2 * LINE
 
 
 def draw(results: Json) -> str:
     rows = results["rows"]
-    top = MARGIN + 12
-    lines = panel(top, "Million IDs a second, one thread, on the host",
-                  HOST_BARS, rows) + [""]
-    lines += panel(top + LINE * len(lines), "The same with the real module, in "
-                   f"a guest ({rows['guest.next']['label']})", GUEST_BARS, rows)
-    source = results["hosts"]["host"]["cpu"]
-    if any(rows[name]["busy"] for _, name, _ in HOST_BARS + GUEST_BARS):
-        source += ", while busy with other work"
-    bottom = top + LINE * len(lines) + 10
-    lines += [text(MARGIN, bottom + 16 * i, note, FAINT, ' font-size="11"')
-              for i, note in enumerate((
-                  "Modelled: the real library and core against a stand-in "
-                  "device. Inverted: the later of two processes got the lower "
-                  "ID.", source))]
-    height = bottom + 16 + MARGIN
+    calls, y = panel(MARGIN + 12, "Nanoseconds for one call, with the same "
+                     "writers and pause (shorter is better)", call_bars(rows))
+    rates, y = panel(y, "Million IDs a second from one thread in a tight loop "
+                     "(longer is better)", rate_bars(rows))
+    note = ("Modelled: the real library and core against a stand-in device. "
+            + results["hosts"]["host"]["cpu"])
+    if any(rows[name]["busy"] for _, name, _ in RATES):
+        note += ", while busy with other work"
+    height = y + MARGIN
     return "\n".join([
         "<!-- SPDX-License-Identifier: GPL-2.0-only OR MIT -->",
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" '
         f'height="{height}" viewBox="0 0 {WIDTH} {height}" role="img" '
         'font-family="Helvetica, Arial, sans-serif" font-size="13">',
-        "<title>IDs a second and inversions, by generator</title>",
+        "<title>The time of a call and IDs a second, by generator</title>",
         f'<rect width="{WIDTH}" height="{height}" rx="6" fill="#fff"/>',
-        *filter(None, lines), "</svg>\n"])
+        *calls, *rates, text(MARGIN, y, note, FAINT, ' font-size="11"'),
+        "</svg>\n"])

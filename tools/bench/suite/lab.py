@@ -8,14 +8,14 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import peers
 from guest import Guest
 from machine import Machine, has_kvm
-from tree import BUILD, SRC, Failure
+from tree import BUILD, CACHE, JOBS, SRC, Failure, run
 
 PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"
@@ -23,7 +23,6 @@ GUEST_SECONDS = 600
 
 # A guest that falls back to HPET makes Boost six times slower.
 MACHINE = Machine(cpu="qemu64", append="clocksource=tsc tsc=reliable")
-CLOCKSOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 Json = dict[str, Any]
 
@@ -58,36 +57,45 @@ def scratch(name: str) -> Path:
     return Path(scratch_folder().name, name)
 
 
-def boot(stack: contextlib.ExitStack, machine: Machine = MACHINE) -> Guest:
-    guest = stack.enter_context(Guest(machine))
-    source = guest.run(["cat", CLOCKSOURCE]).stdout.strip()
-    if source != "tsc":
-        raise Failure(f"the guest's clock is {source}, not tsc")
-    return guest
+def make(*words: str | Path) -> None:
+    """Paths are spelled as a plain `make` does, so that it sees the same files."""
+    def spell(word: str | Path) -> str:
+        return str(word).removeprefix(f"{SRC}/")
+
+    run("make", f"-j{JOBS}", f"BUILD={spell(BUILD)}", f"CACHE={spell(CACHE)}",
+        *map(spell, words), cwd=SRC)
 
 
 def guest_label() -> str:
     return "native" if has_kvm() else "emulated"
 
 
-class Lab:
-    """Starts the guest when a row first needs it."""
+def label(place: str) -> str:
+    """The places are "guest", "modelled", and "native" without the module."""
+    return guest_label() if place == "guest" else place
 
-    def __init__(self, stack: contextlib.ExitStack, rounds: int,
-                 quick: bool) -> None:
-        self.stack = stack
+
+class Lab:
+    """Runs programs for the rows. All of them share one guest."""
+
+    def __init__(self, rounds: int, quick: bool) -> None:
         self.rounds = rounds
         self.quick = quick
         self.hosts: dict[str, Json] = {}
+        # What a section starts, such as a server, ends with that section.
+        self.stack = contextlib.ExitStack()
+        self.booted: Guest | None = None
 
-    def clear(self) -> None:
-        """Stops whatever a section started, so that it disturbs no other."""
-        self.stack.close()
-        self.__dict__.pop("guest", None)
+    def close(self) -> None:
+        """Also ends the guest, and fails if its kernel logged a warning."""
+        guest, self.booted = self.booted, None
+        with guest or contextlib.nullcontext():
+            self.stack.close()
 
-    @cached_property
+    @property
     def guest(self) -> Guest:
-        return boot(self.stack)
+        self.booted = self.booted or Guest(MACHINE)
+        return self.booted
 
     def run(self, place: str, *argv: str | Path) -> str:
         done: Any
@@ -103,22 +111,33 @@ class Lab:
         return str(done.stdout)
 
     def bench(self, place: str, *cases: str, rounds: int | None = None,
-              ms: int = 40, full: bool = False) -> list[Json]:
+              ms: int = 40, full: bool = False,
+              program: Path | None = None) -> list[Json]:
         """Runs uuid7-bench with the peers, in the guest, modelled or native."""
         for peer, word in (("boost", "boost"), ("util-linux", "libuuid")):
-            if any(case.startswith(word) for case in cases):
+            if any(word in case for case in cases):
                 peers.need(peer)
-        program = OUTPUT / ("modelled" if place == "modelled" else "peers")
+        program = program or OUTPUT / (
+            "modelled" if place == "modelled" else "peers")
         report = json.loads(self.run(
             place, program, "--json", f"--rounds={rounds or self.rounds}",
             f"--duration={ms}ms", *([] if full else ["--rate-only"]), *cases))
         if place == "guest" and report["clocksource"] != "tsc":
-            raise Failure(f"the guest's clock is now {report['clocksource']}")
+            raise Failure(f"the guest's clock is {report['clocksource']}")
         results: list[Json] = report.pop("results")
         self.hosts["guest" if place == "guest" else "host"] = report
         for result in results:
             check_route(place, result)
         return results
+
+    def ratio(self, place: str, case: str, baseline: str, *,
+              key: str = "rounds_ns_per_id", full: bool = False) -> Figure:
+        """Two cases of uuid7-bench, whose rounds alternate."""
+        ours, theirs = self.bench(place, case, baseline,
+                                  full=full and not self.quick)
+        figure = paired(ours[key], theirs[key])
+        figure.details = {"ours": ours, "theirs": theirs}
+        return figure
 
     def interleave(self, ours: Callable[[], float], theirs: Callable[[], float],
                    unit: str = "ns", most: int = 5) -> Figure:
@@ -132,17 +151,17 @@ def check_route(place: str, result: Json) -> None:
     path, via = result["path"], result.get("via")
     if result["status"] != "ok":
         raise Failure(f"{path}: {result.get('reason')}")
-    if place == "native" and path == "next" and via != "fallback":
+    if place == "native" and path.endswith("next") and via != "fallback":
         raise peers.Skip("the module is loaded, so there is no fallback")
-    wanted = {"next": "ioctl", "fill": "ioctl", "stream": "io_uring",
-              "stream-sqpoll": "sqpoll"}
+    wanted = {"next": "ioctl", "log-next": "ioctl", "fill": "ioctl",
+              "stream": "io_uring", "stream-sqpoll": "sqpoll"}
     if place != "native" and wanted.get(path, via) != via:
         raise Failure(f"{path} went through {via}, not {wanted[path]}")
 
 
 @dataclass(frozen=True)
 class Row:
-    """The name is SECTION.ROW. A row has at most one of `most` and `least`."""
+    """The name starts with "SECTION.". The target is `most` or `least`."""
 
     name: str
     title: str

@@ -61,7 +61,8 @@ def target(row: Json) -> str:
 
 
 def inverted(result: Json) -> str:
-    """Of a result of uuid7-bench. A few hand-offs are no evidence of order."""
-    if not result.get("inversions") and (result.get("handoffs") or 0) < 100:
+    """Of a result of uuid7-bench, with the hand-offs behind the share."""
+    if not result.get("handoffs"):
         return ""
-    return f"{number(100 * result['inversions'] / result['handoffs'], 2)}%"
+    share = number(100 * result["inversions"] / result["handoffs"], 2)
+    return f"{share}% of {result['handoffs']:,}"

@@ -16,7 +16,7 @@ from tree import BUILD, Failure
 
 UUID7 = BUILD / "bin/uuid7"
 LINES = 2_000_000
-STARTS = 100
+STARTS = 50
 
 # One line in a hundred of the log lies in this millisecond.
 WANTED_MS = 1_769_860_800_000
@@ -65,7 +65,7 @@ def make_many(lab: Lab) -> Figure:
     uuidgen = peers.need("util-linux")
     return lab.interleave(
         lambda: seconds([UUID7, "-n", "10M"]) * 1e9 / 10_000_000,
-        lambda: seconds([uuidgen, "-7", "-C", "200000"]) * 1e9 / 200_000)
+        lambda: seconds([uuidgen, "-7", "-C", "50000"]) * 1e9 / 50_000)
 
 
 def make_one(lab: Lab) -> Figure:

@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Other generators: their time against Boost's, and their inversions."""
 
+import shutil
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import peers
 import server
-from lab import PROGRAMS, Figure, Lab, Row
-from rows_library import ratio
+from lab import PROGRAMS, Figure, Json, Lab, Row
+from render import table
+from results import amount, inverted, outcome
 
 RATE_SECONDS = "0.1"
-HANDOFF_SECONDS = "0.5"
+HANDOFF_SECONDS = "0.3"
 
 RATE_SQL = """
 SELECT extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e9 / n
@@ -49,7 +52,7 @@ def against_boost(lab: Lab, rate: Callable[[], float], handoffs: int,
     def boost() -> float:
         return float(lab.bench("native", "boost", rounds=1)[0]["ns_per_id"])
 
-    figure = lab.interleave(rate, boost)
+    figure = lab.interleave(rate, boost, most=3)
     figure.details = {"ours": {"handoffs": handoffs, "inversions": inversions}}
     return figure
 
@@ -77,7 +80,10 @@ def cpython(lab: Lab) -> Figure:
 
 
 def node(lab: Lab) -> Figure:
+    if not shutil.which("node"):
+        raise peers.Skip("needs node")
     peers.need("node")
+    peers.versions["Node"] = lab.run("native", "node", "-v").strip("v\n")
     return script(lab, "node", PROGRAMS / "peer_node.mjs")
 
 
@@ -92,14 +98,27 @@ def postgresql(lab: Lab) -> Figure:
                          inversions)
 
 
+def built_in(path: str, lab: Lab) -> Figure:
+    return lab.ratio("native", path, "boost", full=True)
+
+
 def rows() -> list[Row]:
     return [Row(f"peers.{name}", title, "Boost", "native", measure)
             for name, title, measure in (
-                ("boost", "Boost.UUID", ratio("native", "boost", "boost", True)),
-                ("libuuid", "libuuid",
-                 ratio("native", "libuuid", "boost", True)),
-                ("proc", "`/proc` file (version 4)",
-                 ratio("native", "proc", "boost", True)),
+                ("boost", "Boost.UUID", partial(built_in, "boost")),
+                ("libuuid", "libuuid", partial(built_in, "libuuid")),
+                ("proc", "`/proc` file (version 4)", partial(built_in, "proc")),
                 ("cpython", "CPython `uuid.uuid7()`", cpython),
                 ("node", "Node, npm `uuid`", node),
                 ("postgresql", "PostgreSQL `uuidv7()`", postgresql))]
+
+
+def tables(saved: Json) -> dict[str, str]:
+    def cells(row: Json) -> list[str]:
+        if row["status"] == "skipped":
+            return [row["title"], "not measured", "", ""]
+        return [row["title"], amount(row["ours"], "ns"), outcome(row),
+                inverted(row["details"]["ours"])]
+    return {"peers": table(
+        ("Generator", "Time an ID", "Against Boost", "Hand-offs inverted"),
+        (cells(saved[row.name]) for row in rows()))}

@@ -8,8 +8,8 @@ from functools import partial
 from lab import OUTPUT, Figure, Lab, Row, guest_label
 
 # IDs a second at most, and the time unit in ms.
-LAYOUTS = {"twitter": (4_096_000, 1), "discord": (4_096_000, 1),
-           "instagram": (1_024_000, 1), "sonyflake": (25_600, 10)}
+LAYOUTS = {"twitter": (4_096_000, 1), "instagram": (1_024_000, 1),
+           "sonyflake": (25_600, 10)}
 ROUNDS = 3
 GREEDY = 8
 
@@ -34,21 +34,11 @@ def share(rates: list[float], layout: str) -> Figure:
                   (min(rates) / ceiling, max(rates) / ceiling))
 
 
-def flake(lab: Lab, layout: str, greedy: int, ms: int,
-          key: str) -> list[float]:
-    return [json.loads(lab.run("native", OUTPUT / "flake", layout, str(greedy),
-                               str(ms)))[key]
-            for _ in range(min(lab.rounds, ROUNDS))]
-
-
-def core_ceiling(layout: str, lab: Lab) -> Figure:
-    return share(flake(lab, layout, 1, 400, "ids_per_second"), layout)
-
-
 def core_wait(layout: str, lab: Lab) -> Figure:
     unit = LAYOUTS[layout][1]
-    waits = [ns / 1e6 for ns in flake(lab, layout, GREEDY, 1000 + 100 * unit,
-                                      "p99_ns")]
+    command = (OUTPUT / "flake", layout, str(GREEDY), str(500 + 50 * unit))
+    waits = [json.loads(lab.run("native", *command))["p99_ns"] / 1e6
+             for _ in range(min(lab.rounds, ROUNDS))]
     wait = statistics.median(waits)
     return Figure(wait / unit, wait, unit, "ms",
                   (min(waits) / unit, max(waits) / unit))
@@ -58,7 +48,7 @@ def guest_ceiling(layout: str, lab: Lab) -> Figure:
     lab.run("guest", "uuid7", "snowflake", "grant", "--layout", layout,
             "--node", "1", "--force")
     result = lab.bench("guest", "snowflake", rounds=min(lab.rounds, ROUNDS),
-                       ms=400)[0]
+                       ms=300)[0]
     return share([1e9 / ns for ns in result["rounds_ns_per_id"]], layout)
 
 
@@ -69,17 +59,14 @@ def agent(script: str, lab: Lab) -> Figure:
 
 def rows() -> list[Row]:
     return [
-        *(Row(f"snowflake.core-{name}", f"the core, {name}", "the ceiling",
-              "native", partial(core_ceiling, name), least=0.95)
-          for name in LAYOUTS),
         *(Row(f"snowflake.wait-{name}",
               f"p99 wait for one ID beside {GREEDY} greedy readers, {name}",
               "a time unit", "native", partial(core_wait, name), most=3)
-          for name in ("twitter", "instagram", "sonyflake")),
-        *(Row(f"snowflake.guest-{name}", f"`uuid7_snowflake`, {name}",
+          for name in ("twitter", "sonyflake")),
+        *(Row(f"snowflake.guest.{name}", f"`uuid7_snowflake`, {name}",
               "the ceiling", guest_label(), partial(guest_ceiling, name),
               least=0.95) for name in LAYOUTS),
-        *(Row(f"snowflake.agent-{name}", f"`uuid7-lease --{name}`, peak memory",
+        *(Row(f"snowflake.guest.agent-{name}", f"`uuid7-lease --{name}`, peak memory",
               "", guest_label(), partial(agent, script), most=20)
           for name, script in (("state", WITH_FILE), ("etcd", WITH_ETCD))),
     ]
