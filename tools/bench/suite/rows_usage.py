@@ -17,12 +17,13 @@ SYSCALLS = (
     ("stream", "a stream", "stream", 0.01),
     ("sqpoll", "a stream with SQPOLL", "stream-sqpoll", 0),
 )
-# Place, name, title and case.
+# Place, name, title and case. The stand-in does the kernel's work on the
+# callers' stacks, so many threads are weighed on the real module.
 MEMORY = (
     ("guest", "next", "`uuid7_next` in a tight loop", "next"),
     ("modelled", "next", "`uuid7_next` in a tight loop", "next"),
     ("modelled", "stream", "a stream", "stream"),
-    ("modelled", "256t", "256 threads", "next,threads=256,pause=5us"),
+    ("guest", "256t", "256 threads", "next,threads=256,pause=5us"),
     ("native", "256t", "256 threads, no module", "next,threads=256,pause=5us"),
 )
 MEMORY_KIB = 256
