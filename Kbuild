@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 obj-m := uuid7.o
-uuid7-y := $(addprefix module/,main.o device.o ioctl.o turn.o page.o fill.o \
-	random.o clone.o snowflake.o sysfs.o)
+uuid7-y := $(addprefix module/,main.o device.o ioctl.o fill.o window.o \
+	snowflake.o sysfs.o turn.o clock.o clone.o page.o random.o copy.o)
 
 ccflags-y := -I$(src)/uapi
 

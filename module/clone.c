@@ -2,17 +2,20 @@
 /*
  * Noticing that this VM is a clone.
  *
- * The kernel's notice of a VM fork comes from a worker, after the clone has
- * run for a while on its sibling's random state, and some kernels give none.
- * The hypervisor's generation id is new from the first instruction. So where
- * ACPI shows it, every request compares it with the last one seen, and the
- * notice is only one more reason to look.
+ * The kernel's notifier for VM forks runs in a worker, after the clone has run
+ * for a while on the same random state as its sibling, and some kernels have
+ * none. The hypervisor's generation id is new from the clone's first
+ * instruction. So where ACPI shows that id, every request compares it with the
+ * last one seen, and the notifier only prompts one more comparison.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/acpi.h>
 #include <linux/io.h>
 #include <linux/notifier.h>
+#include <linux/of.h>
+#include <linux/of_platform.h>
+#include <linux/platform_device.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 
@@ -22,6 +25,12 @@
 
 /* The hypervisor's memory; 8-byte aligned by its specification. */
 static u64 *live_id __ro_after_init;
+
+/* The generation id's device on either bus, or NULL. We hold a reference. */
+static struct device *acpi_device __ro_after_init;
+static struct device *platform_device __ro_after_init;
+
+static void (*on_fork)(void) __ro_after_init;
 
 /* Guards writes to the two below, and makes a fork's handling one step. */
 static DEFINE_SPINLOCK(fork_lock);
@@ -37,10 +46,10 @@ static bool id_changed(void)
 static void handle_fork(void)
 {
 	lockdep_assert_held(&fork_lock);
-	uuid7_turn_fork();
-	uuid7_snowflake_fork();
+	on_fork();
 	forks++;
-	pr_notice("VM fork: prefetched IDs and any Snowflake grant are void\n");
+	pr_notice(
+		"VM fork: prefetched IDs, writers and any Snowflake grant are void\n");
 }
 
 static void salt_with(const u64 id[ID_WORDS])
@@ -78,8 +87,8 @@ void uuid7_clone_check(void)
 	if (unlikely(id_changed()))
 		handle_new_id();
 	/*
-	 * Pairs with handle_new_id(): who sees the new id recorded also sees
-	 * the new salt and era.
+	 * Pairs with handle_new_id(): whoever sees the new id recorded also sees
+	 * the new salt, and all that on_fork() did.
 	 */
 	smp_rmb();
 }
@@ -99,10 +108,25 @@ static int fork_noticed(struct notifier_block *block, unsigned long action,
 
 static struct notifier_block fork_notifier = { .notifier_call = fork_noticed };
 
+static bool has_driver(const struct device *device)
+{
+	return device && READ_ONCE(device->driver);
+}
+
+/*
+ * Registering the notifier succeeds on any kernel and machine, but only the
+ * vmgenid driver ever calls it. That may be a module, and bind after we load.
+ * Older kernels bind it to the ACPI device, and newer ones to the platform's.
+ */
+static bool notifier_works(void)
+{
+	return IS_ENABLED(CONFIG_VMGENID) &&
+	       (has_driver(acpi_device) || has_driver(platform_device));
+}
+
 void uuid7_clone_info(struct uuid7_info *info)
 {
-	/* Without CONFIG_VMGENID, registering succeeds and does nothing. */
-	if (IS_ENABLED(CONFIG_VMGENID))
+	if (notifier_works())
 		info->clone_protection |= UUID7_CLONE_NOTIFIER;
 	if (live_id)
 		info->clone_protection |= UUID7_CLONE_GENERATION_ID;
@@ -113,8 +137,7 @@ void uuid7_clone_info(struct uuid7_info *info)
 
 #ifdef CONFIG_ACPI
 /* ADDR gives the id's physical address as two 32-bit halves, low first. */
-static acpi_status __init map_id(acpi_handle device, u32 level, void *context,
-				 void **result)
+static void __init map_id(acpi_handle device)
 {
 	struct acpi_buffer buffer = { ACPI_ALLOCATE_BUFFER };
 	const union acpi_object *addr, *half;
@@ -122,7 +145,7 @@ static acpi_status __init map_id(acpi_handle device, u32 level, void *context,
 
 	if (ACPI_FAILURE(acpi_evaluate_object_typed(
 		    device, "ADDR", NULL, &buffer, ACPI_TYPE_PACKAGE)))
-		return AE_OK;
+		return;
 	addr = buffer.pointer;
 	half = addr->package.elements;
 	if (addr->package.count == 2 && half[0].type == ACPI_TYPE_INTEGER &&
@@ -132,33 +155,59 @@ static acpi_status __init map_id(acpi_handle device, u32 level, void *context,
 			live_id = memremap(phys, sizeof(seen_id), MEMREMAP_WB);
 	}
 	ACPI_FREE(buffer.pointer);
-	return live_id ? AE_CTRL_TERMINATE : AE_OK;
 }
 
-static void __init find_id(void)
+static void __init find_acpi_device(void)
 {
-	if (!acpi_disabled)
-		acpi_get_devices("VM_GEN_COUNTER", map_id, NULL, NULL);
-	if (!acpi_disabled && !live_id)
-		acpi_get_devices("VMGENCTR", map_id, NULL, NULL);
+	struct acpi_device *found;
+
+	if (acpi_disabled)
+		return;
+	found = acpi_dev_get_first_match_dev("VM_GEN_COUNTER", NULL, -1) ?:
+			acpi_dev_get_first_match_dev("VMGENCTR", NULL, -1);
+	if (!found)
+		return;
+	acpi_device = &found->dev;
+	platform_device = get_device(acpi_get_first_physical_node(found));
+	map_id(found->handle);
 }
 #else
-static void __init find_id(void)
+static void __init find_acpi_device(void)
 {
 }
 #endif
 
-static void unmap_id(void)
+static void __init find_devicetree_device(void)
+{
+	struct device_node *node = of_find_compatible_node(NULL, NULL,
+							   "microsoft,vmgenid");
+	struct platform_device *found;
+
+	if (!node)
+		return;
+	found = of_find_device_by_node(node);
+	if (found)
+		platform_device = &found->dev;
+	of_node_put(node);
+}
+
+static void release_devices(void)
 {
 	if (live_id)
 		memunmap(live_id);
+	put_device(platform_device);
+	put_device(acpi_device);
 }
 
-int __init uuid7_clone_init(void)
+/* @handler runs once for each VM fork, under a spinlock. */
+int __init uuid7_clone_init(void (*handler)(void))
 {
 	int err;
 
-	find_id();
+	on_fork = handler;
+	find_acpi_device();
+	if (!acpi_device)
+		find_devicetree_device();
 	if (live_id) {
 		memcpy(seen_id, live_id, sizeof(seen_id));
 		/* The fork may have come just before the module was loaded. */
@@ -166,12 +215,12 @@ int __init uuid7_clone_init(void)
 	}
 	err = register_random_vmfork_notifier(&fork_notifier);
 	if (err)
-		unmap_id();
+		release_devices();
 	return err;
 }
 
 void uuid7_clone_exit(void)
 {
 	unregister_random_vmfork_notifier(&fork_notifier);
-	unmap_id();
+	release_devices();
 }

@@ -10,6 +10,7 @@
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/uio.h>
 
 #ifndef UUID7_HAS_HRTIMER_SETUP
@@ -50,6 +51,13 @@ struct chacha_state {
 #define chacha_init(state, key, iv) chacha_init((state)->x, key, iv)
 #define chacha20_crypt(state, dst, src, len) \
 	chacha20_crypt((state)->x, dst, src, len)
+#endif
+
+/* A kernel that cannot unload modules does not count their users. */
+#ifdef CONFIG_MODULE_UNLOAD
+#define uuid7_module_references() module_refcount(THIS_MODULE)
+#else
+#define uuid7_module_references() 0
 #endif
 
 /* An out-of-tree module cannot select the library. */

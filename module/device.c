@@ -1,36 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The three nodes and their files.
+ * The three devices and their files.
  *
- * A read that fits a record goes to the node's source without a lock. Shells
- * read a byte at a time, so a smaller read puts one record in the file's carry
- * and is served from there. A read that starts in the carry ends with it: a
- * reader that takes a line at a time is then never given part of an old ID.
+ * A read that fits a record goes to the device's source without a lock. Shells
+ * read a byte at a time, so a smaller read stores one record in the file, and
+ * it and the next reads are served from that partial record. A read stops at the
+ * end of the partial record, so that a caller who reads one line at a time never
+ * leaves the start of another ID behind to grow old.
  */
 #include <linux/compat.h>
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "internal.h"
 
-struct node {
+struct id_device {
 	struct miscdevice misc;
 	const struct uuid7_source *source;
 	u32 format;
 };
 
+/* /dev/uuid7 comes last: whoever waits for it finds the others too. */
+static struct id_device devices[] = {
+	{
+		.misc = { .name = "snowflake",
+			  .groups = uuid7_snowflake_groups },
+		.source = &uuid7_snowflake_source,
+		.format = UUID7_FORMAT_DECIMAL,
+	},
+	{
+		.misc = { .name = "ulid" },
+		.source = &uuid7_id_source,
+		.format = UUID7_FORMAT_ULID,
+	},
+	{
+		.misc = { .name = "uuid7", .groups = uuid7_id_groups },
+		.source = &uuid7_id_source,
+		.format = UUID7_FORMAT_TEXT,
+	},
+};
+
+/*
+ * Until the last device is registered the load can fail, and the kernel would
+ * then free the module under any open file. The misc core sets this_device under
+ * the lock that it also holds for an open, so unlike a flag of our own it is
+ * never late for a caller who has seen /dev/uuid7 appear.
+ */
+static bool load_succeeded(void)
+{
+	const struct miscdevice *last = &devices[ARRAY_SIZE(devices) - 1].misc;
+
+	return !IS_ERR_OR_NULL(READ_ONCE(last->this_device));
+}
+
 static int uuid7_open(struct inode *inode, struct file *filp)
 {
-	struct node *node = container_of(filp->private_data, struct node, misc);
-	struct uuid7_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
+	struct id_device *device = container_of(filp->private_data,
+						struct id_device, misc);
+	struct uuid7_file *file;
 
+	if (!load_succeeded())
+		return -ENODEV;
+	file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
 	if (!file)
 		return -ENOMEM;
-	file->source = node->source;
-	file->mode.format = node->format;
+	file->source = device->source;
+	file->mode.format = device->format;
 	/* Even in file order, IDs follow all those from before the open. */
-	atomic64_set(&file->last.value, uuid7_word_read(uuid7_newest));
-	uuid7_place_init(&file->place);
+	atomic64_set(&file->last.value, uuid7_turn_newest());
+	uuid7_snowflake_waiter_init(&file->waiter);
 	mutex_init(&file->lock);
 
 	filp->private_data = file;
@@ -44,21 +83,9 @@ static int uuid7_release(struct inode *inode, struct file *filp)
 	struct uuid7_file *file = filp->private_data;
 
 	if (file->source == &uuid7_snowflake_source)
-		uuid7_place_leave(&file->place);
+		uuid7_snowflake_waiter_leave(&file->waiter);
 	mutex_destroy(&file->lock);
 	kfree(file);
-	return 0;
-}
-
-int uuid7_device_set_mode(struct uuid7_file *file, u32 format, u32 flags)
-{
-	struct uuid7_mode mode = { .format = format, .flags = flags };
-
-	if (mutex_lock_interruptible(&file->lock))
-		return -ERESTARTSYS;
-	WRITE_ONCE(file->mode, mode);
-	WRITE_ONCE(file->carry_left, 0);
-	mutex_unlock(&file->lock);
 	return 0;
 }
 
@@ -72,10 +99,10 @@ static ssize_t read_records(struct uuid7_file *file, struct iov_iter *to,
 	return ret < 0 ? ret : room - iov_iter_count(to);
 }
 
-static int load_carry(struct uuid7_file *file, u32 flags)
+static int load_partial(struct uuid7_file *file, u32 flags)
 {
 	struct kvec vec = {
-		.iov_base = file->carry,
+		.iov_base = file->partial,
 		.iov_len = file->source->record_size(file->mode.format),
 	};
 	struct iov_iter iter;
@@ -86,22 +113,25 @@ static int load_carry(struct uuid7_file *file, u32 flags)
 	len = read_records(file, &iter, file->mode, flags);
 	if (len < 0)
 		return len;
-	file->carry_at = 0;
-	WRITE_ONCE(file->carry_left, len);
+	file->partial_at = 0;
+	WRITE_ONCE(file->partial_left, len);
 	return 0;
 }
 
-static ssize_t read_carry(struct uuid7_file *file, struct iov_iter *to,
-			  u32 flags)
+static ssize_t read_partial(struct uuid7_file *file, struct iov_iter *to,
+			    u32 flags)
 {
-	int err = file->carry_left ? 0 : load_carry(file, flags);
 	size_t len;
+	int err;
 
+	lockdep_assert_held(&file->lock);
+	err = file->partial_left ? 0 : load_partial(file, flags);
 	if (err)
 		return err;
-	len = copy_to_iter(file->carry + file->carry_at, file->carry_left, to);
-	file->carry_at += len;
-	WRITE_ONCE(file->carry_left, file->carry_left - len);
+	len = copy_to_iter(file->partial + file->partial_at, file->partial_left,
+			   to);
+	file->partial_at += len;
+	WRITE_ONCE(file->partial_left, file->partial_left - len);
 	return len ? (ssize_t)len : -EFAULT;
 }
 
@@ -117,7 +147,7 @@ static ssize_t uuid7_read_iter(struct kiocb *iocb, struct iov_iter *to)
 		return 0;
 	if (inline_only || (iocb->ki_filp->f_flags & O_NONBLOCK))
 		flags = UUID7_FILL_NOWAIT;
-	if (!READ_ONCE(file->carry_left) &&
+	if (!READ_ONCE(file->partial_left) &&
 	    iov_iter_count(to) >= file->source->record_size(mode.format))
 		return read_records(file, to, mode, flags);
 
@@ -127,7 +157,7 @@ static ssize_t uuid7_read_iter(struct kiocb *iocb, struct iov_iter *to)
 	} else if (mutex_lock_interruptible(&file->lock)) {
 		return -ERESTARTSYS;
 	}
-	ret = read_carry(file, to, flags);
+	ret = read_partial(file, to, flags);
 	mutex_unlock(&file->lock);
 	return ret;
 }
@@ -137,7 +167,7 @@ static __poll_t uuid7_poll(struct file *filp, poll_table *table)
 	struct uuid7_file *file = filp->private_data;
 	__poll_t events = file->source->poll(filp, table);
 
-	if (READ_ONCE(file->carry_left))
+	if (READ_ONCE(file->partial_left))
 		events |= EPOLLIN | EPOLLRDNORM;
 	return events;
 }
@@ -161,38 +191,29 @@ static const struct file_operations uuid7_fops = {
 	.compat_ioctl = compat_ptr_ioctl,
 };
 
-/* /dev/uuid7 comes last: whoever waits for it finds the others too. */
-static struct node nodes[] = {
-	{
-		.misc = { .name = "snowflake",
-			  .groups = uuid7_snowflake_groups },
-		.source = &uuid7_snowflake_source,
-		.format = UUID7_FORMAT_DECIMAL,
-	},
-	{
-		.misc = { .name = "ulid" },
-		.source = &uuid7_id_source,
-		.format = UUID7_FORMAT_ULID,
-	},
-	{
-		.misc = { .name = "uuid7", .groups = uuid7_id_groups },
-		.source = &uuid7_id_source,
-		.format = UUID7_FORMAT_TEXT,
-	},
-};
-
-static void remove_nodes(size_t count)
+static void remove_devices(size_t count)
 {
 	while (count--)
-		misc_deregister(&nodes[count].misc);
+		misc_deregister(&devices[count].misc);
+}
+
+/*
+ * An open that we refused still holds the module, and reads uuid7_fops as it
+ * lets go. The kernel does not wait for that after a failed load.
+ */
+static void __init wait_for_refused_opens(int references)
+{
+	while (uuid7_module_references() > references)
+		msleep(20);
 }
 
 int __init uuid7_device_init(void)
 {
+	int references = uuid7_module_references();
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(nodes); i++) {
-		struct miscdevice *misc = &nodes[i].misc;
+	for (i = 0; i < ARRAY_SIZE(devices); i++) {
+		struct miscdevice *misc = &devices[i].misc;
 		int err;
 
 		misc->minor = MISC_DYNAMIC_MINOR;
@@ -200,7 +221,8 @@ int __init uuid7_device_init(void)
 		misc->mode = 0444;
 		err = misc_register(misc);
 		if (err) {
-			remove_nodes(i);
+			remove_devices(i);
+			wait_for_refused_opens(references);
 			return err;
 		}
 	}
@@ -209,5 +231,5 @@ int __init uuid7_device_init(void)
 
 void uuid7_device_exit(void)
 {
-	remove_nodes(ARRAY_SIZE(nodes));
+	remove_devices(ARRAY_SIZE(devices));
 }

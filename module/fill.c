@@ -35,31 +35,6 @@ struct sink {
 	u32 size;
 };
 
-/*
- * Copies records of @size bytes, and returns how many. A fault takes back the
- * one that it cuts. Some architectures, arm64 among them, give up a little
- * before the bad page, so the last few are tried again one at a time.
- */
-size_t uuid7_copy_records(struct iov_iter *to, const void *records, size_t len,
-			  size_t size)
-{
-	size_t done = 0, step = len;
-
-	while (done < len) {
-		size_t copied = copy_to_iter(records + done, step, to);
-
-		done += copied;
-		if (likely(copied == step))
-			continue;
-		iov_iter_revert(to, copied % size);
-		done -= copied % size;
-		if (step == size)
-			break;
-		step = size;
-	}
-	return done / size;
-}
-
 static __always_inline bool put_user_word(u8 *to, u64 word)
 {
 	unsafe_put_user((__force u64)cpu_to_le64(word),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the module's files offer each other. */
+/* What the module's files offer each other. Each calls only those below it. */
 #ifndef UUID7_INTERNAL_H
 #define UUID7_INTERNAL_H
 
@@ -13,11 +13,11 @@
 #include "compat.h"
 #include "core/encode.h"
 #include "core/queue.h"
-#include "core/reserve.h"
+#include "core/window.h"
 
-/* A caller in line for Snowflakes. @waiter is guarded by the Snowflake lock. */
-struct uuid7_place {
-	struct uuid7_waiter waiter;
+/* A caller that waits for Snowflakes. The Snowflake lock guards @entry. */
+struct uuid7_snowflake_waiter {
+	struct uuid7_waiter entry;
 	wait_queue_head_t wait;
 };
 
@@ -30,14 +30,15 @@ struct uuid7_mode {
 struct uuid7_file {
 	const struct uuid7_source *source;
 	struct uuid7_word last; /* the newest turn used in file order */
-	struct uuid7_place place; /* for polls and requests that do not wait */
+	/* Stands in the queue for polls, and for requests that do not wait. */
+	struct uuid7_snowflake_waiter waiter;
 
-	/* Guards the rest; @mode and @carry_left are also read without it. */
+	/* Guards the rest; @mode and @partial_left are also read without it. */
 	struct mutex lock;
 	struct uuid7_mode mode;
-	u8 carry_at;
-	u8 carry_left;
-	u8 carry[UUID7_SIZE_TEXT];
+	u8 partial_at;
+	u8 partial_left;
+	u8 partial[UUID7_SIZE_TEXT]; /* a record that is being read in parts */
 };
 
 /**
@@ -46,7 +47,7 @@ struct uuid7_file {
  * @record_size: the largest record of a format, or 0 for a format it lacks
  * @fill: writes at most as many records as fit, which is at least one; returns
  *	their number, or an error if there were none
- * @poll: the file operation, for an empty carry
+ * @poll: the file operation, for a file with no partial record
  * @mmap: the file operation, or NULL
  */
 struct uuid7_source {
@@ -61,28 +62,58 @@ struct uuid7_source {
 /* device.c */
 int uuid7_device_init(void);
 void uuid7_device_exit(void);
-int uuid7_device_set_mode(struct uuid7_file *file, u32 format, u32 flags);
 
 /* ioctl.c */
 long uuid7_ioctl(struct file *filp, unsigned int cmd, unsigned long arg);
 
 /* fill.c */
 extern const struct uuid7_source uuid7_id_source;
-size_t uuid7_copy_records(struct iov_iter *to, const void *records, size_t len,
-			  size_t size);
+
+/* window.c */
+int uuid7_window_ioctl(struct uuid7_writer __user *argp);
+
+/* snowflake.c */
+extern const struct uuid7_source uuid7_snowflake_source;
+int uuid7_snowflake_init(int node);
+void uuid7_snowflake_exit(void);
+void uuid7_snowflake_waiter_init(struct uuid7_snowflake_waiter *waiter);
+void uuid7_snowflake_waiter_leave(struct uuid7_snowflake_waiter *waiter);
+int uuid7_snowflake_grant(const struct uuid7_grant *grant);
+void uuid7_snowflake_fork(void);
+void uuid7_snowflake_info(struct uuid7_info *info);
+
+/* sysfs.c */
+extern const struct attribute_group *uuid7_id_groups[];
+extern const struct attribute_group *uuid7_snowflake_groups[];
 
 /* turn.c */
 struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 				    u32 flags, u32 random);
+int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer);
 int uuid7_turn_set_floor(const u8 id[16]);
 void uuid7_turn_reset(void);
 void uuid7_turn_fork(void);
+u64 uuid7_turn_newest(void);
 void uuid7_turn_last_id(u8 id[16]);
 u64 uuid7_turn_lead(void);
 
+/* clock.c */
+int uuid7_clock_init(bool windows);
+void uuid7_clock_exit(void);
+u64 uuid7_clock_boot_ns(void);
+u64 uuid7_clock_offset_ns(void);
+int uuid7_clock_flags(void);
+u32 uuid7_clock_window_state(void);
+
+/* clone.c */
+int uuid7_clone_init(void (*handler)(void));
+void uuid7_clone_exit(void);
+void uuid7_clone_check(void);
+void uuid7_clone_info(struct uuid7_info *info);
+
 /* page.c */
 extern unsigned int uuid7_hold_us;
-extern struct uuid7_word *uuid7_newest;
+extern struct uuid7_windows uuid7_windows;
 int uuid7_page_init(unsigned int hold_us);
 void uuid7_page_exit(void);
 void uuid7_page_arm(void);
@@ -98,26 +129,15 @@ __poll_t uuid7_random_poll(struct file *filp, poll_table *table);
 void uuid7_random_salt(u64 value);
 u64 uuid7_random_u64(void);
 void uuid7_random_words(u64 *words, size_t count);
+void uuid7_random_key(u8 key[CHACHA_KEY_SIZE]);
 void uuid7_keystream_init(struct chacha_state *state);
 void uuid7_keystream(struct chacha_state *state, u8 *to, size_t len);
 
-/* clone.c */
-int uuid7_clone_init(void);
-void uuid7_clone_exit(void);
-void uuid7_clone_check(void);
-void uuid7_clone_info(struct uuid7_info *info);
+/* copy.c */
+size_t uuid7_copy_records(struct iov_iter *to, const void *records, size_t len,
+			  size_t size);
 
-/* snowflake.c */
-extern const struct uuid7_source uuid7_snowflake_source;
-int uuid7_snowflake_init(int node);
-void uuid7_snowflake_exit(void);
-void uuid7_place_init(struct uuid7_place *place);
-void uuid7_place_leave(struct uuid7_place *place);
-int uuid7_snowflake_grant(const struct uuid7_grant *grant);
-void uuid7_snowflake_fork(void);
-void uuid7_snowflake_info(struct uuid7_info *info);
-
-/* sysfs.c */
+/* Counters, which any file adds to and sysfs.c shows. */
 enum uuid7_counter {
 	UUID7_COUNT_IDS,
 	UUID7_COUNT_REQUESTS,
@@ -135,8 +155,6 @@ enum uuid7_counter {
 };
 
 DECLARE_PER_CPU(u64, uuid7_counters[UUID7_COUNTERS]);
-extern const struct attribute_group *uuid7_id_groups[];
-extern const struct attribute_group *uuid7_snowflake_groups[];
 
 static inline void uuid7_count(enum uuid7_counter counter, u64 amount)
 {

@@ -11,6 +11,8 @@ static_assert(sizeof(struct uuid7_floor_args) == 16);
 static_assert(sizeof(struct uuid7_layout) == 16);
 static_assert(sizeof(struct uuid7_grant) == 56);
 static_assert(sizeof(struct uuid7_info) == 160);
+static_assert(sizeof(struct uuid7_window) == 40);
+static_assert(sizeof(struct uuid7_writer) == 72);
 
 /* Returns the size of a record, or a negative errno. */
 static int check_mode(const struct uuid7_source *source, u32 format, u32 flags)
@@ -59,6 +61,7 @@ static long ioctl_set_mode(struct file *filp, const void __user *argp)
 {
 	struct uuid7_file *file = filp->private_data;
 	struct uuid7_mode_args args;
+	struct uuid7_mode mode;
 	int ret;
 
 	if (copy_from_user(&args, argp, sizeof(args)))
@@ -66,12 +69,35 @@ static long ioctl_set_mode(struct file *filp, const void __user *argp)
 	ret = check_mode(file->source, args.format, args.flags);
 	if (ret < 0)
 		return ret;
-	return uuid7_device_set_mode(file, args.format, args.flags);
+	mode = (struct uuid7_mode){ .format = args.format,
+				    .flags = args.flags };
+
+	if (mutex_lock_interruptible(&file->lock))
+		return -ERESTARTSYS;
+	WRITE_ONCE(file->mode, mode);
+	WRITE_ONCE(file->partial_left, 0);
+	mutex_unlock(&file->lock);
+	return 0;
+}
+
+static long ioctl_window(struct file *filp, void __user *argp)
+{
+	struct uuid7_file *file = filp->private_data;
+
+	if (!(filp->f_mode & FMODE_READ))
+		return -EBADF;
+	if (file->source != &uuid7_id_source)
+		return -EINVAL;
+	return uuid7_window_ioctl(argp);
 }
 
 static long ioctl_info(void __user *argp)
 {
-	struct uuid7_info info = { .hold_us = uuid7_hold_us };
+	struct uuid7_info info = {
+		.features = UUID7_FEATURE_WINDOW,
+		.hold_us = uuid7_hold_us,
+		.window_state = uuid7_clock_window_state(),
+	};
 
 	if (uuid7_hold_us)
 		info.features |= UUID7_FEATURE_PREFETCH;
@@ -80,7 +106,7 @@ static long ioctl_info(void __user *argp)
 	info.lead_ns = uuid7_turn_lead();
 	uuid7_turn_last_id(info.last_id);
 	uuid7_clone_check();
-	/* In this order, a fork's new nonce never comes without its count. */
+	/* In this order, a caller that sees a fork's nonce sees it counted. */
 	uuid7_snowflake_info(&info);
 	uuid7_clone_info(&info);
 	return copy_to_user(argp, &info, sizeof(info)) ? -EFAULT : 0;
@@ -130,6 +156,8 @@ long uuid7_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
 		return ioctl_set_mode(filp, argp);
 	case UUID7_IOC_INFO:
 		return ioctl_info(argp);
+	case UUID7_IOC_WINDOW:
+		return ioctl_window(filp, argp);
 	case UUID7_IOC_SET_FLOOR:
 		return check_admin(filp) ?: ioctl_set_floor(argp);
 	case UUID7_IOC_RESET:

@@ -2,7 +2,8 @@
 /*
  * Monotonic UUIDv7, ULID and Snowflake IDs: parameters, loading and unloading.
  *
- * The nodes appear last, so no ID is issued before the floor is in place.
+ * The devices appear last, so no ID is issued before the floor is in place, and
+ * no earlier step can fail while a file is open.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -32,7 +33,13 @@ static int hold_us = 250;
 module_param(hold_us, decimal, 0444);
 MODULE_PARM_DESC(
 	hold_us,
-	"Life of a prefetched ID in microseconds: 50 to 1000000, or 0 for no prefetch (default 250)");
+	"Life of a prefetched ID, and length of a window, in microseconds: 50 to 1000000, or 0 for neither (default 250)");
+
+static bool windows = true;
+module_param(windows, bool, 0444);
+MODULE_PARM_DESC(
+	windows,
+	"Let processes make IDs from the clock, if it is fit for that (default on)");
 
 static char *floor_id;
 module_param_named(floor, floor_id, charp, 0444);
@@ -58,6 +65,12 @@ static int __init apply_floor(void)
 	return err;
 }
 
+static void vm_forked(void)
+{
+	uuid7_turn_fork();
+	uuid7_snowflake_fork();
+}
+
 static int __init uuid7_init(void)
 {
 	int err;
@@ -79,14 +92,19 @@ static int __init uuid7_init(void)
 	err = uuid7_snowflake_init(snowflake_node);
 	if (err)
 		goto out_random;
-	err = uuid7_clone_init();
+	err = uuid7_clone_init(vm_forked);
 	if (err)
 		goto out_snowflake;
-	err = uuid7_device_init();
+	err = uuid7_clock_init(windows && hold_us);
 	if (err)
 		goto out_clone;
+	err = uuid7_device_init();
+	if (err)
+		goto out_clock;
 	return 0;
 
+out_clock:
+	uuid7_clock_exit();
 out_clone:
 	uuid7_clone_exit();
 out_snowflake:
@@ -101,6 +119,7 @@ out_page:
 static void __exit uuid7_exit(void)
 {
 	uuid7_device_exit();
+	uuid7_clock_exit();
 	uuid7_clone_exit();
 	uuid7_snowflake_exit();
 	uuid7_random_exit();

@@ -1,27 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The status page, which tells a process by two loads whether the IDs it
- * prefetched are still the newest and still fresh, and the timer that ages
- * them. The timer runs once, hold_us after a prefetch that found it idle, so a
- * host that prefetches nothing runs none.
+ * The status page, and the timer that ages prefetched IDs.
+ *
+ * The page tells a process by two loads whether the IDs that it prefetched are
+ * still the newest and still fresh, and it shows the window. The timer fires
+ * once, hold_us after a prefetch that found it idle, so it never runs on a host
+ * that prefetches nothing.
  */
 #include <linux/bitops.h>
 #include <linux/gfp.h>
 
 #include "internal.h"
 
-/* The words lie apart because @turn moves far more often than @generation. */
+/* The parts change at very different rates, so each has its own cache lines. */
 struct status_page {
 	struct uuid7_word turn;
 	u64 reserved[15];
 	atomic64_t generation;
+	u64 unused[15];
+	struct uuid7_window window;
 };
 
 static_assert(offsetof(struct status_page, generation) ==
 	      offsetof(struct uuid7_status_page, generation));
+static_assert(offsetof(struct status_page, window) == UUID7_WINDOW_OFFSET);
 
 unsigned int uuid7_hold_us __ro_after_init;
-struct uuid7_word *uuid7_newest __ro_after_init;
+struct uuid7_windows uuid7_windows ____cacheline_aligned_in_smp;
 
 static struct status_page *status __ro_after_init;
 static struct hrtimer hold_timer;
@@ -44,7 +49,7 @@ static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* Sees to it that the generation moves within hold_us. */
+/* Makes sure that the generation moves within hold_us. */
 void uuid7_page_arm(void)
 {
 	/*
@@ -55,7 +60,7 @@ void uuid7_page_arm(void)
 	smp_mb();
 	if (test_bit(0, &armed))
 		return;
-	/* Others rely on the bit at once, so the timer must follow at once. */
+	/* Other callers trust the bit, so preemption must not delay the timer. */
 	preempt_disable();
 	if (!test_and_set_bit(0, &armed))
 		hrtimer_start(&hold_timer, (u64)uuid7_hold_us * NSEC_PER_USEC,
@@ -94,7 +99,9 @@ int __init uuid7_page_init(unsigned int hold_us)
 	status = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!status)
 		return -ENOMEM;
-	uuid7_newest = &status->turn;
+	uuid7_windows.newest = &status->turn;
+	uuid7_windows.page = &status->window;
+	uuid7_windows.hold_ns = (u64)hold_us * NSEC_PER_USEC;
 	uuid7_hold_us = hold_us;
 	/* The boot clock counts through a suspend, which must age a batch. */
 	hrtimer_setup(&hold_timer, hold_expired, CLOCK_BOOTTIME,

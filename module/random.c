@@ -50,6 +50,17 @@ void uuid7_random_words(u64 *words, size_t count)
 	}
 }
 
+/* A key for a caller's own ChaCha20. */
+void uuid7_random_key(u8 key[CHACHA_KEY_SIZE])
+{
+	u64 words[CHACHA_KEY_SIZE / sizeof(u64)];
+
+	get_random_bytes(words, sizeof(words));
+	words[0] ^= READ_ONCE(salt);
+	memcpy(key, words, sizeof(words));
+	memzero_explicit(words, sizeof(words));
+}
+
 static void keystream_start(struct chacha_state *state, const u32 *key,
 			    u64 nonce)
 {
@@ -114,7 +125,7 @@ int uuid7_random_wait(bool nowait)
 	return nowait ? -EAGAIN : wait_for_random_bytes();
 }
 
-/* The CSPRNG tells modules nothing when it is seeded, so look until it is. */
+/* Modules get no notice when the CSPRNG is seeded, so poll until it is. */
 static void check_seed(struct work_struct *work)
 {
 	if (rng_is_initialized())

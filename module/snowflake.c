@@ -2,7 +2,7 @@
 /*
  * /dev/snowflake: core/snowflake.h and core/queue.h under one lock, with the
  * clocks, the sleeping and the timer that they leave to their host. The timer
- * runs only while somebody is in line.
+ * runs only while the queue has a waiter.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -13,14 +13,6 @@
 #include "internal.h"
 
 #define BOUNCE_IDS 24
-
-static const struct uuid7_layout twitter = {
-	.epoch_ms = 1288834974657ULL,
-	.unit_ms = 1,
-	.time_bits = 41,
-	.node_bits = 10,
-	.sequence_bits = 12,
-};
 
 static struct refusal {
 	int err;
@@ -41,13 +33,13 @@ static struct refusal {
 };
 
 /*
- * Guards the three below and every place in the line. The timer takes it in a
- * softirq, since waking a long line is too much work for a hard interrupt.
+ * Guards the three below and every waiter's entry. The timer takes it in a
+ * softirq, since waking a long queue is too much work for a hard interrupt.
  */
 static DEFINE_SPINLOCK(flake_lock);
 static struct uuid7_flake flake;
 static struct uuid7_queue queue;
-static struct hrtimer line_timer;
+static struct hrtimer queue_timer;
 
 /* Counts and logs @err if it is a refusal of a @what, and returns it. */
 static int note_refusal(const char *what, int err)
@@ -85,15 +77,17 @@ static void lock_flake(struct uuid7_clock *clock) __acquires(&flake_lock)
 static void unlock_flake(const struct uuid7_clock *clock)
 	__releases(&flake_lock)
 {
-	u64 wait_ns = uuid7_queue_wait_ns(&queue, &flake, clock);
+	u64 wait_ns;
 
-	if (wait_ns && !hrtimer_is_queued(&line_timer))
-		hrtimer_start(&line_timer, clock->boot_ns + wait_ns,
+	lockdep_assert_held(&flake_lock);
+	wait_ns = uuid7_queue_wait_ns(&queue, &flake, clock);
+	if (wait_ns && !hrtimer_is_queued(&queue_timer))
+		hrtimer_start(&queue_timer, clock->boot_ns + wait_ns,
 			      HRTIMER_MODE_ABS_SOFT);
 	spin_unlock_bh(&flake_lock);
 }
 
-static void serve_line(const struct uuid7_clock *clock)
+static void serve_queue(const struct uuid7_clock *clock)
 {
 	struct uuid7_unit unit;
 
@@ -101,45 +95,47 @@ static void serve_line(const struct uuid7_clock *clock)
 	uuid7_queue_serve(&queue, &flake, clock, &unit);
 }
 
-static enum hrtimer_restart line_timer_fired(struct hrtimer *timer)
+static enum hrtimer_restart queue_timer_fired(struct hrtimer *timer)
 {
 	struct uuid7_clock clock;
 
 	lock_flake(&clock);
-	serve_line(&clock);
+	serve_queue(&clock);
 	unlock_flake(&clock);
 	return HRTIMER_NORESTART;
 }
 
-/* A place on a stack is safe to touch: its owner leaves under the lock. */
-static void wake_place(struct uuid7_waiter *waiter)
+/* A waiter on a stack is safe to touch, since it leaves under the lock. */
+static void wake_waiter(struct uuid7_waiter *entry)
 {
+	struct uuid7_snowflake_waiter *waiter =
+		container_of(entry, struct uuid7_snowflake_waiter, entry);
+
 	lockdep_assert_held(&flake_lock);
-	wake_up_interruptible_all(
-		&container_of(waiter, struct uuid7_place, waiter)->wait);
+	wake_up_interruptible_all(&waiter->wait);
 }
 
-void uuid7_place_init(struct uuid7_place *place)
+void uuid7_snowflake_waiter_init(struct uuid7_snowflake_waiter *waiter)
 {
-	place->waiter = (struct uuid7_waiter){ .want = 1 };
-	init_waitqueue_head(&place->wait);
+	waiter->entry = (struct uuid7_waiter){ .want = 1 };
+	init_waitqueue_head(&waiter->wait);
 }
 
-void uuid7_place_leave(struct uuid7_place *place)
+void uuid7_snowflake_waiter_leave(struct uuid7_snowflake_waiter *waiter)
 {
 	struct uuid7_clock clock;
 
 	lock_flake(&clock);
-	uuid7_queue_leave(&queue, &place->waiter);
-	serve_line(&clock);
+	uuid7_queue_leave(&queue, &waiter->entry);
+	serve_queue(&clock);
 	unlock_flake(&clock);
 }
 
-static int try_take(struct uuid7_file *file, struct uuid7_place *place,
+/* @entry is a blocking caller's own, or else the file's. */
+static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
 		    u32 want, struct uuid7_flake_run *run)
 {
-	struct uuid7_waiter *waiter = &place->waiter;
-	struct uuid7_waiter *polled = &file->place.waiter;
+	struct uuid7_waiter *polled = &file->waiter.entry;
 	u8 random = get_random_u8();
 	struct uuid7_clock clock;
 	int err;
@@ -147,13 +143,15 @@ static int try_take(struct uuid7_file *file, struct uuid7_place *place,
 	uuid7_clone_check();
 	lock_flake(&clock);
 	/* A blocking read after a poll gets the share that the poll won. */
-	if (polled->share && !waiter->share && !waiter->next) {
-		swap(waiter->share, polled->share);
+	if (polled->share && !entry->share && !entry->next) {
+		swap(entry->share, polled->share);
 		uuid7_queue_leave(&queue, polled);
 	}
-	waiter->want = want;
-	polled->want = want;
-	err = uuid7_queue_take(&queue, &flake, &clock, waiter, random, run);
+	entry->want = want;
+	err = uuid7_queue_take(&queue, &flake, &clock, entry, random, run);
+	/* The next poll asks for as many. One that is queued has asked already. */
+	if (!polled->next)
+		polled->want = want;
 	unlock_flake(&clock);
 	return err;
 }
@@ -161,22 +159,22 @@ static int try_take(struct uuid7_file *file, struct uuid7_place *place,
 static int take_or_sleep(struct uuid7_file *file, u32 want,
 			 struct uuid7_flake_run *run)
 {
-	DEFINE_WAIT_FUNC(entry, woken_wake_function);
-	struct uuid7_place place;
+	DEFINE_WAIT_FUNC(wait, woken_wake_function);
+	struct uuid7_snowflake_waiter waiter;
 	int err;
 
-	uuid7_place_init(&place);
-	add_wait_queue(&place.wait, &entry);
-	while ((err = try_take(file, &place, want, run)) == -EAGAIN) {
+	uuid7_snowflake_waiter_init(&waiter);
+	add_wait_queue(&waiter.wait, &wait);
+	while ((err = try_take(file, &waiter.entry, want, run)) == -EAGAIN) {
 		if (signal_pending(current)) {
-			uuid7_place_leave(&place);
+			uuid7_snowflake_waiter_leave(&waiter);
 			err = -ERESTARTSYS;
 			break;
 		}
 		uuid7_count(UUID7_COUNT_WAITS, 1);
-		wait_woken(&entry, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+		wait_woken(&wait, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
 	}
-	remove_wait_queue(&place.wait, &entry);
+	remove_wait_queue(&waiter.wait, &wait);
 	return err;
 }
 
@@ -226,7 +224,7 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		return -EINVAL;
 	want = (u32)iov_iter_count(to) / size;
 	if (flags & UUID7_FILL_NOWAIT)
-		err = try_take(file, &file->place, want, &run);
+		err = try_take(file, &file->waiter.entry, want, &run);
 	else
 		err = take_or_sleep(file, want, &run);
 	if (err)
@@ -242,19 +240,19 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 	return done ? (ssize_t)done : -EFAULT;
 }
 
-/* A poll that finds nothing takes a place in line, for as many as last time. */
+/* A poll that finds nothing joins the queue, for as many IDs as last time. */
 static __poll_t poll(struct file *filp, poll_table *table)
 {
 	struct uuid7_file *file = filp->private_data;
-	struct uuid7_waiter *waiter = &file->place.waiter;
+	struct uuid7_waiter *entry = &file->waiter.entry;
 	struct uuid7_clock clock;
 	struct uuid7_unit unit;
 	int count;
 
-	poll_wait(filp, &file->place.wait, table);
+	poll_wait(filp, &file->waiter.wait, table);
 	uuid7_clone_check();
 	lock_flake(&clock);
-	count = uuid7_queue_ask(&queue, &flake, &clock, waiter, &unit);
+	count = uuid7_queue_ask(&queue, &flake, &clock, entry, &unit);
 	unlock_flake(&clock);
 	if (count < 0)
 		return EPOLLIN | EPOLLRDNORM | EPOLLERR;
@@ -277,8 +275,8 @@ int uuid7_snowflake_grant(const struct uuid7_grant *grant)
 	lock_flake(&clock);
 	err = uuid7_flake_grant(&flake, grant, &clock);
 	/* The timer may be set for a longer unit; unlocking sets it again. */
-	hrtimer_try_to_cancel(&line_timer);
-	serve_line(&clock);
+	hrtimer_try_to_cancel(&queue_timer);
+	serve_queue(&clock);
 	unlock_flake(&clock);
 	return note_refusal("grant", err);
 }
@@ -290,7 +288,7 @@ void uuid7_snowflake_fork(void)
 
 	lock_flake(&clock);
 	uuid7_flake_void(&flake, nonce);
-	serve_line(&clock);
+	serve_queue(&clock);
 	unlock_flake(&clock);
 }
 
@@ -310,7 +308,7 @@ void uuid7_snowflake_info(struct uuid7_info *info)
 static int __init grant_at_load(int node, const struct uuid7_clock *clock)
 {
 	struct uuid7_grant grant = {
-		.layout = twitter,
+		.layout = UUID7_LAYOUT_TWITTER,
 		.node = node,
 		.until_ms = UUID7_GRANT_NO_END,
 		.nonce = flake.grant.nonce,
@@ -319,7 +317,7 @@ static int __init grant_at_load(int node, const struct uuid7_clock *clock)
 
 	if (err)
 		pr_err("snowflake_node must be 0 to %u\n",
-		       (1U << twitter.node_bits) - 1);
+		       (1U << grant.layout.node_bits) - 1);
 	else
 		uuid7_flake_install(&flake, &grant, clock);
 	return err;
@@ -330,14 +328,14 @@ int __init uuid7_snowflake_init(int node)
 	struct uuid7_clock clock;
 	struct refusal *r;
 
-	/* One line a minute, and none to say that others were left out. */
+	/* Log each kind once a minute, with no "callbacks suppressed" line. */
 	for (r = refusals; r < refusals + ARRAY_SIZE(refusals); r++) {
 		ratelimit_state_init(&r->limit, 60 * HZ, 1);
 		ratelimit_set_flags(&r->limit, RATELIMIT_MSG_ON_RELEASE);
 	}
-	hrtimer_setup(&line_timer, line_timer_fired, CLOCK_BOOTTIME,
+	hrtimer_setup(&queue_timer, queue_timer_fired, CLOCK_BOOTTIME,
 		      HRTIMER_MODE_ABS_SOFT);
-	uuid7_queue_init(&queue, wake_place);
+	uuid7_queue_init(&queue, wake_waiter);
 	read_clock(&clock);
 	uuid7_flake_init(&flake, uuid7_random_u64(), &clock);
 	return node == -1 ? 0 : grant_at_load(node, &clock);
@@ -345,5 +343,5 @@ int __init uuid7_snowflake_init(int node)
 
 void uuid7_snowflake_exit(void)
 {
-	hrtimer_cancel(&line_timer);
+	hrtimer_cancel(&queue_timer);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Counters since the module was loaded, one a file. They tell how busy other
- * users are, so only root reads them.
+ * Counters since the module was loaded, each in a file of its own. They tell
+ * how busy other users are, so only root may read them.
  */
 #include <linux/device.h>
 #include <linux/sysfs.h>
@@ -37,7 +37,21 @@ static ssize_t last_id_show(struct device *dev, struct device_attribute *attr,
 	return sysfs_emit(buf, "%pUb\n", id);
 }
 
+static ssize_t windows_show(struct device *dev, struct device_attribute *attr,
+			    char *buf)
+{
+	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_windows.opened));
+}
+
+static ssize_t writers_show(struct device *dev, struct device_attribute *attr,
+			    char *buf)
+{
+	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_windows.writers));
+}
+
 static DEVICE_ATTR_ADMIN_RO(last_id);
+static DEVICE_ATTR_ADMIN_RO(windows);
+static DEVICE_ATTR_ADMIN_RO(writers);
 
 /* A literal at file scope has static storage, as sysfs and lockdep need. */
 #define COUNTER(name, counter)                                                \
@@ -47,6 +61,8 @@ static DEVICE_ATTR_ADMIN_RO(last_id);
 
 static struct attribute *id_attrs[] = {
 	&dev_attr_last_id.attr,
+	&dev_attr_windows.attr,
+	&dev_attr_writers.attr,
 	COUNTER(ids, UUID7_COUNT_IDS),
 	COUNTER(requests, UUID7_COUNT_REQUESTS),
 	COUNTER(turns, UUID7_COUNT_TURNS),

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The sequence of 128-bit IDs: core/reserve.h, with a lane for each CPU.
+ * The sequence of 128-bit IDs: core/reserve.h with a cursor for each CPU, and
+ * core/window.h with the kernel's clock and a lock.
  *
- * A floor, a reset or a VM fork sets the shared word, then starts a new era,
- * which voids the turn of every lane, then ends the prefetched batches. A lane
- * exists for every possible CPU and is checked on each use, so CPU hotplug
- * needs no callback.
+ * A floor, a reset or a VM fork closes the window and sets the shared word.
+ * Then it moves the cursor generation, which makes every CPU drop its turn, and
+ * last it ends the prefetched batches. Every possible CPU has a cursor, whose
+ * generation is checked on each use, so CPU hotplug does not concern them.
  *
- * A reset can leave a file's last turn ahead of the shared word. No lane then
- * serves that file, which takes a new turn for each request and stays in order.
+ * A reset can leave a file's last turn ahead of the shared word. No cursor can
+ * then serve that file, which takes a new turn for each request in file order.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -18,21 +19,42 @@
 
 #include "internal.h"
 
-#define TURNS_PER_STEP	 BIT_ULL(UUID7_TIEBREAK_BITS)
-#define TURNS_PER_SECOND ((u64)MSEC_PER_SEC << UUID7_TURN_MS_SHIFT)
+#define TURNS_PER_MS	 BIT_ULL(UUID7_TURN_MS_SHIFT)
+#define TURNS_PER_SECOND (MSEC_PER_SEC * TURNS_PER_MS)
 
-struct cpu_lane {
+struct cpu_cursor {
 	local_lock_t lock; /* guards the rest */
-	struct uuid7_lane lane;
-	int era;
+	struct uuid7_cursor cursor;
+	int generation;
 };
 
-static DEFINE_PER_CPU(struct cpu_lane, lanes) = {
+static DEFINE_PER_CPU(struct cpu_cursor, cursors) = {
 	.lock = INIT_LOCAL_LOCK(lock),
 };
 
-static atomic_t era __read_mostly;
+static atomic_t cursor_generation __read_mostly;
 static int lead_logged __read_mostly;
+
+/* Guards uuid7_windows. It nests inside a cursor's lock. */
+static __cacheline_aligned_in_smp DEFINE_SPINLOCK(window_lock);
+
+static void lock_windows(void) __acquires(&window_lock)
+{
+	spin_lock(&window_lock);
+}
+
+static void unlock_windows(void) __releases(&window_lock)
+{
+	spin_unlock(&window_lock);
+}
+
+static const struct uuid7_host host = {
+	.boot_ns = uuid7_clock_boot_ns,
+	.offset_ns = uuid7_clock_offset_ns,
+	.clock_flags = uuid7_clock_flags,
+	.lock = lock_windows,
+	.unlock = unlock_windows,
+};
 
 static u64 turn_now(void)
 {
@@ -46,7 +68,7 @@ static u64 turn_now(void)
 static void note_lead(u64 turn, u64 now)
 {
 	if (unlikely(READ_ONCE(lead_logged))) {
-		if (turn >= now && turn < now + TURNS_PER_STEP)
+		if (turn >= now && turn < now + TURNS_PER_MS)
 			WRITE_ONCE(lead_logged, 0);
 	} else if (unlikely(turn > now + TURNS_PER_SECOND)) {
 		/* @now is stale if this task was preempted since reading it. */
@@ -58,14 +80,14 @@ static void note_lead(u64 turn, u64 now)
 	}
 }
 
-/* The caller draws @random, as that takes a lock of its own. */
+/* The caller draws @random, because the generator takes a lock of its own. */
 struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 				    u32 flags, u32 random)
 {
 	struct uuid7_request req = { .count = count, .random = random };
 	struct uuid7_run run;
-	struct cpu_lane *cpu;
-	int current_era;
+	struct cpu_cursor *cpu;
+	int generation;
 	u64 old_turn;
 
 	if (flags & UUID7_FILL_FILE_ORDER) {
@@ -75,31 +97,37 @@ struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 		req.private = flags & UUID7_FILL_PREFETCH;
 	}
 
-	local_lock(&lanes.lock);
-	cpu = this_cpu_ptr(&lanes);
+	local_lock(&cursors.lock);
+	cpu = this_cpu_ptr(&cursors);
 	/*
-	 * Pairs with new_era(). A lane stamped with the new era takes its
-	 * turn from the new value of the shared word.
+	 * Pairs with drop_turns(). A cursor stamped with the new generation
+	 * takes its turn from the new value of the shared word.
 	 */
-	current_era = atomic_read_acquire(&era);
-	if (unlikely(cpu->era != current_era)) {
-		cpu->era = current_era;
-		cpu->lane.left = 0;
+	generation = atomic_read_acquire(&cursor_generation);
+	if (unlikely(cpu->generation != generation)) {
+		cpu->generation = generation;
+		cpu->cursor.left = 0;
 	}
-	old_turn = cpu->lane.turn;
+	old_turn = cpu->cursor.turn;
 	req.now = turn_now();
-	run = uuid7_reserve(uuid7_newest, &cpu->lane, &req);
-	local_unlock(&lanes.lock);
+	run = uuid7_windows_reserve(&uuid7_windows, &host, &cpu->cursor, &req);
+	local_unlock(&cursors.lock);
 
 	uuid7_count(UUID7_COUNT_TURNS, run.turn != old_turn);
 	note_lead(run.turn, req.now);
 	return run;
 }
 
-static void new_era(void)
+int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
+{
+	return uuid7_windows_request(&uuid7_windows, &host, rotation, writer);
+}
+
+/* Makes every CPU and every prefetched batch give up the turn that it holds. */
+static void drop_turns(void)
 {
 	/* Fully ordered after the change to the shared word. */
-	atomic_inc_return(&era);
+	atomic_inc_return(&cursor_generation);
 	uuid7_page_expire();
 }
 
@@ -109,8 +137,11 @@ int uuid7_turn_set_floor(const u8 id[16])
 		return -EINVAL;
 	if (uuid7_id_ms(id) >= UUID7_FLOOR_LIMIT_MS)
 		return -ERANGE;
-	uuid7_word_raise(uuid7_newest, uuid7_id_turn(id));
-	new_era();
+	lock_windows();
+	uuid7_windows_close(&uuid7_windows, &host);
+	uuid7_word_raise(uuid7_windows.newest, uuid7_id_turn(id));
+	unlock_windows();
+	drop_turns();
 	return 0;
 }
 
@@ -123,12 +154,16 @@ void uuid7_turn_reset(void)
 	 * the word again. A local lock is an RCU read section: wait them out.
 	 */
 	synchronize_rcu();
-	old = uuid7_word_read(uuid7_newest);
+	lock_windows();
+	uuid7_windows_close(&uuid7_windows, &host);
+	old = uuid7_word_read(uuid7_windows.newest);
+	/* A lead that a right clock can leave is kept, and so is the order. */
 	do {
 		now = turn_now();
-	} while (old >= now + TURNS_PER_STEP &&
-		 !uuid7_word_swap(uuid7_newest, &old, now));
-	new_era();
+	} while (old > now + UUID7_WAIT_LEAD_MAX &&
+		 !uuid7_word_swap(uuid7_windows.newest, &old, now));
+	unlock_windows();
+	drop_turns();
 	WRITE_ONCE(lead_logged, 0);
 	uuid7_count(UUID7_COUNT_RESETS, 1);
 	pr_notice("reset by %s[%d]: IDs moved back %llu ms\n", current->comm,
@@ -138,21 +173,30 @@ void uuid7_turn_reset(void)
 
 void uuid7_turn_fork(void)
 {
-	uuid7_word_inc(uuid7_newest);
-	new_era();
+	lock_windows();
+	uuid7_windows_void_writers(&uuid7_windows, &host);
+	uuid7_word_inc(uuid7_windows.newest);
+	unlock_windows();
+	drop_turns();
+}
+
+/* No ID so far has a newer turn, whether the module or a caller made it. */
+u64 uuid7_turn_newest(void)
+{
+	return uuid7_windows_newest(&uuid7_windows, &host);
 }
 
 /* The highest ID that the newest turn can hold. */
 void uuid7_turn_last_id(u8 id[16])
 {
-	uuid7_id_build(id, uuid7_word_read(uuid7_newest), UUID7_TURN_COUNTS - 1,
+	uuid7_id_build(id, uuid7_turn_newest(), UUID7_TURN_COUNTS - 1,
 		       UUID7_RANDOM_MASK);
 }
 
 /* In nanoseconds. The clock is read last, so that a delay shows as no lead. */
 u64 uuid7_turn_lead(void)
 {
-	u64 turn = uuid7_word_read(uuid7_newest);
+	u64 turn = uuid7_turn_newest();
 
 	return uuid7_turn_lead_ns(turn, turn_now());
 }

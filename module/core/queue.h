@@ -2,16 +2,18 @@
 /*
  * Fair waiting for Snowflakes.
  *
- * A caller that finds nothing joins a line. When a unit has IDs again, the
- * callers at the front are each promised a share, at most a quantum, and are
- * woken. A share is a count and not a range of IDs, so order follows the order
- * of taking. A caller that polls or tries again waits in the same line.
+ * A caller that finds no IDs joins a queue. When a time unit has IDs again, the
+ * waiters at the front are each promised a share of it, at most a quantum, and
+ * are woken. A share is a count and not a range of IDs, so IDs still rise in the
+ * order in which they are taken. A caller that polls or tries again waits in the
+ * same queue.
  *
- * A woken caller may be throttled, or never return. So after two units its
- * share shrinks to one ID, which is kept for a second. Such late callers hold
- * at most a quantum between them: they neither starve nor stall the rest.
+ * A woken waiter may be throttled, or never come back. So after two units it
+ * counts as late, and its share shrinks to one ID, which is kept for a second.
+ * Late waiters hold at most a quantum between them, so they neither starve nor
+ * hold up the rest.
  *
- * The caller serialises all calls. After any of them, it sees to it that
+ * The caller serialises all calls. After any of them, it makes sure that
  * uuid7_queue_serve() runs again within uuid7_queue_wait_ns().
  */
 #ifndef UUID7_CORE_QUEUE_H
@@ -24,14 +26,14 @@
 /* Starts all zero. */
 struct uuid7_waiter {
 	struct uuid7_waiter *prev, *next; /* NULL when on no list */
-	__u64 lapse_ns; /* on the boot clock */
+	__u64 expiry_ns; /* of the share, on the boot clock */
 	__u32 want;
-	__u32 share;
+	__u32 share; /* how many IDs it has been promised */
 	bool late;
 };
 
 struct uuid7_queue {
-	struct uuid7_waiter line; /* list head: waiting for a share */
+	struct uuid7_waiter waiting; /* list head: with no share yet */
 	struct uuid7_waiter offers; /* list head: woken, with a share */
 	struct uuid7_waiter late; /* list head: with a share of one */
 	__u32 late_count;
@@ -43,7 +45,7 @@ static inline void uuid7_queue_init(struct uuid7_queue *queue,
 				    void (*wake)(struct uuid7_waiter *waiter))
 {
 	*queue = (struct uuid7_queue){
-		.line = { .prev = &queue->line, .next = &queue->line },
+		.waiting = { .prev = &queue->waiting, .next = &queue->waiting },
 		.offers = { .prev = &queue->offers, .next = &queue->offers },
 		.late = { .prev = &queue->late, .next = &queue->late },
 		.wake = wake,
@@ -65,7 +67,7 @@ static inline void uuid7_waiter_append(struct uuid7_waiter *head,
 	head->prev = waiter;
 }
 
-/* Gives up the waiter's place or share, if it has one. */
+/* Takes the waiter out of the queue, and gives up any share that it has. */
 static inline void uuid7_queue_leave(struct uuid7_queue *queue,
 				     struct uuid7_waiter *waiter)
 {
@@ -86,6 +88,14 @@ static inline __u64 uuid7_queue_spare(const struct uuid7_queue *queue,
 	return unit->left - uuid7_min(unit->left, queue->promised);
 }
 
+/* The most that a waiter gets at once, under the layout that holds now. */
+static inline __u32 uuid7_waiter_limit(const struct uuid7_waiter *waiter,
+				       const struct uuid7_flake *flake)
+{
+	return uuid7_min(waiter->want,
+			 uuid7_layout_quantum(&flake->grant.layout));
+}
+
 static inline __u64 uuid7_unit_ns(const struct uuid7_flake *flake)
 {
 	return (__u64)flake->grant.layout.unit_ms * UUID7_NS_PER_MS;
@@ -93,39 +103,40 @@ static inline __u64 uuid7_unit_ns(const struct uuid7_flake *flake)
 
 static inline void uuid7_queue_offer(struct uuid7_queue *queue,
 				     struct uuid7_waiter *waiter, __u32 share,
-				     __u64 lapse_ns, bool late)
+				     __u64 expiry_ns, bool late)
 {
 	waiter->share = share;
-	waiter->lapse_ns = lapse_ns;
+	waiter->expiry_ns = expiry_ns;
 	waiter->late = late;
 	queue->promised += share;
 	queue->late_count += late;
 	uuid7_waiter_append(late ? &queue->late : &queue->offers, waiter);
 }
 
-static inline void uuid7_queue_lapse(struct uuid7_queue *queue,
-				     const struct uuid7_flake *flake,
-				     __u64 now_ns)
+static inline void uuid7_queue_expire(struct uuid7_queue *queue,
+				      const struct uuid7_flake *flake,
+				      __u64 now_ns)
 {
 	__u64 most = uuid7_layout_capacity(&flake->grant.layout) /
 		     UUID7_FLAKE_SHARES;
 	struct uuid7_waiter *waiter;
 
 	while ((waiter = uuid7_waiter_first(&queue->offers)) &&
-	       waiter->lapse_ns <= now_ns) {
+	       waiter->expiry_ns <= now_ns) {
 		uuid7_queue_leave(queue, waiter);
 		waiter->want = 1;
 		uuid7_queue_offer(queue, waiter, 1,
 				  now_ns + UUID7_QUEUE_LATE_NS, true);
 	}
 	while ((waiter = uuid7_waiter_first(&queue->late)) &&
-	       (waiter->lapse_ns <= now_ns || queue->late_count > most))
+	       (waiter->expiry_ns <= now_ns || queue->late_count > most))
 		uuid7_queue_leave(queue, waiter);
 }
 
 /*
- * As uuid7_flake_unit(). Ahead of the clock, a unit lasts until it is used up,
- * so one whose rest is all promised must not keep the next from opening.
+ * As uuid7_flake_unit(). While ID time is ahead of the clock, a unit lasts until
+ * it is used up. One whose remaining IDs are all promised counts as used up, or
+ * waiters that never come back would keep the next unit from opening.
  */
 static inline int uuid7_queue_unit(const struct uuid7_queue *queue,
 				   const struct uuid7_flake *flake,
@@ -151,28 +162,29 @@ static inline int uuid7_queue_serve(struct uuid7_queue *queue,
 				    const struct uuid7_clock *clock,
 				    struct uuid7_unit *unit)
 {
-	__u64 lapse_ns = clock->boot_ns + 2 * uuid7_unit_ns(flake);
+	__u64 expiry_ns = clock->boot_ns + 2 * uuid7_unit_ns(flake);
 	struct uuid7_waiter *waiter;
 	int err;
 
-	uuid7_queue_lapse(queue, flake, clock->boot_ns);
+	uuid7_queue_expire(queue, flake, clock->boot_ns);
 	err = uuid7_queue_unit(queue, flake, clock, unit);
-	while ((waiter = uuid7_waiter_first(&queue->line))) {
+	while ((waiter = uuid7_waiter_first(&queue->waiting))) {
 		__u64 spare = err ? 0 : uuid7_queue_spare(queue, unit);
+		__u32 share = uuid7_min(uuid7_waiter_limit(waiter, flake),
+					spare);
 
 		if (!err && !spare)
 			break;
 		uuid7_queue_leave(queue, waiter);
-		if (spare)
-			uuid7_queue_offer(queue, waiter,
-					  uuid7_min(waiter->want, spare),
-					  lapse_ns, false);
+		if (share)
+			uuid7_queue_offer(queue, waiter, share, expiry_ns,
+					  false);
 		queue->wake(waiter);
 	}
 	return err;
 }
 
-/* The time until the line should be served again, or 0 if it is empty. */
+/* The time until the queue should be served again, or 0 if nobody waits. */
 static inline __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 					const struct uuid7_flake *flake,
 					const struct uuid7_clock *clock)
@@ -180,12 +192,12 @@ static inline __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 	const struct uuid7_layout *layout = &flake->grant.layout;
 	__u64 wait_ns, past_ms;
 
-	if (!uuid7_flake_granted(flake) || !uuid7_waiter_first(&queue->line))
+	if (!uuid7_flake_granted(flake) || !uuid7_waiter_first(&queue->waiting))
 		return 0;
 	wait_ns = uuid7_flake_wait_ns(flake, clock);
 	if (wait_ns)
 		return wait_ns;
-	/* A unit is to be had, but is all promised: wait for the one after. */
+	/* A unit could open now, but is all promised: wait for the next. */
 	if (clock->wall_ms < layout->epoch_ms)
 		return uuid7_unit_ns(flake);
 	past_ms = clock->wall_ms -
@@ -196,13 +208,13 @@ static inline __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 
 /**
  * uuid7_queue_ask() - find how many IDs a caller may take now
- * @queue: the line
+ * @queue: the queue
  * @flake: the generator
  * @clock: the time
  * @waiter: the caller, with its @want set to 1 or more
  * @unit: set as by uuid7_flake_unit()
  *
- * Return: the count; 0 if the caller now has a place in the line and will be
+ * Return: the count; 0 if the caller is now in the queue and will be
  * woken; or the negative errno of a refusal.
  */
 static inline int uuid7_queue_ask(struct uuid7_queue *queue,
@@ -211,14 +223,12 @@ static inline int uuid7_queue_ask(struct uuid7_queue *queue,
 				  struct uuid7_waiter *waiter,
 				  struct uuid7_unit *unit)
 {
-	__u32 want = uuid7_min(waiter->want,
-			       uuid7_layout_quantum(&flake->grant.layout));
+	__u32 want = uuid7_waiter_limit(waiter, flake);
 	__u64 count;
 	int err;
 
-	waiter->want = want;
 	err = uuid7_queue_serve(queue, flake, clock, unit);
-	/* If its own share has just lapsed, the caller is back all the same. */
+	/* That may have marked this waiter late, but it is here now. */
 	waiter->want = want;
 	if (err) {
 		uuid7_queue_leave(queue, waiter);
@@ -228,11 +238,11 @@ static inline int uuid7_queue_ask(struct uuid7_queue *queue,
 			  unit->left);
 	if (count)
 		return uuid7_min(count, want);
-	/* Another layout's share can outlive its unit. */
+	/* A share from before a change of layout may have no IDs behind it. */
 	if (waiter->share)
 		uuid7_queue_leave(queue, waiter);
 	if (!waiter->next)
-		uuid7_waiter_append(&queue->line, waiter);
+		uuid7_waiter_append(&queue->waiting, waiter);
 	return 0;
 }
 
@@ -256,7 +266,7 @@ static inline int uuid7_queue_take(struct uuid7_queue *queue,
 		uuid7_flake_scatter(flake, &unit, random);
 	uuid7_queue_leave(queue, waiter);
 	*run = uuid7_flake_take(flake, &unit, count);
-	/* What the caller left of its share goes to the next in line. */
+	/* What the caller left of its share goes to the next waiter. */
 	uuid7_queue_serve(queue, flake, clock, &unit);
 	return 0;
 }

@@ -79,15 +79,16 @@ static inline __u32 uuid7_first_count(const struct uuid7_request *req)
 }
 
 static inline bool uuid7_cursor_serves(const struct uuid7_cursor *cursor,
-				     const struct uuid7_word *newest,
-				     const struct uuid7_request *req)
+				       const struct uuid7_word *newest,
+				       const struct uuid7_request *req)
 {
 	if (req->private || cursor->left < req->count)
 		return false;
 	if (req->file_last)
 		return cursor->turn + req->hold >= req->now &&
 		       cursor->turn >= uuid7_word_read(req->file_last);
-	return cursor->turn >= req->now && cursor->turn >= uuid7_word_read(newest);
+	return cursor->turn >= req->now &&
+	       cursor->turn >= uuid7_word_read(newest);
 }
 
 static __always_inline struct uuid7_run

@@ -20,6 +20,13 @@
 #define UUID7_FLAKE_SHARES	8
 #define UUID7_FLAKE_QUANTUM_MAX 4096
 
+/* An initializer for struct uuid7_layout. */
+#define UUID7_LAYOUT_TWITTER                                                 \
+	{                                                                    \
+		.epoch_ms = 1288834974657ULL, .unit_ms = 1, .time_bits = 41, \
+		.node_bits = 10, .sequence_bits = 12                         \
+	}
+
 struct uuid7_clock {
 	__u64 wall_ms;
 	__u32 wall_ns; /* past wall_ms */

@@ -272,7 +272,7 @@ static inline int uuid7_windows_open(struct uuid7_windows *windows,
 		uuid7_write_release(windows->active, 0);
 		return -EAGAIN;
 	}
-	windows->opened++;
+	uuid7_write_once(windows->opened, windows->opened + 1);
 	return 0;
 }
 
@@ -295,7 +295,7 @@ static inline int uuid7_windows_add_writer(struct uuid7_windows *windows,
 	writer->from_ns = now_ns;
 	writer->until_ns = now_ns + UUID7_WRITER_SPAN_NS;
 	windows->writer_until_ns[number] = writer->until_ns;
-	windows->writers++;
+	uuid7_write_once(windows->writers, windows->writers + 1);
 	return 0;
 }
 
@@ -355,11 +355,9 @@ static inline bool uuid7_windows_try_reserve(struct uuid7_windows *windows,
  * uuid7_reserve() on a host that has windows. In file order, and with no
  * window, it takes no lock and writes no more than uuid7_reserve() does.
  */
-static __always_inline struct uuid7_run
-uuid7_windows_reserve(struct uuid7_windows *windows,
-		      const struct uuid7_host *host,
-		      struct uuid7_cursor *cursor,
-		      const struct uuid7_request *req)
+static __always_inline struct uuid7_run uuid7_windows_reserve(
+	struct uuid7_windows *windows, const struct uuid7_host *host,
+	struct uuid7_cursor *cursor, const struct uuid7_request *req)
 {
 	struct uuid7_run run;
 

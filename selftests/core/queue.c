@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The line for Snowflakes, with callers that run only when they are woken. */
+/* The queue for Snowflakes, with callers that run only when they are woken. */
 #include <stdlib.h>
 
 #include "kselftest_harness.h"
@@ -125,6 +125,35 @@ TEST(callers_that_never_return_stall_nobody)
 TEST(nor_do_they_while_the_clock_is_behind)
 {
 	outlast(_metadata, 3600000);
+}
+
+/* Whatever a waiter is set to want while it waits, as by a read after a poll. */
+TEST(no_waiter_is_promised_more_than_an_eighth)
+{
+	struct caller busy = {}, polled = {};
+
+	ASSERT_EQ(0, begin());
+	drain(&busy);
+	ASSERT_EQ(-EAGAIN, take(&polled, 1));
+	polled.waiter.want = 65536 / UUID7_SIZE_U64;
+	tick();
+	EXPECT_EQ(4096 / 8, polled.waiter.share);
+}
+
+TEST(shares_follow_a_change_of_layout)
+{
+	struct uuid7_grant narrow = start();
+	struct caller first = {}, second = {};
+
+	ASSERT_EQ(0, begin());
+	drain(&first);
+	drain(&second);
+	narrow.layout.sequence_bits = 8;
+	narrow.flags = UUID7_GRANT_FORCE;
+	ASSERT_EQ(0, give(narrow));
+	tick();
+	EXPECT_EQ(256 / 8, first.waiter.share);
+	EXPECT_EQ(256 / 8, second.waiter.share);
 }
 
 TEST(the_timer_keeps_step_with_the_units)

@@ -8,8 +8,8 @@
 #include "core/reserve.h"
 
 #define CURSORS 4
-#define STEPS 200000
-#define START uuid7_turn_at(1700000000, 0)
+#define STEPS	200000
+#define START	uuid7_turn_at(1700000000, 0)
 
 /* Turns near START leave room for the count in one word. */
 static __u64 first_key(struct uuid7_run run)
@@ -66,7 +66,8 @@ TEST(host_order_whatever_the_clock_does)
 		struct uuid7_run run;
 
 		req.private = !(random() % 4);
-		run = uuid7_reserve(&newest, &cursors[random() % CURSORS], &req);
+		run = uuid7_reserve(&newest, &cursors[random() % CURSORS],
+				    &req);
 		ASSERT_GT(first_key(run), last);
 		ASSERT_LE(run.first + run.count, UUID7_TURN_COUNTS);
 		ASSERT_GE(run.turn, now);

@@ -175,9 +175,10 @@ struct uuid7_window {
  * time, must not pass to a forked child, and need not be given back. The ioctl
  * never waits, and fails with:
  *   EOPNOTSUPP   there are no windows; uuid7_info.window_state says why
- *   EAGAIN       not now: IDs are ahead of the clock, or the kernel's CSPRNG
- *                is not seeded
+ *   EAGAIN       not now: IDs are ahead of the clock, the clock is being
+ *                checked after a change, or the kernel's CSPRNG is not seeded
  *   EBUSY        every number is in use
+ *   EBADF        the descriptor is not open for reading
  *   EINVAL       on /dev/snowflake
  */
 struct uuid7_writer {
@@ -288,7 +289,7 @@ struct uuid7_grant {
 /* The clock was seen to differ between CPUs. This lasts until a reload. */
 #define UUID7_WINDOWS_CPUS_DISAGREE	4
 
-/* The kernel tells of a VM fork, a little late, if it has a vmgenid device. */
+/* The kernel's vmgenid driver has a device, and tells of a fork a little late. */
 #define UUID7_CLONE_NOTIFIER		(1U << 0)
 /* Each request reads the hypervisor's generation id itself. */
 #define UUID7_CLONE_GENERATION_ID	(1U << 1)

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* UUID7_IOC_WINDOW: a window, and what a caller needs to make IDs in it. */
+#include <linux/string.h>
+#include <linux/time_namespace.h>
+#include <linux/uaccess.h>
+
+#include "internal.h"
+
+static u64 caller_clock_shift_ns(void)
+{
+	struct timespec64 shift = {};
+
+	timens_add_boottime(&shift);
+	return (u64)shift.tv_sec * NSEC_PER_SEC + shift.tv_nsec;
+}
+
+static int add_writer(struct uuid7_writer __user *argp)
+{
+	struct uuid7_writer writer = {
+		.flags = UUID7_WRITER_NEW,
+		.key_generation = uuid7_windows_key_generation(&uuid7_windows),
+		.clock_shift_ns = caller_clock_shift_ns(),
+	};
+	int err;
+
+	uuid7_random_key(writer.key);
+	/* The window opens last, so that the caller has all of it. */
+	err = uuid7_turn_open_window(uuid7_random_u64(), &writer);
+	if (!err && copy_to_user(argp, &writer, sizeof(writer)))
+		err = -EFAULT;
+	memzero_explicit(writer.key, sizeof(writer.key));
+	return err;
+}
+
+int uuid7_window_ioctl(struct uuid7_writer __user *argp)
+{
+	u32 flags, reserved;
+	int err;
+
+	if (get_user(flags, &argp->flags) ||
+	    get_user(reserved, &argp->reserved))
+		return -EFAULT;
+	if ((flags & ~UUID7_WRITER_NEW) || reserved)
+		return -EINVAL;
+	/* Where there are no windows, callers meet at no lock to learn that. */
+	err = uuid7_clock_flags();
+	if (err < 0)
+		return err;
+	err = uuid7_random_wait(true);
+	if (err)
+		return err;
+	uuid7_clone_check();
+	if (flags & UUID7_WRITER_NEW)
+		return add_writer(argp);
+	return uuid7_turn_open_window(uuid7_random_u64(), NULL);
+}
