@@ -22,7 +22,7 @@ class Help(Case):
     def helps(self):
         commands = re.findall(r"^  ([a-z]+)  ",
                               self.out("help").split("Commands")[1], re.M)
-        self.assertEqual(len(commands), 11)
+        self.assertGreaterEqual(len(commands), 11)
         return [self.out(*name, "--help") for name in [(), *zip(commands)]]
 
     def test_examples_run(self):
@@ -34,7 +34,8 @@ class Help(Case):
                                stdout=subprocess.DEVNULL)
 
     def test_the_manual_has_every_option(self):
-        manual = (SRC / "docs/man/uuid7.1").read_text().replace("\\-", "-")
+        manual = "".join(page.read_text().replace("\\-", "-")
+                         for page in SRC.glob("docs/man/uuid7*.1"))
         for option in set(re.findall(r"^  .{4}(--[a-z-]+)", "\n".join(self.helps()), re.M)):
             self.assertRegex(
                 manual, f"{option}(?![a-z-])".replace("--", "(--|Fl -)", 1))

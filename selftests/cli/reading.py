@@ -25,6 +25,7 @@ FORMS = {
     "hex": lambda x: x.hex,
     "urn": lambda x: x.urn,
     "ulid": lambda x: ulid_of(x.int),
+    "base64": lambda x: base64.b64encode(x.bytes).decode(),
     "base64url": lambda x: base64.urlsafe_b64encode(x.bytes).decode()[:22],
     "base58": lambda x: base58_of(x.bytes),
     "guid-bytes": lambda x: x.bytes_le.hex(),

@@ -18,6 +18,8 @@ static const char *const names[] = {
 	"v7",
 	"text",
 	"ulid",
+	"typeid",
+	"base64",
 	"base64url",
 	"base58",
 	"guid-bytes",
@@ -49,9 +51,10 @@ static __attribute__((constructor)) void init_types(void)
 static void check_forms(const uint8_t *bytes, bool variation)
 {
 	for (enum form form = FORM_TEXT; form <= FORM_RAW; form++) {
-		struct style style = { form,
-				       variation && form_ignores_case(form),
-				       variation };
+		struct style style = { .form = form,
+				       .upper = variation &&
+						form_ignores_case(form),
+				       .pad = variation };
 		char text[FORM_TEXT_SIZE];
 		size_t length = form_encode(&style, bytes, UUID_SIZE, text);
 		uint8_t again[UUID_SIZE];
@@ -64,6 +67,10 @@ static void check_forms(const uint8_t *bytes, bool variation)
 static void check_type(const struct id_type *type, const char *text,
 		       size_t size)
 {
+	struct uuid7_layout discord;
+	struct description how = { .layout = id_layout(type) ?: &discord,
+				   .precise = size % 2,
+				   .format_time = format_time };
 	struct id id, again;
 	json_t *fields, *canonical;
 
@@ -73,8 +80,8 @@ static void check_type(const struct id_type *type, const char *text,
 		check_forms(id.bytes, size % 2);
 
 	/* Discord's layout holds any 64 bits. */
-	fields = describe(&id, id_layout(type) ?: &layout_presets[1].layout,
-			  size % 2);
+	assert(!parse_layout("discord", &discord));
+	fields = describe(how, &id);
 	canonical = json_object_get(fields, "canonical");
 	assert(canonical);
 	if (type->form == FORM_TEXT) {

@@ -16,7 +16,8 @@ HEADERS := $(LOCAL_HDRS) $(wildcard sim/*.h $(SRC)/tools/lease/*.h \
 	$(SRC)/tools/common/*.h)
 
 objects = $(patsubst %,$(OUTPUT)/obj/%.o,$(1))
-COMMON := $(addprefix tools/common/,layout number times)
+COMMON := $(addprefix tools/common/,layout number times) \
+	$(addprefix userspace/lib/,date decode error layout)
 LOGIC := $(addprefix tools/lease/,agent config fleet nodes plan record report store)
 ON_DISK := tools/common/durable tools/lease/file
 AGENT := $(filter-out %/device,$(patsubst $(SRC)/%.c,%,$(wildcard $(SRC)/tools/lease/*.c)))

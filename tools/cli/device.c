@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * libuuid7 opens a node and makes sure that it is the module's. Only the
+ * libuuid7 opens a device and makes sure that it is the module's. Only the
  * writable descriptor that administration needs is opened here.
  */
 #include <errno.h>
@@ -28,37 +28,43 @@ int device_info(unsigned int format, struct uuid7_info *info)
 	return error;
 }
 
+void device_fail(const char *path, int error)
+{
+	struct diagnosis diagnosis;
+
+	diagnose(path, -error, &diagnosis);
+	die("%s", diagnosis.text);
+}
+
 void device_require(unsigned int format, struct uuid7_info *info)
 {
 	int error = device_info(format, info);
-	struct diagnosis diagnosis;
 
-	if (!error)
-		return;
-	diagnose(format == UUID7_FORMAT_U64 ? DEVICE_SNOWFLAKE : DEVICE_UUID7,
-		 -error, &diagnosis);
-	die("%s", diagnosis.text);
+	if (error)
+		device_fail(format == UUID7_FORMAT_U64 ? DEVICE_SNOWFLAKE :
+							 DEVICE_UUID7,
+			    error);
 }
 
 int device_administer(const char *path, unsigned long request,
 		      const void *argument)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC);
+	int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	int error = fd < 0 || ioctl(fd, request, argument) ? errno : 0;
 
 	if (fd >= 0)
 		close(fd);
 	if (error == EACCES || error == EPERM)
-		die("%s: not permitted; this needs root (CAP_SYS_ADMIN, outside any user namespace) and write access to the node",
+		die("%s: not permitted; this needs root (CAP_SYS_ADMIN, outside any user namespace) and write access to the device",
 		    path);
 	return error;
 }
 
-bool device_counter(const char *node, const char *name, uint64_t *value)
+bool device_counter(const char *device, const char *name, uint64_t *value)
 {
 	char path[96], text[32];
 
-	snprintf(path, sizeof(path), "/sys/class/misc/%s/%s", node, name);
+	snprintf(path, sizeof(path), "/sys/class/misc/%s/%s", device, name);
 	return read_first_line(path, text, sizeof(text)) &&
 	       !parse_u64(text, value);
 }

@@ -11,7 +11,10 @@
 #define DEVICE_UUID7	 "/dev/uuid7"
 #define DEVICE_SNOWFLAKE "/dev/snowflake"
 
-/* Ask the node that serves @format. Returns 0 or a negative errno. */
+/* End the run with the cause of a negative errno from opening @path. */
+_Noreturn void device_fail(const char *path, int error);
+
+/* Ask the device that serves @format. Returns 0 or a negative errno. */
 int device_info(unsigned int format, struct uuid7_info *info);
 
 /* The same, but a failure ends the run, with its cause. */
@@ -21,7 +24,7 @@ void device_require(unsigned int format, struct uuid7_info *info);
 int device_administer(const char *path, unsigned long request,
 		      const void *argument);
 
-/* Read /sys/class/misc/@node/@name, which only root may. */
-bool device_counter(const char *node, const char *name, uint64_t *value);
+/* Read /sys/class/misc/@device/@name, which only root may. */
+bool device_counter(const char *device, const char *name, uint64_t *value);
 
 #endif

@@ -9,7 +9,6 @@
 #include "../common/times.h"
 #include "device.h"
 #include "formats/bytes.h"
-#include "formats/ksuid.h"
 #include "formats/uuid.h"
 #include "maker.h"
 #include "output.h"
@@ -20,7 +19,7 @@
 bool maker_supports(const struct id_type *type)
 {
 	return id_is_v7(type) || id_has_ticks(type) || type->version == 4 ||
-	       type->kind == ID_KSUID || type->kind == ID_SNOWFLAKE;
+	       id_kinds[type->kind]->stamp || type->kind == ID_SNOWFLAKE;
 }
 
 /* The grant decides the layout. One that the caller names is only checked. */
@@ -39,13 +38,15 @@ static void check_layout(const struct uuid7_layout *wanted)
 void maker_init(struct maker *maker, const struct id_type *type)
 {
 	*maker = (struct maker){ .type = type,
-				 .size = id_kind_size(type->kind) };
+				 .size = id_kinds[type->kind]->size };
 	if (id_layout(type))
 		check_layout(id_layout(type));
 }
 
 static const char *check_time(const struct id_type *type, int64_t ms)
 {
+	uint8_t scratch[ID_MAX_FIXED_SIZE];
+
 	if (id_is_v7(type))
 		return (uint64_t)ms < UUID7_TIME_LIMIT_MS ?
 			       NULL :
@@ -55,10 +56,8 @@ static const char *check_time(const struct id_type *type, int64_t ms)
 				       UUID_TICK_LIMIT / UUID_TICKS_PER_MS ?
 			       NULL :
 			       "this type holds 15 October 1582 to the year 5236";
-	if (type->kind == ID_KSUID)
-		return (uint64_t)(ms - KSUID_EPOCH_MS) / 1000 <= UINT32_MAX ?
-			       NULL :
-			       "a KSUID holds May 2014 to the year 2150";
+	if (id_kinds[type->kind]->stamp)
+		return id_kinds[type->kind]->stamp(scratch, ms);
 	if (type->kind == ID_SNOWFLAKE)
 		return "a Snowflake for a given time could repeat one that was issued then";
 	return "this type holds no time";
@@ -68,8 +67,6 @@ const char *maker_backfill(struct maker *maker, struct timespec at)
 {
 	maker->backfill = true;
 	maker->at = at;
-	random_fill(&maker->counter, sizeof(maker->counter));
-	maker->counter %= id_is_v7(maker->type) ? MAKER_MAX_AT_COUNT : 1;
 	return check_time(maker->type, time_to_ms(at));
 }
 
@@ -87,29 +84,16 @@ static struct timespec time_to_use(const struct maker *maker)
 	return now;
 }
 
-/* The 34 bits above the 40 random ones count up, from a random start. */
-static int backfill_v7(struct maker *maker, uuid7_t *ids, size_t count)
-{
-	int error = uuid7_at(time_to_ms(maker->at), ids, count);
-
-	for (size_t i = 0; !error && i < count; i++) {
-		uint64_t counter = maker->counter++;
-		uint8_t *uuid = ids[i].bytes;
-
-		uuid[6] = counter >> 30;
-		store32(uuid + 7, (counter >> 22) << 24 | (counter & 0x3fffff));
-		uuid_set_version(uuid, 7);
-	}
-	return error;
-}
-
 static void fill_v7(struct maker *maker, uuid7_t *ids, size_t count)
 {
-	int error = maker->backfill ? backfill_v7(maker, ids, count) :
+	int error = maker->backfill ? uuid7_backfill(time_to_ms(maker->at),
+						     &maker->last, ids, count) :
 				      uuid7_fill(ids, count);
 
 	if (error)
 		die("cannot make IDs: %s", uuid7_strerror(error));
+	if (count)
+		maker->last = ids[count - 1];
 }
 
 /*
@@ -136,11 +120,12 @@ static void stamp_ticks(struct maker *maker, uint8_t *uuid)
 
 static void fill_random(struct maker *maker, uint8_t *id, size_t count)
 {
+	const struct kind *kind = id_kinds[maker->type->kind];
+
 	random_fill(id, count * maker->size);
 	for (; count--; id += maker->size) {
-		if (maker->type->kind == ID_KSUID)
-			store32(id, time_to_use(maker).tv_sec -
-					    KSUID_EPOCH_MS / 1000);
+		if (kind->stamp)
+			kind->stamp(id, time_to_ms(time_to_use(maker)));
 		else if (id_has_ticks(maker->type))
 			stamp_ticks(maker, id);
 		else
@@ -153,7 +138,7 @@ static void fill_snowflakes(uint64_t *ids, size_t count)
 	int error = uuid7_snowflake(ids, count, -1);
 
 	if (error) {
-		/* If the node itself is the trouble, this tells the cause. */
+		/* If the device itself is the trouble, this tells the cause. */
 		device_require(UUID7_FORMAT_U64, &(struct uuid7_info){ 0 });
 		die(DEVICE_SNOWFLAKE ": %s", uuid7_strerror(error));
 	}

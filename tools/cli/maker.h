@@ -7,7 +7,7 @@
 
 #include "formats/id.h"
 
-#define MAKER_MAX_SIZE	   20
+#define MAKER_MAX_SIZE	   ID_MAX_FIXED_SIZE
 /* How many IDs one given time can hold in order. */
 #define MAKER_MAX_AT_COUNT (1ULL << 33)
 
@@ -17,9 +17,10 @@ struct maker {
 	size_t size;
 	bool backfill;
 	struct timespec at;
-	/* Versions 1 and 6: the newest tick in use. */
+	/* A backfill of version 7: the newest ID. */
+	uuid7_t last;
+	/* Versions 1 and 6: the newest tick in use, and its clock sequence. */
 	uint64_t ticks;
-	/* What orders IDs that have the same time. */
 	uint64_t counter;
 };
 

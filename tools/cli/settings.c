@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "../common/layout.h"
 #include "../common/number.h"
 #include "../common/times.h"
+#include "device.h"
 #include "lines.h"
 #include "output.h"
 #include "settings.h"
@@ -36,53 +38,6 @@ int64_t settings_duration_ms(const struct args *args, enum option_id id,
 	if (args->option[id])
 		option_check(args, id, parse_duration(args->option[id], &ms));
 	return ms;
-}
-
-struct timespec settings_now(void)
-{
-	static struct timespec now;
-
-	if (!now.tv_sec)
-		clock_gettime(CLOCK_REALTIME, &now);
-	return now;
-}
-
-struct timespec settings_time(const struct args *args, enum option_id id)
-{
-	struct timespec now = settings_now(), time;
-	const char *text = args->option[id];
-	struct tm local;
-
-	option_check(args, id, parse_time(text, &now, &time));
-	if (time_lacks_offset(text) && localtime_r(&time.tv_sec, &local) &&
-	    local.tm_gmtoff)
-		complain(
-			"%s is taken as UTC, not local time; end it in Z or an offset to say which",
-			quote_string(text));
-	return time;
-}
-
-/* The first whole ms that is not before the option's time. */
-static int64_t bound_ms(const struct args *args, enum option_id id,
-			int64_t open)
-{
-	struct timespec time;
-
-	if (!args->option[id])
-		return open;
-	time = settings_time(args, id);
-	return time_to_ms(time) + (time.tv_nsec % 1000000 != 0);
-}
-
-void settings_range(const struct args *args, int64_t *since_ms,
-		    int64_t *until_ms)
-{
-	if (!args->option[OPT_SINCE] && !args->option[OPT_UNTIL])
-		die("give --since TIME, --until TIME or both");
-	*since_ms = bound_ms(args, OPT_SINCE, INT64_MIN);
-	*until_ms = bound_ms(args, OPT_UNTIL, INT64_MAX);
-	if (*since_ms >= *until_ms)
-		die("the range is empty: --until must be a later millisecond than --since, and is not part of the range");
 }
 
 static char *read_blocklist(const char *path)
@@ -172,29 +127,78 @@ const struct id_type *settings_type(const struct args *args, enum option_id id)
 	return &type;
 }
 
+void settings_require_device(const struct args *args)
+{
+	const struct id_type *type;
+	int error;
+
+	if (!args->option[OPT_REQUIRE_DEVICE])
+		return;
+	type = settings_type(args, OPT_TYPE);
+	/* Snowflakes have no fallback to rule out. */
+	if (type->kind == ID_SNOWFLAKE)
+		return;
+	option_only_for(
+		args, OPT_REQUIRE_DEVICE, id_is_v7(type),
+		"the types that the module makes: v7, ulid, typeid and snowflake");
+	option_exclude(args, OPT_REQUIRE_DEVICE, OPT_AT);
+	error = uuid7_init(UUID7_REQUIRE_DEVICE);
+	if (error)
+		device_fail(DEVICE_UUID7, error);
+}
+
+/* --to names a form, or a kind of the same size that has a spelling of its own. */
+static struct style read_to(const struct args *args, enum id_kind *kind)
+{
+	const char *name = args->option[OPT_TO];
+	struct style style = { 0 };
+
+	for (enum id_kind other = ID_UUID; other < ID_KINDS; other++) {
+		if (!id_kinds[other]->spell ||
+		    strcasecmp(name, id_kinds[other]->name))
+			continue;
+		if (!id_same_family(other, *kind))
+			die("--to %s: %s has another size", name,
+			    id_kinds[other]->phrase);
+		*kind = other;
+		return id_style(other);
+	}
+	option_check(args, OPT_TO, form_parse_name(name, &style.form));
+	option_check(args, OPT_TO,
+		     form_check_size(style.form, id_kinds[*kind]->size));
+	return style;
+}
+
 struct style settings_style(const struct args *args, enum id_kind kind)
 {
-	struct style style = {
-		.form = id_kind_form(kind),
-		.upper = args->option[OPT_UPPER],
-		.pad = args->option[OPT_PAD],
-	};
-	bool has_forms = id_kind_size(kind);
+	static const char caseless[] =
+		"hex digits and ULIDs; in other forms it would make another ID";
+	bool has_forms = id_kinds[kind]->size, has_prefix, any_case;
+	struct style style;
 
 	option_only_for(args, OPT_TO, has_forms,
-			"UUIDs, ULIDs, KSUIDs and Snowflakes");
-	if (args->option[OPT_TO]) {
-		option_check(args, OPT_TO,
-			     form_parse_name(args->option[OPT_TO],
-					     &style.form));
-		option_check(args, OPT_TO,
-			     form_check_size(style.form, id_kind_size(kind)));
-	}
-	option_only_for(
-		args, OPT_UPPER, has_forms && form_ignores_case(style.form),
-		"hex digits and ULIDs; in other forms it would make another ID");
+			"IDs of a fixed size, which NanoIDs and Sqids are not");
+	style = args->option[OPT_TO] ? read_to(args, &kind) : id_style(kind);
+	style.upper = args->option[OPT_UPPER];
+	style.lower = args->option[OPT_LOWER];
+	style.pad = args->option[OPT_PAD];
+	style.prefix = args->option[OPT_PREFIX];
+
+	any_case = has_forms && form_ignores_case(style.form);
+	option_exclude(args, OPT_UPPER, OPT_LOWER);
+	option_only_for(args, OPT_UPPER, any_case, caseless);
+	option_only_for(args, OPT_LOWER, any_case, caseless);
 	option_only_for(args, OPT_PAD,
 			style.form == FORM_INT || style.form == FORM_BASE58,
 			"Snowflakes, and the forms int and base58");
+
+	has_prefix = style.form == FORM_OWN && id_kinds[kind]->check_prefix;
+	option_only_for(args, OPT_PREFIX, has_prefix, "the form typeid");
+	if (has_prefix) {
+		option_require(args, OPT_PREFIX);
+		option_check(args, OPT_PREFIX,
+			     id_kinds[kind]->check_prefix(
+				     style.prefix, strlen(style.prefix)));
+	}
 	return style;
 }

@@ -27,7 +27,7 @@ static const char *device_strerror(int err)
 		return "not there; load the module with modprobe uuid7";
 	if (err == -EPERM)
 		return "denied, as by a device cgroup; a reload of the module can change its number";
-	return snowflake_strerror(-err);
+	return uuid7_strerror(-err);
 }
 
 static enum outcome ask_kernel(struct agent *agent)
@@ -128,7 +128,7 @@ static enum outcome tell_kernel(struct agent *agent,
 	if (err)
 		return explain(&agent->store, err == -EPERM ? STOPPED : FAILED,
 			       "the kernel refuses the grant: %s",
-			       snowflake_strerror(-err));
+			       uuid7_strerror(-err));
 	return DONE;
 }
 

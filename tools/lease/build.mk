@@ -5,7 +5,8 @@
 LEASE_SRCS := $(wildcard tools/lease/*.c)
 LEASE_LIBS := -lcurl -ljansson -lsodium -lsystemd -lmd
 
-$(BUILD)/bin/uuid7-lease: $(call objects,$(LEASE_SRCS)) $(TOOLS_COMMON_A)
+$(BUILD)/bin/uuid7-lease: $(call objects,$(LEASE_SRCS)) $(TOOLS_COMMON_A) \
+		$(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $^ $(LEASE_LIBS)
 
 all: $(BUILD)/bin/uuid7-lease

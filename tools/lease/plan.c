@@ -80,10 +80,9 @@ static enum outcome check_range(struct store *store, const struct lease *lease)
 	uint64_t start = later(lease->from_ms, lease->info.snowflake_ms);
 
 	if (start < config->layout.epoch_ms)
-		return explain(store, FAILED, "%s", snowflake_strerror(EDOM));
+		return explain(store, FAILED, "%s", uuid7_strerror(EDOM));
 	if (start >= (uint64_t)layout_end_ms(&config->layout))
-		return explain(store, FAILED, "%s",
-			       snowflake_strerror(EOVERFLOW));
+		return explain(store, FAILED, "%s", uuid7_strerror(EOVERFLOW));
 	if (config->not_before_ms >
 	    later(lease->record_ms, later(lease->clock_ms, lease->witness_ms) +
 					    config->max_skew_ms))

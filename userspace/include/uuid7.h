@@ -256,6 +256,15 @@ int uuid7_format_lines(const uuid7_t *ids, size_t count, unsigned int format,
  */
 int uuid7_parse(const char *text, size_t length, uuid7_t *id);
 
+/**
+ * uuid7_unwrap() - skip what uuid7_parse() skips, around an ID of any kind
+ * @text: the text, which needs no NUL
+ * @length: bytes at @text; receives the number of bytes that are left
+ *
+ * Return: the start of what is left, inside @text.
+ */
+const char *uuid7_unwrap(const char *text, size_t *length);
+
 /* The IDs may be other generators' ULIDs, which have no version or variant. */
 #define UUID7_ANY_ULID (1U << 0)
 

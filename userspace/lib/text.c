@@ -5,10 +5,9 @@
  */
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <string.h>
 
 #include "codec.h"
+#include "cursor.h"
 
 static const struct uuid7_codec *codec(void)
 {
@@ -75,53 +74,37 @@ static inline int parse_bare(const char *text, size_t length, uuid7_t *id)
 	}
 }
 
-/* Not isspace() or strncasecmp(): they depend on the locale. */
-static bool is_blank(char c)
+/* Drops the first and the last byte if they are @open and @close. */
+static bool take_pair(struct cursor *text, char open, char close)
 {
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+	if (text->end - text->at < 2 || *text->at != open ||
+	    text->end[-1] != close)
+		return false;
+	text->at++;
+	text->end--;
+	return true;
 }
 
-static size_t urn_prefix(const char *text, size_t length)
+__attribute__((__noinline__)) const char *uuid7_unwrap(const char *text,
+						       size_t *length)
 {
-	static const char lower[] = "urn:uuid:", upper[] = "URN:UUID:";
+	struct cursor id = { text, text + *length };
 
-	for (size_t i = 0; lower[i]; i++)
-		if (i == length || (text[i] != lower[i] && text[i] != upper[i]))
-			return 0;
-	return strlen(lower);
-}
-
-/* Returns how many bytes, 0 or 1, to drop at each end. */
-static size_t enclosed(const char *text, size_t length, char open, char close)
-{
-	return length >= 2 && text[0] == open && text[length - 1] == close;
-}
-
-static __attribute__((noinline)) int parse_wrapped(const char *text,
-						   size_t length, uuid7_t *id)
-{
-	size_t skip;
-
-	for (; length && is_blank(*text); length--)
-		text++;
-	while (length && is_blank(text[length - 1]))
-		length--;
-
-	skip = enclosed(text, length, '"', '"') +
-	       enclosed(text, length, '\'', '\'');
-	text += skip;
-	length -= 2 * skip;
-
-	skip = enclosed(text, length, '{', '}');
-	if (skip)
-		return parse_bare(text + 1, length - 2, id);
-	skip = urn_prefix(text, length);
-	return parse_bare(text + skip, length - skip, id);
+	trim(&id);
+	if (!take_pair(&id, '"', '"'))
+		take_pair(&id, '\'', '\'');
+	if (!take_pair(&id, '{', '}'))
+		take(&id, "urn:uuid:");
+	*length = id.end - id.at;
+	return id.at;
 }
 
 int uuid7_parse(const char *text, size_t length, uuid7_t *id)
 {
 	int err = parse_bare(text, length, id);
 
-	return err == -EINVAL ? parse_wrapped(text, length, id) : err;
+	if (err != -EINVAL)
+		return err;
+	text = uuid7_unwrap(text, &length);
+	return parse_bare(text, length, id);
 }

@@ -124,7 +124,7 @@ static void take(struct reader *reader, uint32_t want)
 	while ((err = try_take(reader, &run)) == -EAGAIN)
 		sem_wait(&reader->woken);
 	if (err)
-		errx(2, "%s", snowflake_strerror(-err));
+		errx(2, "%s", uuid7_strerror(-err));
 	if (run.first <= reader->last)
 		errx(1, "a reader's IDs did not rise");
 	for (uint32_t i = 0; i < run.count; i++)

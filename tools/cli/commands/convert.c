@@ -11,9 +11,11 @@ static const char *convert(const struct id_type *type,
 			   const struct style *style, const struct id *id)
 {
 	const char *error = form_check_size(style->form,
-					    id_kind_size(id->kind));
+					    id_kinds[id->kind]->size);
 
-	if (id->kind == ID_SNOWFLAKE && type->kind == ID_ANY)
+	if (style->form == FORM_OWN && id_same_family(id->kind, type->kind))
+		error = NULL;
+	if (id->kind == ID_SNOWFLAKE && type->kind == ID_ANY && !id->literal)
 		return "a bare number could be a UUID or a Snowflake; say --as int or --as snowflake";
 	if (!error)
 		out_ids(style, id->bytes, id->size, 1);
@@ -48,10 +50,11 @@ const struct command convert_command = {
 	.name = "convert",
 	.synopsis = "uuid7 convert --to FORM [--as TYPE] [--] [ID...]",
 	.summary = "Write IDs in another form",
-	.details = "Without IDs, read one a line from standard input. Text, hex, URN and ULID are\n"
-		   "told by their shape; the other forms need --as. guid-bytes is hex in\n"
-		   "Microsoft's mixed byte order; raw is 16 big-endian bytes with no newline.\n\n" HELP_FORMS,
+	.details = "Without IDs, read one a line from standard input. Text, hex, URN, ULID, TypeID\n"
+		   "and base64 are told by their shape; the other forms need --as. guid-bytes is\n"
+		   "hex in Microsoft's byte order; raw is 16 big-endian bytes with no newline.\n\n" HELP_FORMS,
 	.examples = "  uuid7 convert --to ulid 017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n"
+		    "  uuid7 convert --to typeid --prefix user 017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n"
 		    "  uuid7 convert --as base64url --to text AX8i4nmwfMOYxNwMDAc5jw\n"
 		    "  uuid7 -n 3 --to raw | uuid7 convert --as raw --to urn\n",
 	.operands = OPERANDS_IDS,

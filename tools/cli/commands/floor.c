@@ -70,7 +70,7 @@ static int set_from_operand(const char *text)
 	struct id id;
 	const char *error = id_parse(&any, text, strlen(text), &id);
 
-	if (id.kind != ID_UUID && id.kind != ID_ULID)
+	if (!id_same_family(id.kind, ID_UUID))
 		error = "not a UUID or a ULID";
 	if (!error)
 		return set_floor(id.bytes, quote_string(text));

@@ -41,11 +41,14 @@ static long double power(unsigned int base, size_t exponent)
 static struct space space_of(const struct args *args,
 			     const struct id_type *type)
 {
+	const struct kind *kind = id_kinds[type->kind];
+
 	if (type->kind == ID_NANOID)
 		return (struct space){ .size = power(type->nanoid.count,
 						     type->nanoid.length) };
-	if (type->kind == ID_KSUID)
-		return (struct space){ .size = power(2, 128), .unit_ms = 1000 };
+	if (kind->stamp)
+		return (struct space){ .size = power(2, kind->random_bits),
+				       .unit_ms = kind->unit_ms };
 	if (id_is_v7(type))
 		return (struct space){
 			power(2, 73), 1,
@@ -224,7 +227,7 @@ const struct command odds_command = {
 	.summary = "Give the chance that two IDs collide",
 	.details = "It also gives the count at which that chance reaches 50%. IDs that hold a time\n"
 		   "are all taken to have the same one, unless --over spreads them.\n\n"
-		   "Types: v1 v3 v4 v5 v6 v7 v8 ulid ksuid nanoid.\n",
+		   "Types: v1 v3 v4 v5 v6 v7 v8 ulid typeid ksuid nanoid.\n",
 	.examples = "  uuid7 odds -t v4\n"
 		    "  uuid7 odds -t nanoid --length 12 --count 1G\n"
 		    "  uuid7 odds -t v7 --count 1T --over 365d\n",

@@ -7,10 +7,10 @@
 
 #include "../../common/layout.h"
 #include "../../common/number.h"
-#include "../../common/times.h"
 #include "../device.h"
 #include "../output.h"
 #include "../settings.h"
+#include "../when.h"
 #include "commands.h"
 
 static void read_grant(const struct args *args, struct uuid7_grant *grant)
@@ -29,9 +29,24 @@ static void read_grant(const struct args *args, struct uuid7_grant *grant)
 
 	grant->node = node;
 	/* Not from 0: the unit now running may have been used before a reload. */
-	grant->from_ms = time_to_ms(settings_now());
+	grant->from_ms = time_to_ms(when_now());
 	grant->until_ms = UUID7_GRANT_NO_END;
 	grant->flags = args->option[OPT_FORCE] ? UUID7_GRANT_FORCE : 0;
+}
+
+/* SQL's BIGINT and Java's long are signed, and take 2^63 for a negative number. */
+static void warn_of_sign_bit(const struct uuid7_grant *grant)
+{
+	struct uuid7_snowflake_fields first;
+	char time[TIME_TEXT_SIZE];
+
+	if (uuid7_snowflake_decode(&grant->layout, 1ULL << 63, &first) ||
+	    first.unix_ms >= UUID7_TIME_LIMIT_MS)
+		return;
+	complain(
+		"warning: IDs of this layout %s 2^63 on %s, and from then on do not fit signed 64-bit columns such as BIGINT",
+		first.unix_ms <= grant->from_ms ? "passed" : "pass",
+		format_time(time, time_from_ms(first.unix_ms), 0));
 }
 
 static int run(const struct args *args)
@@ -57,9 +72,10 @@ static int run(const struct args *args)
 		    (uint64_t)info.grant.node,
 		    format_layout(layout, &info.grant.layout));
 	if (error)
-		die("the grant was refused: %s", snowflake_strerror(error));
+		die("the grant was refused: %s", uuid7_strerror(error));
 	out_printf("granted node %" PRIu64 " of layout %s\n",
 		   (uint64_t)grant.node, format_layout(layout, &grant.layout));
+	warn_of_sign_bit(&grant);
 	return EXIT_SUCCESS;
 }
 

@@ -68,11 +68,10 @@ static bool check_kind(struct verifier *verifier,
 		verifier->nanoid_length = length;
 		return true;
 	}
-	if (id->kind != previous->kind &&
-	    MAX(id->kind, previous->kind) > ID_ULID)
+	if (!id_same_family(id->kind, previous->kind))
 		snprintf(problem, sizeof(problem), "%s, but there is %s on ",
-			 id_kind_phrase(id->kind),
-			 id_kind_phrase(previous->kind));
+			 id_kinds[id->kind]->phrase,
+			 id_kinds[previous->kind]->phrase);
 	else if (length != verifier->nanoid_length)
 		snprintf(problem, sizeof(problem),
 			 "%zu characters, but there are %zu on ", length,

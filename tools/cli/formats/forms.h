@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The ways to spell 128 bits. Some suit KSUIDs and Snowflakes too. */
+/* The ways to spell 128 bits. Hex, raw and int suit other sizes too. */
 #ifndef CLI_FORMS_H
 #define CLI_FORMS_H
 
@@ -8,20 +8,21 @@
 #include <stdint.h>
 
 /* Room for the longest spelling, a newline and a NUL. */
-#define FORM_TEXT_SIZE 48
+#define FORM_TEXT_SIZE 96
 
 enum form {
 	FORM_TEXT,
 	FORM_HEX,
 	FORM_URN,
 	FORM_ULID,
+	FORM_BASE64,
 	FORM_BASE64URL,
 	FORM_BASE58,
 	FORM_GUID_BYTES,
 	FORM_INT,
 	FORM_RAW,
-	/* A KSUID's own spelling, which has no name and suits nothing else. */
-	FORM_KSUID,
+	/* The spelling of one kind of ID, which that kind's file writes. */
+	FORM_OWN,
 };
 
 struct style {
@@ -29,6 +30,11 @@ struct style {
 	bool upper;
 	/* Give every number the same width, so that text sorts by value. */
 	bool pad;
+	bool lower;
+	/* For FORM_OWN. */
+	size_t (*spell)(const struct style *style, const uint8_t *bytes,
+			char *text);
+	const char *prefix;
 };
 
 const char *form_parse_name(const char *name, enum form *form);
@@ -39,7 +45,11 @@ const char *form_check_size(enum form form, size_t size);
 /* Whether upper case spells the same ID. */
 bool form_ignores_case(enum form form);
 
-/* Read 16 bytes. Text, hex and URN take one another's spellings. */
+/* Whether @text is exactly @size bytes in hex, which it then reads. */
+bool form_read_hex(const char *text, size_t length, uint8_t *bytes,
+		   size_t size);
+
+/* Read 16 bytes from unwrapped text. Text, hex and URN all take text or hex. */
 const char *form_decode(enum form form, const char *text, size_t length,
 			uint8_t *bytes);
 

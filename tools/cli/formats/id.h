@@ -11,13 +11,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <linux/uuid7.h>
+#include <uuid7.h>
 
 #include "forms.h"
 #include "nanoid.h"
 #include "sqids.h"
 
-#define ID_MAX_SIZE (SQIDS_MAX_NUMBERS * 8)
+#define ID_MAX_SIZE	  (SQIDS_MAX_NUMBERS * 8)
+/* Among the kinds whose IDs all have the same size. */
+#define ID_MAX_FIXED_SIZE 20
 
 enum id_kind {
 	ID_ANY,
@@ -26,7 +28,9 @@ enum id_kind {
 	ID_KSUID,
 	ID_NANOID,
 	ID_SQIDS,
-	ID_SNOWFLAKE
+	ID_SNOWFLAKE,
+	ID_TYPEID,
+	ID_KINDS
 };
 
 struct id {
@@ -34,6 +38,8 @@ struct id {
 	/* What was read, without blanks and quotes. It points into the input. */
 	const char *text;
 	size_t length;
+	/* The text is the hex digits of a binary literal, such as X'...'. */
+	bool literal;
 	/* A NanoID's bytes are its text; a Sqid's are its numbers, 8 each. */
 	size_t size;
 	uint8_t bytes[ID_MAX_SIZE];
@@ -50,10 +56,63 @@ struct id_type {
 	struct sqids sqids;
 };
 
-/* A ULID is made as a v7 is. */
+struct description;
+
+/**
+ * struct kind - all that is particular to one kind of ID; each has a file
+ * @name: as in --type and in JSON
+ * @phrase: as in a sentence
+ * @size: bytes in an ID, or 0 if that varies
+ * @length: characters in its own spelling, or 0 if that varies
+ * @form: its own spelling; FORM_OWN is written by @spell
+ * @is_v7: a new one is a version 7 UUID in another spelling
+ * @random_bits: with @stamp, the bits that it leaves random
+ * @unit_ms: with @stamp, the resolution of the time
+ * @has_shape: whether the text is taken for this kind when no type is given
+ * @parse: sets the bytes, and the size if that varies
+ * @spell: writes an ID, and returns the length
+ * @check_prefix: for a kind that needs --prefix, what is wrong with one
+ * @time: false if this ID holds no time
+ * @stamp: makes a new ID by writing a time over random bytes
+ * @bounds: the lowest and then the highest ID of a range, which may lie partly
+ *	outside the times that the kind can hold
+ * @describe: adds the fields that "uuid7 inspect" shows
+ *
+ * Only @parse and @describe are required.
+ */
+struct kind {
+	const char *name;
+	const char *phrase;
+	size_t size;
+	size_t length;
+	enum form form;
+	bool is_v7;
+	unsigned int random_bits;
+	int64_t unit_ms;
+	bool (*has_shape)(const struct id *id);
+	const char *(*parse)(const struct id_type *type, struct id *id);
+	size_t (*spell)(const struct style *style, const uint8_t *bytes,
+			char *text);
+	const char *(*check_prefix)(const char *prefix, size_t length);
+	bool (*time)(const uint8_t *bytes, const struct uuid7_layout *layout,
+		     int64_t *unix_ms);
+	const char *(*stamp)(uint8_t *bytes, int64_t unix_ms);
+	const char *(*bounds)(const struct id_type *type, int64_t since_ms,
+			      int64_t until_ms, uint8_t *edges);
+	void (*describe)(struct description *to, const struct id *id);
+};
+
+extern const struct kind uuid_kind, ulid_kind, ksuid_kind, nanoid_kind,
+	sqids_kind, snowflake_kind, typeid_kind;
+extern const struct kind *const id_kinds[ID_KINDS];
+
+#define ID_NONE_IN_RANGE "no ID of this type has a time in that range"
+#define ID_UNSORTED \
+	"only v6, v7, ulid, typeid, ksuid and Snowflakes of a named layout sort by time"
+
 static inline bool id_is_v7(const struct id_type *type)
 {
-	return type->version == 7 || type->kind == ID_ULID;
+	return type->version == 7 || id_kinds[type->kind]->is_v7;
 }
 
 static inline bool id_has_ticks(const struct id_type *type)
@@ -80,12 +139,13 @@ const char *id_parse(const struct id_type *type, const char *text,
 bool id_time(const struct id *id, const struct uuid7_layout *layout,
 	     int64_t *unix_ms);
 
-/* Bytes in an ID, or 0 if that varies; and the form that is its own. */
-size_t id_kind_size(enum id_kind kind);
-enum form id_kind_form(enum id_kind kind);
+/* Whether the text is decimal digits and nothing else. */
+bool id_is_number(const struct id *id);
 
-/* "ulid", as in JSON, and "a ULID", as in a sentence. */
-const char *id_kind_name(enum id_kind kind);
-const char *id_kind_phrase(enum id_kind kind);
+/* Whether IDs of two kinds compare, as all the spellings of 128 bits do. */
+bool id_same_family(enum id_kind a, enum id_kind b);
+
+/* How IDs of @kind are written in their own spelling. */
+struct style id_style(enum id_kind kind);
 
 #endif

@@ -17,7 +17,6 @@
 
 #include "../../common/times.h"
 #include "escapes.h"
-#include "ksuid.h"
 #include "scan.h"
 #include "uuid.h"
 
@@ -211,9 +210,12 @@ static bool may_be_id(const struct scan *scan, const char *word, size_t length)
 		return length && isdigit((unsigned char)*word);
 	if (scan->numbers && length >= SNOWFLAKE_MIN_DIGITS && length <= 20)
 		return isdigit((unsigned char)*word);
+	for (enum id_kind kind = ID_UUID; length >= SHORTEST && kind < ID_KINDS;
+	     kind++)
+		if (length == id_kinds[kind]->length)
+			return true;
 	/* The last is hex after 0x. */
-	return length == ULID_LENGTH || length == KSUID_LENGTH ||
-	       length == UUID_HEX_LENGTH ||
+	return length == UUID_HEX_LENGTH ||
 	       (length == UUID_HEX_LENGTH + 2 && word[1] == 'x');
 }
 
@@ -225,6 +227,10 @@ static bool read_word(const struct scan *scan, const char *word,
 
 	if (!may_be_id(scan, word, word_end - word) ||
 	    id_parse(type, word, word_end - word, id))
+		return false;
+	/* Any hash or address would pass for one of the other kinds in hex. */
+	if (id->kind != ID_UUID &&
+	    (id->literal || id->length == UUID_HEX_LENGTH))
 		return false;
 	layout = id_layout(type);
 	if ((layout || id->kind != ID_SNOWFLAKE) &&

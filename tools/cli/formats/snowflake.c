@@ -1,60 +1,119 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * The time is the highest field. A value with bits above it is refused, never
- * masked: in the 63-bit layouts, that is the sign bit.
- */
+/* A Snowflake: a decimal number, whose fields only a layout can tell. */
 #include <errno.h>
+#include <sys/param.h>
 
 #include "../../common/layout.h"
 #include "bytes.h"
+#include "describe.h"
 #include "radix.h"
-#include "snowflake.h"
 
-const char *snowflake_parse(const struct uuid7_layout *layout, const char *text,
-			    size_t length, uint8_t *bytes)
+#define SIZE 8
+
+/* What each service calls its node, or the node's high and low halves. */
+static const struct {
+	const char *layout, *high, *low;
+} node_names[] = {
+	{ "twitter", "datacenter", "worker" },
+	{ "discord", "worker", "process" },
+	{ "instagram", NULL, "shard" },
+	{ "sonyflake", NULL, "machine" },
+	{ "sonyflake2", NULL, "machine" },
+};
+
+static bool has_shape(const struct id *id)
 {
-	int error = radix_decode(RADIX_10, text, length, bytes, SNOWFLAKE_SIZE);
+	return id_is_number(id) ||
+	       (id->length > 1 && id->text[0] == '-' && id->text[1] >= '0' &&
+		id->text[1] <= '9' && id->length <= 20);
+}
+
+/* Bits above the time field are refused, never masked. */
+static const char *parse(const struct id_type *type, struct id *id)
+{
+	struct uuid7_snowflake_fields fields;
+	int error = 0;
+
+	if (!id->literal)
+		error = radix_decode(RADIX_10, id->text, id->length, id->bytes,
+				     SIZE);
+	else if (!form_read_hex(id->text, id->length, id->bytes, SIZE))
+		return "not a Snowflake: it does not have 8 bytes";
 
 	if (error == -ERANGE)
 		return "too large for a Snowflake; a UUID as an integer needs --as int";
-	if (error && *text == '-')
+	if (error && *id->text == '-')
 		return "a Snowflake is not negative";
-	if (error &&
-	    (memmem(text, length, "E+", 2) || memmem(text, length, "e+", 2)))
-		return "a rounded number, whose last digits are lost; export the column as text";
 	if (error)
 		return "not a Snowflake: it holds more than the digits 0 to 9";
-	if (layout && !snowflake_fits(layout, load64(bytes)))
+	if (id_layout(type) &&
+	    uuid7_snowflake_decode(id_layout(type), load64(id->bytes), &fields))
 		return "too large for the layout: it has bits above the time field, such as the sign bit";
 	return NULL;
 }
 
-static uint64_t time_field(const struct uuid7_layout *layout, uint64_t value)
+static bool time_of(const uint8_t *bytes, const struct uuid7_layout *layout,
+		    int64_t *unix_ms)
 {
-	return value >> (layout->node_bits + layout->sequence_bits);
+	struct uuid7_snowflake_fields fields;
+
+	if (!layout || uuid7_snowflake_decode(layout, load64(bytes), &fields))
+		return false;
+	*unix_ms = fields.unix_ms;
+	return true;
 }
 
-bool snowflake_fits(const struct uuid7_layout *layout, uint64_t value)
+static const char *bounds(const struct id_type *type, int64_t since_ms,
+			  int64_t until_ms, uint8_t *edges)
 {
-	/* Two shifts, as the field may have all 64 bits. */
-	return !(time_field(layout, value) >> (layout->time_bits - 1) >> 1);
+	uint64_t end_ms = until_ms == INT64_MAX ? UINT64_MAX :
+						  (uint64_t)MAX(until_ms, 0);
+	uint64_t lowest, highest;
+
+	if (!id_layout(type))
+		return ID_UNSORTED;
+	if (uuid7_snowflake_bounds(id_layout(type), MAX(since_ms, 0), end_ms,
+				   &lowest, &highest))
+		return ID_NONE_IN_RANGE;
+	store64(edges, lowest);
+	store64(edges + SIZE, highest);
+	return NULL;
 }
 
-int64_t snowflake_time_ms(const struct uuid7_layout *layout, uint64_t value)
+static void describe_snowflake(struct description *to, const struct id *id)
 {
-	return layout_unit_ms(layout, time_field(layout, value));
+	struct uuid7_snowflake_fields fields = { 0 };
+	unsigned int bits = to->layout->node_bits;
+	char name[LAYOUT_TEXT_SIZE];
+
+	uuid7_snowflake_decode(to->layout, load64(id->bytes), &fields);
+	add_spellings(to, id);
+	add_string(to, "layout", format_layout(name, to->layout));
+	add_time(to, fields.unix_ms, 0, 3);
+	/* Not "node", which is the string of hex in a v1 or v6. */
+	add_number(to, "node_id", fields.node, bits);
+	for (size_t i = 0; i < sizeof(node_names) / sizeof(*node_names); i++) {
+		unsigned int low = node_names[i].high ? bits / 2 : bits;
+
+		if (strcmp(name, node_names[i].layout))
+			continue;
+		if (node_names[i].high)
+			add_number(to, node_names[i].high, fields.node >> low,
+				   low);
+		add_number(to, node_names[i].low, fields.node % (1U << low),
+			   low);
+	}
+	add_number(to, "sequence", fields.sequence, to->layout->sequence_bits);
 }
 
-uint64_t snowflake_node(const struct uuid7_layout *layout, uint64_t value)
-{
-	if (!(layout->flags & UUID7_LAYOUT_NODE_LOW))
-		value >>= layout->sequence_bits;
-	return value & layout_max_node(layout);
-}
-
-uint64_t snowflake_sequence(const struct uuid7_layout *layout, uint64_t value)
-{
-	if (layout->flags & UUID7_LAYOUT_NODE_LOW)
-		value >>= layout->node_bits;
-	return value & ((1ULL << layout->sequence_bits) - 1);
-}
+const struct kind snowflake_kind = {
+	.name = "snowflake",
+	.phrase = "a Snowflake",
+	.size = SIZE,
+	.form = FORM_INT,
+	.has_shape = has_shape,
+	.parse = parse,
+	.time = time_of,
+	.bounds = bounds,
+	.describe = describe_snowflake,
+};

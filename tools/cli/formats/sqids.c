@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 #include "bytes.h"
-#include "sqids.h"
+#include "describe.h"
 
 #define MIN_ALPHABET 3
 #define MIN_WORD     3
@@ -238,3 +238,27 @@ const char *sqids_parse(const struct sqids *sqids, const char *text,
 	*size = 8 * count;
 	return NULL;
 }
+
+static const char *parse(const struct id_type *type, struct id *id)
+{
+	return sqids_parse(&type->sqids, id->text, id->length, id->bytes,
+			   &id->size);
+}
+
+static void describe_sqid(struct description *to, const struct id *id)
+{
+	json_t *numbers = json_array();
+
+	for (size_t at = 0; at < id->size; at += 8)
+		json_array_append_new(
+			numbers, describe_number(load64(id->bytes + at), 64));
+	add_json(to, "canonical", json_stringn(id->text, id->length));
+	add_json(to, "numbers", numbers);
+}
+
+const struct kind sqids_kind = {
+	.name = "sqids",
+	.phrase = "a Sqid",
+	.parse = parse,
+	.describe = describe_sqid,
+};

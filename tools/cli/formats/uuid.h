@@ -27,7 +27,6 @@ enum {
 int uuid_parse_version(const char *name);
 
 int uuid_version(const uint8_t *uuid);
-const char *uuid_variant(const uint8_t *uuid);
 
 /* Overwrite the version and variant bits. */
 void uuid_set_version(uint8_t *uuid, int version);
@@ -40,5 +39,11 @@ bool uuid_time_ms(const uint8_t *uuid, int64_t *unix_ms);
 
 /* The nanoseconds past that millisecond. Few generators keep them in a v7. */
 uint32_t uuid_fraction_ns(const uint8_t *uuid);
+
+/* For the kinds that spell a UUID their own way: its fields, and a v7's bounds. */
+struct description;
+void uuid_describe(struct description *to, const uint8_t *uuid);
+const char *uuid_v7_bounds(int64_t since_ms, int64_t until_ms,
+			   unsigned int flags, uint8_t *edges);
 
 #endif

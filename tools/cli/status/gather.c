@@ -9,7 +9,6 @@
 
 #include <uuid7.h>
 
-#include "../../common/layout.h"
 #include "../device.h"
 #include "../output.h"
 #include "status.h"
@@ -70,7 +69,7 @@ static void gather_snowflake(struct status *status)
 	status->snowflake_state = info->snowflake_error ? "other" : "ok";
 	if (info->snowflake_error)
 		status->snowflake_reason =
-			snowflake_strerror(info->snowflake_error);
+			uuid7_strerror(info->snowflake_error);
 	for (size_t i = 0; i < STATUS_REFUSALS; i++) {
 		status->refusals[i].name = refusals[i].name;
 		if (refusals[i].error == (int)info->snowflake_error)

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What editors, spreadsheets and databases put around an ID. */
+#ifndef CLI_UNWRAP_H
+#define CLI_UNWRAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Narrows the text to the ID. Returns whether it was a binary literal's digits. */
+bool unwrap(const char **text, size_t *length);
+
+#endif
