@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A throwaway PostgreSQL, reached only through a socket in its own folder."""
+"""A throwaway PostgreSQL, reached only through a socket in its own folder.
+
+The tests of the extension use it too. Nothing is installed into the server's
+own folders: PostgreSQL looks for its files relative to its program, so a copy
+of that runs in a tree of links, to which the extension is added.
+"""
 
 import contextlib
 import os
@@ -9,32 +14,70 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import peers
-from tree import Failure
+from tree import BUILD, CACHE, SRC, Failure, run
 
-START_SECONDS = 60
-SETTINGS = ("listen_addresses=", "fsync=off", "autovacuum=off",
+STAGED = BUILD / "plugins/staged"
+START_SECONDS = 120
+SETTINGS = ("listen_addresses=", "fsync=off", "autovacuum=off", "jit=off",
             "shared_buffers=512MB", "max_wal_size=4GB", "timezone=UTC")
 
 
-class Server:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.bin = peers.need("postgresql").parent
+def newest() -> Path:
+    """The pg_config of the PostgreSQL that the benchmark runs."""
+    return peers.need("postgresql").with_name("pg_config")
 
-    def sql(self, statement: str, data: str | None = None) -> str:
-        done = subprocess.run(
-            [self.bin / "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h",
-             self.folder, "-p", "5432", "-U", "bench", "-d", "postgres",
-             "-c", statement],
-            input=data or "", capture_output=True, text=True, env={})
+
+def stage(pg_config: Path) -> None:
+    """Builds the extension for a server, and puts it where running() looks."""
+    run("make", "stage-postgresql", f"PG_CONFIG={pg_config}", f"BUILD={BUILD}",
+        f"CACHE={CACHE}", cwd=SRC)
+
+
+class Server:
+    def __init__(self, folder: Path, pg_config: Path) -> None:
+        self.folder = folder
+        self.bin, self.lib, self.share = map(Path, run(
+            pg_config, "--bindir", "--pkglibdir", "--sharedir").splitlines())
+        # All that a client needs, so that the user's settings stay out.
+        self.environment = {"PGHOST": str(folder), "PGPORT": "5432",
+                            "PGUSER": "admin", "PGDATABASE": "postgres"}
+
+    def client(self, program: str | Path, *arguments: str | Path,
+               data: str = "") -> str:
+        done = subprocess.run([self.bin / program, *arguments], input=data,
+                              capture_output=True, text=True,
+                              env=self.environment)
         if done.returncode:
-            raise Failure(f"psql: {done.stderr}")
+            raise Failure(f"{program}: {done.stdout[-2000:]}{done.stderr}")
         return done.stdout.strip()
+
+    def sql(self, *statements: str, data: str = "",
+            database: str = "postgres") -> str:
+        """Runs them in one session. An error's text starts with its SQLSTATE."""
+        return self.client("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-v",
+                           "VERBOSITY=verbose", "-d", database,
+                           *(f"--command={text}" for text in statements),
+                           data=data)
+
+    def with_extension(self) -> Path:
+        """Gives a copy of the server's program that finds the extension."""
+        def under(root: Path, path: Path) -> Path:
+            return root / path.relative_to("/")
+
+        root = self.folder / "root"
+        for folder in (self.lib, self.share / "extension", self.share):
+            mirror = under(root, folder)
+            if folder != self.share:
+                shutil.copytree(under(STAGED, folder), mirror)
+            for name in set(os.listdir(folder)) - set(os.listdir(mirror)):
+                (mirror / name).symlink_to(folder / name)
+        under(root, self.bin).mkdir()
+        return Path(shutil.copy(self.bin / "postgres", under(root, self.bin)))
 
     def await_start(self, process: subprocess.Popen[bytes]) -> None:
         end = time.monotonic() + START_SECONDS
@@ -48,26 +91,30 @@ class Server:
 
 
 def identity(folder: Path) -> dict[str, Any]:
-    """PostgreSQL refuses to run as root."""
+    """PostgreSQL refuses to run as root, so root hands the folder to nobody."""
     if os.geteuid():
         return {}
     user = pwd.getpwnam("nobody")
-    shutil.chown(folder, user.pw_uid, user.pw_gid)
+    for path in (folder, *folder.rglob("*")):
+        os.chown(path, user.pw_uid, user.pw_gid, follow_symlinks=False)
     return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 
 
 @contextlib.contextmanager
-def running() -> Iterator[Server]:
+def running(pg_config: Path | None = None, extension: bool = False,
+            settings: Sequence[str] = ()) -> Iterator[Server]:
     # Not under the build folder: a socket's path is limited to 107 bytes.
     with tempfile.TemporaryDirectory(prefix="uuid7-pg-") as name:
-        server = Server(Path(name))
+        server = Server(Path(name), pg_config or newest())
         data = server.folder / "data"
+        program = (server.with_extension() if extension
+                   else server.bin / "postgres")
         options = identity(server.folder) | {
             "cwd": name, "env": {"PATH": os.defpath}}
         try:
             done = subprocess.run(
                 [server.bin / "initdb", "--no-sync", "--auth=trust",
-                 "--no-locale", "--username=bench", data],
+                 "--no-locale", "--encoding=UTF8", "--username=admin", data],
                 capture_output=True, text=True, **options)
         except PermissionError:
             raise peers.Skip("PostgreSQL does not run as root, and the user "
@@ -75,8 +122,8 @@ def running() -> Iterator[Server]:
         if done.returncode:
             raise Failure(f"initdb: {done.stderr}")
         with open(server.folder / "log", "w") as log, subprocess.Popen(
-                [server.bin / "postgres", "-D", data, "-k", name,
-                 *(f"--{setting}" for setting in SETTINGS)],
+                [program, "-D", data, "-k", name,
+                 *(f"--{setting}" for setting in (*SETTINGS, *settings))],
                 stdout=log, stderr=log, **options) as process:
             try:
                 server.await_start(process)

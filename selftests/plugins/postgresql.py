@@ -1,0 +1,239 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""The PostgreSQL extension, in real servers."""
+
+import re
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import support
+import peers
+import server
+import tap
+from tree import BUILD, SRC, Failure, run
+
+EXTENSION = SRC / "userspace/plugins/postgresql"
+OUTPUT = BUILD / "selftests/plugins"
+SAMPLES = Path(__file__).with_name("samples")
+
+# With few files allowed, a session soon runs out of those that it may reserve.
+SETTINGS = ("shared_buffers=16MB", "max_files_per_process=80",
+            "shared_preload_libraries=uuid7")
+
+# Opens connections until the server refuses a descriptor, and counts them.
+USE_UP_DESCRIPTORS = """DO $$ BEGIN
+    FOR n IN 1 .. 50 LOOP
+        BEGIN
+            PERFORM dblink_connect(n::text, 'dbname=postgres user=admin host='
+                                   || current_setting('unix_socket_directories'));
+        EXCEPTION WHEN OTHERS THEN EXIT;
+        END;
+    END LOOP;
+END $$; SELECT cardinality(dblink_get_connections())"""
+
+# Each row holds a new ID, and the newest one that its maker had seen.
+CHAIN = """
+DROP TABLE IF EXISTS chain;
+CREATE UNLOGGED TABLE chain (n serial PRIMARY KEY, maker text, id uuid DEFAULT uuid7(),
+                             seen_maker text, seen uuid);
+INSERT INTO chain (maker) VALUES ('psql')"""
+HAND_OFF = """INSERT INTO chain (maker, seen_maker, seen)
+SELECT 'pgbench', maker, id FROM chain ORDER BY n DESC LIMIT 1;"""
+
+
+class Case(unittest.TestCase):
+    @classmethod
+    def pg_config(cls):
+        return Path("pg_config")
+
+    @classmethod
+    def setUpClass(cls):
+        try:
+            cls.db = cls.enterClassContext(server.running(
+                cls.pg_config(), extension=True, settings=SETTINGS))
+        except peers.Skip as skip:
+            raise unittest.SkipTest(skip) from None
+        cls.sql = staticmethod(cls.db.sql)
+        cls.sql("CREATE EXTENSION uuid7", "CREATE EXTENSION dblink")
+
+    def refused(self, pattern, *statements):
+        with self.assertRaisesRegex(Failure, re.compile(pattern, re.S)):
+            self.sql(*statements)
+
+    def start(self, program, *arguments, **options):
+        process = self.enterContext(subprocess.Popen(
+            [self.db.bin / program, *arguments], env=self.db.environment,
+            text=True, **options))
+        self.addCleanup(process.kill)
+        return process
+
+    def descriptors_taken_by(self, statement):
+        before, after = (int(self.sql(first, USE_UP_DESCRIPTORS).split()[-1])
+                         for first in ("SELECT", statement))
+        return before - after
+
+    def inverted_hand_offs(self, *events):
+        """Four pgbench clients and a C program hand IDs round between events."""
+        def handed_both_ways(since):
+            return self.sql(
+                f"SELECT count(*) FILTER (WHERE (maker, seen_maker) = ('C', 'pgbench')) > 50"
+                f" AND count(*) FILTER (WHERE (maker, seen_maker) = ('pgbench', 'C')) > 50"
+                f" FROM chain WHERE n > {since}") == "t"
+
+        self.sql(CHAIN)
+        script = self.db.folder / "hand_off.sql"
+        script.write_text(HAND_OFF)
+        makers = [self.start("pgbench", "-n", "-c4", "-T1800", "-f", script,
+                             stdout=subprocess.DEVNULL),
+                  self.start(OUTPUT / "hand_off")]
+        for event in (lambda: None, *events):
+            event()
+            since = self.sql("SELECT max(n) FROM chain")
+            support.wait_for(lambda: handed_both_ways(since))
+        for maker in makers:
+            self.assertIsNone(maker.poll())
+            maker.kill()
+        return int(self.sql("SELECT count(*) FROM chain WHERE id <= seen"))
+
+
+class OnTheHost:
+    def test_pg_regress(self):
+        tests = re.search("REGRESS = (.*)", (EXTENSION / "Makefile").read_text())[1]
+        output = OUTPUT / type(self).__name__
+        try:
+            self.db.client(self.db.lib / "pgxs/src/test/regress/pg_regress",
+                           f"--bindir={self.db.bin}", f"--inputdir={EXTENSION}",
+                           f"--outputdir={output}", *tests.split())
+        except Failure as failure:
+            self.fail(f"{failure}\n{(output / 'regression.diffs').read_text()}")
+
+    def restore(self, database, dump):
+        self.sql(f"CREATE DATABASE {database}")
+        self.db.client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database, data=dump)
+        self.assertEqual(self.sql(
+            "INSERT INTO event DEFAULT VALUES",
+            "SELECT tableoid::regclass, ulid FROM event WHERE at < '2023-01-01'",
+            "SELECT count(*) FROM recent", "SELECT at FROM post",
+            database=database).splitlines(),
+            [f"event_2022|{support.V7_ULID}", "1", "2016-04-30 11:18:25.796+00"])
+        self.sql("DELETE FROM event_later", database=database)
+
+    def test_a_dump_made_with_version_1_0_restores_and_so_does_a_new_one(self):
+        self.restore("old", (SAMPLES / "postgresql-1.0.sql").read_text())
+        self.restore("new", self.db.client("pg_dump", "old"))
+
+    def test_a_wait_ends_on_a_cancel(self):
+        waiter = self.start("psql", "-Xc", "SELECT uuid7_after(uuid7('9000-01-01'))",
+                            stderr=subprocess.PIPE)
+        support.wait_for(lambda: self.sql(
+            "SELECT pg_cancel_backend(pid) FROM pg_stat_activity "
+            "WHERE wait_event_type = 'Extension'"))
+        self.assertIn("canceling statement due to user request",
+                      waiter.communicate(timeout=60)[1])
+
+    def test_no_inversion_while_the_clock_is_left_alone(self):
+        self.assertEqual(self.inverted_hand_offs(), 0)
+
+    def test_out_of_descriptors_is_an_error(self):
+        self.refused("53000.*HINT:  Raise max_files_per_process",
+                     USE_UP_DESCRIPTORS, "SELECT uuid7()")
+
+    @support.without_module
+    def test_without_the_module(self):
+        self.assertRegex(self.sql("SELECT uuid7_backend()"),
+                         r"^process \(.*modprobe uuid7")
+        self.refused("55000.*/dev/snowflake.*modprobe uuid7.*HINT",
+                     "SELECT uuid7_snowflake()")
+        self.assertEqual(self.descriptors_taken_by("SELECT uuid7()"), 0)
+
+    @support.without_module
+    def test_require_module_holds_only_while_it_is_on(self):
+        required = "SET uuid7.require_module = on"
+        for call in ("uuid7()", f"uuid7_after('{support.V7}')"):
+            self.refused("55000.*require_module.*modprobe uuid7.*HINT",
+                         "SELECT uuid7()", required, f"SELECT {call}")
+        self.assertRegex(self.sql(
+            required, "SELECT uuid7_backend(), uuid7(now())",
+            "DO 'BEGIN PERFORM uuid7(); EXCEPTION WHEN OTHERS THEN END'",
+            "RESET uuid7.require_module", "SELECT uuid7()"),
+            f"\n{support.V7_PATTERN}$")
+
+
+class Debian(OnTheHost, Case):
+    pass
+
+
+class CondaForge16(OnTheHost, Case):
+    peer = peers.Peer("PostgreSQL", "postgresql-16", "postgresql=16", "bin/postgres")
+
+    @classmethod
+    def pg_config(cls):
+        pg_config = cls.peer.need().with_name("pg_config")
+        server.stage(pg_config)
+        return pg_config
+
+
+class CondaForge17(CondaForge16):
+    peer = peers.Peer("PostgreSQL", "postgresql-17", "postgresql=17", "bin/postgres")
+
+
+class CondaForge18(CondaForge16):
+    peer = peers.COMMON["postgresql"]
+
+
+@support.in_guest
+class WithTheModule(Case):
+    def setUp(self):
+        support.load_module("snowflake_node=1")
+
+    def grant(self, layout):
+        run("uuid7", "snowflake", "grant", "--force", "--node", 1, "--layout", layout)
+
+    def test_no_inversion_through_backward_steps(self):
+        self.assertEqual(self.inverted_hand_offs(*[support.step_clock_back] * 2), 0)
+
+    def test_the_same_steps_invert_ids_without_the_module(self):
+        support.unload_module()
+        self.assertGreater(self.inverted_hand_offs(*[support.step_clock_back] * 2), 0)
+
+    def test_a_new_session_finds_a_module_that_came_later(self):
+        support.unload_module()
+        self.assertRegex(self.sql("SELECT uuid7_backend()"), "^process")
+        support.load_module()
+        self.assertRegex(self.sql("SET uuid7.require_module = on",
+                                  "SELECT uuid7_backend(), uuid7()"),
+                         rf"^device\|{support.V7_PATTERN}$")
+
+    def test_each_device_takes_one_descriptor(self):
+        self.assertEqual(self.descriptors_taken_by(
+            "SELECT uuid7(), uuid7_snowflake() FROM generate_series(1, 2)"), 2)
+
+    def test_snowflakes_rise_and_carry_the_time(self):
+        self.assertEqual(self.sql("""
+            SELECT bool_and(id > before), bool_and(
+                uuid7_snowflake_timestamp(id, 'twitter')
+                BETWEEN now() - interval '1 min' AND now() + interval '1 min')
+            FROM (SELECT id, lag(id, 1, 0) OVER (ORDER BY n) AS before FROM
+                (SELECT n, uuid7_snowflake() AS id FROM generate_series(1, 10000) n) a) b
+            """), "t|t")
+
+    def test_a_snowflake_is_never_negative(self):
+        self.grant("time=41,node=13,sequence=10,epoch=1970-01-01")
+        self.refused("22003.*out of range for type bigint.*HINT",
+                     "SELECT uuid7_snowflake()")
+
+    def test_a_wait_for_a_snowflake_ends_at_the_timeout(self):
+        start = int(time.time())
+        self.grant(f"time=41,node=1,sequence=1,unit=60000,epoch={start}000")
+        self.refused("57014.*statement timeout", "SET statement_timeout = '2s'",
+                     "SELECT uuid7_snowflake() FROM generate_series(1, 3)")
+        self.assertLess(time.time(), start + 60, "it waited for the next unit")
+
+    def test_no_grant_is_an_error_with_the_cure(self):
+        support.load_module()
+        self.refused("55000.*uuid7 snowflake grant.*HINT", "SELECT uuid7_snowflake()")
+
+
+tap.main()

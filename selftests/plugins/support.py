@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""What the tests of the plug-ins share."""
+
+import os
+import subprocess
+import sys
+import time
+import unittest
+
+from tree import SRC
+
+# The throwaway servers are those of the benchmark.
+sys.path.append(str(SRC / "tools/bench/suite"))
+
+# The version 7 example of RFC 9562.
+V7 = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
+V7_ULID = "01FWHE4YDGFK1SHH6W1G60EECF"
+V7_MS = 1645557742000
+V7_PATTERN = "[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"
+
+in_guest = unittest.skipUnless(os.environ.get("UUID7_GUEST") == "1",
+                               "needs a guest")
+without_module = unittest.skipIf(os.path.exists("/dev/uuid7"),
+                                 "needs a host without the module")
+
+
+def wait_for(condition, seconds=120):
+    end = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < end, "what was awaited did not happen"
+        time.sleep(0.02)
+
+
+def step_clock_back():
+    assert os.environ.get("UUID7_GUEST") == "1"
+    time.clock_settime(time.CLOCK_REALTIME, time.time() - 600)
+
+
+def unload_module():
+    """A server process may hold the device a moment after its client has left."""
+    assert os.environ.get("UUID7_GUEST") == "1"
+    wait_for(lambda: not os.path.exists("/sys/module/uuid7") or not
+             subprocess.run(["rmmod", "uuid7"], capture_output=True).returncode)
+
+
+def load_module(*parameters):
+    unload_module()
+    subprocess.run(["insmod", os.environ["UUID7_KO"], *parameters], check=True)
+
+
+def inversions(ids):
+    return sum(before >= after for before, after in zip(ids, ids[1:]))

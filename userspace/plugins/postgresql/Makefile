@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# For PGXS. `make install-postgresql` at the root runs this in the build folder,
+# and links the library in. By itself, it builds on an installed libuuid7.
+
+MODULE_big = uuid7
+OBJS = uuid7.o
+PGFILEDESC = "uuid7 - version 7 UUIDs and Snowflakes in host order"
+
+EXTENSION = uuid7
+DATA = uuid7--1.0.sql
+REGRESS = catalog functions errors plans parallel
+
+UUID7_LIBS ?= -luuid7
+PG_CPPFLAGS = $(addprefix -I,$(UUID7_INCLUDES))
+SHLIB_LINK = $(UUID7_LIBS)
+
+# No bitcode: code that the JIT inlined could not reach the library's symbols.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+uuid7.o: $(UUID7_DEPENDS)

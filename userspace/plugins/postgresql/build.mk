@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# The PostgreSQL extension, for the server that PG_CONFIG belongs to.
+
+include userspace/plugins/plugins.mk
+
+PG_CONFIG ?= pg_config
+
+POSTGRESQL_DIR := userspace/plugins/postgresql
+POSTGRESQL_HEADERS = $(shell '$(PG_CONFIG)' --includedir-server)
+# Each server has a folder of its own.
+POSTGRESQL_BUILD = $(PLUGIN_BUILD)/postgresql/$(firstword \
+	$(shell cksum 2>/dev/null '$(POSTGRESQL_HEADERS)/pg_config.h'))
+
+# PGXS would use the compiler and flags that built the server, which for
+# conda-forge's are not on this system. Its headers also want xlocale.h, which
+# glibc has merged into locale.h, so an empty one lies in the build folder.
+define pgxs
+@[ -f '$(POSTGRESQL_HEADERS)/postgres.h' ] || { echo "$(PG_CONFIG) leads to no" \
+	"server headers: install postgresql-server-dev-15, or set PG_CONFIG." >&2; exit 1; }
+@mkdir -p $(POSTGRESQL_BUILD) && touch $(POSTGRESQL_BUILD)/xlocale.h
++@$(MAKE) $(if $(V),,-s) --no-print-directory -C $(POSTGRESQL_BUILD) \
+	-f $(abspath $(POSTGRESQL_DIR)/Makefile) \
+	VPATH=$(abspath $(POSTGRESQL_DIR)) CC='$(CC)' \
+	PG_CONFIG="$$(realpath -s "$$(command -v '$(PG_CONFIG)')")" \
+	CFLAGS='$(CFLAGS) -Wall -fPIC -fwrapv -fno-strict-aliasing' \
+	UUID7_INCLUDES='$(PLUGIN_INCLUDES)' UUID7_LIBS='$(PLUGIN_LIBS)' \
+	UUID7_DEPENDS='$(abspath $(PLUGIN_DEPENDS))' \
+	DESTDIR='$(abspath $(DESTDIR))' $(1)
+endef
+
+.PHONY: postgresql install-postgresql uninstall-postgresql stage-postgresql
+.PHONY: lint-postgresql
+lint: lint-postgresql
+
+postgresql: $(PLUGIN_DEPENDS)
+	$(call pgxs,all)
+
+install-postgresql: postgresql
+	$(call pgxs,install)
+
+# For the throwaway servers of the tests and the benchmark.
+stage-postgresql: postgresql
+	$(call pgxs,install DESTDIR=$(abspath $(PLUGIN_BUILD)/staged))
+
+uninstall-postgresql:
+	$(call pgxs,uninstall)
+
+lint-postgresql: setup
+	$(call lint_plugin,$(POSTGRESQL_DIR)/uuid7.c,-D_GNU_SOURCE \
+		-Wdeclaration-after-statement -isystem $(POSTGRESQL_HEADERS))

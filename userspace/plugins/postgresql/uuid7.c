@@ -1,0 +1,357 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*-------------------------------------------------------------------------
+ *
+ * uuid7.c
+ *	  Version 7 UUIDs and Snowflakes in host order, from libuuid7.
+ *
+ * Each server process starts the library when it first needs an ID.  The
+ * postmaster never does, even if it preloads this file, so a new session finds
+ * a kernel module that was loaded after the server started.
+ *
+ * The library's waits go on through signals.  Each is therefore kept short,
+ * and repeated after a check for interrupts.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "storage/fd.h"
+#include "storage/latch.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+#include "utils/wait_event.h"
+
+#include <uuid7.h>
+
+PG_MODULE_MAGIC;
+
+/* The longest that a wait goes without a check for interrupts. */
+#define WAIT_SLICE_MS 10
+
+/* A TimestampTz counts microseconds from 2000-01-01, which is this unix ms. */
+#define POSTGRES_EPOCH_MS                                                     \
+	((int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000)
+
+StaticAssertDecl(sizeof(uuid7_t) == sizeof(pg_uuid_t), "a uuid is 16 bytes");
+
+void _PG_init(void);
+
+PG_FUNCTION_INFO_V1(pg_uuid7);
+PG_FUNCTION_INFO_V1(pg_uuid7_at);
+PG_FUNCTION_INFO_V1(pg_uuid7_after);
+PG_FUNCTION_INFO_V1(pg_uuid7_timestamp);
+PG_FUNCTION_INFO_V1(pg_uuid7_lower_bound);
+PG_FUNCTION_INFO_V1(pg_uuid7_to_ulid);
+PG_FUNCTION_INFO_V1(pg_uuid7_from_ulid);
+PG_FUNCTION_INFO_V1(pg_uuid7_snowflake);
+PG_FUNCTION_INFO_V1(pg_uuid7_snowflake_timestamp);
+PG_FUNCTION_INFO_V1(pg_uuid7_backend);
+
+/* The setting uuid7.require_module. */
+static bool require_module = false;
+
+/* This process's UUID7_BACKEND_*, or 0 until it has one. */
+static unsigned int backend = 0;
+
+/* The error that ruled the device out. */
+static int fallback_reason = 0;
+
+static bool snowflake_is_open = false;
+
+void
+_PG_init(void)
+{
+	DefineCustomBoolVariable(
+		"uuid7.require_module",
+		"Refuses to make UUIDs without the uuid7 kernel module.", NULL,
+		&require_module, false, PGC_USERSET, 0, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("uuid7");
+}
+
+/*
+ * Raise an error if a call to the library failed.
+ */
+static void
+check(int rc, const char *action)
+{
+	int sqlstate = ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+
+	if (likely(rc == 0))
+		return;
+
+	if (rc == -EMFILE || rc == -ENFILE)
+		sqlstate = ERRCODE_INSUFFICIENT_RESOURCES;
+	else if (rc == -ENOMEM)
+		sqlstate = ERRCODE_OUT_OF_MEMORY;
+
+	ereport(
+		ERROR,
+		(errcode(sqlstate),
+		 errmsg("could not %s: %s", action, uuid7_strerror(rc)),
+		 errhint(
+			 "Run \"uuid7 status\" on the server's host, as the server's user.")));
+}
+
+/*
+ * Count a descriptor that the library is about to open and keep.
+ */
+static void
+acquire_descriptor(void)
+{
+	if (!AcquireExternalFD())
+		ereport(ERROR,
+				(errcode(ERRCODE_INSUFFICIENT_RESOURCES),
+				 errmsg("could not reserve a file descriptor for uuid7"),
+				 errhint("Raise max_files_per_process.")));
+}
+
+static void
+choose_backend(void)
+{
+	int rc;
+
+	if (likely(backend != 0))
+		return;
+
+	acquire_descriptor();
+	rc = uuid7_backend(&backend, &fallback_reason);
+	if (backend != UUID7_BACKEND_DEVICE)
+		ReleaseExternalFD();
+	check(rc, "start uuid7");
+}
+
+/*
+ * Get ready to make a UUID in host order.
+ *
+ * UUID7_REQUIRE_DEVICE would bind the process for life, and the setting may
+ * change from one statement to the next.
+ */
+static void
+prepare_host_order(void)
+{
+	choose_backend();
+	if (require_module && backend != UUID7_BACKEND_DEVICE)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg(
+				 "uuid7.require_module is on, and this session cannot use the kernel module"),
+			 errdetail("The cause is: %s.", uuid7_strerror(fallback_reason)),
+			 errhint(
+				 "Make /dev/uuid7 available and connect again, or turn the setting off.")));
+}
+
+/*
+ * The unix millisecond that holds a time, which a UUID must be able to carry.
+ */
+static uint64_t
+timestamp_to_unix_ms(TimestampTz timestamp)
+{
+	/* Round down before 2000 too.  The infinities are just out of range. */
+	int64 ms = timestamp / 1000 - (timestamp % 1000 < 0) + POSTGRES_EPOCH_MS;
+
+	if (ms < 0 || ms >= (int64) UUID7_TIME_LIMIT_MS)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+			 errmsg("timestamp out of range for a version 7 UUID: \"%s\"",
+					timestamptz_to_str(timestamp)),
+			 errhint("A version 7 UUID holds a time from 1970 to 10889.")));
+	return ms;
+}
+
+static TimestampTz
+unix_ms_to_timestamp(uint64_t ms)
+{
+	return ((int64) ms - POSTGRES_EPOCH_MS) * 1000;
+}
+
+Datum
+pg_uuid7(PG_FUNCTION_ARGS)
+{
+	uuid7_t *id = palloc(sizeof(*id));
+
+	prepare_host_order();
+	check(uuid7_next(id), "make a UUID");
+	PG_RETURN_POINTER(id);
+}
+
+/*
+ * Consecutive calls for one millisecond give rising IDs, so a backfill keeps
+ * the order of its rows.
+ */
+Datum
+pg_uuid7_at(PG_FUNCTION_ARGS)
+{
+	static uuid7_t last;
+	static bool	   have_last = false;
+	uint64_t	   ms = timestamp_to_unix_ms(PG_GETARG_TIMESTAMPTZ(0));
+	uuid7_t		  *id = palloc(sizeof(*id));
+
+	check(uuid7_backfill(ms, have_last ? &last : NULL, id, 1), "make a UUID");
+	last = *id;
+	have_last = true;
+	PG_RETURN_POINTER(id);
+}
+
+Datum
+pg_uuid7_after(PG_FUNCTION_ARGS)
+{
+	const uuid7_t *seen = (uuid7_t *) PG_GETARG_POINTER(0);
+	uuid7_t		  *id = palloc(sizeof(*id));
+	int			   rc;
+
+	prepare_host_order();
+
+	/* The library gives up at once unless the wait ends within the slice. */
+	while ((rc = uuid7_next_after(seen, id, WAIT_SLICE_MS)) == -ETIMEDOUT)
+	{
+		(void) WaitLatch(MyLatch,
+						 WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+						 WAIT_SLICE_MS, PG_WAIT_EXTENSION);
+		ResetLatch(MyLatch);
+		CHECK_FOR_INTERRUPTS();
+	}
+
+	if (rc == -ENOMSG)
+	{
+		Datum spelled = DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0));
+
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("not a version 7 UUID: \"%s\"", DatumGetCString(spelled)),
+			 errhint(
+				 "Other versions do not sort by time. Call uuid7() instead.")));
+	}
+	check(rc, "make a UUID");
+	PG_RETURN_POINTER(id);
+}
+
+Datum
+pg_uuid7_timestamp(PG_FUNCTION_ARGS)
+{
+	uint64_t ms;
+
+	if (uuid7_time((uuid7_t *) PG_GETARG_POINTER(0), 0, &ms) != 0)
+		PG_RETURN_NULL();
+	PG_RETURN_TIMESTAMPTZ(unix_ms_to_timestamp(ms));
+}
+
+Datum
+pg_uuid7_lower_bound(PG_FUNCTION_ARGS)
+{
+	uint64_t ms = timestamp_to_unix_ms(PG_GETARG_TIMESTAMPTZ(0));
+	uuid7_t *lowest = palloc(sizeof(*lowest));
+	uuid7_t	 highest;
+
+	check(uuid7_bounds(ms, ms + 1, 0, lowest, &highest), "find a bound");
+	PG_RETURN_POINTER(lowest);
+}
+
+Datum
+pg_uuid7_to_ulid(PG_FUNCTION_ARGS)
+{
+	const uuid7_t *id = (uuid7_t *) PG_GETARG_POINTER(0);
+	char		   ulid[UUID7_SIZE_ULID];
+
+	check(uuid7_format(id, UUID7_FORMAT_ULID, ulid, sizeof(ulid)),
+		  "spell a ULID");
+	PG_RETURN_TEXT_P(cstring_to_text(ulid));
+}
+
+Datum
+pg_uuid7_from_ulid(PG_FUNCTION_ARGS)
+{
+	char	*ulid = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	uuid7_t *id = palloc(sizeof(*id));
+
+	if (uuid7_parse(ulid, strlen(ulid), id) != 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			 errmsg("invalid input syntax for a ULID: \"%s\"", ulid),
+			 errhint(
+				 "A ULID is 26 digits and letters other than U, and starts with 0 to 7.")));
+	PG_RETURN_POINTER(id);
+}
+
+Datum
+pg_uuid7_snowflake(PG_FUNCTION_ARGS)
+{
+	uint64_t id;
+	int		 rc;
+
+	if (!snowflake_is_open)
+	{
+		acquire_descriptor();
+		rc = uuid7_snowflake(&id, 0, 0);
+		if (rc != 0)
+			ReleaseExternalFD();
+		check(rc, "open /dev/snowflake");
+		snowflake_is_open = true;
+	}
+
+	while ((rc = uuid7_snowflake(&id, 1, WAIT_SLICE_MS)) == -ETIMEDOUT)
+		CHECK_FOR_INTERRUPTS();
+	check(rc, "get a Snowflake");
+
+	if (id > PG_INT64_MAX)
+		ereport(ERROR,
+				(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				 errmsg("Snowflake %llu is out of range for type bigint",
+						(unsigned long long) id),
+				 errhint("Grant the host a layout of at most 63 bits.")));
+	PG_RETURN_INT64((int64) id);
+}
+
+Datum
+pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
+{
+	int64		id = PG_GETARG_INT64(0);
+	char	   *name = text_to_cstring(PG_GETARG_TEXT_PP(1));
+	const char *why;
+
+	struct uuid7_layout			  layout;
+	struct uuid7_snowflake_fields fields;
+
+	if (uuid7_layout_parse(name, strlen(name), &layout, &why) != 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid Snowflake layout \"%s\": %s", name, why),
+			 errhint(
+				 "\"uuid7 status\" shows the layout of a host's Snowflakes.")));
+
+	if (id < 0 || uuid7_snowflake_decode(&layout, id, &fields) != 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			 errmsg("Snowflake %lld is out of range for layout \"%s\"",
+					(long long) id, name),
+			 errhint(
+				 "A Snowflake is not negative, and has no more bits than its layout.")));
+
+	if (fields.unix_ms >= END_TIMESTAMP / 1000 + POSTGRES_EPOCH_MS)
+		ereport(ERROR,
+				(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				 errmsg("timestamp out of range for Snowflake %lld",
+						(long long) id),
+				 errhint("Check that it was made with layout \"%s\".", name)));
+
+	PG_RETURN_TIMESTAMPTZ(unix_ms_to_timestamp(fields.unix_ms));
+}
+
+Datum
+pg_uuid7_backend(PG_FUNCTION_ARGS)
+{
+	choose_backend();
+	if (backend == UUID7_BACKEND_DEVICE)
+		PG_RETURN_TEXT_P(cstring_to_text("device"));
+	PG_RETURN_TEXT_P(cstring_to_text(
+		psprintf("process (%s)", uuid7_strerror(fallback_reason))));
+}
