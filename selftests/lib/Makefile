@@ -33,10 +33,10 @@ $(addprefix $(OUTPUT)/,$(EXAMPLES)): $(OUTPUT)/%: $(SRC)/userspace/examples/%.c 
 	$(PROGRAM) -L$(LIB) -luuid7 $(LIBS)
 
 $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
-	$(PROGRAM) -static -lsodium
+	$(PROGRAM) -static
 
 $(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/lib/, \
-		text.c codec_scalar.c codec_vector.c error.c id.c sys.c)
+		text.c codec_scalar.c codec_vector.c error.c id.c random.c)
 	$(PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all $(LIBS)
 
 # Never instrumented: ThreadSanitizer does not see the kernel's stores either.

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The fallback under a clock that the test controls. This program defines
- * clock_gettime() and ioctl() in place of libc's; the second hides the module.
+ * clock_gettime(), syscall() and ioctl() in place of libc's; the last hides the
+ * module.
  */
 #include <dlfcn.h>
+#include <stdarg.h>
 #include <sys/ioctl.h>
-
-#include <sodium/crypto_stream_chacha20.h>
 
 #include "helpers.h"
 
@@ -38,15 +38,20 @@ int ioctl(int fd __attribute__((unused)),
 	return -1;
 }
 
-static uint8_t last_key[crypto_stream_chacha20_KEYBYTES];
+static int keys_drawn;
 
-int crypto_stream_chacha20(unsigned char *to, unsigned long long size,
-			   const unsigned char *nonce, const unsigned char *key)
+long syscall(long number, ...)
 {
-	typeof(crypto_stream_chacha20) *real = dlsym(RTLD_NEXT, __func__);
+	typeof(syscall) *real = dlsym(RTLD_NEXT, __func__);
+	long arg[6];
+	va_list args;
 
-	memcpy(last_key, key, sizeof(last_key));
-	return real(to, size, nonce, key);
+	va_start(args, number);
+	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
+		arg[i] = va_arg(args, long);
+	va_end(args);
+	keys_drawn += number == SYS_getrandom;
+	return real(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
 
 TEST(rises_and_keeps_time_while_the_clock_stands_still)
@@ -77,22 +82,18 @@ TEST(holds_still_after_a_step_back)
 
 TEST(takes_a_new_key_each_millisecond)
 {
-	uint8_t key[sizeof(last_key)];
-
-	next();
-	memcpy(key, last_key, sizeof(key));
 	warm(NULL);
-	EXPECT_EQ(0, memcmp(key, last_key, sizeof(key)));
+	EXPECT_EQ(1, keys_drawn);
 	now_ms++;
-	next();
-	EXPECT_NE(0, memcmp(key, last_key, sizeof(key)));
+	warm(NULL);
+	EXPECT_EQ(2, keys_drawn);
 }
 
 TEST(never_waits_though_every_slot_is_taken)
 {
-	nested_calls_left = 100;
+	nested_calls_left = 300;
 	fill_one();
-	for (int i = 1; i < 100; i++)
+	for (int i = 1; i < 300; i++)
 		EXPECT_TRUE(before(ids[i - 1], ids[i]));
 }
 

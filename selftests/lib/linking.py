@@ -42,7 +42,7 @@ def symbols(*options):
 class Symbols(unittest.TestCase):
     def test_exports_just_what_the_header_declares(self):
         self.assertEqual(symbols("-D", "--defined-only", LIBRARY),
-                         CALLS | {"LIBUUID7_1.0"})
+                         CALLS | {"LIBUUID7_1.0", "LIBUUID7_1.1"})
         self.assertRegex(run("readelf", "-d", LIBRARY), r"SONAME.*\[libuuid7.so.1\]")
 
     def test_the_archive_keeps_to_its_prefix(self):
@@ -51,7 +51,7 @@ class Symbols(unittest.TestCase):
                           if not name.startswith(("uuid7_", "__x86."))], [])
 
     def test_has_no_means_to_print_abort_or_keep_state_per_thread(self):
-        banned = re.compile("printf|puts|write|perror|syslog|abort|assert|getenv"
+        banned = re.compile("printf|puts|write|perror|syslog|abort|assert|mutex|sodium"
                             "|^_?exit|^(err|warn)x?$|pthread_(create|key|atfork)|tls")
         imports = symbols("-D", "--undefined-only", LIBRARY)
         self.assertIn("mmap", " ".join(imports))

@@ -14,6 +14,12 @@
 
 #include "helpers.h"
 
+/* It sees the stand-in's memcpy(), but not the locks around it. */
+const char *__tsan_default_suppressions(void)
+{
+	return "race:random_bytes";
+}
+
 #define WORKERS	   3
 #define BURST_MAX  300
 #define WORKER_IDS (1 << 18)
@@ -180,12 +186,11 @@ static bool run(bool processes, bool free_running)
 	return all_differ(board);
 }
 
-static bool on_device(void)
+static bool orders_processes(void)
 {
-	unsigned int backend;
+	unsigned int order;
 
-	return !uuid7_backend(&backend, NULL) &&
-	       backend == UUID7_BACKEND_DEVICE;
+	return !uuid7_order(&order) && order != UUID7_ORDER_PROCESS;
 }
 
 TEST(threads_running_free)
@@ -195,7 +200,7 @@ TEST(threads_running_free)
 
 TEST(processes_running_free)
 {
-	NEED(on_device(), "the module");
+	NEED(orders_processes(), "the module or a fine clock");
 	EXPECT_TRUE(run(true, true));
 }
 
@@ -206,11 +211,17 @@ static atomic_long handled;
 /* One shot at a time: under emulation a periodic timer starves the thread. */
 static const struct itimerval soon = { .it_value.tv_usec = 100 };
 
+bool standin_holds_lock(void) __attribute__((weak));
+
 static void on_alarm(int signal __attribute__((unused)))
 {
 	uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
 	int saved = errno;
 
+	if (standin_holds_lock && standin_holds_lock()) {
+		setitimer(ITIMER_REAL, &soon, NULL);
+		return;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(handler_keys); i++) {
 		uint64_t key = key_of(handled % 16 ? next() : fill_one());
 
@@ -224,7 +235,6 @@ static void on_alarm(int signal __attribute__((unused)))
 	errno = saved;
 }
 
-/* With one thread the library uses no bus lock, and must be safe even so. */
 TEST(signal_handler_against_its_own_thread)
 {
 	first_turn = uuid7_id_turn(fill_one().bytes);
@@ -285,7 +295,7 @@ TEST(threads_in_turn)
 TEST(processes_in_turn)
 {
 	reload_module(LONG_HOLD);
-	NEED(on_device(), "the module");
+	NEED(orders_processes(), "the module or a fine clock");
 	EXPECT_TRUE(run(true, false));
 }
 

@@ -8,12 +8,11 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <sodium/crypto_stream_chacha20.h>
 
 #include "core/encode.h"
-#include "../../userspace/lib/sys.h"
+#include "../../userspace/lib/random.h"
 #include "standin.h"
 
 #define PIECE_IDS 512
@@ -59,6 +58,17 @@ static __u64 random_word(struct standin_cpu *cpu)
 	return cpu->words[--cpu->words_left];
 }
 
+__u64 standin_random(void *to, size_t size)
+{
+	struct standin_cpu *cpu = get_cpu();
+	__u64 word = random_word(cpu);
+
+	if (size)
+		random_bytes(cpu, to, size);
+	store_release(&cpu->busy, false);
+	return word;
+}
+
 /* Draws a few IDs' random bytes into @words, or else a key. */
 static void draw(struct standin_cpu *cpu, __u64 *words, size_t count)
 {
@@ -80,8 +90,9 @@ static void put_keyed(__u8 *to, __u32 format, struct uuid7_run run,
 	for (__u64 nonce = 0; run.count; nonce++) {
 		struct uuid7_run piece = uuid7_run_split(&run, PIECE_IDS);
 
-		uuid7_chacha20(random, (size_t)piece.count * UUID7_RANDOM_BYTES,
-			       nonce, key);
+		crypto_stream_chacha20(random,
+				       (size_t)piece.count * UUID7_RANDOM_BYTES,
+				       (const __u8 *)&nonce, key);
 		uuid7_encode(to, format, piece, random);
 		to += (size_t)piece.count * uuid7_record_size(format);
 	}
@@ -99,15 +110,12 @@ static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
 		.private = flags == UUID7_FILL_PREFETCH,
 	};
 	struct uuid7_run run;
-	struct timespec now;
 
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		request.file_last = &file->last;
 		request.hold = uuid7_turns_in_us(STANDIN_HOLD_US);
 	}
-	clock_gettime(CLOCK_REALTIME, &now);
-	request.now = uuid7_turn_at(now.tv_sec, now.tv_nsec);
-	run = uuid7_reserve(&standin_host->newest, &cpu->lane, &request);
+	run = standin_reserve(&cpu->cursor, &request);
 	words[0] = __cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
 	if (count > 1)
 		draw(cpu, words, count);

@@ -2,9 +2,9 @@
 /*
  * The stand-in's shared memory and hold timer.
  *
- * A process of its own plays the timer interrupt, because a thread would take
- * the library off its single-threaded path. It is nobody's child, so wait()
- * never sees it, and it ends when the last process of the program does.
+ * A process of its own plays the timer interrupt, so that it serves every
+ * process of the program. It is nobody's child, so wait() never sees it, and it
+ * ends when the last of them does.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -14,6 +14,8 @@
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <sodium/core.h>
 
 #include "standin.h"
 
@@ -60,8 +62,9 @@ static __attribute__((constructor)) void standin_start(void)
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	timer = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (standin_host == MAP_FAILED || timer < 0 ||
-	    pipe2(lifeline, O_CLOEXEC))
+	    pipe2(lifeline, O_CLOEXEC) || sodium_init() < 0)
 		err(EXIT_FAILURE, "starting the stand-in");
+	standin_windows_start();
 	child = fork();
 	if (!child) {
 		close(lifeline[1]);

@@ -73,7 +73,7 @@ static void signal_poller(struct model *model, enum state state)
 		sem_post(&model->wake);
 }
 
-int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
+int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
 		    int device_fd, bool sqpoll)
 {
 	struct model *model = aligned_alloc(alignof(struct model),

@@ -3,8 +3,8 @@
  * A stand-in for /dev/uuid7, so that the real library can run at native speed
  * on a host without the module. standin.mk says how to link it.
  *
- * It is the module's core, status page and hold timer, in memory shared with
- * every process forked from the program. Each request makes one real system
+ * It is the module's core, status page, windows and hold timer, in memory shared
+ * with every process forked from the program. Each request makes one real system
  * call. It leaves out the kernel's FPU save and user access checks, the caller's
  * own io_uring, and Snowflakes.
  */
@@ -16,7 +16,7 @@
 
 #include <linux/uuid7.h>
 
-#include "core/reserve.h"
+#include "core/window.h"
 
 #define STANDIN_HOLD_US 250
 #define STANDIN_CPUS	256
@@ -25,7 +25,7 @@
 struct standin_cpu {
 	alignas(128) atomic_bool busy;
 	bool seeded;
-	struct uuid7_lane lane;
+	struct uuid7_cursor cursor;
 	unsigned int words_left;
 	__u8 key[32];
 	__u64 words[12];
@@ -35,7 +35,12 @@ struct standin_host {
 	union {
 		struct uuid7_status_page page;
 		struct uuid7_word newest;
+		__u8 bytes[512];
 	};
+	_Atomic __u64 offset_ns;
+	atomic_int clock_flags;
+	alignas(128) atomic_bool lock;
+	struct uuid7_windows windows;
 	alignas(128) atomic_bool armed;
 	struct standin_cpu cpus[STANDIN_CPUS];
 };
@@ -57,5 +62,25 @@ struct standin_file *standin_file(int fd);
 /* Serves a request, but for its system call and timer. Returns the count. */
 __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
 		   __u32 format, __u32 flags);
+
+/* Draws @size bytes and a word, as the kernel's generator would. */
+__u64 standin_random(void *to, size_t size);
+
+void standin_windows_start(void);
+int standin_window(struct uuid7_writer *writer);
+__u32 standin_window_state(void);
+__u64 standin_newest(void);
+struct uuid7_run standin_reserve(struct uuid7_cursor *cursor,
+				 struct uuid7_request *request);
+
+/* A signal would not reach a thread in the kernel, so a handler has to ask. */
+bool standin_holds_lock(void);
+
+/*
+ * For a test that defines clock_gettime(): what the module does when the clock's
+ * source changes, and when a CPU comes online.
+ */
+void standin_judge_clock(void);
+void standin_compare_cpus(unsigned int one, unsigned int other);
 
 #endif /* UUID7_STANDIN_H */

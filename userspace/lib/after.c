@@ -7,13 +7,12 @@
 #include <linux/time_types.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <uuid7.h>
 
 #include "core/id.h"
-#include "sys.h"
+#include "base.h"
 
 #ifdef SYS_clock_nanosleep_time64
 #define SYS_SLEEP SYS_clock_nanosleep_time64
@@ -25,14 +24,6 @@
 
 /* A step of the clock or a new floor is noticed within this time. */
 #define LONGEST_SLEEP_NS (10 * NS_PER_MS)
-
-static int64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
-}
 
 /*
  * The time, at least 1 ns, until the wall clock passes the 4096th of a
@@ -47,7 +38,7 @@ static int64_t ns_until_past(const uuid7_t *seen)
 	if (__builtin_mul_overflow(uuid7_id_ms(seen->bytes), NS_PER_MS, &ns) ||
 	    __builtin_add_overflow(ns, steps * NS_PER_MS / 4096 + 1, &ns))
 		return INT64_MAX;
-	ns -= clock_ns(CLOCK_REALTIME);
+	ns -= (int64_t)clock_ns(CLOCK_REALTIME);
 	return ns > 0 ? ns : 1;
 }
 

@@ -1,38 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The choice between the module and the fallback, and the fallback itself. */
+/* The two sources of 128-bit IDs: the module, and the fallback in the process. */
 #ifndef UUID7_BACKEND_H
 #define UUID7_BACKEND_H
 
 #include <uuid7.h>
 
-#include "sys.h"
-
 #pragma GCC visibility push(hidden)
 
-/*
- * 0 until the choice is made; then a UUID7_BACKEND_*, which is ready for use,
- * or a negative errno if the fallback was chosen and then forbidden.
+/**
+ * struct uuid7_backend_ops - a back end
+ * @id: its UUID7_BACKEND_*
+ * @prepare: makes it ready for the others; harmless to repeat or to race
+ * @next: uuid7_next(), which leaves errno alone
+ * @fill: uuid7_fill(), for at least one ID
+ * @order: returns a UUID7_ORDER_*
  */
-extern atomic_int uuid7_chosen;
+struct uuid7_backend_ops {
+	unsigned int id;
+	int (*prepare)(void);
+	int (*next)(uuid7_t *id);
+	int (*fill)(uuid7_t *ids, size_t count);
+	unsigned int (*order)(void);
+};
 
-int uuid7_choose(void);
-
-/* Returns a UUID7_BACKEND_* or a negative errno, and leaves errno alone. */
-static inline int uuid7_choice(void)
-{
-	int chosen = load_acquire(&uuid7_chosen);
-
-	return likely(chosen) ? chosen : uuid7_choose();
-}
-
-/* Maps the batch of uuid7_next(). */
-int uuid7_next_prepare(void);
-
-int uuid7_local_prepare(void);
-
-/* These two leave errno alone. */
-int uuid7_local_next(uuid7_t *id);
-int uuid7_local_fill(uuid7_t *ids, size_t count);
+extern const struct uuid7_backend_ops uuid7_host_backend;
+extern const struct uuid7_backend_ops uuid7_local_backend;
 
 #pragma GCC visibility pop
 

@@ -11,7 +11,7 @@ LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -lsodium -Wl,--pop-state
 
 all: $(LIBUUID7_A) $(LIBUUID7_SO)
 
-$(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition
+$(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt
 
 $(LIBUUID7_A): $(LIBUUID7_OBJS)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
@@ -21,7 +21,8 @@ $(LIBUUID7_A): $(LIBUUID7_OBJS)
 $(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/lib/libuuid7.map
 	$(call show,LD) $(LINK) -shared -o $@ -Wl,-soname,libuuid7.so.1 \
 		-Wl,--version-script,userspace/lib/libuuid7.map \
-		-Wl,-z,nodelete,-z,now $(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
+		-Wl,-z,nodelete,-z,now,--defsym=uuid7_never_unloaded=uuid7_next \
+		$(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
 
 $(LIBUUID7_SO).1: $(LIBUUID7_SO).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $@

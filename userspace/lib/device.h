@@ -5,20 +5,29 @@
 
 #include <uuid7.h>
 
-#include "node.h"
-#include "sys.h"
+#include "descriptor.h"
+#include "syscalls.h"
 
 #pragma GCC visibility push(hidden)
 
-/* Opens the process's descriptor for 128-bit IDs, and maps the status page. */
-int uuid7_device_attach(void);
+extern struct uuid7_page_room {
+	alignas(LARGEST_PAGE) struct uuid7_status_page page;
+} uuid7_page_room;
 
-/* Once attached: the status page, or NULL if there is no prefetching. */
-const struct uuid7_status_page *uuid7_device_page(void);
+/* Opens the process's descriptor for 128-bit IDs, and maps the status page. */
+int uuid7_device_attach(struct uuid7_info *info);
+
+/* Once attached: 0 if the status page is mapped, or else why it is not. */
+int uuid7_device_prefetch_error(void);
 unsigned int uuid7_device_hold_us(void);
 
-/* The process's descriptor for @node, opened if need be. It may be stale. */
-int uuid7_device_fd(enum uuid7_node node);
+static inline const struct uuid7_status_page *uuid7_page(void)
+{
+	return &uuid7_page_room.page;
+}
+
+/* The process's descriptor for @device, opened if need be. It may be stale. */
+int uuid7_device_fd(enum uuid7_device device);
 
 /* A new descriptor whose reads have this format and these flags. */
 int uuid7_device_open(unsigned int format, unsigned int flags);
@@ -31,6 +40,13 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 		      unsigned int flags);
 
+/* One ID in host order, by a plain request. */
+static inline int uuid7_device_next(uuid7_t *id)
+{
+	int got = uuid7_device_fill(id, 1, UUID7_FORMAT_RAW, 0);
+
+	return got < 0 ? got : 0;
+}
 /* A word of the status page. A 32-bit kernel may store it in halves. */
 static inline uint64_t uuid7_status_word(const __u64 *word)
 {

@@ -8,7 +8,7 @@
 #include <uuid7.h>
 
 #include "core/id.h"
-#include "sys.h"
+#include "random.h"
 
 /* A backfill counts in the 12 bits after the version and 22 after the variant. */
 #define COUNTER_LOW_BITS 22

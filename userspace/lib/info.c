@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The module's state, for programs that would rather not send an ioctl. */
-#include <sys/ioctl.h>
-
 #include <uuid7.h>
 
 #include "device.h"
@@ -13,7 +11,7 @@ int uuid7_get_info(struct uuid7_info *info)
 
 	if (fd < 0)
 		return fd;
-	err = or_errno(ioctl(fd, UUID7_IOC_INFO, info));
+	err = uuid7_sys_ioctl(fd, UUID7_IOC_INFO, info);
 	uuid7_close(fd);
 	return err;
 }

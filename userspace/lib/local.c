@@ -1,203 +1,289 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The fallback: the module's core, run in the process.
+ * The fallback: IDs from the wall clock, made in the process.
  *
- * A static word stands for the host's newest turn, and a few slots for its
- * CPUs. A caller takes a free slot and never waits for one: if all are busy it
- * makes do with a fresh one on its stack. That is what makes it safe in signal
- * handlers. Nothing is prefetched, since no timer could expire it.
+ * An ID's turn is the clock's nanosecond, which puts processes in order among
+ * themselves unless the clock steps back or is coarse. Within the process, one
+ * word holds the newest turn as in the module, and so order holds whatever the
+ * clock does.
+ *
+ * Busy threads would fight over that word. They open a window instead, to the end
+ * of the millisecond, in which each takes its turn from the clock alone and only
+ * reads the word. A caller that finds the clock set, or anything else amiss,
+ * closes the window by raising the word to its end, above every ID that it gave.
  */
-#include <sched.h>
-#include <stdalign.h>
-#include <time.h>
+#include <string.h>
 
-#include "core/encode.h"
-#include "core/reserve.h"
 #include "backend.h"
+#include "core/reserve.h"
+#include "environment.h"
+#include "slot.h"
+#include "wall_clock.h"
 
-#define SLOTS	      32
-#define CHUNK_IDS     512 /* with their random bytes, well inside an L1 cache */
-#define POOL_BYTES    (CHUNK_IDS * UUID7_RANDOM_BYTES)
-#define CHACHA_BLOCK  64
-#define RESERVE_BYTES (UUID7_RESERVE_RANDOM_BITS / 8)
+#define MS_TURNS (1ULL << UUID7_TURN_MS_SHIFT)
 
-/*
- * Wiped on fork, which frees it and drops its turn and key. The rest belongs to
- * whoever set @busy. The unused random bytes are the last @left of the pool.
- */
-struct slot {
-	alignas(128) _Atomic uint64_t busy;
-	struct uuid7_lane lane;
-	uint64_t key_expiry; /* the millisecond after the key's own */
-	uint64_t nonce;
-	size_t left;
-	uint8_t key[32];
-	uint8_t pool[POOL_BYTES + UUID7_RANDOM_SLACK];
-};
+/* The clock must have been seen to rise across this many hand-overs first. */
+#define HANDOVERS_MIN 16
 
-/* Not wiped: a child's IDs sort after those made before the fork. */
-static alignas(128) struct uuid7_word newest;
-static void *_Atomic the_slots;
+/* For how long there is no window once the clock has been seen to fall. */
+#define DISTRUST_TURNS (60000 * MS_TURNS)
 
-int uuid7_local_prepare(void)
+/* The clock's grain is measured again when these bits change: each second. */
+#define GRAIN_PERIOD_SHIFT 30
+
+#define CHUNK_IDS (UUID7_POOL_BYTES / UUID7_RANDOM_BYTES)
+
+/* None of this is wiped: a child's IDs sort after those made before the fork. */
+static struct {
+	alignas(CACHE_LINE) struct uuid7_word newest;
+
+	/* The window is open while both the clock and @newest are below @until. */
+	alignas(CACHE_LINE) _Atomic uint64_t until;
+	_Atomic uint64_t offset; /* of the wall clock, when it opened */
+	_Atomic uint64_t tick; /* the last at which @offset still held */
+	atomic_uint rotation;
+	atomic_bool opening;
+	_Atomic uint64_t distrust_until;
+	_Atomic uint64_t grain_period;
+	_Atomic enum uuid7_grain grain;
+} process;
+
+static enum uuid7_grain measure_grain(uint64_t now)
 {
-	return uuid7_map_wiped_once(SLOTS * sizeof(struct slot), &the_slots);
+	enum uuid7_grain grain = uuid7_wall_grain();
+
+	process.grain = grain;
+	process.grain_period = now >> GRAIN_PERIOD_SHIFT;
+	return grain;
 }
 
-static __slow_path struct slot *claim_any(struct slot *slots)
+static uint32_t take_u32(struct uuid7_slot *slot)
+{
+	return uuid7_load_le64(uuid7_slot_take(slot, sizeof(uint32_t)));
+}
+
+/* A random start for a run, among the counts that windows do not use. */
+static uint32_t first_count(struct uuid7_slot *slot, uint32_t count)
+{
+	const struct uuid7_request run = { .count = count,
+					   .random = take_u32(slot) };
+
+	return uuid7_first_count(&run);
+}
+
+static __slow_path int rekey(struct uuid7_slot *slot, uint64_t now)
 {
 	int saved __restore_errno = errno;
-	unsigned int start = sched_getcpu();
+	int err = uuid7_random(uuid7_slot_new_key(slot), UUID7_KEY_SIZE);
 
-	for (unsigned int i = 0; i < SLOTS; i++) {
-		struct slot *slot = &slots[(start + i) % SLOTS];
-
-		if (!load_relaxed(&slot->busy) &&
-		    private_cas(&slot->busy, 0, 1))
-			return slot;
-	}
-	return NULL;
-}
-
-static __always_inline struct slot *claim(void)
-{
-	struct slot *slots = load_acquire(&the_slots);
-
-	if (__libc_single_threaded && likely(private_cas(&slots->busy, 0, 1)))
-		return slots;
-	return claim_any(slots);
-}
-
-/* Pairs with the compare-and-swap of the next claim. */
-static __always_inline void release(struct slot *slot)
-{
-	atomic_store_explicit(&slot->busy, 0, memory_order_release);
-}
-
-static __always_inline uint64_t wall_clock(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return uuid7_turn_at(now.tv_sec, now.tv_nsec);
-}
-
-static __slow_path int rekey(struct slot *slot, uint64_t expiry)
-{
-	int saved __restore_errno = errno;
-	int err = uuid7_random(slot->key, sizeof(slot->key));
-
-	slot->key_expiry = err ? 0 : expiry;
-	slot->nonce = 0;
-	slot->left = 0;
+	if (process.grain_period != now >> GRAIN_PERIOD_SHIFT)
+		measure_grain(now);
+	slot->state.key_expiry = err ? 0 : now | (MS_TURNS - 1);
+	slot->state.number = first_count(slot, 1);
 	return err;
 }
 
 /* A key lasts for its millisecond, so clones of a VM soon part ways. */
-static __always_inline int check_key(struct slot *slot, uint64_t now)
+static __always_inline int check_key(struct uuid7_slot *slot, uint64_t now)
 {
-	uint64_t expiry = (now >> UUID7_TURN_MS_SHIFT) + 1;
-
-	return likely(slot->key_expiry == expiry) ? 0 : rekey(slot, expiry);
+	if (likely(slot->state.key_expiry == (now | (MS_TURNS - 1))))
+		return 0;
+	return rekey(slot, now);
 }
 
-/* A slow caller gets one ID from each key, and should not pay for a pool. */
-static __slow_path void refill_pool(struct slot *slot, size_t size)
+/* A new tick is either the timer's or a setting of the clock. Finds out which. */
+static __slow_path void check_tick(uint64_t until)
 {
-	slot->left = slot->nonce || size > CHACHA_BLOCK ? POOL_BYTES :
-							  CHACHA_BLOCK;
-	uuid7_chacha20(&slot->pool[POOL_BYTES - slot->left], slot->left,
-		       slot->nonce++, slot->key);
+	uint64_t tick, offset;
+
+	if (uuid7_wall_offset(&tick, &offset) && offset == process.offset)
+		process.tick = tick;
+	else
+		uuid7_word_raise(&process.newest, until);
 }
 
-/* Returns @size fresh bytes. The caller takes those it uses off @left. */
-static __always_inline const uint8_t *peek(struct slot *slot, size_t size)
+/*
+ * Whether @now, just read from the clock, is a turn for this slot. If not, any ID
+ * that the window has given lies below the higher of @now and the newest turn.
+ */
+static __always_inline bool window_serves(const struct uuid7_slot *slot,
+					  uint64_t until, uint64_t now)
 {
-	if (unlikely(slot->left < size))
-		refill_pool(slot, size);
-	return &slot->pool[POOL_BYTES - slot->left];
-}
-
-static __always_inline struct uuid7_run reserve(struct slot *slot, uint64_t now,
-						size_t count)
-{
-	struct uuid7_request request = {
-		.now = now,
-		.count = count,
-		.random = uuid7_load_be64(peek(slot, sizeof(uint64_t))) >>
-			  (64 - UUID7_RESERVE_RANDOM_BITS),
-	};
-	uint64_t turn = slot->lane.turn;
-	struct uuid7_run run = uuid7_reserve(&newest, &slot->lane, &request);
-
-	/* Only a new turn uses the bits. */
-	if (run.turn != turn)
-		slot->left -= RESERVE_BYTES;
-	return run;
-}
-
-/* Makes at most UUID7_RUN_MAX IDs. */
-static int fill_run(struct slot *slot, uuid7_t *ids, size_t count)
-{
-	uint64_t now = wall_clock();
-	int err = check_key(slot, now);
-	struct uuid7_run run;
-
-	if (err)
-		return err;
-	run = reserve(slot, now, count);
-	while (run.count) {
-		struct uuid7_run chunk = uuid7_run_split(&run, CHUNK_IDS);
-		size_t size = (size_t)chunk.count * UUID7_RANDOM_BYTES;
-
-		uuid7_encode(ids, UUID7_FORMAT_RAW, chunk, peek(slot, size));
-		slot->left -= size;
-		ids += chunk.count;
+	if (now >= until || uuid7_word_read(&process.newest) >= until)
+		return false;
+	if (unlikely(uuid7_wall_tick() != process.tick)) {
+		check_tick(until);
+		return false;
 	}
+	/* Again, as a later window may have stored that tick. */
+	if (unlikely(now <= uuid7_word_read(&process.newest)))
+		return false;
+	if (likely(now > slot->state.last))
+		return true;
+	/* The clock has stopped rising. */
+	uuid7_word_raise(&process.newest, until);
+	return false;
+}
+
+/* The caller has taken the turn @now. Nobody waits for @opening. */
+static __slow_path void open_window(struct uuid7_slot *slot, uint64_t now)
+{
+	uint64_t tick, offset;
+
+	if (uuid7_windows_forbidden || process.grain != UUID7_GRAIN_FINE ||
+	    now < process.distrust_until ||
+	    atomic_exchange(&process.opening, true))
+		return;
+	if (now >= process.until) {
+		if (uuid7_wall_offset(&tick, &offset)) {
+			process.offset = offset;
+			process.tick = tick;
+			process.rotation = take_u32(slot);
+			process.until = now | (MS_TURNS - 1);
+		} else {
+			process.distrust_until = now + 100 * MS_TURNS;
+		}
+	}
+	process.opening = false;
+}
+
+/* The newest turn, read before the clock, was @seen and not this slot's own. */
+static __slow_path void note_handover(struct uuid7_slot *slot, uint64_t seen,
+				      uint64_t now)
+{
+	/* The clock was set back, has become coarse or differs between CPUs. */
+	if (seen >= now)
+		store_relaxed(&process.distrust_until, seen + DISTRUST_TURNS);
+	else if (slot->state.handovers < HANDOVERS_MIN)
+		slot->state.handovers++;
+	else if (now - seen < MS_TURNS / 4)
+		open_window(slot, now);
+}
+
+static __always_inline uint64_t take_turn(uint64_t now)
+{
+	__u64 old = uuid7_word_read(&process.newest);
+
+	while (old < now)
+		if (likely(uuid7_word_swap(&process.newest, &old, now)))
+			return now;
+	return uuid7_word_inc(&process.newest);
+}
+
+/* So that the next call, in whichever process, reads a later time. */
+static __always_inline void outlast_tie(uint64_t now)
+{
+	if (unlikely(load_relaxed(&process.grain) == UUID7_GRAIN_TIES))
+		uuid7_wall_await_step(now);
+}
+
+static __always_inline int make_one(struct uuid7_slot *slot, uuid7_t *id)
+{
+	/* In this order, a rotation that is too new comes with a word too high. */
+	uint64_t until = process.until;
+	uint32_t count = process.rotation + (slot - uuid7_slots);
+	uint64_t seen = uuid7_word_read(&process.newest);
+	uint64_t now = uuid7_wall_turn(), turn = now;
+	int err = check_key(slot, now);
+
+	if (unlikely(err))
+		return err;
+	if (window_serves(slot, until, now)) {
+		count %= UUID7_WRITERS;
+	} else {
+		turn = take_turn(now);
+		count = slot->state.number;
+		if (unlikely(seen != slot->state.last))
+			note_handover(slot, seen, now);
+	}
+	slot->state.last = turn;
+	uuid7_slot_make(slot, id->bytes, turn, count);
+	outlast_tie(now);
 	return 0;
 }
 
-static __slow_path int fill_run_spare(uuid7_t *ids, size_t count)
+/* Makes at most UUID7_RUN_MAX IDs. */
+static int make_run(struct uuid7_slot *slot, uuid7_t *ids, uint32_t count)
 {
-	struct slot spare = { 0 };
+	uint64_t until = process.until, now = uuid7_wall_turn();
+	struct uuid7_run run = { .count = count };
+	int err = check_key(slot, now);
 
-	return fill_run(&spare, ids, count);
+	if (err)
+		return err;
+	/* A run always takes a turn from the word, but the window must be checked. */
+	window_serves(slot, until, now);
+	run.turn = slot->state.last = take_turn(now);
+	run.first = first_count(slot, count);
+	while (run.count) {
+		struct uuid7_run chunk = uuid7_run_split(&run, CHUNK_IDS);
+
+		uuid7_encode(ids, UUID7_FORMAT_RAW, chunk,
+			     uuid7_slot_take(slot,
+					     chunk.count * UUID7_RANDOM_BYTES));
+		ids += chunk.count;
+	}
+	outlast_tie(now);
+	return 0;
 }
 
-int uuid7_local_fill(uuid7_t *ids, size_t count)
+/* With no slot to be had, a key serves one call and nothing outlives it. */
+static __slow_path int make_run_without_slot(uuid7_t *ids, uint32_t count)
+{
+	uint8_t pool[UUID7_KEYSTREAM_SIZE];
+	struct uuid7_slot slot = { .pool = pool };
+	int err = make_run(&slot, ids, count);
+
+	explicit_bzero(pool, sizeof(pool));
+	return err;
+}
+
+static int fill(uuid7_t *ids, size_t count)
 {
 	int err = 0;
 
 	while (count && !err) {
-		size_t step = uuid7_min(count, UUID7_RUN_MAX);
-		struct slot *slot = claim();
+		uint32_t step = uuid7_min(count, UUID7_RUN_MAX);
+		struct uuid7_slot *slot = uuid7_slot_claim();
 
-		err = slot ? fill_run(slot, ids, step) :
-			     fill_run_spare(ids, step);
-		if (slot)
-			release(slot);
+		err = slot ? make_run(slot, ids, step) :
+			     make_run_without_slot(ids, step);
+		if (slot && !uuid7_slot_release(slot))
+			continue;
 		ids += step;
 		count -= step;
 	}
 	return err;
 }
 
-int uuid7_local_next(uuid7_t *id)
+static int next(uuid7_t *id)
 {
-	uint64_t now = wall_clock();
-	struct slot *slot = claim();
+	struct uuid7_slot *slot = uuid7_slot_claim();
 	int err;
 
 	if (unlikely(!slot))
-		return fill_run_spare(id, 1);
-	err = check_key(slot, now);
-	if (likely(!err)) {
-		struct uuid7_run run = reserve(slot, now, 1);
-
-		uuid7_id_build(id->bytes, run.turn, run.first,
-			       uuid7_load_le64(peek(slot, UUID7_RANDOM_BYTES)));
-		slot->left -= UUID7_RANDOM_BYTES;
-	}
-	release(slot);
-	return err;
+		return make_run_without_slot(id, 1);
+	err = make_one(slot, id);
+	return likely(uuid7_slot_release(slot)) ? err : fill(id, 1);
 }
+
+static int prepare(void)
+{
+	uuid7_slots_prepare();
+	return 0;
+}
+
+static unsigned int order(void)
+{
+	return measure_grain(uuid7_wall_turn()) == UUID7_GRAIN_COARSE ?
+		       UUID7_ORDER_PROCESS :
+		       UUID7_ORDER_CLOCK;
+}
+
+const struct uuid7_backend_ops uuid7_local_backend = {
+	.id = UUID7_BACKEND_PROCESS,
+	.prepare = prepare,
+	.next = next,
+	.fill = fill,
+	.order = order,
+};

@@ -11,7 +11,7 @@
 
 #define SQPOLL_IDLE_MS 10
 
-int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
+int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
 		    int device_fd, bool sqpoll)
 {
 	struct io_uring_params params = {
@@ -25,14 +25,14 @@ int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
 		return err;
 	ring->file = file;
 	ring->in_flight = false;
-	err = uuid7_file_adopt(file, ring->uring.ring_fd);
+	err = uuid7_descriptor_adopt(file, ring->uring.ring_fd);
 	if (!err)
 		err = io_uring_ring_dontfork(&ring->uring);
 	if (!err)
 		err = io_uring_register_files(&ring->uring, &device_fd, 1);
 	if (err) {
 		uuid7_ring_unmap(ring);
-		uuid7_file_close(file);
+		uuid7_descriptor_close(file);
 	}
 	return err;
 }
@@ -52,7 +52,7 @@ int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size)
 		return 0;
 	/* Only a polling thread could still pick the entry up. */
 	ring->in_flight = ring->uring.flags & IORING_SETUP_SQPOLL;
-	return uuid7_file_is_ours(ring->file) ? ret : -EBADF;
+	return uuid7_descriptor_is_ours(ring->file) ? ret : -EBADF;
 }
 
 bool uuid7_ring_done(const struct uuid7_ring *ring)
@@ -66,7 +66,7 @@ int uuid7_ring_reap(struct uuid7_ring *ring)
 	int ret;
 
 	/* Sleeping on a number that is now another ring's would never end. */
-	if (!uuid7_ring_done(ring) && !uuid7_file_is_ours(ring->file))
+	if (!uuid7_ring_done(ring) && !uuid7_descriptor_is_ours(ring->file))
 		return -EBADF;
 	do
 		ret = io_uring_wait_cqe(&ring->uring, &cqe);

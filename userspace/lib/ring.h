@@ -12,17 +12,17 @@
 
 #include <liburing.h>
 
-#include "sys.h"
+#include "descriptor.h"
 
 #pragma GCC visibility push(hidden)
 
 struct uuid7_ring {
 	struct io_uring uring;
-	const struct uuid7_file *file;
+	const struct uuid7_descriptor *file;
 	bool in_flight; /* the kernel may yet write to the buffer */
 };
 
-int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_file *file,
+int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
 		    int device_fd, bool sqpoll);
 int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size);
 

@@ -5,26 +5,17 @@
  * node number is this host's alone, and so there is no fallback.
  */
 #include <string.h>
-#include <time.h>
 
 #include "device.h"
 
-static long long monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
 static int wait_until(long long deadline_ns)
 {
-	long long left_ns = deadline_ns - monotonic_ns();
+	long long left_ns = deadline_ns - clock_ns(CLOCK_MONOTONIC);
 	int ret;
 
 	if (left_ns <= 0)
 		return -ETIMEDOUT;
-	ret = uuid7_node_poll(uuid7_device_fd(UUID7_NODE_SNOWFLAKE), left_ns);
+	ret = uuid7_sys_poll(uuid7_device_fd(UUID7_DEVICE_SNOWFLAKE), left_ns);
 	return ret < 0 && ret != -EINTR ? ret : 0;
 }
 
@@ -32,9 +23,11 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms)
 {
 	int saved __restore_errno = errno;
 	unsigned int flags = timeout_ms < 0 ? 0 : UUID7_FILL_NOWAIT;
-	long long deadline_ns =
-		timeout_ms > 0 ? monotonic_ns() + timeout_ms * 1000000LL : 0;
-	int ret = uuid7_device_fd(UUID7_NODE_SNOWFLAKE);
+	long long deadline_ns = timeout_ms > 0 ?
+					clock_ns(CLOCK_MONOTONIC) +
+						timeout_ms * 1000000LL :
+					0;
+	int ret = uuid7_device_fd(UUID7_DEVICE_SNOWFLAKE);
 
 	while (count && ret >= 0) {
 		ret = uuid7_device_fill(ids, count, UUID7_FORMAT_U64, flags);

@@ -16,9 +16,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "backend.h"
 #include "pace.h"
 #include "ring.h"
+#include "wiped.h"
 
 #define BUFFERS_SIZE (2 * sizeof(uuid7_t) * UUID7_PREFETCH_MAX)
 
@@ -28,7 +28,6 @@
 /* Wiped on fork; all zero is no connection and no batch. */
 struct connection {
 	const uuid7_t *next, *end;
-	const struct uuid7_status_page *page;
 	uint64_t generation;
 	uint64_t pending_generation; /* of the READ last submitted */
 	uuid7_t *pending; /* its buffer */
@@ -37,6 +36,7 @@ struct connection {
 	unsigned int size;
 	struct uuid7_pace pace;
 	unsigned int transport;
+	bool unbatched; /* each ID comes from uuid7_next() */
 	int reason;
 	struct uuid7_ring ring;
 };
@@ -45,10 +45,22 @@ struct connection {
 struct uuid7_stream {
 	struct connection *conn;
 	void *buffers; /* NULL until the first batch */
-	struct uuid7_file device, ring_file;
+	struct uuid7_descriptor device, ring_file;
 	unsigned int flags;
 	int ring_error; /* why rings are no longer tried */
+	int wipe_error; /* why a fork would not wipe @conn */
 };
+
+static int map(size_t size, void **memory)
+{
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		return -errno;
+	*memory = pages;
+	return 0;
+}
 
 static bool has_ring(const struct connection *conn)
 {
@@ -75,8 +87,8 @@ static void disconnect(struct uuid7_stream *stream)
 		uuid7_ring_unmap(&conn->ring);
 		pthread_setcancelstate(state, NULL);
 	}
-	uuid7_file_close(&stream->ring_file);
-	uuid7_file_close(&stream->device);
+	uuid7_descriptor_close(&stream->ring_file);
+	uuid7_descriptor_close(&stream->device);
 	memset(conn, 0, sizeof(*conn));
 }
 
@@ -86,13 +98,9 @@ static int connect_device(struct uuid7_stream *stream)
 	struct connection *conn = stream->conn;
 	int fd, err, refused = 0;
 
-	conn->transport = UUID7_TRANSPORT_IOCTL;
-	conn->page = uuid7_device_page();
-	if (!conn->page)
-		return -EOPNOTSUPP;
 	fd = uuid7_device_open(UUID7_FORMAT_RAW,
 			       UUID7_FILL_FILE_ORDER | UUID7_FILL_PREFETCH);
-	err = fd < 0 ? fd : uuid7_file_adopt(&stream->device, fd);
+	err = fd < 0 ? fd : uuid7_descriptor_adopt(&stream->device, fd);
 	if (err || (stream->flags & UUID7_STREAM_NO_URING))
 		return err;
 	if (stream->ring_error)
@@ -122,10 +130,16 @@ static int reconnect(struct uuid7_stream *stream)
 	err = uuid7_backend(&backend, &conn->reason);
 	if (err)
 		return err;
-	if (backend == UUID7_BACKEND_DEVICE)
+	conn->transport = backend == UUID7_BACKEND_DEVICE ?
+				  UUID7_TRANSPORT_IOCTL :
+				  UUID7_TRANSPORT_PROCESS;
+	if (!conn->reason)
+		conn->reason = uuid7_device_prefetch_error();
+	if (!conn->reason)
+		conn->reason = stream->wipe_error;
+	conn->unbatched = conn->reason;
+	if (!conn->unbatched)
 		conn->reason = connect_device(stream);
-	else
-		conn->transport = UUID7_TRANSPORT_PROCESS;
 	return 0;
 }
 
@@ -147,7 +161,7 @@ static int submit(struct connection *conn, uuid7_t *buffer)
 {
 	conn->pending = buffer;
 	conn->overtaken = false;
-	conn->pending_generation = uuid7_status_word(&conn->page->generation);
+	conn->pending_generation = uuid7_status_word(&uuid7_page()->generation);
 	return uuid7_ring_submit(&conn->ring, buffer,
 				 conn->size * sizeof(*buffer));
 }
@@ -166,7 +180,7 @@ static int reap(struct connection *conn)
 
 static bool is_fresh(const struct connection *conn)
 {
-	return uuid7_status_word(&conn->page->generation) == conn->generation;
+	return uuid7_status_word(&uuid7_page()->generation) == conn->generation;
 }
 
 /* As reap(), but 0 if the polling thread is late, or was and has now caught up. */
@@ -222,7 +236,7 @@ static int read_batch(struct uuid7_stream *stream)
 		return ret;
 	buffer = other_buffer(stream, conn->pending);
 	conn->overtaken = true;
-	conn->generation = uuid7_status_word(&conn->page->generation);
+	conn->generation = uuid7_status_word(&uuid7_page()->generation);
 	conn->next = buffer;
 	return fill(stream, buffer, conn->size, UUID7_FILL_PREFETCH);
 }
@@ -253,9 +267,8 @@ static int take_plain(struct uuid7_stream *stream, uuid7_t *id)
 	conn->overtaken = true;
 	if (ret < 0)
 		return ret;
-	if (conn->page)
-		conn->size = uuid7_pace_start(uuid7_id_turn(conn->last.bytes),
-					      uuid7_id_turn(id->bytes));
+	conn->size = uuid7_pace_start(uuid7_id_turn(conn->last.bytes),
+				      uuid7_id_turn(id->bytes));
 	return 0;
 }
 
@@ -269,9 +282,10 @@ static int take(struct uuid7_stream *stream, uuid7_t *id)
 		conn->size = uuid7_pace_resize(&conn->pace, conn->size,
 					       conn->end - conn->next);
 	}
-	if (conn->size > 1 &&
-	    (stream->buffers ||
-	     !uuid7_map_wiped(BUFFERS_SIZE, &stream->buffers)))
+	if (conn->size > 1 && !stream->buffers &&
+	    !map(BUFFERS_SIZE, &stream->buffers))
+		uuid7_wipe_on_fork(stream->buffers, BUFFERS_SIZE);
+	if (conn->size > 1 && stream->buffers)
 		err = take_batch(stream, id);
 	else
 		err = take_plain(stream, id);
@@ -299,7 +313,7 @@ static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
 	struct connection *conn = stream->conn;
 	int err;
 
-	if (conn->transport == UUID7_TRANSPORT_PROCESS)
+	if (conn->unbatched)
 		return uuid7_next(id);
 	if (conn->transport) {
 		err = take(stream, id);
@@ -311,7 +325,7 @@ static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
 	err = reconnect(stream);
 	if (err)
 		return err;
-	if (conn->transport == UUID7_TRANSPORT_PROCESS)
+	if (conn->unbatched)
 		return uuid7_next(id);
 	return take(stream, id);
 }
@@ -340,17 +354,18 @@ int uuid7_stream_open(struct uuid7_stream **stream, unsigned int flags)
 	    flags != UUID7_STREAM_NO_URING)
 		return -EINVAL;
 	made = malloc(sizeof(*made));
-	err = made ? uuid7_map_wiped(sizeof(struct connection), &conn) :
-		     -ENOMEM;
+	err = made ? map(sizeof(struct connection), &conn) : -ENOMEM;
 	if (err) {
 		free(made);
 		return err;
 	}
 	*made = (struct uuid7_stream){
 		.conn = conn,
-		.device = UUID7_NO_FILE,
-		.ring_file = UUID7_NO_FILE,
+		.device = UUID7_NO_DESCRIPTOR,
+		.ring_file = UUID7_NO_DESCRIPTOR,
 		.flags = flags,
+		.wipe_error = uuid7_wipe_on_fork(conn,
+						 sizeof(struct connection)),
 	};
 	err = reconnect(made);
 	if (err)

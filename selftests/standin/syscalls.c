@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Takes the place of userspace/lib/node.c, and of ioctl() and read() on what it
+ * Takes the place of userspace/lib/syscalls.c, and of ioctl() and read() on what it
  * opens. That is /dev/null, read-only and in append mode, which nothing else is
  * likely to be. Checking for that is the system call that a request pays.
  */
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/encode.h"
-#include "../../userspace/lib/node.h"
-#include "../../userspace/lib/sys.h"
+#include "../../userspace/lib/base.h"
+#include "../../userspace/lib/syscalls.h"
 #include "standin.h"
 
 #define FILES 4096
@@ -27,14 +28,14 @@ static bool is_open(int fd)
 	       (fcntl(fd, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_APPEND;
 }
 
-int uuid7_node_exists(enum uuid7_node node)
+int uuid7_sys_exists(enum uuid7_device device)
 {
-	return node == UUID7_NODE_IDS ? 0 : -ENOENT;
+	return device == UUID7_DEVICE_IDS ? 0 : -ENOENT;
 }
 
-int uuid7_node_open(enum uuid7_node node)
+int uuid7_sys_open(enum uuid7_device device)
 {
-	int fd = uuid7_node_exists(node);
+	int fd = uuid7_sys_exists(device);
 
 	if (!fd)
 		fd = or_errno(
@@ -46,7 +47,7 @@ int uuid7_node_open(enum uuid7_node node)
 		return -EMFILE;
 	}
 	files[fd] = (struct standin_file){
-		.last = { uuid7_word_read(&standin_host->newest) },
+		.last = { standin_newest() },
 		.mode.format = UUID7_FORMAT_TEXT,
 		.opened = true,
 	};
@@ -65,7 +66,19 @@ static int fill(int fd, void *to, __u32 count, struct uuid7_mode_args mode)
 	return standin_fill(&files[fd], to, count, mode.format, mode.flags);
 }
 
-int uuid7_node_ioctl(int fd, unsigned int command, void *arg)
+static void get_info(struct uuid7_info *info)
+{
+	*info = (struct uuid7_info){
+		.features = UUID7_FEATURE_PREFETCH | UUID7_FEATURE_CHACHA |
+			    UUID7_FEATURE_WINDOW,
+		.hold_us = STANDIN_HOLD_US,
+		.window_state = standin_window_state(),
+	};
+	uuid7_id_build(info->last_id, standin_newest(), UUID7_TURN_COUNTS - 1,
+		       UUID7_RANDOM_MASK);
+}
+
+int uuid7_sys_ioctl(int fd, unsigned int command, void *arg)
 {
 	const struct uuid7_fill_args *args = arg;
 
@@ -75,32 +88,31 @@ int uuid7_node_ioctl(int fd, unsigned int command, void *arg)
 						      args->flags });
 	if (!is_open(fd))
 		return -ENOTTY;
+	if (command == UUID7_IOC_WINDOW)
+		return standin_window(arg);
 	if (command == UUID7_IOC_SET_MODE)
 		files[fd].mode = *(struct uuid7_mode_args *)arg;
 	else if (command == UUID7_IOC_INFO)
-		*(struct uuid7_info *)arg = (struct uuid7_info){
-			.features = UUID7_FEATURE_PREFETCH |
-				    UUID7_FEATURE_CHACHA,
-			.hold_us = STANDIN_HOLD_US,
-		};
+		get_info(arg);
 	else
 		return -ENOTTY;
 	return 0;
 }
 
-int uuid7_node_poll(int fd, long long timeout_ns __attribute__((unused)))
+int uuid7_sys_poll(int fd, long long timeout_ns __attribute__((unused)))
 {
 	return is_open(fd) ? 1 : -EBADF;
 }
 
-const struct uuid7_status_page *uuid7_node_map(int fd)
+/* With an old size of 0, mremap() maps shared memory a second time. */
+int uuid7_sys_map(int fd, void *where)
 {
-	return is_open(fd) ? &standin_host->page : NULL;
-}
-
-void uuid7_node_unmap(const struct uuid7_status_page *page
-		      __attribute__((unused)))
-{
+	if (!is_open(fd))
+		return -EBADF;
+	return mremap(standin_host, 0, sizeof(standin_host->bytes),
+		      MREMAP_MAYMOVE | MREMAP_FIXED, where) == MAP_FAILED ?
+		       -errno :
+		       0;
 }
 
 /* The linker's names for a wrapped function and its wrapper. */
@@ -115,7 +127,7 @@ int wrap_ioctl(int fd, unsigned long command, void *arg)
 	int ret = -ENOTTY;
 
 	if (_IOC_TYPE(command) == UUID7_IOC_MAGIC)
-		ret = uuid7_node_ioctl(fd, command, arg);
+		ret = uuid7_sys_ioctl(fd, command, arg);
 	return ret < 0 ? real_ioctl(fd, command, arg) : ret;
 }
 

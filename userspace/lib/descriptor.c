@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "descriptor.h"
+
+/*
+ * The inode tells one ring from another, but not one opening of the device from
+ * the next. So each is marked with the signal it would send under O_ASYNC,
+ * which is never set. The last signal is the mark of the process's own.
+ */
+int uuid7_descriptor_adopt(struct uuid7_descriptor *descriptor, int fd)
+{
+	static atomic_uint adopted;
+	int mark = 1 + atomic_fetch_add(&adopted, 1) % (NSIG - 2);
+	struct stat st;
+
+	if (fstat(fd, &st) || fcntl(fd, F_SETSIG, mark)) {
+		int err = -errno;
+
+		uuid7_close(fd);
+		return err;
+	}
+	*descriptor = (struct uuid7_descriptor){
+		.fd = fd, .mark = mark, .dev = st.st_dev, .ino = st.st_ino
+	};
+	return 0;
+}
+
+bool uuid7_descriptor_is_ours(const struct uuid7_descriptor *descriptor)
+{
+	struct stat st;
+
+	return descriptor->fd >= 0 && !fstat(descriptor->fd, &st) &&
+	       st.st_dev == descriptor->dev && st.st_ino == descriptor->ino &&
+	       fcntl(descriptor->fd, F_GETSIG) == descriptor->mark;
+}
+
+void uuid7_descriptor_close(struct uuid7_descriptor *descriptor)
+{
+	if (uuid7_descriptor_is_ours(descriptor))
+		uuid7_close(descriptor->fd);
+	*descriptor = UUID7_NO_DESCRIPTOR;
+}

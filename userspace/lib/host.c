@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The module as a back end. uuid7_next() has three ways to an ID in host order:
+ *
+ * - the batch, which is fastest while one thread is the host's only busy writer;
+ * - a window, for busy writers that would cut each other's batches short;
+ * - a plain request, for a caller too slow to gain from either.
+ *
+ * A call that neither the batch nor the window serves is a miss, and decides
+ * which to set up next. All that it goes by are hints, on which order never rests.
+ */
+#include "backend.h"
+#include "batch.h"
+#include "environment.h"
+#include "window.h"
+
+/* A thread that made this many IDs in one window may be alone on the host. */
+#define BATCH_CANDIDATE_IDS 128
+
+/* How many times hold_us to wait after batches were cut short. */
+#define BATCH_RETRY_HOLDS 16
+
+/* How many misses go by before a module that refused a window is asked again. */
+#define PAUSE_MISSES 64
+
+static _Atomic enum {
+	REQUESTS_ONLY,
+	WITH_BATCHES,
+	WITH_WINDOWS
+} ways;
+
+static struct {
+	/* The thread that refills the batch, or 0. */
+	alignas(CACHE_LINE) _Atomic uintptr_t batcher;
+	_Atomic uint64_t batch_given_up_ns;
+	_Atomic uint64_t last_miss_ns;
+	atomic_uint pause;
+} hints;
+
+static int prepare(void)
+{
+	struct uuid7_info info;
+	int err = uuid7_device_attach(&info);
+
+	if (err || uuid7_device_prefetch_error() ||
+	    uuid7_wipe_on_fork(&uuid7_batch, sizeof(uuid7_batch)))
+		return err;
+	if (!(info.features & UUID7_FEATURE_WINDOW) ||
+	    info.window_state == UUID7_WINDOWS_OFF || uuid7_windows_forbidden) {
+		ways = WITH_BATCHES;
+		return 0;
+	}
+	uuid7_slots_prepare();
+	if (info.window_state != UUID7_WINDOWS_ON)
+		store_relaxed(&hints.pause, PAUSE_MISSES);
+	ways = WITH_WINDOWS;
+	return 0;
+}
+
+/*
+ * During a pause the clock is not read, for that may be a system call, and only
+ * a busy process asks whether windows are back.
+ */
+static bool windows_are_paused(void)
+{
+	unsigned int pause = load_relaxed(&hints.pause);
+
+	if (!pause || load_relaxed(&uuid7_batch.size) <= 1)
+		return pause;
+	if (!--pause && uuid7_window_ask(NULL))
+		pause = PAUSE_MISSES;
+	store_relaxed(&hints.pause, pause);
+	return pause;
+}
+
+static void give_up_batch(uint64_t now)
+{
+	store_relaxed(&hints.batcher, 0);
+	store_relaxed(&hints.batch_given_up_ns, now);
+}
+
+enum way {
+	BY_REQUEST,
+	BY_BATCH,
+	BY_WINDOW
+};
+
+static enum way choose_way(const struct uuid7_slot_state *writer)
+{
+	uint64_t hold = uuid7_device_hold_us() * 1000ULL;
+	uint64_t now = clock_ns(CLOCK_BOOTTIME), given_up;
+	uintptr_t batcher = load_relaxed(&hints.batcher);
+	bool busy = now - load_relaxed(&hints.last_miss_ns) < hold ||
+		    now - writer->clock_shift - writer->last < hold;
+
+	store_relaxed(&hints.last_miss_ns, now);
+	/* Two busy threads would fight over the batch's cursor. */
+	if (batcher == uuid7_this_thread() || (batcher && busy))
+		give_up_batch(now);
+	if (!busy)
+		return BY_REQUEST;
+	given_up = load_relaxed(&hints.batch_given_up_ns);
+	if ((given_up && now - given_up < BATCH_RETRY_HOLDS * hold) ||
+	    (writer->key_expiry && writer->made < BATCH_CANDIDATE_IDS))
+		return BY_WINDOW;
+	store_relaxed(&hints.batcher, uuid7_this_thread());
+	return BY_BATCH;
+}
+
+/* Returns whether it made an ID. A window can end before its asker runs again. */
+static bool next_by_window(uuid7_t *id)
+{
+	for (int tries = 0; tries < 2; tries++) {
+		struct uuid7_slot *slot = uuid7_slot_claim();
+		int err;
+
+		if (!slot)
+			break;
+		err = uuid7_window_ask(slot);
+		uuid7_slot_release(slot);
+		if (err)
+			break;
+		if (uuid7_window_next(id))
+			return true;
+	}
+	store_relaxed(&hints.pause, PAUSE_MISSES);
+	return false;
+}
+
+static int next_after_miss(uuid7_t *id)
+{
+	int ret = UUID7_BATCH_DECLINED;
+	enum way way = BY_REQUEST;
+	struct uuid7_slot *slot;
+
+	if (load_relaxed(&hints.batcher) == uuid7_this_thread())
+		ret = uuid7_batch_try(id, false);
+	if (ret != UUID7_BATCH_DECLINED)
+		return ret;
+	slot = uuid7_slot_claim();
+	if (slot) {
+		way = choose_way(&slot->state);
+		uuid7_slot_release(slot);
+	}
+	if (way == BY_BATCH)
+		ret = uuid7_batch_try(id, true);
+	else if (way == BY_WINDOW && next_by_window(id))
+		ret = 0;
+	return ret == UUID7_BATCH_DECLINED ? uuid7_device_next(id) : ret;
+}
+
+static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop)
+{
+	int saved __restore_errno = errno;
+
+	if (ways == REQUESTS_ONLY)
+		return uuid7_device_next(id);
+	if (ways == WITH_BATCHES || windows_are_paused())
+		return uuid7_batch_next(id, pop);
+	return next_after_miss(id);
+}
+
+static __slow_path int next_unbatched(uuid7_t *id, enum uuid7_pop pop)
+{
+	return ways == WITH_WINDOWS && uuid7_window_next(id) ? 0 :
+							       miss(id, pop);
+}
+
+static int next(uuid7_t *id)
+{
+	enum uuid7_pop pop = uuid7_batch_pop(load_acquire(&uuid7_batch.cursor),
+					     id);
+
+	return likely(pop == UUID7_POPPED) ? 0 : next_unbatched(id, pop);
+}
+
+static int fill(uuid7_t *ids, size_t count)
+{
+	while (count) {
+		int got = uuid7_device_fill(ids, count, UUID7_FORMAT_RAW, 0);
+
+		if (got < 0)
+			return got;
+		ids += got;
+		count -= got;
+	}
+	return 0;
+}
+
+static unsigned int order(void)
+{
+	return UUID7_ORDER_HOST;
+}
+
+const struct uuid7_backend_ops uuid7_host_backend = {
+	.id = UUID7_BACKEND_DEVICE,
+	.prepare = prepare,
+	.next = next,
+	.fill = fill,
+	.order = order,
+};

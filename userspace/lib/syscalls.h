@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The system calls that reach the module. This and ring.h are the library's
+ * whole contact with it. Results are the kernel's, or a negative errno.
+ */
+#ifndef UUID7_SYSCALLS_H
+#define UUID7_SYSCALLS_H
+
+#include <linux/uuid7.h>
+
+#pragma GCC visibility push(hidden)
+
+enum uuid7_device {
+	UUID7_DEVICE_IDS,
+	UUID7_DEVICE_SNOWFLAKE,
+	UUID7_DEVICES
+};
+
+/* -ENOTTY if the file is no character device. */
+int uuid7_sys_open(enum uuid7_device device);
+
+/* 0 if the device exists. Needs no free descriptor. */
+int uuid7_sys_exists(enum uuid7_device device);
+
+int uuid7_sys_ioctl(int fd, unsigned int command, void *arg);
+
+/* Waits until @fd is readable, a signal comes or the time is up. */
+int uuid7_sys_poll(int fd, long long timeout_ns);
+
+/* Maps the status page in place of the page at @where. */
+int uuid7_sys_map(int fd, void *where);
+
+#pragma GCC visibility pop
+
+#endif /* UUID7_SYSCALLS_H */
