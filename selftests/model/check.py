@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Checks next.pml exhaustively with spin, and that it catches planted faults."""
+"""Checks each model exhaustively with spin, and that it catches planted faults."""
 
 import re
 import shutil
@@ -11,40 +11,54 @@ from pathlib import Path
 
 import tap
 
-MODEL = Path(__file__).resolve().with_name("next.pml")
-# Each fault, and the scene that shows it.
-FAULTS = {
-    "LANE_IGNORES_NEWEST": "TWO_PROCESSES",
-    "TURN_NOT_ATOMIC": "TWO_PROCESSES",
-    "PREFETCH_SHARES_TURN": "TWO_PROCESSES",
-    "NO_TURN_CHECK": "TWO_PROCESSES",
-    "CLAIM_WITHOUT_CAS": "TWO_THREADS",
-    "CURSOR_WITHOUT_SERIAL": "TWO_THREADS",
-    "GENERATION_READ_LATE": "WITH_TIMER",
-    "TIMER_DISARMS_LATE": "WITH_TIMER",
-    "NO_GENERATION_CHECK": "WITH_RESET",
-    "RESET_KEEPS_LANES": "WITH_RESET",
-    "RESET_MOVES_GENERATION_FIRST": "WITH_RESET",
-}
-
-
-def verify(*macros):
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(MODEL, folder)
-        for argv in (["spin", *(f"-D{m}" for m in macros), "-a", MODEL.name],
-                     ["cc", "-w", "-DSAFETY", "-DMEMLIM=2048", "-o", "pan", "pan.c"],
-                     ["./pan", "-n", "-w22"]):
-            report = subprocess.check_output(argv, cwd=folder, text=True)
-    return report
-
 
 @unittest.skipUnless(shutil.which("spin"), "needs spin")
-class Model(unittest.TestCase):
+class Model:
+    """A subclass names its file, and for each fault the scene that shows it."""
+
+    @property
+    def path(self):
+        return Path(__file__).resolve().with_name(self.file)
+
+    def verify(self, *macros):
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy(self.path, folder)
+            for argv in (["spin", *(f"-D{m}" for m in macros), "-a", self.file],
+                         ["cc", "-w", "-DSAFETY", "-DMEMLIM=2048", "-o", "pan", "pan.c"],
+                         ["./pan", "-n", "-w22"]):
+                report = subprocess.check_output(argv, cwd=folder, text=True)
+        return report
+
     def holds(self, scene):
-        report = verify(scene)
+        report = self.verify(scene)
         self.assertIn("errors: 0", report)
         self.assertNotRegex(report, "not completed|depth too small")
         print("#", scene, re.search(r"\d+ states, stored", report)[0])
+
+    def test_planted_faults_are_caught(self):
+        self.assertEqual(set(re.findall(r"FAULT_(\w+)", self.path.read_text())),
+                         set(self.faults))
+        for fault, scene in self.faults.items():
+            with self.subTest(fault):
+                self.assertRegex(self.verify(scene, f"FAULT_{fault}"),
+                                 r"pan:1: assertion violated\s+(?!- invalid array)")
+
+
+class Batches(Model, unittest.TestCase):
+    file = "next.pml"
+    faults = {
+        "CURSOR_IGNORES_NEWEST": "TWO_PROCESSES",
+        "TURN_NOT_ATOMIC": "TWO_PROCESSES",
+        "PREFETCH_SHARES_TURN": "TWO_PROCESSES",
+        "NO_TURN_CHECK": "TWO_PROCESSES",
+        "CLAIM_WITHOUT_CAS": "TWO_THREADS",
+        "CLAIM_WITHOUT_SERIAL": "TWO_THREADS",
+        "GENERATION_READ_LATE": "WITH_TIMER",
+        "TIMER_DISARMS_LATE": "WITH_TIMER",
+        "NO_GENERATION_CHECK": "WITH_RESET",
+        "RESET_KEEPS_CURSORS": "WITH_RESET",
+        "RESET_MOVES_GENERATION_FIRST": "WITH_RESET",
+    }
 
     def test_holds_for_two_threads(self):
         self.holds("TWO_THREADS")
@@ -58,12 +72,42 @@ class Model(unittest.TestCase):
     def test_holds_with_a_reset(self):
         self.holds("WITH_RESET")
 
-    def test_planted_faults_are_caught(self):
-        self.assertEqual(set(re.findall(r"FAULT_(\w+)", MODEL.read_text())), set(FAULTS))
-        for fault, scene in FAULTS.items():
-            with self.subTest(fault):
-                self.assertRegex(verify(scene, f"FAULT_{fault}"),
-                                 r"pan:1: assertion violated\s+(?!- invalid array)")
+
+class Windows(Model, unittest.TestCase):
+    file = "window.pml"
+    faults = {
+        "OPEN_KEEPS_BATCHES": "WITH_PREFETCHER",
+        "OPEN_ANNOUNCED_LATE": "WITH_PREFETCHER",
+        "OPEN_AHEAD_OF_CLOCK": "WITH_FILLER",
+        "OPEN_MISSES_A_STEP": "WITH_STEP",
+        "REQUEST_CHECKS_ONCE": "WITH_PREFETCHER",
+        "REQUEST_ROUNDS_DOWN": "WITH_FILLER",
+        "REQUEST_DOES_NOT_WAIT": "WITH_FILLER",
+        "REQUEST_IGNORES_NEXT_WINDOW": "WITH_STEP",
+        "PREFETCH_STAYS_NEWEST": "WITH_PREFETCHER",
+        "CLOSE_READS_CLOCK_FIRST": "WITH_CLOSER",
+        "CLOSE_ENDS_BEFORE_COVER": "WITH_STEP",
+        "CLOSE_WITHOUT_COVER": "WITH_STEP",
+        "STEP_KEEPS_WINDOW": "WITH_STEP",
+        "NEW_FILE_NOT_COVERED": "WITH_NEW_FILE",
+        "COUNTS_SHARED": "WITH_NEW_FILE",
+        "NUMBER_REUSED_EARLY": "ONE_NUMBER",
+        "WRITER_OUTLASTS_SPAN": "ONE_NUMBER",
+        "WRITER_CHECKS_ONCE": "WITH_CLOSER",
+        "WRITER_READS_ONCE": "TWO_WRITERS",
+    }
+
+    def test_holds_beside_a_released_prefetcher(self):
+        self.holds("WITH_PREFETCHER")
+
+    def test_holds_for_two_writers(self):
+        self.holds("TWO_WRITERS")
+
+    def test_other_scenes(self):
+        for scene in ("WITH_FILLER", "WITH_STEP", "WITH_CLOSER", "WITH_NEW_FILE",
+                      "ONE_NUMBER"):
+            with self.subTest(scene):
+                self.holds(scene)
 
 
 tap.main()

@@ -17,10 +17,10 @@
 
 /* The module. */
 byte newest, generation, resets;
-byte lane_turn[CPUS], lane_next[CPUS], lane_resets[CPUS];
-bool lane_busy[CPUS], armed, timer_set, timer_firing;
+byte cursor_turn[CPUS], cursor_next[CPUS], cursor_resets[CPUS];
+bool cursor_busy[CPUS], armed, timer_set, timer_firing;
 
-/* The library. The cursor is one word: serial and left. */
+/* The library. A claim compares and swaps serial and left as one word. */
 byte serial, left, slots[BATCH], batch_turn, batch_generation;
 
 /*
@@ -28,7 +28,7 @@ byte serial, left, slots[BATCH], batch_turn, batch_generation;
  * start after the reset has ended are judged.
  */
 byte highest;
-bool issued[64], lane_old[CPUS], batch_old;
+bool issued[64], cursor_old[CPUS], batch_old;
 #ifdef WITH_RESET
 bool lowered, judging;
 #else
@@ -67,32 +67,32 @@ inline call_ends()
 #define WILL_EXPIRE true
 #endif
 
-#ifdef FAULT_LANE_IGNORES_NEWEST
-#define LANE_IS_NEWEST (lane_turn[cpu] > 0)
+#ifdef FAULT_CURSOR_IGNORES_NEWEST
+#define CURSOR_IS_NEWEST (cursor_turn[cpu] > 0)
 #else
-#define LANE_IS_NEWEST (lane_turn[cpu] > 0 && lane_turn[cpu] >= newest)
+#define CURSOR_IS_NEWEST (cursor_turn[cpu] > 0 && cursor_turn[cpu] >= newest)
 #endif
 
 inline reserve(count, private)
 {
 	atomic {
 		if
-		:: !lane_busy[0] -> cpu = 0
-		:: !lane_busy[1] -> cpu = 1
+		:: !cursor_busy[0] -> cpu = 0
+		:: !cursor_busy[1] -> cpu = 1
 		fi;
-		lane_busy[cpu] = true;
+		cursor_busy[cpu] = true;
 		if
 		:: now = 0
 		:: now = 3
 		fi;
-#ifndef FAULT_RESET_KEEPS_LANES
-		lane_turn[cpu] = (lane_resets[cpu] == resets -> lane_turn[cpu] : 0);
+#ifndef FAULT_RESET_KEEPS_CURSORS
+		cursor_turn[cpu] = (cursor_resets[cpu] == resets -> cursor_turn[cpu] : 0);
 #endif
-		lane_resets[cpu] = resets
+		cursor_resets[cpu] = resets
 	}
 	if
-	:: !private && lane_turn[cpu] >= now && LANE_IS_NEWEST &&
-	   lane_next[cpu] + count <= COUNTS
+	:: !private && cursor_turn[cpu] >= now && CURSOR_IS_NEWEST &&
+	   cursor_next[cpu] + count <= COUNTS
 	:: else ->
 #ifdef FAULT_TURN_NOT_ATOMIC
 		seen = newest;
@@ -102,21 +102,21 @@ inline reserve(count, private)
 			seen = newest;
 #endif
 			newest = (seen < now -> now : seen) + 1;
-			lane_turn[cpu] = newest;
-			lane_next[cpu] = 0;
-			lane_old[cpu] = !lowered;
+			cursor_turn[cpu] = newest;
+			cursor_next[cpu] = 0;
+			cursor_old[cpu] = !lowered;
 			seen = 0
 		}
 	fi;
 	d_step {
-		id = lane_turn[cpu] * COUNTS + lane_next[cpu];
-		old = lane_old[cpu];
+		id = cursor_turn[cpu] * COUNTS + cursor_next[cpu];
+		old = cursor_old[cpu];
 #ifdef FAULT_PREFETCH_SHARES_TURN
-		lane_next[cpu] = lane_next[cpu] + count;
+		cursor_next[cpu] = cursor_next[cpu] + count;
 #else
-		lane_next[cpu] = (private -> COUNTS : lane_next[cpu] + count);
+		cursor_next[cpu] = (private -> COUNTS : cursor_next[cpu] + count);
 #endif
-		lane_busy[cpu] = false;
+		cursor_busy[cpu] = false;
 		cpu = 0; now = 0
 	}
 }
@@ -138,11 +138,11 @@ inline refill()
 }
 
 #if defined(FAULT_CLAIM_WITHOUT_CAS)
-#define CURSOR_UNCHANGED true
-#elif defined(FAULT_CURSOR_WITHOUT_SERIAL)
-#define CURSOR_UNCHANGED (left == my_left)
+#define CLAIM_UNCHANGED true
+#elif defined(FAULT_CLAIM_WITHOUT_SERIAL)
+#define CLAIM_UNCHANGED (left == my_left)
 #else
-#define CURSOR_UNCHANGED (left == my_left && serial == my_serial)
+#define CLAIM_UNCHANGED (left == my_left && serial == my_serial)
 #endif
 
 proctype thread(byte wanted)
@@ -177,7 +177,7 @@ retry:
 #endif
 	atomic {
 		if
-		:: CURSOR_UNCHANGED -> left = my_left - 1; goto done
+		:: CLAIM_UNCHANGED -> left = my_left - 1; goto done
 		:: else -> goto retry
 		fi
 	}
