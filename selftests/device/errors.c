@@ -35,7 +35,7 @@ static int call(int fd, unsigned long command, void *arg)
 FIXTURE_SETUP(asking)
 {
 	NEED_FORMAT(variant->format);
-	self->fd = open_node(variant->path, O_RDONLY);
+	self->fd = open_device(variant->path, O_RDONLY);
 	self->args = (struct uuid7_fill_args){
 		.addr = (uintptr_t)buf,
 		.count = 1,
@@ -135,7 +135,7 @@ TEST_F(asking, to_write)
 
 TEST(snowflakes_take_no_flag_but_nowait)
 {
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 
 	EXPECT_EQ(0, set_mode(fd, UUID7_FORMAT_U64, UUID7_FILL_NOWAIT));
 	for (unsigned int flag = 1; flag < UUID7_FILL_NOWAIT; flag <<= 1) {

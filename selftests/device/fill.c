@@ -46,10 +46,10 @@ TEST_F(each_format, needs_no_room_past_the_last_record)
 	}
 }
 
-TEST(both_nodes_give_every_format_from_one_sequence)
+TEST(both_devices_give_every_format_from_one_sequence)
 {
-	int fds[] = { open_node(DEV_UUID7, O_RDONLY),
-		      open_node(DEV_ULID, O_RDONLY) };
+	int fds[] = { open_device(DEV_UUID7, O_RDONLY),
+		      open_device(DEV_ULID, O_RDONLY) };
 	struct id last = {};
 
 	for (int i = 0; i < 2 * UUID7_FORMAT_U64; i++) {
@@ -64,7 +64,7 @@ TEST(both_nodes_give_every_format_from_one_sequence)
 
 TEST(every_format_takes_every_flag)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	NEED_PREFETCH();
 	for (int i = 0; i < 8 * UUID7_FORMAT_U64; i++) {
@@ -80,14 +80,14 @@ TEST(every_format_takes_every_flag)
 TEST(the_mode_belongs_to_the_open_file)
 {
 	int fd = open_format(UUID7_FORMAT_HEX, 0);
-	int other = open_node(DEV_UUID7, O_RDONLY);
+	int other = open_device(DEV_UUID7, O_RDONLY);
 
 	ASSERT_EQ(1, fill(fd, buf, 1, UUID7_FORMAT_RAW, 0));
 	EXPECT_EQ(UUID7_SIZE_HEX, read(dup(fd), buf, 40));
 	EXPECT_EQ(UUID7_SIZE_TEXT, read(other, buf, 40));
 }
 
-TEST(info_is_the_same_on_every_node)
+TEST(info_is_the_same_on_every_device)
 {
 	static const char *const paths[] = { DEV_UUID7, DEV_ULID,
 					     DEV_SNOWFLAKE };
@@ -96,7 +96,7 @@ TEST(info_is_the_same_on_every_node)
 	EXPECT_EQ(!!first.hold_us, !!(first.features & UUID7_FEATURE_PREFETCH));
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		memset(&info, POISON, sizeof(info));
-		ASSERT_EQ(0, ioctl(open_node(paths[i], O_RDONLY),
+		ASSERT_EQ(0, ioctl(open_device(paths[i], O_RDONLY),
 				   UUID7_IOC_INFO, &info));
 		EXPECT_EQ(first.features, info.features);
 		EXPECT_EQ(first.hold_us, info.hold_us);
@@ -111,7 +111,7 @@ TEST(info_is_the_same_on_every_node)
 
 TEST(the_last_id_is_after_every_id_so_far)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct uuid7_info info;
 	struct id last;
 
@@ -126,7 +126,7 @@ TEST(the_last_id_is_after_every_id_so_far)
 
 TEST(info_describes_the_snowflakes)
 {
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	uint64_t id, ms, before = wall_ms();
 	const struct uuid7_layout *layout;
 	struct uuid7_info info;
@@ -148,7 +148,7 @@ TEST(info_describes_the_snowflakes)
 
 TEST(the_status_page_shows_the_turn)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page;
 	uint64_t before, seen;
 

@@ -32,6 +32,7 @@ FIXTURE_TEARDOWN(crowd)
 static uint64_t run_crowd(struct crowd *crowd, unsigned int calls)
 {
 	crowd_run(crowd, calls);
+	crowd_run_in_windows(crowd, calls / 4);
 	return crowd_stop(crowd);
 }
 
@@ -47,10 +48,17 @@ TEST_F(crowd, of_threads)
 	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
 }
 
+/* With no window open, batches last and the CPUs go on with their turns. */
+TEST_F(crowd, without_writers)
+{
+	self->crowd = crowd_start(CROWD_ALL & ~CROWD_WRITERS);
+	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
+}
+
 /* Enters one ID in two accounts, and returns the exit code of the judging. */
 static int judge_a_repeat(enum order first, enum order second)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct ledger *ledger = ledger_new();
 	char raw[UUID7_SIZE_RAW];
 	pid_t child = spawn();
@@ -90,17 +98,17 @@ static void hop(int fd, int flags)
 
 TEST(host_order_follows_a_task_across_cpus)
 {
-	hop(open_node(DEV_UUID7, O_RDONLY), 0);
+	hop(open_device(DEV_UUID7, O_RDONLY), 0);
 }
 
 TEST(file_order_follows_a_task_across_cpus)
 {
-	hop(open_node(DEV_UUID7, O_RDONLY), UUID7_FILL_FILE_ORDER);
+	hop(open_device(DEV_UUID7, O_RDONLY), UUID7_FILL_FILE_ORDER);
 }
 
 TEST(file_order_starts_after_the_ids_before_the_open)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	for (int i = 0; i < 100; i++) {
 		struct id before;
@@ -108,7 +116,7 @@ TEST(file_order_starts_after_the_ids_before_the_open)
 
 		pin(i);
 		before = next_id(fd, 0);
-		fresh = open_node(DEV_UUID7, O_RDONLY);
+		fresh = open_device(DEV_UUID7, O_RDONLY);
 		pin(i + 1);
 		ASSERT_TRUE(id_before(before,
 				      next_id(fresh, UUID7_FILL_FILE_ORDER)));
@@ -128,7 +136,7 @@ static bool reuses_an_older_turn(int fd)
 /* This is what file order is for: the CPUs leave the shared word alone. */
 TEST(file_order_stays_in_a_turn_as_the_clock_moves)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	int64_t start = mono_ns();
 
 	NEED_PREFETCH();

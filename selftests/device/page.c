@@ -14,7 +14,7 @@ FIXTURE(status)
 FIXTURE_SETUP(status)
 {
 	NEED_PREFETCH();
-	self->fd = open_node(DEV_UUID7, O_RDONLY);
+	self->fd = open_device(DEV_UUID7, O_RDONLY);
 	self->hold_ns = get_info().hold_us * US;
 	self->page = map_status(self->fd);
 }
@@ -55,19 +55,22 @@ TEST_F(status, cannot_be_made_writable)
 	EXPECT_EQ(-EACCES, result(mprotect((void *)self->page, 1, prot)));
 }
 
-TEST_F(status, shows_nothing_but_its_two_words)
+TEST_F(status, shows_nothing_but_its_two_words_and_the_window)
 {
 	const uint64_t *words = (const uint64_t *)self->page;
+	const int window = UUID7_WINDOW_OFFSET / 8;
+	const int window_end = window + sizeof(struct uuid7_window) / 8;
 
+	ask_window(self->fd, UUID7_WRITER_NEW, &(struct uuid7_writer){});
 	next_id(self->fd, UUID7_FILL_PREFETCH);
 	for (int i = 0; i < getpagesize() / 8; i++)
-		if (i != 0 && i != 16)
+		if (i != 0 && i != 16 && (i < window || i >= window_end))
 			ASSERT_EQ(0, words[i]);
 }
 
 TEST_F(status, outlives_its_descriptor_and_follows_a_fork)
 {
-	int other = open_node(DEV_ULID, O_RDONLY);
+	int other = open_device(DEV_ULID, O_RDONLY);
 	pid_t child;
 
 	close(self->fd);
@@ -85,6 +88,8 @@ TEST_F(status, a_prefetch_has_a_turn_to_itself)
 	int newest = 0;
 
 	pin(0);
+	/* No batch is the newest while an earlier test's window is open. */
+	sleep_ns(self->hold_ns);
 	for (int i = 0; i < 200; i++) {
 		struct id before = next_id(self->fd, 0), first, last = {};
 		int count = 1 + i % 50;

@@ -49,7 +49,8 @@ static void take(int fd, int per_request, int64_t *values, int total)
 /* Children on different CPUs take the values, from a file already in use. */
 FIXTURE_SETUP(bits)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY), each = variant->total / TAKERS;
+	int fd = open_device(DEV_UUID7, O_RDONLY),
+	    each = variant->total / TAKERS;
 	pid_t takers[TAKERS];
 
 	self->values = map_shared(variant->total * sizeof(*self->values));
@@ -136,10 +137,10 @@ TEST_F(bits, are_even_and_fresh)
 }
 
 /* The tiebreak and the first count are what else sets two hosts apart. */
-TEST(a_new_turn_starts_at_a_place_of_its_own)
+TEST(a_new_turn_starts_at_a_random_tiebreak_and_count)
 {
 	int tiebreaks[8] = {}, counts[8] = {}, copied[RANDOM_BITS] = {};
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const int total = 512;
 	struct id last = next_id(fd, 0), id;
 
@@ -149,7 +150,9 @@ TEST(a_new_turn_starts_at_a_place_of_its_own)
 			id = next_id(fd, 0);
 		while (id_ns(id) == id_ns(last));
 		tiebreaks[(id.turn - 1) >> 4 & 7]++;
-		counts[id.count >> (COUNT_BITS - 3)]++;
+		ASSERT_LE(UUID7_WRITERS, id.count);
+		counts[(id.count - UUID7_WRITERS) * 8 /
+		       ((1 << COUNT_BITS) - UUID7_WRITERS)]++;
 		for (int bit = 0; bit < RANDOM_BITS; bit++)
 			copied[bit] += !((id.random >> bit ^ (id.turn - 1)) &
 					 127);

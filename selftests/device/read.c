@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The nodes as files: read() gives whole records, a smaller read goes through
+ * The devices as files: read() gives whole records, a smaller read goes through
  * the carry, and readv, poll, splice and sendfile see the same stream.
  */
 #include <poll.h>
@@ -14,7 +14,7 @@
 static const struct {
 	const char *path;
 	int format;
-} nodes[] = {
+} devices[] = {
 	{ DEV_UUID7, UUID7_FORMAT_TEXT },
 	{ DEV_ULID, UUID7_FORMAT_ULID },
 	{ DEV_SNOWFLAKE, UUID7_FORMAT_DECIMAL },
@@ -22,13 +22,13 @@ static const struct {
 
 static char buf[1 << 16];
 
-TEST(each_node_has_its_default_format)
+TEST(each_device_has_its_default_format)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++) {
-		int fd = open_node(nodes[i].path, O_RDONLY);
+	for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
+		int fd = open_device(devices[i].path, O_RDONLY);
 
-		NEED_FORMAT(nodes[i].format);
-		check_rising(nodes[i].format, buf, read(fd, buf, 1000),
+		NEED_FORMAT(devices[i].format);
+		check_rising(devices[i].format, buf, read(fd, buf, 1000),
 			     &(struct id){});
 	}
 }
@@ -38,16 +38,16 @@ TEST(everyone_may_read)
 	struct stat st;
 
 	SKIP_UNLESS(in_guest(), "udev may have changed the mode");
-	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++) {
-		ASSERT_EQ(0, stat(nodes[i].path, &st));
+	for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
+		ASSERT_EQ(0, stat(devices[i].path, &st));
 		EXPECT_EQ(S_IFCHR | 0444, st.st_mode);
 	}
 }
 
-TEST(nodes_are_not_seekable)
+TEST(devices_are_not_seekable)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++) {
-		int fd = open_node(nodes[i].path, O_RDONLY);
+	for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
+		int fd = open_device(devices[i].path, O_RDONLY);
 
 		EXPECT_EQ(-ESPIPE, result(lseek(fd, 0, SEEK_CUR)));
 		EXPECT_EQ(-ESPIPE, result(pread(fd, buf, 100, 0)));
@@ -56,8 +56,8 @@ TEST(nodes_are_not_seekable)
 
 TEST(each_open_file_has_its_own_carry)
 {
-	int one = open_node(DEV_UUID7, O_RDONLY);
-	int other = open_node(DEV_UUID7, O_RDONLY);
+	int one = open_device(DEV_UUID7, O_RDONLY);
+	int other = open_device(DEV_UUID7, O_RDONLY);
 
 	ASSERT_EQ(5, read(one, buf, 5));
 	ASSERT_EQ(37, read(other, buf + 37, 37));
@@ -67,7 +67,7 @@ TEST(each_open_file_has_its_own_carry)
 
 TEST(fill_leaves_the_carry_alone)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	ASSERT_EQ(30, read(fd, buf, 30));
 	ASSERT_EQ(1, fill(fd, buf + 37, 1, UUID7_FORMAT_TEXT, 0));
@@ -77,7 +77,7 @@ TEST(fill_leaves_the_carry_alone)
 
 TEST(set_mode_drops_the_carry)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	ASSERT_EQ(5, read(fd, buf, 5));
 	ASSERT_EQ(0, set_mode(fd, UUID7_FORMAT_ULID, 0));

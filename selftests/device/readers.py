@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The programs that people really point at the nodes give whole, rising IDs.
+"""The programs that people really point at the devices give whole, rising IDs.
 
 Each reads in its own way: a shell one byte at a time, head 8 KiB, busybox's cat
 by sendfile. Python's uuid and base64 modules decode what they print.
@@ -18,7 +18,7 @@ import tap
 
 CROCKFORD = str.maketrans("0123456789ABCDEFGHJKMNPQRSTVWXYZ",
                           "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567")
-NODES = ("/dev/uuid7", "/dev/ulid", "/dev/snowflake")
+DEVICES = ("/dev/uuid7", "/dev/ulid", "/dev/snowflake")
 IN_GUEST = os.environ.get("UUID7_GUEST") == "1"
 
 
@@ -28,24 +28,24 @@ def from_ulid(text):
     return uuid.UUID(int=int.from_bytes(raw, "big"))
 
 
-def readable(node):
+def readable(device):
     try:
-        with open(node, "rb", buffering=0) as file:
+        with open(device, "rb", buffering=0) as file:
             return bool(file.read(64))
     except OSError:
         return False
 
 
-@unittest.skipUnless(IN_GUEST or readable(NODES[0]), "the module is not loaded")
+@unittest.skipUnless(IN_GUEST or readable(DEVICES[0]), "the module is not loaded")
 class Readers(unittest.TestCase):
-    nodes = [node for node in NODES if IN_GUEST or readable(node)]
+    devices = [device for device in DEVICES if IN_GUEST or readable(device)]
 
-    def decode(self, node, line):
+    def decode(self, device, line):
         """The ID as a number, less any random bits."""
-        if node == "/dev/snowflake":
+        if device == "/dev/snowflake":
             self.assertRegex(line, r"^[1-9][0-9]*$")
             return int(line)
-        if node == "/dev/ulid":
+        if device == "/dev/ulid":
             self.assertRegex(line, r"^[0-7][0-9A-HJKMNP-TV-Z]{25}$")
             value = from_ulid(line)
         else:
@@ -54,40 +54,40 @@ class Readers(unittest.TestCase):
         self.assertEqual((value.variant, value.version), (uuid.RFC_4122, 7))
         return value.int >> 40
 
-    def check(self, node, lines, count):
-        values = [self.decode(node, line) for line in lines]
+    def check(self, device, lines, count):
+        values = [self.decode(device, line) for line in lines]
         self.assertEqual(len(values), count)
         self.assertEqual(values, sorted(set(values)))
 
     def run_script(self, shell, script, count):
-        """Runs the script with each node as $node; each prints count lines."""
+        """Runs the script with each device as $device; each prints count lines."""
         if not shutil.which(shell[0]):
             self.skipTest(f"{shell[0]} is not installed")
         lines = subprocess.run(
-            [*shell, "-c", f"for node; do {script}; done", "sh", *self.nodes],
+            [*shell, "-c", f"for device; do {script}; done", "sh", *self.devices],
             stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-        self.assertEqual(len(lines), count * len(self.nodes))
-        for i, node in enumerate(self.nodes):
-            self.check(node, lines[i * count:(i + 1) * count], count)
+        self.assertEqual(len(lines), count * len(self.devices))
+        for i, device in enumerate(self.devices):
+            self.check(device, lines[i * count:(i + 1) * count], count)
 
     def run_read(self, *shell):
         """Twice from a file of its own, then thrice from one that stays open."""
-        self.run_script(shell, 'for i in 1 2; do read -r id <$node; echo "$id"; '
+        self.run_script(shell, 'for i in 1 2; do read -r id <$device; echo "$id"; '
                         'done; for i in 1 2 3; do read -r id; echo "$id"; '
-                        "done <$node", 5)
+                        "done <$device", 5)
 
     def test_head(self):
-        self.run_script(["sh"], "head -n 300 $node", 300)
+        self.run_script(["sh"], "head -n 300 $device", 300)
 
     def test_cat_into_head(self):
-        self.run_script(["sh"], "cat $node | head -n 300", 300)
+        self.run_script(["sh"], "cat $device | head -n 300", 300)
 
     def test_busybox_cat_into_head(self):
         self.run_script(["busybox", "sh"],
-                        "busybox cat $node | busybox head -n 300", 300)
+                        "busybox cat $device | busybox head -n 300", 300)
 
     def test_dd_in_blocks_of_five(self):
-        self.run_script(["sh"], "dd if=$node bs=5 status=none | head -n 20", 20)
+        self.run_script(["sh"], "dd if=$device bs=5 status=none | head -n 20", 20)
 
     def test_read_in_bash(self):
         self.run_read("bash")
@@ -96,17 +96,17 @@ class Readers(unittest.TestCase):
         self.run_read("dash")
 
     def test_readline(self):
-        for node in self.nodes:
-            with open(node, encoding="ascii", newline="") as file:
+        for device in self.devices:
+            with open(device, encoding="ascii", newline="") as file:
                 lines = [file.readline()[:-1] for _ in range(500)]
-            self.check(node, lines, 500)
+            self.check(device, lines, 500)
 
     @unittest.skipUnless(IN_GUEST, "the clock may have been set back")
     def test_the_first_48_bits_are_unix_time(self):
-        for node in NODES[:2]:
+        for device in DEVICES[:2]:
             before = time.time_ns() // 10**6
-            with open(node, encoding="ascii") as file:
-                ms = self.decode(node, file.readline()[:-1]) >> 40
+            with open(device, encoding="ascii") as file:
+                ms = self.decode(device, file.readline()[:-1]) >> 40
             self.assertTrue(before <= ms <= time.time_ns() // 10**6)
 
 

@@ -17,7 +17,7 @@ FIXTURE(clock)
 FIXTURE_SETUP(clock)
 {
 	SKIP_UNLESS(!get_info().lead_ns, "the clock has been set back");
-	self->fd = open_node(DEV_UUID7, O_RDONLY);
+	self->fd = open_device(DEV_UUID7, O_RDONLY);
 }
 
 FIXTURE_TEARDOWN(clock)

@@ -88,7 +88,7 @@ TEST(a_prefetch_is_never_cut_short)
 
 TEST(small_reads_go_through_the_carry)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	NEED_RING(0);
 	ring_submit_read(&ring, fd, buf, 10, 0);
@@ -102,7 +102,7 @@ TEST(small_reads_go_through_the_carry)
 TEST(a_bad_page_gives_whole_records_or_efault)
 {
 	char *edge = map_before_edge(100, PROT_NONE);
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	NEED_RING(0);
 	ring_submit_read(&ring, fd, edge, 1000, 0);

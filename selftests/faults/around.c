@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CPUs and memory come and go under a crowd. The clock is set back first, so
- * that no CPU's turn ends by itself and time puts no ID in order.
+ * CPUs and memory come and go under a crowd. Most tests set the clock back
+ * first, so that no CPU's turn ends by itself and time puts no ID in order.
  */
 #include <sched.h>
 
@@ -18,9 +18,9 @@ FIXTURE_LOADED_WITH(around, LONG_HOLD)
 VARIANT(around, quick, 1);
 VARIANT(around, slow, 10);
 
-static struct crowd *start_behind_the_clock(unsigned int flags)
+static struct crowd *start_behind_the_clock(void)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL | flags);
+	struct crowd *crowd = crowd_start(CROWD_ALL);
 
 	step_clock(-HOUR);
 	return crowd;
@@ -28,12 +28,12 @@ static struct crowd *start_behind_the_clock(unsigned int flags)
 
 TEST_F(around, cpus_go_offline_and_return)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct crowd *crowd;
 
 	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
 		    "no CPU can be taken offline");
-	crowd = start_behind_the_clock(0);
+	crowd = start_behind_the_clock();
 	for (int i = 0; i < variant->rounds; i++) {
 		int cpu = 1 + i % (cpu_count() - 1);
 		struct id floor = id_at(wall_ns() + (i + 2) * HOUR);
@@ -54,9 +54,25 @@ TEST_F(around, cpus_go_offline_and_return)
 	crowd_stop(crowd);
 }
 
+/* The module compares the clock of each CPU that returns with the others'. */
+TEST_F(around, windows_outlast_a_cpu)
+{
+	struct crowd *crowd;
+
+	NEED_WINDOWS();
+	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
+		    "no CPU can be taken offline");
+	crowd = crowd_start(CROWD_ALL);
+	for (int i = 0; i < 2 * variant->rounds; i++) {
+		ASSERT_TRUE(set_online(1 + i / 2 % (cpu_count() - 1), i % 2));
+		await(crowd_run_in_windows(crowd, 20));
+	}
+	crowd_stop(crowd);
+}
+
 TEST_F(around, a_timer_outlives_its_cpu)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	uint64_t generation = load_word(&page->generation);
 
@@ -70,13 +86,16 @@ TEST_F(around, a_timer_outlives_its_cpu)
 
 TEST_F(around, callers_are_moved_in_mid_request)
 {
-	struct crowd *crowd = start_behind_the_clock(CROWD_UNPINNED);
+	struct crowd *crowd = crowd_start(CROWD_ALL | CROWD_UNPINNED);
 	uint64_t seed = 1;
 
 	for (int i = 0; i < 200 * variant->rounds; i++) {
 		pid_t pid = crowd->callers[pick(&seed, crowd->size)].pid;
 		cpu_set_t one;
 
+		/* The first half is made in windows. */
+		if (i == 100 * variant->rounds)
+			step_clock(-HOUR);
 		CPU_ZERO(&one);
 		CPU_SET(cpu_number(pick(&seed, cpu_count())), &one);
 		ASSERT_EQ(0, sched_setaffinity(pid, sizeof(one), &one));
@@ -100,8 +119,8 @@ TEST_F(around, memory_runs_short)
 {
 	static char buf[4096 * UUID7_SIZE_RAW]
 		__attribute__((aligned(1 << 16)));
-	struct crowd *crowd = start_behind_the_clock(0);
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	struct crowd *crowd = start_behind_the_clock();
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	hog_memory(variant->rounds > 1 ? INT32_MAX : 16);
 	for (int i = 0; i < 4 * variant->rounds; i++) {

@@ -12,7 +12,7 @@
 
 static bool tells_true_time(void)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	int64_t before = wall_ns(), ns = id_ns(next_id(fd, 0));
 
 	close(fd);
@@ -32,7 +32,7 @@ TEST_F(steps, of_any_size_keep_the_order)
 	static const int64_t sizes[] = { MS,   20 * MS, SEC,	  11 * SEC,
 					 HOUR, YEAR,	10 * YEAR };
 	struct crowd *crowd = crowd_start(CROWD_ALL);
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		int64_t before, stepped, ns;
@@ -49,6 +49,7 @@ TEST_F(steps, of_any_size_keep_the_order)
 		/* A million turns move the time by less than a millisecond. */
 		EXPECT_LE(ns, MAX(stepped + MS, wall_ns()));
 		step_clock(sizes[i] + MS);
+		await(crowd_run_in_windows(crowd, 1) || !has_windows());
 	}
 	crowd_stop(crowd);
 }
@@ -69,8 +70,8 @@ FIXTURE_LOADED_WITH(clock, DEFAULT_PARAMETERS);
 
 TEST_F(clock, behind_is_reported_and_logged_once)
 {
-	int log = open_log(), fd = open_node(DEV_UUID7, O_RDONLY);
-	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int log = open_log(), fd = open_device(DEV_UUID7, O_RDONLY);
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 
 	next_id(fd, 0);
 	step_clock(-900 * MS);
@@ -98,9 +99,15 @@ TEST_F(clock, behind_is_reported_and_logged_once)
 
 TEST_F(clock, inserts_a_leap_second)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL);
 	int64_t midnight = roundup(wall_ns(), DAY) + DAY, booted;
+	struct crowd *crowd;
+	struct writer writer;
+	struct id id;
 
+	/* So long that the leap falls inside a window. */
+	reload("hold_us=700000 " DEFAULT_PARAMETERS);
+	writer = writer_open();
+	crowd = crowd_start(CROWD_ALL);
 	/* The kernel has to see a second begin before it heeds the flag. */
 	for (;;) {
 		struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
@@ -116,8 +123,12 @@ TEST_F(clock, inserts_a_leap_second)
 		sleep_ns(2 * SEC);
 	}
 	await(boot_ns() < booted - 500 * MS);
+	/* A window from before the leap would be a second ahead. */
+	if (writer_make(&writer, &id))
+		EXPECT_LE(id_ns(id), wall_ns());
 	crowd_run(crowd, 20);
 	await(tells_true_time());
+	await(crowd_run_in_windows(crowd, 20) || !has_windows());
 	crowd_stop(crowd);
 }
 
@@ -134,6 +145,7 @@ TEST_F(clock, is_slewed)
 		ASSERT_LE(0, adjtimex(&slew));
 		sleep_ns(50 * MS);
 		crowd_run(crowd, 20);
+		crowd_run_in_windows(crowd, 20);
 		EXPECT_TRUE(tells_true_time());
 	}
 	crowd_stop(crowd);
@@ -148,17 +160,60 @@ static bool switch_source(const char *name)
 	return !strcmp(strtok(now, "\n"), name);
 }
 
+/* Of the sources that guests offer, these are fine and have a vDSO. */
+static bool suits_windows(const char *name)
+{
+	return !strcmp(name, "tsc") || !strcmp(name, "arch_sys_counter");
+}
+
+static bool is_unfit_for_windows(const char *name)
+{
+	return !strcmp(name, "hpet") || !strcmp(name, "acpi_pm") ||
+	       strstr(name, "jiffies");
+}
+
+/* Switches while a window is open, if the present source allows one. */
+static void switch_in_mid_window(struct writer *writer, const char *name)
+{
+	char old[32];
+	struct id id;
+
+	get_text(CLOCKSOURCE "current_clocksource", old, sizeof(old));
+	if (!strcmp(strtok(old, "\n"), name))
+		return;
+	if (has_windows())
+		writer_next(writer);
+	require(switch_source(name));
+	if (is_unfit_for_windows(name)) {
+		require(!writer_make(writer, &id));
+		require(ask_window(writer->fd, 0, &writer->given) ==
+			-EOPNOTSUPP);
+		require(get_info().window_state == UUID7_WINDOWS_CLOCK_UNFIT);
+	}
+	if (suits_windows(name))
+		await(has_windows());
+}
+
 /* The plan boots one guest so that it offers jiffies, with steps of 4 ms. */
 TEST_F(clock, changes_its_source)
 {
-	char names[256], *rest = names, *name;
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	char names[256], *rest = names, *name, *best = NULL;
+	struct writer writer;
+	struct crowd *crowd;
 
+	reload(LONG_HOLD);
+	writer = writer_open();
+	crowd = crowd_start(CROWD_ALL);
 	ASSERT_LT(0, get_text(CLOCKSOURCE "available_clocksource", names,
 			      sizeof(names)));
 	while ((name = strtok_r(rest, "\n ", &rest))) {
-		TH_LOG("clock source %s", name);
-		ASSERT_TRUE(switch_source(name));
+		/* The kernel lists the best source first. */
+		best = best ?: name;
+		switch_in_mid_window(&writer, best);
+		crowd_run_in_windows(crowd, 20);
+		switch_in_mid_window(&writer, name);
+		TH_LOG("clock source %s, windows %s", name,
+		       has_windows() ? "on" : "off");
 		crowd_run(crowd, 50);
 		EXPECT_TRUE(tells_true_time());
 	}
@@ -167,8 +222,8 @@ TEST_F(clock, changes_its_source)
 
 static void check_inside_namespace(void)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
-	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	uint64_t generation = load_word(&page->generation);
 	int64_t before = wall_ms();
@@ -179,17 +234,26 @@ static void check_inside_namespace(void)
 	require(tells_true_time());
 	next_id(fd, UUID7_FILL_PREFETCH);
 	await(load_word(&page->generation) != generation);
+	if (has_windows()) {
+		struct writer writer = writer_open();
+
+		before = wall_ms();
+		ms = id_ms(writer_next(&writer));
+		require(before - 1 <= ms && ms <= wall_ms());
+		require(writer.given.clock_shift_ns == 77777777 * SEC + 7);
+	}
 }
 
 TEST_F(clock, of_a_time_namespace_changes_nothing)
 {
 	struct crowd *crowd;
+	struct writer outside = writer_open();
 	pid_t child;
 
 	/* Only children enter the namespace. */
 	ASSERT_EQ(0, unshare(CLONE_NEWTIME));
 	ASSERT_EQ(0, put_text("/proc/self/timens_offsets",
-			      "monotonic 99999999 0\nboottime 77777777 0\n"));
+			      "monotonic 99999999 0\nboottime 77777777 7\n"));
 	crowd = crowd_start(CROWD_ALL);
 	child = spawn();
 	if (!child) {
@@ -197,6 +261,15 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 		_exit(0);
 	}
 	EXPECT_EQ(0, reap(child));
+	for (int i = 0; i < 500 && has_windows(); i++) {
+		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+					      HOST_ORDER);
+		char raw[UUID7_SIZE_RAW];
+
+		encode_raw(writer_next(&outside), raw);
+		call_end(&call, UUID7_FORMAT_RAW, raw, 1);
+		sleep_ns(20 * US);
+	}
 	crowd_stop(crowd);
 }
 

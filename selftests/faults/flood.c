@@ -50,7 +50,7 @@ TEST_F(flood, stalls_nobody)
 	int flooders = MIN(2 * cpu_count(), FLOODERS_MAX);
 	atomic_int *started = map_shared(sizeof(*started));
 	struct crowd *crowd = crowd_start(CROWD_ALL);
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	int64_t delays[variant->rounds], start = mono_ns();
 	uint64_t fired = load_word(&page->generation);

@@ -5,8 +5,6 @@
  */
 #include "support/test.h"
 
-#define LAST_ID "/sys/class/misc/uuid7/last_id"
-
 FIXTURE_LOADED_WITH(floor, LONG_HOLD);
 
 /* The lowest and highest ID that the CPUs give next, each in both orders. */
@@ -27,18 +25,9 @@ static void sample(int fd, struct id *lowest, struct id *highest)
 	}
 }
 
-static struct id last_id(void)
-{
-	struct uuid7_info info = get_info();
-	struct id id;
-
-	decode(UUID7_FORMAT_RAW, info.last_id, &id);
-	return id;
-}
-
 TEST_F(floor, lifts_every_cpu_and_ends_every_batch)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	uint64_t generation = load_word(&page->generation);
 	struct id floor = id_at(wall_ns() + YEAR), lowest, highest;
@@ -68,7 +57,7 @@ TEST_F(floor, must_be_a_version_7_uuid_within_the_limit)
 {
 	struct id limit = { .turn = UUID7_FLOOR_LIMIT_MS << 20 };
 	const struct uuid7_floor_args good = floor_of(id_at(wall_ns() + YEAR));
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct uuid7_floor_args bad = good;
 
 	bad.id[6] ^= 0x30;
@@ -104,12 +93,12 @@ TEST_F(floor, as_a_parameter_carries_order_over_a_reload)
 
 	/* Without it, as after a crash, IDs go back with the clock. */
 	reload(LONG_HOLD);
-	fd = open_node(DEV_UUID7, O_RDONLY);
+	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_TRUE(id_before(next_id(fd, 0), last));
 	close(fd);
 
 	reload(LONG_HOLD " floor=%.36s", saved);
-	fd = open_node(DEV_UUID7, O_RDONLY);
+	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_TRUE(id_before(last, next_id(fd, UUID7_FILL_FILE_ORDER)));
 	crowd = crowd_start(CROWD_ALL);
 	ledger_set_floor(crowd->ledger, last);
@@ -120,8 +109,8 @@ FIXTURE_LOADED_WITH(reset, LONG_HOLD);
 
 TEST_F(reset, brings_every_cpu_back_and_leaves_snowflakes)
 {
-	int log = open_log(), fd = open_node(DEV_UUID7, O_RDONLY);
-	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int log = open_log(), fd = open_device(DEV_UUID7, O_RDONLY);
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	struct id lowest, highest;
 	uint64_t generation, flake;
@@ -175,6 +164,7 @@ TEST_F(under_load, nothing_old_is_revived)
 		ledger_set_ceiling(crowd->ledger, wall_ms() + DAY / MS + i);
 		crowd_run(crowd, 5);
 		ASSERT_GT(MS, get_info().lead_ns);
+		EXPECT_EQ(has_windows(), crowd_run_in_windows(crowd, 5));
 	}
 	crowd_stop(crowd);
 }

@@ -18,7 +18,7 @@ static struct uuid7_grant lease(int64_t from_ms, int64_t until_ms)
 /* The next Snowflake's time, or a negative errno. */
 static int64_t next_ms(void)
 {
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	uint64_t id;
 	int count = fill(fd, &id, 1, UUID7_FORMAT_U64, 0);
 
@@ -85,7 +85,7 @@ TEST_F(grant, cannot_be_replayed_after_a_reload)
 TEST_F(grant, needs_force_for_another_layout_or_node)
 {
 	struct uuid7_grant grant = lease(0, wall_ms() + 10 * MINUTE_MS);
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	struct crowd *crowd;
 
 	ASSERT_EQ(0, give_grant(grant));

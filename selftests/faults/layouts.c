@@ -35,7 +35,7 @@ static uint64_t node_of(const struct uuid7_layout *layout, uint64_t id)
 TEST_F(layout, has_true_time_and_its_node)
 {
 	const struct uuid7_layout *layout = &variant->layout;
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	int share = MIN(MAX((1 << layout->sequence_bits) / 8, 1), 4096);
 	struct id last = {}, first;
 	struct crowd *crowd;
@@ -69,7 +69,7 @@ FIXTURE_LOADED_WITH(sequence, DEFAULT_PARAMETERS);
 
 TEST_F(sequence, is_used_to_the_last_number_and_never_wraps)
 {
-	int count, fd = open_node(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
+	int count, fd = open_device(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
 	uint64_t next = 0;
 
 	grant_counting(UUID7_LAYOUT_MAX_UNIT_MS, 12);
@@ -89,7 +89,7 @@ TEST_F(sequence, is_used_to_the_last_number_and_never_wraps)
 /* At a low rate each ID opens a unit. Sharding by id % 16 must still work. */
 TEST_F(sequence, has_even_low_bits_at_a_low_rate)
 {
-	int shards[16] = {}, fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int shards[16] = {}, fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 
 	for (int i = 0; i < 16 * 25; i++) {
 		step_clock(MS);

@@ -48,7 +48,7 @@ static int open_any(int nth)
 	static const char *const paths[] = { DEV_SNOWFLAKE, DEV_UUID7,
 					     DEV_ULID };
 
-	return open_node(paths[nth % 3], O_RDONLY);
+	return open_device(paths[nth % 3], O_RDONLY);
 }
 
 static long do_read(int fd)
@@ -79,6 +79,15 @@ static long do_set_mode(int fd)
 static long do_info(int fd)
 {
 	return result(ioctl(fd, UUID7_IOC_INFO, any_address()));
+}
+
+static long do_window(int fd)
+{
+	struct uuid7_writer given = { .reserved = !any(8) };
+	/* Numbers are few, and the crowd needs some. */
+	int ret = ask_window(fd, any(8) ? 0 : any(3), &given);
+
+	return ret == -EOPNOTSUPP || ret == -EBUSY ? 0 : ret;
 }
 
 static long do_poll(int fd)
@@ -139,6 +148,7 @@ static long (*const operations[])(int fd) = {
 	do_read,      do_read, do_readv,	   do_fill,
 	do_fill,      do_info, do_set_mode,	   do_poll,
 	do_splice,    do_mmap, do_set_nonblocking, do_open_and_close,
+	do_window,
 #ifndef WITHOUT_LIBURING
 	do_ring_read,
 #endif

@@ -142,7 +142,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 	const long len = PAGES * getpagesize(), want = len / UUID7_SIZE_TEXT;
 	struct saboteur saboteur = { .memory = memfd_create("pages", 0) };
 	struct crowd *crowd = crowd_start(CROWD_ALL);
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	int64_t since = mono_ns();
 	pthread_t thread;
 	char *view;

@@ -42,7 +42,7 @@ TEST_F(params, take_their_whole_range_in_decimal)
 		EXPECT_EQ(0, memcmp(&twitter, &info.grant.layout,
 				    sizeof(twitter)));
 		EXPECT_EQ(UUID7_GRANT_NO_END, info.grant.until_ms);
-		fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+		fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 		EXPECT_EQ(good[i].node, next_snowflake(fd) >> 12 & 1023);
 		close(fd);
 	}
@@ -90,7 +90,7 @@ TEST_F(params, a_hold_of_0_turns_prefetching_off)
 	int fd;
 
 	reload("hold_us=0");
-	fd = open_node(DEV_UUID7, O_RDONLY);
+	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_EQ(0, get_info().features & UUID7_FEATURE_PREFETCH);
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0));
 	EXPECT_EQ(ENODEV, errno);
@@ -111,7 +111,7 @@ TEST_F(params, the_hold_runs_from_the_first_prefetch)
 	int fd;
 
 	reload("hold_us=%d", (int)(hold / US));
-	fd = open_node(DEV_UUID7, O_RDONLY);
+	fd = open_device(DEV_UUID7, O_RDONLY);
 	page = map_status(fd);
 	generation = load_word(&page->generation);
 	start = clock_ns(CLOCK_BOOTTIME);
@@ -125,8 +125,8 @@ TEST_F(params, the_hold_runs_from_the_first_prefetch)
 
 TEST_F(params, counters_count)
 {
-	int fd = open_node(DEV_ULID, O_RDONLY);
-	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_ULID, O_RDONLY);
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 
 	ASSERT_EQ(5000, fill(fd, buf, 5000, UUID7_FORMAT_RAW, 0));
 	ASSERT_EQ(7, fill(fd, buf, 7, UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH));

@@ -49,7 +49,7 @@ TEST_F(root, cannot_write_the_status_page)
 {
 	static const int kinds[] = { MAP_SHARED, MAP_PRIVATE };
 	struct crowd *crowd = crowd_start(CROWD_ALL);
-	int fd = open_node(DEV_UUID7, O_RDWR);
+	int fd = open_device(DEV_UUID7, O_RDWR);
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		struct uuid7_status_page *page;
@@ -126,16 +126,16 @@ TEST_F(caller, gets_ids_but_cannot_administer)
 {
 	struct uuid7_floor_args floor = floor_of(id_at(wall_ns() + YEAR));
 	struct uuid7_grant grant = plain_grant(twitter, 2);
-	int fds[] = { open_node(DEV_UUID7, variant->open_flags),
-		      open_node(DEV_SNOWFLAKE, variant->open_flags) };
+	int fds[] = { open_device(DEV_UUID7, variant->open_flags),
+		      open_device(DEV_SNOWFLAKE, variant->open_flags) };
 	struct crowd *crowd = crowd_start(CROWD_ALL);
 	pid_t child = spawn();
 
 	grant.flags = UUID7_GRANT_FORCE;
 	if (!child) {
 		variant->become();
-		next_id(open_node(DEV_ULID, O_RDONLY), UUID7_FILL_PREFETCH);
-		next_snowflake(open_node(DEV_SNOWFLAKE, O_RDONLY));
+		next_id(open_device(DEV_ULID, O_RDONLY), UUID7_FILL_PREFETCH);
+		next_snowflake(open_device(DEV_SNOWFLAKE, O_RDONLY));
 		for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
 			EXPECT_EQ(-variant->err,
 				  result(ioctl(fds[i], UUID7_IOC_SET_FLOOR,

@@ -69,9 +69,9 @@ TEST_F(refusal, has_its_errno_counter_and_log_line)
 	int64_t ms;
 
 	variant->cause();
-	fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	ready.fd = fd;
-	crowd = crowd_start(CROWD_HOST_ORDER);
+	crowd = crowd_start(CROWD_HOST_ORDER | CROWD_WRITERS);
 
 	/* Looking is not asking, and is not counted. */
 	EXPECT_EQ(variant->err, get_info().snowflake_error);

@@ -22,7 +22,7 @@ static struct job *run_readers(void (*reader)(struct job *, int), int fd,
 			       int rounds)
 {
 	struct job *job = map_shared(sizeof(*job));
-	struct crowd *crowd = crowd_start(CROWD_HOST_ORDER | CROWD_SNOWFLAKES);
+	struct crowd *crowd = crowd_start(CROWD_ALL & ~CROWD_FILE_ORDER);
 	pid_t pids[READERS];
 
 	*job = (struct job){ .ledger = crowd->ledger,
@@ -66,8 +66,8 @@ static void read_while_the_mode_changes(struct job *job, int account)
 
 TEST_F(shared, reads_are_whole_and_in_one_format)
 {
-	run_readers(read_while_the_mode_changes, open_node(DEV_UUID7, O_RDONLY),
-		    variant->rounds);
+	run_readers(read_while_the_mode_changes,
+		    open_device(DEV_UUID7, O_RDONLY), variant->rounds);
 }
 
 static void read_snowflakes(struct job *job, int account)
@@ -112,7 +112,7 @@ static void read_scraps(struct job *job, int account)
 /* No reader gets a whole record, but no byte is lost or given twice. */
 TEST_F(shared, small_reads_divide_the_records)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct job *job = run_readers(read_scraps, fd, variant->rounds);
 
 	for (job->rounds = 1; job->bytes % UUID7_SIZE_TEXT;) {

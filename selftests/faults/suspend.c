@@ -14,12 +14,14 @@ static int64_t time_asleep(void)
 
 TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
-	int flakes = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	int64_t before, asleep = time_asleep();
 	struct crowd *crowd;
 	uint64_t generation = 0;
+	struct writer writer = writer_open();
+	bool had_windows = has_windows();
 	char alarm[16];
 
 	SKIP_UNLESS(!put_text("/sys/power/mem_sleep", "deep") &&
@@ -44,6 +46,12 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	EXPECT_LE(before, id_ms(next_id(fd, 0)));
 	EXPECT_LE(before - 1001, id_ms(next_id(fd, UUID7_FILL_FILE_ORDER)));
 	EXPECT_LE(before, snowflake_ms(&twitter, next_snowflake(flakes)));
+	if (had_windows) {
+		await(has_windows());
+		EXPECT_LE(before, id_ms(writer_next(&writer)));
+		EXPECT_TRUE(crowd_run_in_windows(crowd, 20));
+	}
+	TH_LOG("windows are %s", had_windows ? "on" : "off");
 	crowd_stop(crowd);
 }
 

@@ -7,14 +7,14 @@
 
 FIXTURE_LOADED_WITH(unload, DEFAULT_PARAMETERS);
 
-TEST_F(unload, waits_for_a_file_of_any_node)
+TEST_F(unload, waits_for_a_file_of_any_device)
 {
 	static const char *const paths[] = { DEV_UUID7, DEV_ULID,
 					     DEV_SNOWFLAKE };
 	char buf[64];
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		int fd = open_node(paths[i], O_RDONLY);
+		int fd = open_device(paths[i], O_RDONLY);
 
 		EXPECT_EQ(-EWOULDBLOCK, try_unload());
 		EXPECT_LT(0, read(fd, buf, sizeof(buf)));
@@ -27,7 +27,7 @@ TEST_F(unload, waits_for_a_file_of_any_node)
 
 TEST_F(unload, waits_for_a_mapping)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	struct id id = next_id(fd, 0);
 
@@ -72,8 +72,8 @@ TEST_F(unload, stops_both_timers)
 	uint64_t id;
 
 	reload("hold_us=%d", (int)(delay / US));
-	fd = open_node(DEV_UUID7, O_RDONLY);
-	flakes = open_node(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
+	fd = open_device(DEV_UUID7, O_RDONLY);
+	flakes = open_device(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
 	grant_counting(delay / MS, 0);
 	await(fill(flakes, &id, 1, UUID7_FORMAT_U64, 0) == -EAGAIN);
 	next_id(fd, UUID7_FILL_PREFETCH);
@@ -84,7 +84,7 @@ TEST_F(unload, stops_both_timers)
 	EXPECT_EQ(0, try_load(""));
 }
 
-/* Takes a few IDs whenever the node is there. */
+/* Takes a few IDs whenever the device is there. */
 static void __attribute__((noreturn))
 keep_opening(struct ledger *ledger, int account, atomic_int *served)
 {

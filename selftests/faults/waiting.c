@@ -17,7 +17,7 @@ FIXTURE_LOADED_WITH(waiting, "");
 static int drain(void)
 {
 	int count, total = 0,
-		   fd = open_node(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
+		   fd = open_device(DEV_SNOWFLAKE, O_RDONLY | O_NONBLOCK);
 	uint64_t ids[64];
 
 	while ((count = fill(fd, ids, 64, UUID7_FORMAT_U64, 0)) > 0)
@@ -45,8 +45,8 @@ static pid_t start_waiter(bool polls)
 	uint64_t ids[64];
 
 	if (!pid) {
-		int count = take(open_node(DEV_SNOWFLAKE, O_RDONLY), polls, ids,
-				 64);
+		int count = take(open_device(DEV_SNOWFLAKE, O_RDONLY), polls,
+				 ids, 64);
 
 		_exit(count < 0 ? -count : (int)(ids[0] >> 3));
 	}
@@ -80,7 +80,7 @@ TEST_F(waiting, is_first_come_first_served)
 		EXPECT_EQ(2, reap(waiters[i]));
 }
 
-TEST_F(waiting, ends_at_a_signal_and_frees_the_place)
+TEST_F(waiting, ends_at_a_signal_and_leaves_the_queue)
 {
 	pid_t interrupted;
 
@@ -112,8 +112,8 @@ TEST_F(waiting, ends_when_the_grant_does)
 
 TEST_F(waiting, is_not_held_up_by_a_poller_who_never_reads)
 {
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
-	int idle = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
+	int idle = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	struct pollfd ready = { .fd = fd, .events = POLLIN };
 	uint64_t id;
 
@@ -161,7 +161,7 @@ TEST_F(waiting, starves_none_of_many_greedy_callers)
 	for (int i = 0; i < CALLERS; i++) {
 		callers[i] = spawn();
 		if (!callers[i]) {
-			int count, fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+			int count, fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 
 			while ((count = take(fd, i % 2, ids, 256)) > 0) {
 				taken[i] += count;
@@ -187,7 +187,7 @@ TEST_F(waiting, starves_none_of_many_greedy_callers)
 TEST_F(waiting, behind_the_clock_goes_at_half_speed)
 {
 	const int64_t unit = 20 * MS;
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	int64_t start, last, shortest = INT64_MAX;
 	struct uuid7_grant grant = grant_counting(unit / MS, 1);
 	uint64_t first;
@@ -213,7 +213,7 @@ TEST_F(waiting, behind_the_clock_goes_at_half_speed)
 
 TEST_F(waiting, lets_the_clock_catch_up_with_a_greedy_caller)
 {
-	int fd = open_node(DEV_SNOWFLAKE, O_RDONLY);
+	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	uint64_t last, id;
 
 	grant_counting(2, 0);

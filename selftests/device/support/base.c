@@ -94,6 +94,18 @@ void *map_shared(size_t size)
 	return map;
 }
 
+void *map_file(const char *path, size_t size)
+{
+	int fd = open(path, O_RDWR | O_CREAT, 0600);
+	void *map;
+
+	require(fd >= 0 && !ftruncate(fd, size));
+	map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	require(map != MAP_FAILED);
+	close(fd);
+	return map;
+}
+
 char *map_before_edge(size_t size, int prot)
 {
 	size_t page = getpagesize(), span = roundup(size, page);

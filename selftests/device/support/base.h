@@ -74,6 +74,8 @@ void unpin(void);
 
 /* Zeroed memory that children share. */
 void *map_shared(size_t size);
+/* The same in a file, for programs that share no parent. */
+void *map_file(const char *path, size_t size);
 /* @size bytes that end where a page with protection @prot, or -1: none, starts. */
 char *map_before_edge(size_t size, int prot);
 

@@ -7,6 +7,7 @@
 
 #include "crowd.h"
 #include "ring.h"
+#include "writer.h"
 
 /* More than one run, so that some requests are served in two. */
 #define REQUEST_MAX 4200
@@ -20,13 +21,14 @@ struct desk {
 	const struct uuid7_status_page *page;
 	uint64_t generation;
 	int next, prefetched;
+	struct writer writer;
 	char buf[REQUEST_MAX * RECORD_MAX];
 };
 
 struct role {
 	unsigned int group;
 	enum order order;
-	const char *node;
+	const char *device;
 	void (*call)(struct desk *desk, struct call *call);
 	bool (*possible)(void);
 };
@@ -113,6 +115,22 @@ static void by_prefetch(struct desk *desk, struct call *call)
 		 desk->buf + desk->next++ * UUID7_SIZE_RAW, 1);
 }
 
+/* Makes one ID itself where a window allows that, and else asks for some. */
+static void by_window(struct desk *desk, struct call *call)
+{
+	struct id id;
+
+	if (!desk->writer.shown)
+		desk->writer = writer_open();
+	if (!writer_make(&desk->writer, &id)) {
+		by_fill(desk, call);
+		return;
+	}
+	encode_raw(id, desk->buf);
+	call_end(call, UUID7_FORMAT_RAW, desk->buf, 1);
+	desk->caller->window_ids++;
+}
+
 static void fill_snowflakes(struct desk *desk, struct call *call, int format,
 			    int flags)
 {
@@ -145,6 +163,8 @@ static const struct role roles[CROWD_MAX] = {
 #ifndef WITHOUT_LIBURING
 	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_ring, has_rings },
 #endif
+	{ CROWD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
+	{ CROWD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
 	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
 	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
 	{ CROWD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_blocking,
@@ -176,7 +196,7 @@ static void *work(void *arg)
 	struct desk desk = {
 		.caller = caller,
 		.seed = &caller->seed,
-		.fd = open_node(caller->role->node, O_RDONLY),
+		.fd = open_device(caller->role->device, O_RDONLY),
 	};
 
 	while (!caller->crowd->stop) {
@@ -191,6 +211,8 @@ static void *work(void *arg)
 		close(desk.ring.ring_fd);
 	if (desk.page)
 		munmap((void *)desk.page, getpagesize());
+	if (desk.writer.shown)
+		writer_close(&desk.writer);
 	close(desk.fd);
 	return NULL;
 }
@@ -222,13 +244,24 @@ struct crowd *crowd_start(unsigned int flags)
 
 	crowd->ledger = ledger_new();
 	crowd->flags = flags;
-	crowd->shared_fd = open_node(DEV_UUID7, O_RDONLY);
+	crowd->shared_fd = open_device(DEV_UUID7, O_RDONLY);
 	for (const struct role *role = roles; role < roles + CROWD_MAX; role++)
 		if (role->group & flags &&
 		    (!role->possible || role->possible()))
 			add_caller(crowd, role);
 	crowd_run(crowd, 1);
+	crowd_run_in_windows(crowd, 1);
 	return crowd;
+}
+
+static void check_alive(const struct crowd *crowd)
+{
+	for (int i = 0; i < crowd->size; i++) {
+		pid_t pid = crowd->callers[i].pid;
+
+		if (pid && waitpid(pid, NULL, WNOHANG))
+			die("caller %d has failed", i);
+	}
 }
 
 static void await_calls(struct caller *caller, unsigned int goal)
@@ -236,8 +269,7 @@ static void await_calls(struct caller *caller, unsigned int goal)
 	int64_t since = mono_ns();
 
 	for (unsigned int seen = 0; seen < goal; seen = caller->calls) {
-		if (caller->pid && waitpid(caller->pid, NULL, WNOHANG))
-			die("caller %d has failed", caller->account);
+		check_alive(caller->crowd);
 		if (caller->calls < goal)
 			await_pause(since, "a caller's next call");
 		if (caller->calls != seen && seen)
@@ -254,6 +286,34 @@ void crowd_run(struct crowd *crowd, unsigned int calls)
 		goals[i] = crowd->callers[i].calls + calls + 1;
 	for (int i = 0; i < crowd->size; i++)
 		await_calls(&crowd->callers[i], goals[i]);
+}
+
+static bool windows_can_open(void)
+{
+	struct uuid7_info info = get_info();
+
+	/* Closing a window can leave IDs up to hold_us ahead for a moment. */
+	return info.window_state == UUID7_WINDOWS_ON &&
+	       info.lead_ns <= (uint64_t)info.hold_us * US;
+}
+
+bool crowd_run_in_windows(struct crowd *crowd, unsigned int ids)
+{
+	int64_t since = mono_ns();
+
+	for (int i = 0; i < crowd->size; i++) {
+		struct caller *caller = &crowd->callers[i];
+		unsigned int goal = caller->window_ids + ids + 1;
+
+		while (caller->role->call == by_window &&
+		       caller->window_ids < goal) {
+			if (!windows_can_open())
+				return false;
+			check_alive(crowd);
+			await_pause(since, "IDs made in windows");
+		}
+	}
+	return crowd->flags & CROWD_WRITERS && has_windows();
 }
 
 uint64_t crowd_stop(struct crowd *crowd)

@@ -16,16 +16,18 @@
 #define CROWD_HOST_ORDER (1 << 0) /* FILL, read, io_uring, prefetches */
 #define CROWD_FILE_ORDER (1 << 1) /* two callers on one open file */
 #define CROWD_SNOWFLAKES (1 << 2) /* one that blocks, one that polls */
-#define CROWD_ALL	 (CROWD_HOST_ORDER | CROWD_FILE_ORDER | CROWD_SNOWFLAKES)
+#define CROWD_WRITERS	 (1 << 3) /* two that make their own IDs in windows */
+#define CROWD_ALL \
+	(CROWD_HOST_ORDER | CROWD_FILE_ORDER | CROWD_SNOWFLAKES | CROWD_WRITERS)
 /* Callers are threads, not processes. */
-#define CROWD_THREADS	 (1 << 3)
+#define CROWD_THREADS	 (1 << 4)
 /* The test, not the caller, chooses the CPU. */
-#define CROWD_UNPINNED	 (1 << 4)
+#define CROWD_UNPINNED	 (1 << 5)
 /* Snowflakes may be refused because the grant has run out. */
-#define CROWD_MAY_EXPIRE (1 << 5)
+#define CROWD_MAY_EXPIRE (1 << 6)
 
 /* The ledger's accounts from this one up are the test's own. */
-#define CROWD_MAX 8
+#define CROWD_MAX 10
 
 struct caller {
 	struct crowd *crowd;
@@ -35,6 +37,7 @@ struct caller {
 	pid_t pid;
 	pthread_t thread;
 	atomic_uint calls;
+	atomic_uint window_ids;
 };
 
 struct crowd {
@@ -46,10 +49,15 @@ struct crowd {
 	struct caller callers[CROWD_MAX];
 };
 
-/* Returns once every caller is at work. */
+/* Returns once every caller is at work, the writers in windows if any open. */
 struct crowd *crowd_start(unsigned int flags);
 /* Waits until each caller has begun and finished @calls more calls. */
 void crowd_run(struct crowd *crowd, unsigned int calls);
+/*
+ * Waits until each writer has made @ids more IDs in windows. Returns false if
+ * the module reports that none can open, and dies if none does all the same.
+ */
+bool crowd_run_in_windows(struct crowd *crowd, unsigned int ids);
 /* Lets each make a few more calls, ends them, and audits the ledger. */
 uint64_t crowd_stop(struct crowd *crowd);
 

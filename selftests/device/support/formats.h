@@ -7,7 +7,7 @@
 
 FIXTURE(each_format)
 {
-	int fd; /* a node on which read() gives the format */
+	int fd; /* a device on which read() gives the format */
 	int format;
 	long size; /* of its longest record */
 	struct id last;

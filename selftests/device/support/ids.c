@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Calls to the three nodes, and a strict decoder of their records. */
+/* Calls to the three devices, and a strict decoder of their records. */
 #include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +106,17 @@ size_t decode(int format, const void *record, struct id *id)
 	return record_size(format);
 }
 
+void encode_raw(struct id id, void *record)
+{
+	uint64_t words[] = {
+		htobe64(id.turn >> 20 << 16 | 0x7000 | (id.turn >> 8 & 0xfff)),
+		htobe64(1ULL << 63 | (id.turn & 0xff) << 54 |
+			(uint64_t)id.count << RANDOM_BITS | id.random),
+	};
+
+	memcpy(record, words, sizeof(words));
+}
+
 static size_t decode_next(int format, const void *record, struct id *last)
 {
 	struct id id;
@@ -142,7 +153,7 @@ size_t check_filled(int format, const void *records, size_t count,
 	return at;
 }
 
-int open_node(const char *path, int flags)
+int open_device(const char *path, int flags)
 {
 	int fd = open(path, flags | O_CLOEXEC);
 
@@ -153,9 +164,9 @@ int open_node(const char *path, int flags)
 
 int open_format(int format, uint32_t flags)
 {
-	int fd = open_node(is_snowflake_format(format) ? DEV_SNOWFLAKE :
-							 DEV_UUID7,
-			   O_RDONLY);
+	int fd = open_device(is_snowflake_format(format) ? DEV_SNOWFLAKE :
+							   DEV_UUID7,
+			     O_RDONLY);
 
 	require(!set_mode(fd, format, flags));
 	return fd;
@@ -200,12 +211,21 @@ uint64_t next_snowflake(int fd)
 
 struct uuid7_info get_info(void)
 {
-	int fd = open_node(DEV_UUID7, O_RDONLY);
+	int fd = open_device(DEV_UUID7, O_RDONLY);
 	struct uuid7_info info;
 
 	require(!ioctl(fd, UUID7_IOC_INFO, &info));
 	close(fd);
 	return info;
+}
+
+struct id last_id(void)
+{
+	struct uuid7_info info = get_info();
+	struct id id;
+
+	decode(UUID7_FORMAT_RAW, info.last_id, &id);
+	return id;
 }
 
 bool has_prefetch(void)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The three nodes, as a caller sees them.
+ * The three devices, as a caller sees them.
  *
  * Records are decoded here from the uapi header's description alone. Nothing
  * comes from module/core/, so a mistake there cannot hide itself.
@@ -63,6 +63,7 @@ static inline bool is_snowflake_format(int format)
 size_t record_size(int format);
 /* Decodes one record, and returns its length; dies if it is malformed. */
 size_t decode(int format, const void *record, struct id *id);
+void encode_raw(struct id id, void *record);
 /*
  * Decodes @len bytes, and dies unless they are whole records that rise from
  * @last. Leaves the final one in @last, and returns how many there were.
@@ -73,8 +74,8 @@ size_t check_rising(int format, const void *records, size_t len,
 size_t check_filled(int format, const void *records, size_t count,
 		    struct id *last);
 
-int open_node(const char *path, int flags);
-/* Opens the node that has @format, and sets that format and @flags. */
+int open_device(const char *path, int flags);
+/* Opens the device that has @format, and sets that format and @flags. */
 int open_format(int format, uint32_t flags);
 
 /* These two return as the kernel does: a count, 0, or a negative errno. */
@@ -84,6 +85,8 @@ int set_mode(int fd, uint32_t format, uint32_t flags);
 struct id next_id(int fd, uint32_t flags);
 uint64_t next_snowflake(int fd);
 struct uuid7_info get_info(void);
+/* The ID that, by INFO, none so far sorts after. */
+struct id last_id(void);
 bool has_prefetch(void);
 bool has_snowflakes(void);
 

@@ -35,6 +35,11 @@ struct ledger *ledger_new(void)
 	return map_shared(sizeof(struct ledger));
 }
 
+struct ledger *ledger_open(const char *path)
+{
+	return map_file(path, sizeof(struct ledger));
+}
+
 static uint32_t era_of(struct ledger *ledger, enum order order)
 {
 	return order == SNOWFLAKE_ORDER ? 0 : ledger->era;

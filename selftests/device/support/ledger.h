@@ -40,6 +40,8 @@ struct call {
 };
 
 struct ledger *ledger_new(void);
+/* The ledger in a file, which the first to open it creates. */
+struct ledger *ledger_open(const char *path);
 
 struct call call_begin(struct ledger *ledger, int account, enum order order);
 /* Enters the call's @count records; dies if one breaks a promise. */

@@ -5,7 +5,7 @@
 
 #include <kselftest_harness.h>
 
-#include "ids.h"
+#include "writer.h"
 
 /* Fills an output buffer beforehand, so that a stray store shows. */
 #define POISON 0xa5
@@ -36,6 +36,7 @@ static inline bool in_guest(void)
 		    "the host has no Snowflake grant")
 
 #define NEED_PREFETCH() SKIP_UNLESS(has_prefetch(), "hold_us is 0")
+#define NEED_WINDOWS()	SKIP_UNLESS(has_windows(), "the module opens no windows")
 
 #define VARIANT(fixture, name, ...)        \
 	FIXTURE_VARIANT_ADD(fixture, name) \

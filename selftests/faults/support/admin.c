@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Loading, the kernel's log, clocks, CPUs and the ioctls of administration. */
-#include <endian.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,7 +22,7 @@ static int module_fd = -1;
 
 void open_module(const char *path)
 {
-	module_fd = open_node(path, O_RDONLY);
+	module_fd = open_device(path, O_RDONLY);
 }
 
 int try_load(const char *parameters)
@@ -59,7 +58,7 @@ void reload(const char *fmt, ...)
 
 int open_log(void)
 {
-	int log = open_node("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	int log = open_device("/dev/kmsg", O_RDONLY | O_NONBLOCK);
 
 	require(lseek(log, 0, SEEK_END) >= 0);
 	return log;
@@ -110,7 +109,7 @@ bool set_online(int nth, bool online)
 
 int administer(unsigned long command, const void *arg)
 {
-	int fd = open_node(DEV_UUID7, O_RDWR);
+	int fd = open_device(DEV_UUID7, O_RDWR);
 	int ret = result(ioctl(fd, command, arg));
 
 	close(fd);
@@ -119,14 +118,9 @@ int administer(unsigned long command, const void *arg)
 
 struct uuid7_floor_args floor_of(struct id id)
 {
-	uint64_t words[] = {
-		htobe64(id.turn >> 20 << 16 | 0x7000 | (id.turn >> 8 & 0xfff)),
-		htobe64(1ULL << 63 | (id.turn & 0xff) << 54 |
-			(uint64_t)id.count << RANDOM_BITS | id.random),
-	};
 	struct uuid7_floor_args args;
 
-	memcpy(args.id, words, sizeof(args.id));
+	encode_raw(id, args.id);
 	return args;
 }
 

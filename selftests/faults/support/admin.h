@@ -10,6 +10,7 @@
 #define YEAR (365 * DAY)
 
 #define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/"
+#define LAST_ID	    "/sys/class/misc/uuid7/last_id"
 
 /* Opens the file that later loads come from. */
 void open_module(const char *path);

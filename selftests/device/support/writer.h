@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A caller that makes its own IDs in the module's windows. It is written from
+ * the uapi header alone, and shares no code with the module or the library.
+ * Its random bits are zero, since they must decide neither order nor uniqueness.
+ */
+#ifndef UUID7_SELFTESTS_WRITER_H
+#define UUID7_SELFTESTS_WRITER_H
+
+#include "ids.h"
+
+struct writer {
+	int fd;
+	const struct uuid7_window *shown; /* in the status page */
+	struct uuid7_writer given;
+	uint64_t last_ns; /* the host's boot clock in its last ID */
+};
+
+bool has_windows(void);
+/* Sends UUID7_IOC_WINDOW, and returns 0 or a negative errno. */
+int ask_window(int fd, uint32_t flags, struct uuid7_writer *given);
+
+/* Opens /dev/uuid7 and maps its page. The writer has no number yet. */
+struct writer writer_open(void);
+void writer_close(struct writer *writer);
+
+/* Copies the window's fields; returns false if they are not valid. */
+bool writer_read_window(const struct writer *writer, struct uuid7_window *copy);
+/* Makes an ID with no ioctl; returns false if the rules allow none. */
+bool writer_try(struct writer *writer, struct id *id);
+/* The same, but asks once for a window, and for a number if it needs one. */
+bool writer_make(struct writer *writer, struct id *id);
+/* Asks until it has made an ID in a window; dies if none opens. */
+struct id writer_next(struct writer *writer);
+
+#endif /* UUID7_SELFTESTS_WRITER_H */

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Windows open and close at the right moments, and IDs made in them keep their
+ * order with the module's own. Most tests use windows of a second, so that no
+ * window ends by itself and hides a fault.
+ */
+#include "support/test.h"
+
+FIXTURE_LOADED_WITH(open, LONG_HOLD);
+
+/* An ID from well inside the window, and so far above the newest turn. */
+static struct id late_id(struct writer *writer)
+{
+	writer_next(writer);
+	sleep_ns(2 * MS);
+	return writer_next(writer);
+}
+
+static bool batch_is_newest(int fd, struct id first)
+{
+	const struct uuid7_status_page *page = map_status(fd);
+	bool newest = load_word(&page->turn) == first.turn;
+
+	munmap((void *)page, getpagesize());
+	return newest;
+}
+
+TEST_F(open, ends_the_batch_that_was_the_newest)
+{
+	struct writer writer = writer_open();
+	struct id first = next_id(writer.fd, UUID7_FILL_PREFETCH);
+
+	NEED_WINDOWS();
+	ASSERT_TRUE(batch_is_newest(writer.fd, first));
+	EXPECT_TRUE(id_before(first, writer_next(&writer)));
+	EXPECT_FALSE(batch_is_newest(writer.fd, first));
+}
+
+TEST_F(open, no_later_batch_is_the_newest)
+{
+	struct writer writer = writer_open();
+
+	NEED_WINDOWS();
+	for (int judged = 0; judged < 20;) {
+		struct id first, id;
+		bool newest;
+
+		writer_next(&writer);
+		first = next_id(writer.fd, UUID7_FILL_PREFETCH);
+		newest = batch_is_newest(writer.fd, first);
+		if (writer_try(&writer, &id)) {
+			ASSERT_FALSE(newest);
+			judged++;
+		}
+	}
+}
+
+TEST_F(open, requests_sort_between_the_ids_of_a_writer)
+{
+	struct writer writer = writer_open();
+	struct id last = {}, id;
+	int upper_half = 0;
+
+	NEED_WINDOWS();
+	for (int i = 0; i < 2000; i++, last = id) {
+		if (i % 100 == 0)
+			pin(i / 100);
+		id = i % 2 ? next_id(writer.fd, i & UUID7_FILL_PREFETCH) :
+			     writer_next(&writer);
+		ASSERT_TRUE(id_before(last, id));
+		upper_half += i % 2 && (id.turn & 0xff) > 0x90;
+	}
+	/*
+	 * A slow machine keeps that order even with the clock rounded down to
+	 * 244 ns. Such a turn would have a tiebreak from the lower half.
+	 */
+	EXPECT_LT(200, upper_half);
+}
+
+TEST_F(open, last_id_covers_the_ids_of_writers)
+{
+	struct writer writer = writer_open();
+	struct id id, saved;
+	char text[64];
+
+	NEED_WINDOWS();
+	id = late_id(&writer);
+	EXPECT_TRUE(id_before(id, last_id()));
+	id = late_id(&writer);
+	ASSERT_EQ(UUID7_SIZE_TEXT, get_text(LAST_ID, text, sizeof(text)));
+	decode(UUID7_FORMAT_TEXT, text, &saved);
+	EXPECT_TRUE(id_before(id, saved));
+	EXPECT_GT(MS, get_info().lead_ns);
+}
+
+TEST_F(open, a_new_file_starts_after_the_ids_of_writers)
+{
+	struct writer writer = writer_open();
+
+	NEED_WINDOWS();
+	pin(0);
+	for (int i = 0; i < 10; i++) {
+		struct id id;
+		int fd;
+
+		/* This leaves the CPU a turn that it could go on with. */
+		writer_next(&writer);
+		next_id(writer.fd, UUID7_FILL_FILE_ORDER);
+		id = late_id(&writer);
+		fd = open_device(DEV_UUID7, O_RDONLY);
+		ASSERT_TRUE(id_before(id, next_id(fd, UUID7_FILL_FILE_ORDER)));
+		close(fd);
+	}
+}
+
+TEST_F(open, is_refused_while_ids_are_ahead_of_the_clock)
+{
+	struct writer writer = writer_open();
+	struct id id, floor = id_at(wall_ns() + HOUR);
+
+	NEED_WINDOWS();
+	ASSERT_EQ(0, set_floor(floor));
+	EXPECT_EQ(-EAGAIN, ask_window(writer.fd, 0, &writer.given));
+	EXPECT_FALSE(writer_make(&writer, &id));
+	EXPECT_TRUE(has_windows());
+	step_clock(HOUR + MS);
+	EXPECT_TRUE(id_before(floor, writer_next(&writer)));
+
+	step_clock(-HOUR);
+	EXPECT_EQ(-EAGAIN, ask_window(writer.fd, 0, &writer.given));
+	ASSERT_EQ(0, administer(UUID7_IOC_RESET, NULL));
+	id = writer_next(&writer);
+	EXPECT_LE(id_ms(id), wall_ms());
+}
+
+static void step_back(void)
+{
+	step_clock(-HOUR);
+}
+
+static void step_back_a_little(void)
+{
+	step_clock(-US);
+}
+
+static void step_forward(void)
+{
+	step_clock(HOUR);
+}
+
+static void raise_the_floor(void)
+{
+	require(!set_floor(id_at(wall_ns() + HOUR)));
+}
+
+static void reset(void)
+{
+	require(!administer(UUID7_IOC_RESET, NULL));
+}
+
+static void expire_then_step_back(void)
+{
+	sleep_ns(get_info().hold_us * US);
+	step_back();
+}
+
+FIXTURE_LOADED_WITH(closed_by, "hold_us=300000")
+{
+	void (*event)(void);
+};
+
+VARIANT(closed_by, a_step_back, step_back);
+VARIANT(closed_by, a_short_step_back, step_back_a_little);
+VARIANT(closed_by, a_step_forward, step_forward);
+VARIANT(closed_by, a_floor, raise_the_floor);
+VARIANT(closed_by, a_reset, reset);
+VARIANT(closed_by, its_end, expire_then_step_back);
+
+TEST_F(closed_by, gives_no_more_ids_and_is_covered)
+{
+	struct writer writer = writer_open();
+	struct id last, id;
+
+	NEED_WINDOWS();
+	last = late_id(&writer);
+	variant->event();
+	EXPECT_FALSE(writer_try(&writer, &id));
+	id = next_id(writer.fd, 0);
+	EXPECT_TRUE(id_before(last, id));
+	if (writer_make(&writer, &last))
+		EXPECT_TRUE(id_before(id, last));
+}
+
+FIXTURE_LOADED_WITH(numbers, DEFAULT_PARAMETERS);
+
+/* Takes numbers until it is refused; dies if two spans of one number overlap. */
+static int take_all(int fd, uint64_t until_ns[UUID7_WRITERS])
+{
+	struct uuid7_writer given = {};
+	int taken = 0, err;
+
+	while (taken < 3 * UUID7_WRITERS &&
+	       (err = ask_window(fd, UUID7_WRITER_NEW, &given)) != -EBUSY) {
+		if (err == -EAGAIN)
+			continue;
+		require(!err && given.number < UUID7_WRITERS);
+		require(until_ns[given.number] <= given.from_ns);
+		until_ns[given.number] = given.until_ns;
+		taken++;
+	}
+	return taken;
+}
+
+TEST_F(numbers, run_out_and_come_back)
+{
+	static uint64_t until_ns[UUID7_WRITERS];
+	struct writer writer = writer_open();
+	struct uuid7_writer given = {};
+	struct crowd *crowd;
+	int taken;
+
+	NEED_WINDOWS();
+	taken = take_all(writer.fd, until_ns);
+	ASSERT_LE(UUID7_WRITERS, taken);
+	SKIP_UNLESS(taken < 3 * UUID7_WRITERS,
+		    "numbers return faster than this machine takes them");
+	/* Those who have a number still get windows, and the others fills. */
+	await(!ask_window(writer.fd, 0, &given));
+	crowd = crowd_start(CROWD_ALL);
+	EXPECT_TRUE(crowd_run_in_windows(crowd, 20));
+	crowd_stop(crowd);
+	EXPECT_LT(0, take_all(writer.fd, until_ns));
+}
+
+FIXTURE_LOADED_WITH(turned_off, DEFAULT_PARAMETERS)
+{
+	const char *parameters;
+};
+
+VARIANT(turned_off, by_name, "windows=0");
+VARIANT(turned_off, by_a_hold_of_0, "hold_us=0");
+
+TEST_F(turned_off, the_shared_word_keeps_the_order)
+{
+	struct uuid7_writer given = {};
+	struct crowd *crowd;
+	int fd;
+
+	reload("%s", variant->parameters);
+	fd = open_device(DEV_UUID7, O_RDONLY);
+	EXPECT_NE(0, get_info().features & UUID7_FEATURE_WINDOW);
+	EXPECT_EQ(UUID7_WINDOWS_OFF, get_info().window_state);
+	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, 0, &given));
+	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, UUID7_WRITER_NEW, &given));
+	crowd = crowd_start(CROWD_ALL);
+	crowd_run(crowd, 20);
+	for (int i = 0; i < crowd->size; i++)
+		EXPECT_EQ(0, crowd->callers[i].window_ids);
+	crowd_stop(crowd);
+}
+
+FIXTURE_LOADED_WITH(racing, DEFAULT_PARAMETERS)
+{
+	int hold_us, rounds;
+};
+
+VARIANT(racing, quick, 5000, 40);
+VARIANT(racing, slow, 100, 2000);
+
+/* The clock soon catches up, so windows open and close all the time. */
+TEST_F(racing, with_steps_shorter_than_a_window)
+{
+	struct crowd *crowd;
+	uint64_t seed = 1;
+
+	reload("hold_us=%d", variant->hold_us);
+	NEED_WINDOWS();
+	crowd = crowd_start(CROWD_ALL);
+	for (int i = 0; i < variant->rounds; i++) {
+		int64_t ns = 1 + pick(&seed, variant->hold_us * US);
+
+		step_clock(pick(&seed, 3) ? -ns : ns);
+		if (i % 4 == 3)
+			crowd_run_in_windows(crowd, 2);
+		else
+			sleep_ns(pick(&seed, 2 * ns));
+	}
+	await(crowd_run_in_windows(crowd, 20));
+	crowd_stop(crowd);
+}
+
+/* A request that read the clock before a step can lift the turn far ahead. */
+TEST_F(racing, with_a_clock_that_jumps_ahead_and_returns)
+{
+	struct crowd *crowd;
+
+	reload("hold_us=%d", variant->hold_us);
+	NEED_WINDOWS();
+	crowd = crowd_start(CROWD_ALL);
+	for (int i = 0; i < variant->rounds / 4; i++) {
+		step_clock(HOUR);
+		step_clock(-HOUR);
+		crowd_run(crowd, 1);
+		step_clock(HOUR + MS);
+		await(crowd_run_in_windows(crowd, 1));
+	}
+	crowd_stop(crowd);
+}
+
+int main(int argc, char **argv)
+{
+	return run_fault_tests(argc, argv);
+}
