@@ -34,7 +34,7 @@ static inline bool filter_matches(int letter, char *name)
 {
 	struct __fixture_variant_metadata no_variant = { .name = "" }, *v;
 	char option[] = { '-', tolower(letter), '\0' };
-	char *argv[] = { name, option, name, NULL };
+	char *argv[4] = { "", option, name, NULL };
 	struct __fixture_metadata *f;
 	struct __test_metadata *t;
 

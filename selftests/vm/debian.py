@@ -51,7 +51,8 @@ class Archive:
                        for address, suite in suites)
 
     def apt(self, *argv: object, cwd: Path | None = None) -> str:
-        state = CACHE / "apt" / f"{self.release}-{self.arch}"
+        suite = f"{self.release}-backports" if self.backports else self.release
+        state = CACHE / "apt" / f"{suite}-{self.arch}"
         settings = {
             "Dir::Etc::SourceList": state / "sources.list",
             "Dir::Etc::SourceParts": state / "none",
@@ -78,7 +79,7 @@ class Archive:
                 run("apt-get", *options, "update", "--error-on=any")
                 stamp.touch()
             if self.backports:
-                options.append(f"-t{self.release}-backports")
+                options.append(f"-t{suite}")
             return run(argv[0], *options, *argv[1:], cwd=cwd,
                        env={"LC_ALL": "C"})
 
@@ -128,6 +129,13 @@ def busybox(arch: str) -> Path:
     """Unpacked, as installing it would remove the host's own busybox."""
     return cached(f"busybox-{arch}", lambda folder: Archive(arch=arch).unpack(
         ["busybox-static"], folder)) / "bin/busybox"
+
+
+def backported_qemu() -> Path:
+    """It runs on the libraries that Debian 12's own QEMU has brought in."""
+    return cached("qemu", lambda folder: Archive(backports=True).unpack(
+        ["qemu-system-x86", "qemu-system-data", "seabios"], folder,
+        "--exclude=usr/share/doc", "--exclude=qemu-system-i386")) / "usr"
 
 
 def arm64_root() -> Path:

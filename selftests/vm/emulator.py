@@ -1,17 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The one fault of QEMU's own that earns a test another try.
+"""Which QEMU emulates x86, and the one fault of its own that earns a retry.
 
 The kernel patches its running code by putting a breakpoint there first. An
 emulated CPU can translate that breakpoint and run it after it has gone, which
-the kernel reports as an int3 oops.
+the kernel reports as an int3 oops. QEMU 8.1 closed all but a narrow case of
+this race, so an older one is not used if a newer can be had.
 """
 
+import functools
 import re
 import sys
 import tempfile
 
-from tree import BUILD, Failure
+import debian
+from tree import BUILD, Failure, run, say
 
+INSTALLED = "qemu-system-x86_64"
 TRIES = 3
 NOTICE = "again: QEMU ran a stale breakpoint; see "
 
@@ -24,6 +28,21 @@ class EmulatorFault(Failure):
 
     # Tells tap.py to stop the script without failing the test.
     bail_out = "QEMU ran a stale breakpoint"
+
+
+@functools.cache
+def command() -> tuple[str, ...]:
+    """The start of the command line for an emulated x86 guest."""
+    version = re.findall(r"\d+", run(INSTALLED, "--version"))
+    if (int(version[0]), int(version[1])) >= (8, 1):
+        return (INSTALLED,)
+    try:
+        usr = debian.backported_qemu()
+    except Failure as failure:
+        say("WARNING", f"guests run on this system's old QEMU, as {failure}")
+        return (INSTALLED,)
+    return (f"{usr}/bin/{INSTALLED}", "-L", f"{usr}/share/qemu",
+            "-L", f"{usr}/share/seabios")
 
 
 def is_stale_breakpoint(report: str) -> bool:

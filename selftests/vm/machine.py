@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import debian
+import emulator
 import kernels
 from initramfs import Initramfs
 from tree import (BUILD, CACHE, JOBS, SRC, SYSTEM_PATH, VECTORS, Failure,
@@ -90,6 +91,13 @@ class Machine:
             f"CACHE={CACHE}", f"SUITES={' '.join(suites)}",
             f"CC={debian.arm64_compiler()} --sysroot={root}")
 
+    def prepare(self) -> None:
+        """Fetches and builds now what the first boot would otherwise wait for."""
+        kernel = kernels.get(self.kernel)
+        kernel.module(*self.kbuild)
+        debian.busybox(kernel.arch)
+        self.processor()
+
     def needed_drivers(self, kernel: kernels.Kernel) -> list[str]:
         names = [*kernel.chacha(), *self.drivers]
         if self.root == "host":
@@ -135,9 +143,10 @@ class Machine:
                     "-cpu", "cortex-a72"]
         # Under KASAN, the older board's ACPI interrupt table takes minutes.
         board = "q35" if self.kernel == "debug" else "pc"
-        return ["qemu-system-x86_64", "-M", board, "-vga", "none",
-                *(emulated if self.emulated else ["-accel", "kvm"]), "-cpu",
-                CPUS.get(self.cpu, self.cpu)]
+        qemu = ([*emulator.command(), *emulated] if self.emulated else
+                [emulator.INSTALLED, "-accel", "kvm"])
+        return [*qemu, "-M", board, "-vga", "none",
+                "-cpu", CPUS.get(self.cpu, self.cpu)]
 
     def qemu_command(self, folder: Path) -> list[str]:
         console = "ttyAMA0" if self.arm64 else "ttyS0"
