@@ -8,16 +8,27 @@ export UUID7_BUILD := $(abspath $(BUILD))
 export UUID7_CACHE := $(abspath $(CACHE))
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: module selftests test test-all test-debug
+.PHONY: module kselftest selftests test-build test test-all test-debug
 
 module:
 	@$(call setup,selftests/vm/packages)
 	@selftests/vm/prepare module $(KERNEL) \
 		$(if $(UUID7_NO_CHACHA),UUID7_NO_CHACHA=$(UUID7_NO_CHACHA))
 
-selftests: all
+kselftest:
+	@selftests/vm/prepare tools
+
+guest-%:
+	@selftests/vm/prepare guest $*
+
+# Downloads come first, so that the compiler runs while they are waited for.
+selftests: kselftest all
 	@$(MAKE) -C selftests BUILD=$(UUID7_BUILD) CACHE=$(UUID7_CACHE) \
 		$(if $(SUITES),TARGETS="$(SUITES)")
+
+# All that the quick tier needs, without running it.
+test-build: setup
+	+@$(SUBMAKE) kselftest guest-6.12 guest-6.1 selftests
 
 test: TIER := quick
 test-all: TIER := slow

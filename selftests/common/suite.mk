@@ -14,8 +14,9 @@ $(shell mkdir -p $(OUTPUT))
 CPPFLAGS += -I$(SRC)/uapi -I$(SRC)/userspace/include -I$(SRC)/module \
 	-I$(SRC)/selftests/common -isystem $(KSELFTEST) \
 	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
-# A suite's own flags come last, so that they win.
-CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) $(CFLAGS)
+# A suite's own flags come last, so that they win. The harness's macros make
+# full debug information slow to compile; -g1 is enough for a backtrace.
+CFLAGS := -std=gnu11 -O2 -g1 -Wall -Wextra $(if $(WERROR),-Werror) $(CFLAGS)
 
 LOCAL_HDRS += $(wildcard *.h $(addprefix $(SRC)/,selftests/common/*.h \
 	uapi/linux/*.h userspace/include/*.h module/core/*.h))

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The two lint rules that are the project's own, on a made-up tree."""
+"""Lint's own rules and its memory, on a made-up tree."""
 
 import contextlib
 import sys
@@ -12,6 +12,7 @@ import tap
 from tree import SRC
 
 sys.path.append(str(SRC / "tools/lint"))
+import memory
 import rules
 
 
@@ -66,6 +67,22 @@ class Rules(unittest.TestCase):
             with self.subTest(name=name, included=included):
                 found = rules.includes(write(name, f"#include {included}\n"))
                 self.assertEqual(not found, allowed)
+
+    def test_a_clean_check_is_run_again_only_after_a_change(self):
+        source = write("x.c", '#include "x.h"\n')
+
+        def check(header, complaints, *options):
+            write("x.h", header)
+            return memory.remembered(Path("memory"), ["gcc", *options],
+                                     memory.with_headers(source, []),
+                                     lambda: complaints)
+
+        self.assertEqual(check("int a;", ["bad"]), ["bad"])
+        self.assertEqual(check("int a;", ["bad"]), ["bad"])
+        self.assertEqual(check("int a;", []), [])
+        self.assertEqual(check("int a;", ["not run"]), [])
+        self.assertEqual(check("int b;", ["bad"]), ["bad"])
+        self.assertEqual(check("int a;", ["bad"], "-O2"), ["bad"])
 
     def test_licence_tags(self):
         tag = "// SPDX-License-Identifier: "
