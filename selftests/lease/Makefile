@@ -4,7 +4,7 @@ PLANTS := no_swap no_file_sync no_folder_sync from_clock grant_first \
 	doubt_granted fork_ignored fork_forgotten foreign_taken clock_trusted \
 	twin_ignored
 
-TEST_PROGS := simulation.py settings.py state.py fleet.py faults.py
+TEST_PROGS := simulation.py settings.py state.py fleet.py losses.py faults.py
 TEST_PROGS_EXTENDED := guests.py load.py
 TEST_GEN_FILES := simulate $(PLANTS:%=simulate-%) agent-standin flakes-standin \
 	flakes

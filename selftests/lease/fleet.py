@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import unittest.mock
 from pathlib import Path
 
 import tap
@@ -18,10 +19,12 @@ from servers import (FAR_MS, LOOPBACK, Etcd, code, link_to, record,
 
 
 def make_certificates(folder):
-    for name, signer in (("ca", None), ("other", None), ("server", "ca"),
-                         ("client", "ca")):
+    for name, signer, *more in (
+            ("ca", None), ("other", None), ("server", "ca"), ("client", "ca"),
+            ("named", "ca", "-subj", "/CN=someone"),
+            ("server-only", "ca", "-addext", "extendedKeyUsage=serverAuth")):
         signed = ["-CA", f"{signer}.pem", "-CAkey", f"{signer}.key", "-addext",
-                  f"subjectAltName=IP:{LOOPBACK}"] if signer else []
+                  f"subjectAltName=IP:{LOOPBACK}", *more] if signer else []
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
                         "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/O={name}",
                         "-keyout", f"{name}.key", "-out", f"{name}.pem", *signed],
@@ -33,10 +36,14 @@ class Fleet(Case):
     def setUpClass(cls):
         cls.keys = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         make_certificates(cls.keys)
-        cls.etcd = cls.enterClassContext(Etcd(tls=True, options=[
-            f"--cert-file={cls.keys}/server.pem", "--client-cert-auth",
-            f"--key-file={cls.keys}/server.key",
-            f"--trusted-ca-file={cls.keys}/ca.pem"]))
+        cls.etcd = cls.enterClassContext(cls.server("server"))
+
+    @classmethod
+    def server(cls, name):
+        return Etcd(tls=True, options=[
+            f"--cert-file={cls.keys}/{name}.pem", "--client-cert-auth",
+            f"--key-file={cls.keys}/{name}.key",
+            f"--trusted-ca-file={cls.keys}/ca.pem"])
 
     def setUp(self):
         super().setUp()
@@ -55,11 +62,11 @@ class Fleet(Case):
         self.etcd.put({f"{self.prefix}{key}": value
                        for key, value in records.items()})
 
-    def tls(self, ca="ca"):
+    def tls(self, ca="ca", client="client"):
         return ["--etcd", f"https://{LOOPBACK}:{self.etcd.tls_ports[0]}",
                 "--cacert", self.keys / f"{ca}.pem",
-                "--cert", self.keys / "client.pem",
-                "--key", self.keys / "client.key"]
+                "--cert", self.keys / f"{client}.pem",
+                "--key", self.keys / f"{client}.key"]
 
     def test_node_is_kept_across_restart_and_reboot(self):
         a, b = self.member("a"), self.member("b")
@@ -168,6 +175,22 @@ class Fleet(Case):
         self.assertEqual(self.etcd.get(self.prefix), {})
         self.node(host, *self.tls())
 
+    def test_server_certificate_that_the_gateway_cannot_use(self):
+        self.etcd = self.enterContext(self.server("server-only"))
+        self.fails(self.member("a").once(*self.tls()), 1,
+                   "the server's certificate needs the clientAuth usage")
+
+    def test_users_and_roles_are_refused_in_etcds_words(self):
+        self.etcd = self.enterContext(self.server("server"))
+        self.etcd.control("user", "add", "root:secret")
+        self.etcd.control("auth", "enable")
+        for client, words in (("client", "user name is empty"),
+                              ("named", "HTTP status 400: CommonName of client")):
+            done = self.member("a").once(*self.tls(client=client))
+            self.fails(done, 1, words)
+            self.assertIn("users and roles are not supported", done.stderr)
+            self.assertNotIn("3.4", done.stderr)
+
     def test_memory_over_tls_in_a_crowd(self):
         self.etcd.crowd(self.prefix, 2047)
         host = self.member("a", "--layout", layout(11), "--term", "1s")
@@ -258,6 +281,7 @@ class Impostors(Case):
         for status, body, text in (
                 (404, "not found", "--enable-grpc-gateway"),
                 (307, "", "status 307"),
+                (502, "no upstream\nmore", "(HTTP status 502: no upstream)"),
                 (200, "<html>", "no usable reply"),
                 (200, "{}", "no usable reply"),
                 (200, '{"header":{"revision":"1"},"responses":[{},{}]}',
@@ -267,6 +291,9 @@ class Impostors(Case):
             with self.subTest(status=status, body=body[:40]):
                 self.server.reply = status, body, self.bystander.url
                 self.fails(self.host.once(), 1, text)
+        self.server.reply = 200, "{}", ""
+        with unittest.mock.patch.object(Impostor, "date_time_string", lambda _: ""):
+            self.fails(self.host.once(), 1, "no Date header")
         self.server.reply = None, "", ""
         self.fails(self.host.once("--timeout", "100ms"), 1, "timed out")
         self.assertEqual(self.host.info().error, errno.ENODATA)

@@ -157,14 +157,22 @@ class Relay(socketserver.BaseRequestHandler):
         with contextlib.suppress(OSError), \
                 socket.create_connection((LOOPBACK, link.target)) as far:
             other = {self.request: far, far: self.request}
-            writing = False
+            writing, number = False, None
             while True:
                 end = select.select(list(other), [], [])[0][0]
                 data = end.recv(65536)
+                if end is self.request and data.startswith(b"POST "):
+                    number = link.requests
+                    link.requests += 1
                 if end is self.request and b"request_put" in data:
                     writing = True
                     link.before_write()
                 if not data or (end is far and writing and link.deaf):
+                    return
+                if link.lose == (number, "reply" if end is far else "request"):
+                    link.lose = None
+                    while link.silently and self.request.recv(65536):
+                        pass
                     return
                 if end is far:
                     writing = False
@@ -174,8 +182,13 @@ class Relay(socketserver.BaseRequestHandler):
 
 @contextlib.contextmanager
 def link_to(port):
-    """While .cut, all is dropped in silence; while .deaf, replies to writes."""
+    """While .cut, all is dropped in silence; while .deaf, replies to writes.
+
+    With .lose = (n, "request") or (n, "reply"), that part of the nth exchange
+    is lost once. The connection is then closed, or with .silently left to hang.
+    """
     with serving(Relay) as link:
         link.target, link.cut, link.deaf = port, False, False
+        link.requests, link.lose, link.silently = 0, None, False
         link.before_write = lambda: None
         yield link

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * When to renew, and the order of the steps. A range reaches the kernel only
- * straight after the save that won it was confirmed. One whose save is in
- * doubt, or that was won by an earlier run, is given up: a twin may have it.
+ * When to renew, and the order of the steps. A range is granted to the kernel
+ * only straight after the store has confirmed the save that won it. A range
+ * whose save is unconfirmed, or that an earlier run won, is never used, because
+ * a clone of this VM may have been granted it.
  */
 #include <errno.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static enum outcome ask_kernel(struct agent *agent)
 	if (err)
 		return explain(&agent->store, FAILED, DEVICE_PATH ": %s",
 			       device_strerror(err));
-	/* One sample serves for both, so the clock cannot step in between. */
+	/* Both times come from one call, so no clock step can come between. */
 	lease->clock_ms = lease->info.snowflake_ms -
 			  lease->info.snowflake_lead_ms;
 	return DONE;
@@ -80,14 +81,14 @@ static bool is_due(struct agent *agent)
 	const struct uuid7_info *info = &agent->lease.info;
 	uint64_t now = host_boot_ms();
 
-	/* A reload or a fork does not wait for the back-off. */
+	/* A new nonce means a reload or a VM fork: skip any back-off. */
 	if (agent->nonce != info->grant.nonce) {
 		agent->nonce = info->grant.nonce;
 		return true;
 	}
 	if (agent->backoff_ms)
 		return now >= agent->retry_at_ms;
-	/* ID time may stand still, but the node must be seen to be held. */
+	/* Renew even if ID time stands still, or others would take the node. */
 	return now >= agent->renew_at_ms ||
 	       info->grant.until_ms == UUID7_GRANT_NO_END ||
 	       runs_short(agent, info->grant.until_ms, info->snowflake_ms);
@@ -120,7 +121,7 @@ static enum outcome save(struct agent *agent)
 static enum outcome tell_kernel(struct agent *agent,
 				const struct uuid7_grant *grant)
 {
-	/* An empty range only showed that the node is still held. */
+	/* An empty range was saved only to keep the node. It needs no grant. */
 	int err = grant->from_ms < grant->until_ms ? device_grant(grant) : 0;
 
 	if (err == -ESTALE)
@@ -147,7 +148,7 @@ static enum outcome grant(struct agent *agent)
 	uint64_t id_time_ms = lease->info.snowflake_ms;
 	enum outcome outcome;
 
-	/* plan_check_kernel() has let through only the changes that we may make. */
+	/* plan_check_kernel() has refused any change that is not allowed. */
 	if (old->node != new.node || !layout_equal(&old->layout, &new.layout))
 		new.flags = UUID7_GRANT_FORCE;
 	agent->phase = PHASE_LOAD;

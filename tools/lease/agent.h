@@ -25,13 +25,13 @@ struct agent {
 	struct lease lease;
 	struct uuid7_grant granted; /* our last; all zero before the first */
 	bool ready; /* a grant of ours has reached a whole term ahead */
-	bool shut_out; /* of the device, as far as this process goes */
+	bool shut_out; /* a device cgroup denies this process the device */
 
 	/* On the boot clock. */
 	uint64_t renew_at_ms, retry_at_ms, remind_at_ms;
 	uint64_t backoff_ms; /* 0 unless the last renewal failed */
 	uint64_t nonce; /* the kernel's, when last seen */
-	char said[32]; /* the gist of the last complaint, or "" */
+	char said[32]; /* the start of the last failure logged, or "" */
 };
 
 /* Opens the store. Like agent_step(), it logs why it did not return DONE. */
@@ -48,10 +48,10 @@ enum outcome plan_check_kernel(struct store *store,
 /* plan.c: choose the range to ask for, after a load. */
 enum outcome plan_range(struct agent *agent);
 
-/* report.c: log a failure with the state of the grant, but not every time. */
+/* report.c: log a failure and the state of the grant, unless just logged. */
 void report_failure(struct agent *agent, enum outcome outcome);
 
-/* report.c: log @grant if it is news, before it becomes @agent->granted. */
+/* report.c: log @grant unless routine. Call before setting @agent->granted. */
 void report_grant(struct agent *agent, const struct uuid7_grant *grant);
 
 #endif

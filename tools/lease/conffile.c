@@ -88,7 +88,7 @@ static const char *parse_line(struct config *config, struct config *file,
 					    config_set(config, setting, value);
 }
 
-/* A pasted no-break space or curly quote looks right in the message. */
+/* A pasted no-break space or curly quote would not show in the message. */
 static const char *hint_for(const char *line)
 {
 	for (; *line && *line != '#'; line++)

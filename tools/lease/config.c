@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * What each setting accepts, and which go together. Nothing that decides
- * whose IDs these are has a default: not the layout, the node or the store.
+ * What each setting accepts, and which go together. The layout, the node and
+ * the store have no defaults, because a wrong guess could repeat IDs.
  */
 #include <stdio.h>
 #include <string.h>
@@ -63,7 +63,7 @@ static const char *set_prefix(struct config *config, const char *value)
 	return error;
 }
 
-static bool is_tls(const char *url)
+bool is_tls(const char *url)
 {
 	return !strncasecmp(url, "https://", strlen("https://"));
 }

@@ -50,12 +50,14 @@ struct config {
 	uint64_t term_ms, timeout_ms, max_skew_ms;
 	char identity[NAME_SIZE];
 
-	/* An operator's one-time acts, which no file can ask for. */
+	/* For one run only, so the configuration file cannot set them. */
 	bool init, force, once;
 	uint64_t not_before_ms;
 };
 
 extern const char *const setting_names[SETTINGS];
+
+bool is_tls(const char *url);
 
 /* Returns NULL, or a constant phrase that says what is wrong with @value. */
 const char *config_set(struct config *config, enum setting setting,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * The device is opened for each call, so that the agent never keeps the module
- * from being unloaded. It is always opened for writing: an agent that may not
- * grant then finds out before it has used up any of a record.
+ * from being unloaded. It is always opened for writing, so that an agent
+ * without the right to grant fails before it has moved a record.
  */
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Every request is a v3 transaction, posted to the JSON gateway. One endpoint
- * is used until it fails. A read then goes on to the others. A write does not:
- * it may have been made, and its second copy would be told that it was not.
+ * is used until it fails. A read then goes on to the other endpoints. A write
+ * does not, because it may already have been made; its caller reads again.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -37,31 +37,73 @@ static json_t *bytes(const char *text)
 					     strlen(text), BASE64));
 }
 
-/* Add the endpoint to those that @why blames, and turn to the next. */
-static int blame(char why[WHY_SIZE], const char *what, const char *detail)
+/* What to do about failures whose own words do not say. */
+static const char *advice_for(const char *detail)
+{
+	static const struct {
+		const char *words, *advice;
+	} known[] = {
+		{ "HTTP status 404",
+		  "; give the client port of etcd 3.4 or later, with --enable-grpc-gateway" },
+		{ "user name is empty",
+		  "; etcd's users and roles are not supported, so run etcdctl auth disable" },
+		{ "CommonName of client",
+		  "; etcd's users and roles are not supported, so run etcdctl auth disable" },
+		{ "alert bad certificate",
+		  "; etcd wants a --cert that its --trusted-ca-file has signed" },
+		{ "alert certificate required",
+		  "; etcd wants a --cert that its --trusted-ca-file has signed" },
+	};
+
+	for (size_t i = 0; i < sizeof(known) / sizeof(*known); i++)
+		if (strstr(detail, known[i].words))
+			return known[i].advice;
+	return "";
+}
+
+/* Add this endpoint's failure to @why, and turn to the next endpoint. */
+static int blame(char why[WHY_SIZE], const char *what, const char *detail,
+		 const char *advice)
 {
 	size_t used = strlen(why);
 
-	snprintf(why + used, WHY_SIZE - used, "%s %s at %s (%.200s)",
-		 used ? "," : "etcd", what, config->endpoints[endpoint],
-		 detail);
+	snprintf(why + used, WHY_SIZE - used, "%s %s at %s (%.200s)%s",
+		 used ? "," : "etcd", what, config->endpoints[endpoint], detail,
+		 advice ? advice : advice_for(detail));
 	endpoint = (endpoint + 1) % config->nr_endpoints;
 	return -EIO;
+}
+
+/*
+ * The gateway is a gRPC client of its own server. When that connection fails,
+ * it answers 503 in gRPC's words, while etcd's own errors have a prefix. Those
+ * words may mention a certificate, but it is the server's and not ours.
+ */
+static bool gateway_is_shut_out(long status, const char *message)
+{
+	return status == 503 && is_tls(config->endpoints[endpoint]) &&
+	       !strstr(message, "etcdserver:");
 }
 
 static int blame_reply(char why[WHY_SIZE], const struct http_reply *reply)
 {
 	const char *message =
 		json_string_value(json_object_get(reply->json, "message"));
-	char detail[128];
+	size_t length = strcspn(reply->text, "\r\n");
+	char detail[200];
 
+	if (message && gateway_is_shut_out(reply->status, message))
+		return blame(
+			why, "cannot be reached by its own gateway", message,
+			"; with --client-cert-auth, the server's certificate needs the clientAuth usage too");
 	if (message)
-		return blame(why, "refuses", message);
-	snprintf(
-		detail, sizeof(detail),
-		"HTTP status %ld; it takes etcd 3.4 or later, with --enable-grpc-gateway",
-		reply->status);
-	return blame(why, "gives no usable reply", detail);
+		return blame(why, "refuses", message, NULL);
+	if (reply->status == 200 && !reply->date_ms)
+		return blame(why, "gives no usable reply", "no Date header",
+			     "; a proxy in between must pass it on");
+	snprintf(detail, sizeof(detail), "HTTP status %ld%s%.*s", reply->status,
+		 length ? ": " : "", (int)length, reply->text);
+	return blame(why, "gives no usable reply", detail, NULL);
 }
 
 static int post(const json_t *request, struct http_reply *reply,
@@ -75,7 +117,7 @@ static int post(const json_t *request, struct http_reply *reply,
 	error = body ? http_post(url, body, reply) : strerror(ENOMEM);
 	free(body);
 	if (error)
-		return blame(why, "is unreachable", error);
+		return blame(why, "is unreachable", error, NULL);
 	if (reply->status != 200 || !reply->date_ms)
 		return blame_reply(why, reply);
 	return 0;

@@ -33,8 +33,9 @@ int etcd_read(const struct etcd_range *ranges, unsigned int count,
 
 /*
  * Write @value if @key is at @revision, which is 0 for a key that does not
- * exist. -ESTALE if it is not. After any other error the write may have been
- * made, or may be made yet.
+ * exist. -ESTALE if it is not. No error shows that the write was not made: it
+ * may yet arrive, or libcurl or a proxy may have sent it twice, in which case
+ * -ESTALE is the answer to the second copy.
  */
 int etcd_swap(const char *key, uint64_t revision, const char *value,
 	      char why[WHY_SIZE]);

@@ -3,9 +3,8 @@
  * The record in a file, for a host whose node is its own. A lock keeps out a
  * second agent, which makes every save a compare-and-swap.
  *
- * The file is good only as long as it is the one copy. So a record that is
- * missing, damaged, another machine's or duplicated by a VM fork is never
- * worked around: the agent stops.
+ * The file can be trusted only as long as it is the one copy. So the agent
+ * stops if it is missing, damaged, another machine's or copied by a VM fork.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -78,10 +77,8 @@ static enum outcome write_record(struct store *store,
 	state_encode(record, text);
 	err = durable_write(store->config->state, &state_format, text);
 	if (err)
-		return explain(
-			store, FAILED,
-			"cannot write %s: %s; free some space or repair the file system",
-			store->config->state, durable_strerror(err));
+		return explain(store, FAILED, "cannot write %s: %s",
+			       store->config->state, durable_strerror(err));
 	return DONE;
 }
 
@@ -129,7 +126,7 @@ static enum outcome check_fork(struct store *store, struct state_record *record,
 		return DONE;
 	return explain(
 		store, STOPPED,
-		"this VM was cloned or restored from a snapshot, so %s may have a twin; give each copy a node of its own, make sure that the clock is right, then run uuid7-lease --init --force --once",
+		"this VM was cloned or restored from a snapshot, so %s may have a copy; give each copy a node of its own, make sure that the clock is right, then run uuid7-lease --init --force --once",
 		store->config->state);
 }
 
@@ -192,7 +189,10 @@ static enum outcome file_save(struct store *store, const struct lease *lease)
 	};
 	enum outcome outcome = write_record(store, &record);
 
-	/* A retry could find its own record, or pardon a fork that came since. */
+	/*
+	 * --init is tried only once. A second try could find its own record,
+	 * or with --force overwrite the mark of a fork that came in between.
+	 */
 	if (outcome != DONE && store->init)
 		return STOPPED;
 	store->init = false;

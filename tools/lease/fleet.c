@@ -13,10 +13,10 @@
 #include "../common/times.h"
 #include "nodes.h"
 
-/* A holder renews three times a term, so it has missed about six. */
-#define GONE_AFTER_TERMS 2
+/* A holder that is silent for this long has missed about six renewals. */
+#define ABANDONED_AFTER_TERMS 2
 /* etcd tells its time in whole seconds. */
-#define DATE_STEP_MS	 1000
+#define DATE_STEP_MS	      1000
 
 /* The fleet's record and one node's, at one instant. */
 struct look {
@@ -70,7 +70,7 @@ static enum outcome swapped(int err)
 	return err ? FAILED : DONE;
 }
 
-/* The first host founds the fleet, and an operator may raise its floor. */
+/* Check the fleet's record. Create it if we are first, or raise its floor. */
 static enum outcome settle_fleet(struct store *store, struct look *look)
 {
 	const struct config *config = store->config;
@@ -89,7 +89,7 @@ static enum outcome settle_fleet(struct store *store, struct look *look)
 	else if (config->not_before_ms <= fleet->not_before_ms)
 		return DONE;
 
-	/* It never moves back, so a slip here would be the whole fleet's. */
+	/* The floor never moves back, so a typo would hit every host for good. */
 	if (config->not_before_ms > look->reader.now_ms + config->max_skew_ms)
 		return explain(
 			store, STOPPED,
@@ -163,8 +163,9 @@ static enum outcome load_any(struct store *store, struct lease *lease)
 	uint64_t node;
 
 	/*
-	 * The kernel's node, or else the one that we last asked for. With
-	 * neither, node 0 is read only to check the layout before the search.
+	 * Try the kernel's node, then the one that we last wrote to. If there
+	 * is neither, node 0 is read only to check the fleet's layout before
+	 * the search.
 	 */
 	if (live || !moved) {
 		outcome = look_at(store, lease, live ? grant->node : 0, &look);
@@ -194,7 +195,7 @@ static enum outcome fleet_save(struct store *store, const struct lease *lease)
 	struct node_record record = {
 		.until_ms = lease->until_ms,
 		.held_until_ms = lease->witness_ms + DATE_STEP_MS +
-				 GONE_AFTER_TERMS * store->config->term_ms,
+				 ABANDONED_AFTER_TERMS * store->config->term_ms,
 		.holder = store->self,
 	};
 	char key[ETCD_KEY_SIZE], text[RECORD_SIZE];
@@ -203,8 +204,11 @@ static enum outcome fleet_save(struct store *store, const struct lease *lease)
 	node_key(key, store->config, lease->node);
 	node_encode(&record, text);
 	err = etcd_swap(key, store->revision, text, store->why);
-	/* A write that got no answer may turn up later, and is then ours. */
-	if (err != -ESTALE) {
+	/* Unconfirmed writes are noted too, so that is_ours() knows them. */
+	if (err == -ESTALE) {
+		store->refused_node = lease->node;
+		store->refused_until_ms = lease->until_ms;
+	} else {
 		if (store->sent_node != lease->node)
 			store->sent_until_ms = 0;
 		store->sent_node = lease->node;

@@ -46,7 +46,7 @@ void host_say(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
-	/* A server's words must not start a line of their own, in either place. */
+	/* Text from a server must not forge a log line or a notification. */
 	for (char *c = line; *c; c++)
 		if ((unsigned char)*c < ' ')
 			*c = ' ';

@@ -21,7 +21,7 @@ uint64_t host_boot_ms(void);
 /* Whether a time daemon vouches for the wall clock. */
 bool host_clock_synced(void);
 
-/* Below @limit. It spreads load, and safety never rests on it. */
+/* A number below @limit, to spread load. Uniqueness never depends on it. */
 uint64_t host_random(uint64_t limit);
 
 /* Log a line, and make it the service's status. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * One libcurl handle, which keeps its connections between renewals. It follows
- * no redirect and ignores the proxy variables.
+ * no redirect and ignores the proxy variables. If a kept connection dies before
+ * the reply, libcurl sends the request again by itself: see etcd_swap().
  */
 #include <curl/curl.h>
 #include <errno.h>
@@ -17,7 +18,7 @@
 
 static CURL *curl;
 static char error[CURL_ERROR_SIZE];
-static char received[MAX_BODY];
+static char received[MAX_BODY + 1];
 static size_t received_size;
 
 static size_t on_body(char *data, size_t one, size_t size, void *unused)
@@ -108,6 +109,8 @@ const char *http_post(const char *url, const char *body,
 	if (code)
 		return *error ? error : curl_easy_strerror(code);
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
+	received[received_size] = '\0';
+	reply->text = received;
 	reply->json = json_loadb(received, received_size, 0, NULL);
 	return NULL;
 }

@@ -10,6 +10,7 @@
 struct http_reply {
 	long status;
 	uint64_t date_ms; /* 0 without a Date header */
+	const char *text; /* the body; it lasts until the next request */
 	json_t *json; /* NULL if the body is not JSON; the caller's to free */
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * uuid7-lease runs in the foreground. Leaving gives nothing back: the kernel
- * keeps its grant, so a restart within the term stops no IDs.
+ * uuid7-lease runs in the foreground. When it exits the kernel keeps its grant,
+ * so a restart within the term stops no IDs.
  */
 #include <err.h>
 #include <signal.h>
@@ -24,7 +24,7 @@ static int leave(struct agent *agent)
 	uint64_t wait_ms;
 
 	sd_notify(0, "STOPPING=1");
-	/* A fork since the last look must reach the file before a reboot. */
+	/* Record a recent VM fork now: after a reboot the kernel forgets it. */
 	if (agent->ops == &file_ops && agent_step(agent, &wait_ms) == STOPPED)
 		return EXIT_OPERATOR;
 	return EXIT_SUCCESS;
@@ -39,7 +39,7 @@ static int run(struct agent *agent, bool once, const sigset_t *stop)
 
 		if (outcome == STOPPED || (outcome == FAILED && once))
 			return exit_status(outcome);
-		/* systemd looks up the node's number only when it starts us. */
+		/* systemd looks up the device's number only as it starts us. */
 		if (agent->shut_out)
 			return EXIT_FAILURE;
 		if (agent->ready && !announced) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Who holds a node is a matter of good order only. Two hosts that both took
- * one for theirs would still get disjoint ranges from compare-and-swap; they
- * would just push each other's ID time ahead.
+ * Choosing a node. Uniqueness does not depend on the choice: two hosts that
+ * both took a node for their own would still get disjoint ranges from
+ * compare-and-swap. They would only push each other's ID time ahead.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,7 +13,10 @@
 #include "host.h"
 #include "nodes.h"
 
-/* One of @count nodes, each as likely, so that racing hosts seldom collide. */
+/*
+ * A uniform random choice among the @count nodes offered so far, so that hosts
+ * that start together seldom want the same one.
+ */
 struct draw {
 	uint64_t count, node;
 };
@@ -57,9 +60,9 @@ static bool key_node(const char *key, const struct config *config,
 }
 
 /*
- * Clones share an identity. So it settles the matter only for an agent that
- * has just started; later, a record that has moved past what we sent, and that
- * this kernel has not been given, is a twin's.
+ * Clones of a VM have the same identity, so the holder's name is enough only
+ * for an agent that has just started. After that, the record must also be one
+ * that we wrote or that this kernel was granted. Any other is a clone's.
  */
 static bool is_ours(const struct store *store, const struct uuid7_info *info,
 		    uint64_t node, const struct node_record *record)
@@ -70,6 +73,9 @@ static bool is_ours(const struct store *store, const struct uuid7_info *info,
 		return true;
 	if (node == store->sent_node &&
 	    record->until_ms <= store->sent_until_ms)
+		return true;
+	if (node == store->refused_node &&
+	    record->until_ms == store->refused_until_ms)
 		return true;
 	return node == info->grant.node &&
 	       record->until_ms == info->grant.until_ms;
@@ -84,7 +90,7 @@ enum standing node_standing(const struct store *store,
 		return NODE_DAMAGED;
 	if (is_ours(store, info, node, record))
 		return NODE_OURS;
-	return now_ms > record->held_until_ms ? NODE_GONE : NODE_HELD;
+	return now_ms > record->held_until_ms ? NODE_ABANDONED : NODE_HELD;
 }
 
 static void offer(struct draw *draw, uint64_t first, uint64_t count)
@@ -148,9 +154,9 @@ static enum outcome read_all(struct store *store, struct survey *survey)
 enum outcome node_choose(struct store *store, const struct uuid7_info *info,
 			 uint64_t *node)
 {
-	/* Gone nodes come last, as their holders may only be rebooting. */
+	/* Abandoned nodes come last, as their holders may only be rebooting. */
 	static const enum standing order[] = { NODE_OURS, NODE_UNUSED,
-					       NODE_GONE };
+					       NODE_ABANDONED };
 	struct survey survey = {
 		.reader.visit = visit,
 		.store = store,

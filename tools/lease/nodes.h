@@ -9,7 +9,7 @@
 enum standing {
 	NODE_UNUSED, /* it has no record */
 	NODE_OURS,
-	NODE_GONE, /* its holder has stopped renewing */
+	NODE_ABANDONED, /* its holder has stopped renewing */
 	NODE_HELD,
 	NODE_DAMAGED,
 };
@@ -23,7 +23,7 @@ enum standing node_standing(const struct store *store,
 			    const char *value, uint64_t now_ms,
 			    struct node_record *record);
 
-/* Read every record. Prefer our own node, then an unused one, then a gone one. */
+/* Read every record. Prefer our own node, then an unused, then an abandoned one. */
 enum outcome node_choose(struct store *store, const struct uuid7_info *info,
 			 uint64_t *node);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Which range to ask for. It starts at the record, whatever the clock says:
- * that alone keeps a node's grants disjoint. The clock decides only where it
- * ends, and since a record never moves back, a wild clock is not believed.
+ * that alone keeps a node's grants disjoint. The clock decides only where the
+ * range ends. A record never moves back, so an implausible clock writes none.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -43,8 +43,9 @@ static enum outcome distrust(struct store *store, uint64_t by_ms,
 }
 
 /*
- * Either the record or a witness must bear the clock out. A slow clock cannot
- * harm a record, so that is refused only for a node's first.
+ * The clock must be near the record, or else near a second source of time. A
+ * slow clock cannot move a record too far, so it is refused only when it would
+ * choose where a node's first record starts.
  */
 static enum outcome check_clock(struct store *store, const struct lease *lease)
 {
@@ -73,7 +74,7 @@ static uint64_t known_end(const struct uuid7_grant *grant,
 	return grant->until_ms;
 }
 
-/* Spare the record from a range that the kernel would refuse. */
+/* Do not move the record for a range that the kernel would refuse. */
 static enum outcome check_range(struct store *store, const struct lease *lease)
 {
 	const struct config *config = store->config;
@@ -93,10 +94,11 @@ static enum outcome check_range(struct store *store, const struct lease *lease)
 }
 
 /*
- * A module loaded under a fast clock keeps that time as its floor, until a
- * grant replaces the last while the clock is right. ID time that is past both
- * the clock and the grant's end is such a floor, and was never in use: keep it
- * out of the record, and leave a gap so that the next grant is no extension.
+ * A module that was loaded while the clock was fast keeps ID time at that wrong
+ * time, until a new grant replaces its last one. If ID time is past both the
+ * clock and the end of the grant, no ID can have carried it, so it must not
+ * reach the record. The range then starts a millisecond late, which makes the
+ * kernel take it as a new grant and not as an extension.
  */
 static void drop_unused_lead(struct lease *lease)
 {
@@ -131,8 +133,8 @@ enum outcome plan_range(struct agent *agent)
 
 	/*
 	 * A range that does not continue the kernel's makes ID time jump to
-	 * its start. Ask for just a slice beyond that, and for the rest of the
-	 * term once the kernel has it. Otherwise each lost reply or crash
+	 * its start. Ask for a tenth of a term beyond that, and for the
+	 * rest once the kernel has it. Otherwise each lost reply or crash
 	 * would push the record a whole term further.
 	 */
 	least = lease->from_ms == current ? 0 : config->term_ms / 10;

@@ -42,7 +42,7 @@ struct fleet_record {
 /* The value of PREFIX/nodes/N. */
 struct node_record {
 	uint64_t until_ms;
-	uint64_t held_until_ms; /* by etcd's clock; then the holder is gone */
+	uint64_t held_until_ms; /* by etcd's clock; then it is abandoned */
 	struct holder holder;
 };
 

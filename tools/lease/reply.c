@@ -2,7 +2,7 @@
 /*
  * The gateway writes bytes in base64 and 64-bit numbers as strings, and leaves
  * out whatever is false, zero or empty. "No such key" therefore looks much
- * like any other JSON, so all that etcd always sends is insisted on.
+ * like any other JSON, so a reply must have every field that etcd always sends.
  */
 #include <errno.h>
 #include <sodium.h>

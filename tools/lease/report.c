@@ -15,7 +15,7 @@
 #define REMIND_MS  60000
 #define STATE_SIZE 96
 
-/* Returns a letter for the kind of state. */
+/* Describe the grant in @text. Returns a letter for its kind of state. */
 static char describe(const struct agent *agent, char text[STATE_SIZE])
 {
 	uint64_t node = agent->store.config->node;
@@ -52,7 +52,7 @@ void report_failure(struct agent *agent, enum outcome outcome)
 	char state[STATE_SIZE], gist[sizeof(agent->said)];
 	uint64_t now = host_boot_ms();
 
-	/* Reasons differ in their first words; figures come later. */
+	/* Compare only the first words, as the figures in a reason change. */
 	snprintf(gist, sizeof(gist), "%c%.18s", describe(agent, state),
 		 agent->store.why);
 	if (outcome != STOPPED && !strcmp(gist, agent->said) &&

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * A store keeps, for a node, the ID time up to which grants have been made.
- * load() reads that. save() moves it forward, durably, and only if nobody else
- * has since: the range in between then belongs to the caller alone.
+ * That time is the node's record. load() reads it. save() moves it forward,
+ * durably, and only if nobody else has moved it since. The range between the
+ * old record and the new then belongs to the caller alone.
  */
 #ifndef LEASE_STORE_H
 #define LEASE_STORE_H
@@ -13,7 +14,7 @@
 enum outcome {
 	DONE,
 	RACED, /* somebody else was first: try again, and say nothing */
-	FAILED, /* it may pass: say why, and try again */
+	FAILED, /* the cause may go away: say why, and try again */
 	STOPPED, /* say why, and leave the rest to an operator */
 };
 
@@ -27,11 +28,11 @@ struct lease {
 	uint64_t node;
 	uint64_t record_ms; /* 0 if the node has no record */
 	uint64_t not_before_ms;
-	uint64_t witness_ms; /* the time by a second source, or 0 */
+	uint64_t witness_ms; /* the time by etcd or by NTP, or 0 */
 
 	/* For save(). */
 	uint64_t from_ms, until_ms;
-	uint64_t behind_ms; /* the end of a grant that the record lacks, or 0 */
+	uint64_t behind_ms; /* the end of a known grant past the record, or 0 */
 };
 
 struct store {
@@ -40,9 +41,12 @@ struct store {
 	bool init, force; /* as in @config, until each has done its work */
 	char why[WHY_SIZE];
 
-	/* etcd only: the record that load() saw, and the last one we sent. */
-	uint64_t revision;
+	/* The rest is for etcd. */
+	uint64_t revision; /* of the record that load() read */
+	/* The furthest that our writes may have moved a record. */
 	uint64_t sent_node, sent_until_ms;
+	/* The last write that etcd refused, whose first copy it may have made. */
+	uint64_t refused_node, refused_until_ms;
 };
 
 struct store_ops {

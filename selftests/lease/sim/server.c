@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * etcd.h as a linearizable store behind a bad network: a request may be lost,
- * its reply may be lost, and a write may arrive long after its sender gave up.
+ * its reply may be lost, and a write may arrive twice, or long after its sender
+ * gave up.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,6 +146,8 @@ int etcd_swap(const char *key, uint64_t revision, const char *value,
 		return no_answer(why);
 	}
 	err = apply(key, revision, value);
+	if (world.faulty && one_in(40))
+		err = apply(key, revision, value);
 	if (!lost())
 		return err;
 	world.events[LOST_REPLIES]++;
