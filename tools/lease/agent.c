@@ -26,6 +26,8 @@ static const char *device_strerror(int err)
 {
 	if (err == -ENOENT)
 		return "not there; load the module with modprobe uuid7";
+	if (err == -EACCES)
+		return "the agent needs root, to open it for writing";
 	if (err == -EPERM)
 		return "denied, as by a device cgroup; a reload of the module can change its number";
 	return uuid7_strerror(-err);
