@@ -56,8 +56,7 @@ void lines_close(struct lines *lines)
 	lines->buffer = NULL;
 }
 
-/* End the lines here, and drop what is unread. */
-static void fail(struct lines *lines, const char *error)
+void lines_fail(struct lines *lines, const char *error)
 {
 	lines->input.error = error;
 	lines->ended = true;
@@ -77,7 +76,7 @@ static bool check_length(struct lines *lines, size_t length)
 	snprintf(lines->message, sizeof(lines->message),
 		 "%s is longer than the limit of %zu bytes", place,
 		 lines->limit);
-	fail(lines, lines->message);
+	lines_fail(lines, lines->message);
 	return false;
 }
 
@@ -105,7 +104,7 @@ static void check_start(struct lines *lines)
 	const char *problem = input_check_text(lines->start, size);
 
 	if (problem) {
-		fail(lines, problem);
+		lines_fail(lines, problem);
 		return;
 	}
 	if (lines->mode != LINES_LOG || size < 2 ||
@@ -129,7 +128,7 @@ static void refill(struct lines *lines)
 
 	/* A line that an error has cut off is no line. */
 	if (!got && lines->input.error)
-		fail(lines, lines->input.error);
+		lines_fail(lines, lines->input.error);
 	else if (!lines->number && lines->mode != LINES_RECORDS)
 		check_start(lines);
 	/* A short read means that we wait for the writer, or for a person. */
@@ -207,18 +206,20 @@ const char *lines_next_buffered(struct lines *lines, size_t *length)
 	return take_line(lines, *length, true);
 }
 
-const char *lines_extend(struct lines *lines, size_t *length)
+bool lines_extend(struct lines *lines, const char **text, size_t *length)
 {
 	size_t held = *length + 1, added;
 	const char *line;
 
+	if (lines->ended && lines->start == lines->end)
+		return false;
 	lines->held = held;
 	line = lines_try_next(lines, &added);
 	lines->held = 0;
-	if (!line)
-		return NULL;
-	*length = held + added;
-	return line - held;
+	*text = (line ?: lines->start) - held;
+	if (line)
+		*length = held + added;
+	return line;
 }
 
 off_t lines_tell(const struct lines *lines)
@@ -237,5 +238,5 @@ void lines_seek(struct lines *lines, off_t offset)
 	lines->ended = false;
 	lines->moved = true;
 	if (lseek(lines->input.fd, offset, SEEK_SET) < 0)
-		fail(lines, strerror(errno));
+		lines_fail(lines, strerror(errno));
 }

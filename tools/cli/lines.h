@@ -51,8 +51,11 @@ void lines_close(struct lines *lines);
 /* The next line if it has been read already, or NULL. Earlier lines stay good. */
 const char *lines_next_buffered(struct lines *lines, size_t *length);
 
-/* The @length bytes given last, and the next line behind them. NULL at the end. */
-const char *lines_extend(struct lines *lines, size_t *length);
+/* Add the next line to the @text given last, which may move. False at the end. */
+bool lines_extend(struct lines *lines, const char **text, size_t *length);
+
+/* End the lines here with an error, and drop what is unread. */
+void lines_fail(struct lines *lines, const char *error);
 
 /* Where in the file the next line starts, or -1 if the input cannot seek. */
 off_t lines_tell(const struct lines *lines);

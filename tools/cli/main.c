@@ -15,9 +15,9 @@
 #endif
 
 static const struct command *const commands[] = {
-	&inspect_command, &convert_command, &verify_command,	&bounds_command,
-	&grep_command,	  &tag_command,	    &odds_command,	&status_command,
-	&floor_command,	  &reset_command,   &snowflake_command,
+	&inspect_command, &convert_command, &verify_command, &bounds_command,
+	&grep_command,	  &merge_command,   &tag_command,    &odds_command,
+	&status_command,  &floor_command,   &reset_command,  &snowflake_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -11,6 +11,7 @@ extern const struct command floor_command;
 extern const struct command grep_command;
 extern const struct command inspect_command;
 extern const struct command make_command;
+extern const struct command merge_command;
 extern const struct command odds_command;
 extern const struct command reset_command;
 extern const struct command snowflake_command;

@@ -1,69 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 grep": pass on the lines that formats/scan.c picks, byte for byte. */
+/*
+ * "uuid7 grep": pass on lines byte for byte. By default any ID in a line makes it
+ * match. With --first, --field or --sorted only the line's own ID does.
+ */
+#include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "../../common/times.h"
-#include "../formats/scan.h"
-#include "../lines.h"
+#include "../logs/print.h"
+#include "../logs/seek.h"
+#include "../logs/log.h"
 #include "../output.h"
 #include "../settings.h"
 #include "../when.h"
 #include "commands.h"
 
-#define LINE_LIMIT (16 << 20)
+struct grep {
+	struct pick pick;
+	/* Finds the IDs of the range, unless only a line's @own ID counts. */
+	struct scan scan;
+	bool own;
+	int64_t since_ms, until_ms, window_ms;
+	bool records, only_ids, counting, sorted;
+	/* What -H prints for the current file, or NULL. */
+	const char *label;
+	uint64_t matches;
+};
 
-static bool grep_file(const struct scan *scan, const char *path)
+/* What --sorted has seen of one file. */
+struct order {
+	/* False once the file has proved not to be in order. */
+	bool holds;
+	bool sought;
+	int64_t newest_ms;
+	/* How many IDs in a row were past the range by more than the window. */
+	int past;
+};
+
+static void print(const struct grep *grep, const char *text, size_t length)
 {
+	if (!grep->counting)
+		print_lines(grep->label, text, length);
+}
+
+static bool match_any(struct grep *grep, const char *line, size_t length)
+{
+	struct scan_text text = scan_text(line, length);
+	int64_t unix_ms;
+	struct id id;
+
+	if (!scan_next(&grep->scan, &text, &id, &unix_ms))
+		return false;
+	grep->matches++;
+	if (!grep->only_ids) {
+		print(grep, line, length);
+		return true;
+	}
+	do
+		print(grep, id.text, id.length);
+	while (scan_next(&grep->scan, &text, &id, &unix_ms));
+	return true;
+}
+
+static bool match_own(struct grep *grep, const struct entry *entry)
+{
+	if (entry->unix_ms < grep->since_ms || entry->unix_ms >= grep->until_ms)
+		return false;
+	grep->matches++;
+	if (grep->only_ids)
+		print(grep, entry->id->text, entry->id->length);
+	else
+		print(grep, entry->text, entry->length);
+	return true;
+}
+
+/* Take in the time of an ID. False once the rest of the file is past the range. */
+static bool follow_order(const struct grep *grep, struct log *log,
+			 struct order *order, int64_t unix_ms)
+{
+	if (!order->sought) {
+		order->sought = true;
+		order->newest_ms = unix_ms;
+		order->holds = seek_time(log, unix_ms, grep->since_ms,
+					 grep->window_ms);
+	}
+	order->newest_ms = MAX(order->newest_ms, unix_ms);
+	if (order->newest_ms - unix_ms > grep->window_ms)
+		order->holds = false;
+	order->past = unix_ms - grep->window_ms >= grep->until_ms ?
+			      order->past + 1 :
+			      0;
+	return !order->holds || order->past < SEEK_WITNESSES;
+}
+
+/* Returns the exit status for a file that --sorted does not fit. */
+static int grep_entries(struct grep *grep, struct log *log)
+{
+	struct order order = { .holds = true };
+	struct id id;
+	struct entry entry = { .id = &id };
 	bool matched = false;
-	struct lines lines;
+
+	while (log_next(log, &entry)) {
+		if (entry.kind == ENTRY_BAD)
+			log_warn(log, &entry);
+		if (entry.kind != ENTRY_ID) {
+			/* Hex digits that start no record may still match. */
+			if (!grep->own &&
+			    match_any(grep, entry.text, entry.length))
+				matched = true;
+			else if (matched && grep->records)
+				print(grep, entry.text, entry.length);
+			continue;
+		}
+		matched = grep->own ? match_own(grep, &entry) :
+				      match_any(grep, entry.text, entry.length);
+		if (grep->sorted &&
+		    !follow_order(grep, log, &order, entry.unix_ms))
+			break;
+	}
+	if (order.holds)
+		return EXIT_SUCCESS;
+	complain(
+		"%s: is not in ID order within --window, so lines may be missing; drop --sorted, or sort it with 'uuid7 merge'",
+		log_name(log));
+	return EXIT_TROUBLE;
+}
+
+static int grep_file(struct grep *grep, const char *path, bool labelled)
+{
+	uint64_t matches_before = grep->matches;
+	int status = EXIT_SUCCESS, closed;
 	const char *line;
+	struct log log;
 	size_t length;
 
-	lines_open(&lines, path, LINE_LIMIT, LINES_LOG);
-	while ((line = lines_next(&lines, &length))) {
-		struct scan_text text = scan_text(line, length);
-		int64_t unix_ms;
-		struct id id;
+	log_open(&log, path, &grep->pick);
+	grep->label = labelled ? log_name(&log) : NULL;
+	if (grep->own || grep->records)
+		status = grep_entries(grep, &log);
+	else
+		while ((line = lines_try_next(&log.lines, &length)))
+			match_any(grep, line, length);
+	closed = log_close(&log, false);
+	if (grep->counting && labelled && closed == EXIT_SUCCESS)
+		out_printf("%s:%" PRIu64 "\n", grep->label,
+			   grep->matches - matches_before);
+	return MAX(status, closed);
+}
 
-		if (scan_next(scan, &text, &id, &unix_ms)) {
-			out_line(line, length);
-			matched = true;
-		}
-	}
-	lines_close(&lines);
-	return matched;
+static void configure(struct grep *grep, const struct args *args)
+{
+	const struct id_type *type = settings_type(args, OPT_AS);
+	const char *const *option = args->option;
+
+	*grep = (struct grep){
+		.own = option[OPT_FIRST] || option[OPT_FIELD] ||
+		       option[OPT_SORTED],
+		.window_ms = settings_duration_ms(args, OPT_WINDOW,
+						  DEFAULT_WINDOW_MS),
+		.records = option[OPT_RECORDS],
+		.only_ids = option[OPT_ONLY_MATCHING],
+		.counting = option[OPT_COUNT_MATCHES],
+		.sorted = option[OPT_SORTED],
+	};
+	option_exclude(args, OPT_ONLY_MATCHING, OPT_RECORDS);
+	option_exclude(args, OPT_ONLY_MATCHING, OPT_COUNT_MATCHES);
+	option_only_for(args, OPT_WINDOW, grep->sorted, "--sorted");
+	when_range(args, type, &grep->since_ms, &grep->until_ms);
+	pick_timed(&grep->pick, args, type, grep->since_ms, grep->until_ms);
+	if (!grep->own)
+		option_check(args, OPT_AS,
+			     scan_init(&grep->scan, type, grep->since_ms,
+				       grep->until_ms, time_to_ms(when_now())));
 }
 
 static int run(const struct args *args)
 {
-	const struct id_type *type = settings_type(args, OPT_AS);
-	int64_t since_ms, until_ms;
-	struct scan scan;
-	bool matched;
+	bool labelled = args->option[OPT_WITH_FILENAME];
+	int status = EXIT_SUCCESS;
+	struct grep grep;
 
-	when_range(args, type, &since_ms, &until_ms);
-	option_check(args, OPT_AS,
-		     scan_init(&scan, type, since_ms, until_ms,
-			       time_to_ms(when_now())));
-
-	matched = !args->count && grep_file(&scan, "-");
-	for (int i = 0; i < args->count; i++)
-		matched |= grep_file(&scan, args->operands[i]);
-	return matched ? EXIT_SUCCESS : EXIT_FAULT;
+	configure(&grep, args);
+	for (int i = 0; i < MAX(args->count, 1); i++)
+		if (grep_file(&grep, args->count ? args->operands[i] : "-",
+			      labelled))
+			status = EXIT_TROUBLE;
+	if (grep.counting && !labelled)
+		out_printf("%" PRIu64 "\n", grep.matches);
+	return status ?: grep.matches ? EXIT_SUCCESS : EXIT_FAULT;
 }
 
 const struct command grep_command = {
 	.name = "grep",
-	.synopsis = "uuid7 grep --since TIME --until TIME [--as TYPE] [FILE...]",
+	.synopsis = "uuid7 grep --since TIME --until TIME [OPTION...] [FILE...]",
 	.summary = "Print the lines that hold an ID from a time range",
 	.details = "It finds v1, v6 and v7 UUIDs, ULIDs and KSUIDs anywhere in a line, and\n"
-		   "Snowflakes if --as names their layout. Either end may be left open.\n\n" HELP_LAYOUTS HELP_WHEN,
-	.examples = "  echo started | uuid7 tag | uuid7 grep --since -5m\n"
+		   "Snowflakes if --as names their layout. Either end may be left open.\n\n" HELP_FIELD HELP_LAYOUTS HELP_WHEN,
+	.examples = "  echo started | uuid7 tag | uuid7 grep --since -5m --for 10m\n"
 		    "  echo 'msg 175928847299117063' | uuid7 grep --as discord --until 2017-01-01\n",
 	.operands = OPERANDS_WORDS,
 	.options = {
-		{ .id = OPT_SINCE },
-		{ .id = OPT_UNTIL },
+		RANGE_OPTIONS,
+		PICK_OPTIONS,
+		{ .id = OPT_RECORDS },
+		{ .id = OPT_WITH_FILENAME },
+		{ OPT_COUNT_MATCHES, "print only how many lines match" },
+		{ .id = OPT_ONLY_MATCHING },
+		{ .id = OPT_SORTED },
+		{ .id = OPT_WINDOW },
 		{ OPT_AS, "find only this type, or Snowflakes of this layout" },
 		{ .id = OPT_LAYOUT },
 	},

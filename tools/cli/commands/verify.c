@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../logs/hints.h"
+#include "../logs/log.h"
 #include "../output.h"
 #include "../seen.h"
 #include "../settings.h"
@@ -28,6 +30,8 @@ enum fault {
 
 struct verifier {
 	struct source source;
+	/* The input is logs, and not lists of IDs. */
+	bool picking;
 	/* NULL unless --unordered. */
 	struct seen *seen;
 	/* The last good ID and its line, or 0. Its text is gone. */
@@ -35,28 +39,33 @@ struct verifier {
 	uint64_t previous_serial;
 	size_t nanoid_length;
 	uint64_t ids, faults[FAULTS], max_listed;
+	/* With --first or --field: the lines that hold text but no ID. */
+	uint64_t passed_over;
 };
 
 /* @other is the line that @problem refers to, or 0. */
 static void report(struct verifier *verifier, enum fault fault,
-		   const struct source_item *item, const char *problem,
+		   struct source_item *item, const char *problem,
 		   uint64_t other)
 {
-	char place[SOURCE_PLACE_SIZE] = "", text[SOURCE_PLACE_SIZE + 256];
-	const char *message;
+	char place[SOURCE_PLACE_SIZE], text[SOURCE_PLACE_SIZE + 256];
+	const char *message, *hint = "";
 
 	if (++verifier->faults[fault] > verifier->max_listed)
 		return;
-	if (other)
-		source_refer(&verifier->source, other, place);
-	snprintf(text, sizeof(text), "%s%s", problem, place);
+	if (fault == DISORDER)
+		hint = hint_for_disorder(&item->id, &verifier->previous);
+	else if (item->error && !verifier->picking)
+		hint = hint_for_bad_line(verifier->source.type, item);
+	snprintf(text, sizeof(text), "%s%s%s", problem,
+		 other ? source_refer(&verifier->source, other, place) : "",
+		 hint);
 	message = source_explain(&verifier->source, item, text);
 	out_line(message, strlen(message));
 }
 
 /* UUIDs and ULIDs compare; other kinds only with their own. */
-static bool check_kind(struct verifier *verifier,
-		       const struct source_item *item)
+static bool check_kind(struct verifier *verifier, struct source_item *item)
 {
 	const struct id *id = &item->id, *previous = &verifier->previous;
 	size_t length = id->kind == ID_NANOID ?
@@ -82,8 +91,7 @@ static bool check_kind(struct verifier *verifier,
 	return false;
 }
 
-static void check_order(struct verifier *verifier,
-			const struct source_item *item)
+static void check_order(struct verifier *verifier, struct source_item *item)
 {
 	const struct id *id = &item->id, *previous = &verifier->previous;
 	int order = memcmp(id->bytes, previous->bytes,
@@ -100,8 +108,7 @@ static void check_order(struct verifier *verifier,
 		       verifier->previous_serial);
 }
 
-static void check_unique(struct verifier *verifier,
-			 const struct source_item *item,
+static void check_unique(struct verifier *verifier, struct source_item *item,
 			 const struct seen_probe *probe)
 {
 	uint32_t first;
@@ -113,8 +120,7 @@ static void check_unique(struct verifier *verifier,
 		report(verifier, DUPLICATE, item, "duplicate of ", first);
 }
 
-static void check_item(struct verifier *verifier,
-		       const struct source_item *item,
+static void check_item(struct verifier *verifier, struct source_item *item,
 		       const struct seen_probe *probe)
 {
 	if (item->error)
@@ -133,7 +139,7 @@ static void check_item(struct verifier *verifier,
 	memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
 }
 
-static void check_all(struct verifier *verifier)
+static void check_lists(struct verifier *verifier)
 {
 	static struct source_item items[BATCH];
 	struct seen_probe probes[BATCH];
@@ -147,6 +153,64 @@ static void check_all(struct verifier *verifier)
 		for (size_t i = 0; i < count; i++)
 			check_item(verifier, &items[i], &probes[i]);
 	}
+}
+
+/* The source does not read the log, but numbers its lines for the messages. */
+static int check_log(struct verifier *verifier, const struct pick *pick)
+{
+	static struct source_item item;
+	struct source *source = &verifier->source;
+	struct entry entry = { .id = &item.id };
+	uint64_t start = source->serial;
+	struct seen_probe probe;
+	struct log log;
+
+	source->starts[source->begun] = start;
+	log_open(&log, source->names[source->begun++], pick);
+	while (log.lines.number < source->skip &&
+	       lines_try_next(&log.lines, &entry.length))
+		continue;
+	while (log_next(&log, &entry)) {
+		const char *end = entry.text + entry.length;
+
+		if (entry.kind != ENTRY_ID && entry.kind != ENTRY_BAD) {
+			verifier->passed_over += entry.kind == ENTRY_TEXT &&
+						 skip_blanks(entry.text, end) <
+							 end;
+			continue;
+		}
+		item.serial = start + entry.line;
+		item.error = entry.kind == ENTRY_BAD ? entry.problem : NULL;
+		if (verifier->seen && !item.error)
+			seen_prepare(verifier->seen, item.id.bytes,
+				     item.id.size, &probe);
+		check_item(verifier, &item, &probe);
+	}
+	source->serial += log.lines.number;
+	return log_close(&log, true);
+}
+
+/* Returns the exit status, but for faults in IDs. */
+static int check_logs(struct verifier *verifier, const struct args *args)
+{
+	struct source *source = &verifier->source;
+	int status = EXIT_SUCCESS;
+	struct pick pick;
+
+	/* Among rising IDs, one without a time is something that the line quotes. */
+	pick_any(&pick, args, source->type,
+		 verifier->seen || source->type->kind != ID_ANY);
+	while (source->begun < source->count) {
+		int checked = check_log(verifier, &pick);
+
+		status = MAX(status, checked);
+	}
+	/* A stack trace has no first ID, but a missing field may be a fault. */
+	if (pick.field && verifier->passed_over)
+		complain(
+			"lines passed over for having no ID in that field: %" PRIu64,
+			verifier->passed_over);
+	return status;
 }
 
 static void print_count(const char *before, uint64_t count, const char *noun)
@@ -180,6 +244,7 @@ static int run(const struct args *args)
 							   UINT64_MAX :
 							   LISTED_FAULTS };
 	struct seen seen = { 0 };
+	int status = EXIT_SUCCESS;
 
 	source_open(&verifier.source, args, settings_type(args, OPT_AS),
 		    OPERANDS_WORDS);
@@ -187,29 +252,35 @@ static int run(const struct args *args)
 		seen_init(&seen);
 		verifier.seen = &seen;
 	}
-	check_all(&verifier);
+	verifier.picking = args->option[OPT_FIRST] || args->option[OPT_FIELD];
+	if (verifier.picking)
+		status = check_logs(&verifier, args);
+	else
+		check_lists(&verifier);
 	summarise(&verifier);
 	seen_free(&seen);
 	source_close(&verifier.source);
 
 	for (enum fault fault = BAD; fault < FAULTS; fault++)
 		if (verifier.faults[fault])
-			return EXIT_FAULT;
-	return EXIT_SUCCESS;
+			return MAX(status, EXIT_FAULT);
+	return status;
 }
 
 const struct command verify_command = {
 	.name = "verify",
-	.synopsis = "uuid7 verify [--unordered] [--as TYPE] [FILE...]",
+	.synopsis = "uuid7 verify [--unordered] [--first | --field NAME] [--as TYPE] [FILE...]",
 	.summary = "Check that IDs are valid, unique and rising",
 	.details = "The files, or standard input, hold one ID a line and are read as one list.\n"
 		   "IDs compare by value, whatever their spelling. Faults are listed with their\n"
-		   "line numbers, then counted. --unordered takes up to 48 bytes an ID.\n\n" HELP_FORMS,
+		   "line numbers, then counted. --unordered takes up to 48 bytes an ID.\n\n" HELP_FIELD HELP_FORMS,
 	.examples = "  uuid7 -n 100k | uuid7 verify\n"
-		    "  uuid7 -n 100k -t v4 | uuid7 verify --unordered --as v4\n",
+		    "  uuid7 -n 100k -t v4 | uuid7 verify --unordered --as v4\n"
+		    "  seq 3 | uuid7 tag | uuid7 verify --first\n",
 	.operands = OPERANDS_WORDS,
 	.options = {
 		{ .id = OPT_UNORDERED },
+		PICK_OPTIONS,
 		{ .id = OPT_AS },
 		{ .id = OPT_ALL },
 		{ .id = OPT_SKIP },

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Records, and a heap that keeps the lowest of them on top. */
+#ifndef CLI_HEAP_H
+#define CLI_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A line with an ID and the lines without one behind it, each with its newline. */
+struct record {
+	/* The order: the ID's time, the rest of the ID, the file, the line. */
+	int64_t unix_ms;
+	uint64_t high, low;
+	uint32_t file;
+	uint32_t length;
+	uint64_t line;
+	struct record *next;
+	char text[];
+};
+
+static inline bool record_is_before(const struct record *a,
+				    const struct record *b)
+{
+	if (a->unix_ms != b->unix_ms)
+		return a->unix_ms < b->unix_ms;
+	if (a->high != b->high)
+		return a->high < b->high;
+	if (a->low != b->low)
+		return a->low < b->low;
+	return a->file != b->file ? a->file < b->file : a->line < b->line;
+}
+
+struct heap {
+	struct record **records;
+	size_t count, capacity;
+};
+
+void heap_push(struct heap *heap, struct record *record);
+
+/* Take the top away, and add @record unless it is NULL. */
+void heap_replace_top(struct heap *heap, struct record *record);
+
+#endif
