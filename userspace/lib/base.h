@@ -67,9 +67,10 @@ static inline void cpu_relax(void)
 
 static __always_inline uint64_t clock_ns(clockid_t clock)
 {
-	struct timespec now = { 0 };
+	struct timespec now;
 
-	clock_gettime(clock, &now);
+	if (unlikely(clock_gettime(clock, &now)))
+		return 0;
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 

@@ -67,7 +67,7 @@ static bool windows_are_paused(void)
 
 	if (!pause || load_relaxed(&uuid7_batch.size) <= 1)
 		return pause;
-	if (!--pause && uuid7_window_ask(NULL))
+	if (!--pause && uuid7_window_ask(NULL, 0))
 		pause = PAUSE_MISSES;
 	store_relaxed(&hints.pause, pause);
 	return pause;
@@ -85,11 +85,11 @@ enum way {
 	BY_WINDOW
 };
 
-static enum way choose_way(const struct uuid7_slot_state *writer)
+static enum way choose_way(const struct uuid7_slot_state *writer, uint64_t now)
 {
 	uint64_t hold = uuid7_device_hold_us() * 1000ULL;
-	uint64_t now = clock_ns(CLOCK_BOOTTIME), given_up;
 	uintptr_t batcher = load_relaxed(&hints.batcher);
+	uint64_t given_up;
 	bool busy = now - load_relaxed(&hints.last_miss_ns) < hold ||
 		    now - writer->clock_shift - writer->last < hold;
 
@@ -108,7 +108,7 @@ static enum way choose_way(const struct uuid7_slot_state *writer)
 }
 
 /* Returns whether it made an ID. A window can end before its asker runs again. */
-static bool next_by_window(uuid7_t *id)
+static bool next_by_window(uuid7_t *id, uint64_t now)
 {
 	for (int tries = 0; tries < 2; tries++) {
 		struct uuid7_slot *slot = uuid7_slot_claim();
@@ -116,18 +116,18 @@ static bool next_by_window(uuid7_t *id)
 
 		if (!slot)
 			break;
-		err = uuid7_window_ask(slot);
+		err = uuid7_window_ask(slot, now);
 		uuid7_slot_release(slot);
 		if (err)
 			break;
-		if (uuid7_window_next(id))
+		if (uuid7_window_next(id, &now))
 			return true;
 	}
 	store_relaxed(&hints.pause, PAUSE_MISSES);
 	return false;
 }
 
-static int next_after_miss(uuid7_t *id)
+static int next_after_miss(uuid7_t *id, uint64_t now)
 {
 	int ret = UUID7_BATCH_DECLINED;
 	enum way way = BY_REQUEST;
@@ -137,19 +137,22 @@ static int next_after_miss(uuid7_t *id)
 		ret = uuid7_batch_try(id, false);
 	if (ret != UUID7_BATCH_DECLINED)
 		return ret;
+	if (!now)
+		now = clock_ns(CLOCK_BOOTTIME);
 	slot = uuid7_slot_claim();
 	if (slot) {
-		way = choose_way(&slot->state);
+		way = choose_way(&slot->state, now);
 		uuid7_slot_release(slot);
 	}
 	if (way == BY_BATCH)
 		ret = uuid7_batch_try(id, true);
-	else if (way == BY_WINDOW && next_by_window(id))
+	else if (way == BY_WINDOW && next_by_window(id, now))
 		ret = 0;
 	return ret == UUID7_BATCH_DECLINED ? uuid7_device_next(id) : ret;
 }
 
-static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop)
+/* @now is the boot clock, or 0 if that has not been read. */
+static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop, uint64_t now)
 {
 	int saved __restore_errno = errno;
 
@@ -157,13 +160,16 @@ static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop)
 		return uuid7_device_next(id);
 	if (ways == WITH_BATCHES || windows_are_paused())
 		return uuid7_batch_next(id, pop);
-	return next_after_miss(id);
+	return next_after_miss(id, now);
 }
 
 static __slow_path int next_unbatched(uuid7_t *id, enum uuid7_pop pop)
 {
-	return ways == WITH_WINDOWS && uuid7_window_next(id) ? 0 :
-							       miss(id, pop);
+	uint64_t now = 0;
+
+	if (likely(ways == WITH_WINDOWS && uuid7_window_next(id, &now)))
+		return 0;
+	return miss(id, pop, now);
 }
 
 static int next(uuid7_t *id)

@@ -78,7 +78,7 @@ static __slow_path int rekey(struct uuid7_slot *slot, uint64_t now)
 
 	if (process.grain_period != now >> GRAIN_PERIOD_SHIFT)
 		measure_grain(now);
-	slot->state.key_expiry = err ? 0 : now | (MS_TURNS - 1);
+	slot->state.key_expiry = err ? 0 : slot->ms_turn + MS_TURNS;
 	slot->state.number = first_count(slot, 1);
 	return err;
 }
@@ -86,7 +86,7 @@ static __slow_path int rekey(struct uuid7_slot *slot, uint64_t now)
 /* A key lasts for its millisecond, so clones of a VM soon part ways. */
 static __always_inline int check_key(struct uuid7_slot *slot, uint64_t now)
 {
-	if (likely(slot->state.key_expiry == (now | (MS_TURNS - 1))))
+	if (likely(slot->state.key_expiry == slot->ms_turn + MS_TURNS))
 		return 0;
 	return rekey(slot, now);
 }
@@ -115,13 +115,14 @@ static __always_inline bool window_serves(const struct uuid7_slot *slot,
 		check_tick(until);
 		return false;
 	}
-	/* Again, as a later window may have stored that tick. */
+	/* Again, in case the tick or the rotation is a later window's. */
 	if (unlikely(now <= uuid7_word_read(&process.newest)))
 		return false;
 	if (likely(now > slot->state.last))
 		return true;
-	/* The clock has stopped rising. */
-	uuid7_word_raise(&process.newest, until);
+	/* Either a signal handler used the slot meanwhile, or the clock fell. */
+	if (uuid7_wall_turn() <= slot->state.last)
+		uuid7_word_raise(&process.newest, until);
 	return false;
 }
 
@@ -164,7 +165,7 @@ static __always_inline uint64_t take_turn(uint64_t now)
 {
 	__u64 old = uuid7_word_read(&process.newest);
 
-	while (old < now)
+	while (likely(old < now))
 		if (likely(uuid7_word_swap(&process.newest, &old, now)))
 			return now;
 	return uuid7_word_inc(&process.newest);
@@ -177,35 +178,11 @@ static __always_inline void outlast_tie(uint64_t now)
 		uuid7_wall_await_step(now);
 }
 
-static __always_inline int make_one(struct uuid7_slot *slot, uuid7_t *id)
-{
-	/* In this order, a rotation that is too new comes with a word too high. */
-	uint64_t until = process.until;
-	uint32_t count = process.rotation + (slot - uuid7_slots);
-	uint64_t seen = uuid7_word_read(&process.newest);
-	uint64_t now = uuid7_wall_turn(), turn = now;
-	int err = check_key(slot, now);
-
-	if (unlikely(err))
-		return err;
-	if (window_serves(slot, until, now)) {
-		count %= UUID7_WRITERS;
-	} else {
-		turn = take_turn(now);
-		count = slot->state.number;
-		if (unlikely(seen != slot->state.last))
-			note_handover(slot, seen, now);
-	}
-	slot->state.last = turn;
-	uuid7_slot_make(slot, id->bytes, turn, count);
-	outlast_tie(now);
-	return 0;
-}
-
 /* Makes at most UUID7_RUN_MAX IDs. */
 static int make_run(struct uuid7_slot *slot, uuid7_t *ids, uint32_t count)
 {
-	uint64_t until = process.until, now = uuid7_wall_turn();
+	uint64_t until = process.until;
+	uint64_t now = uuid7_slot_turn(slot, clock_ns(CLOCK_REALTIME));
 	struct uuid7_run run = { .count = count };
 	int err = check_key(slot, now);
 
@@ -213,7 +190,8 @@ static int make_run(struct uuid7_slot *slot, uuid7_t *ids, uint32_t count)
 		return err;
 	/* A run always takes a turn from the word, but the window must be checked. */
 	window_serves(slot, until, now);
-	run.turn = slot->state.last = take_turn(now);
+	run.turn = take_turn(now);
+	slot->state.last = run.turn;
 	run.first = first_count(slot, count);
 	while (run.count) {
 		struct uuid7_run chunk = uuid7_run_split(&run, CHUNK_IDS);
@@ -258,13 +236,38 @@ static int fill(uuid7_t *ids, size_t count)
 
 static int next(uuid7_t *id)
 {
+	uint64_t until = process.until;
+	uint64_t seen = uuid7_word_read(&process.newest);
+	uint64_t now = clock_ns(CLOCK_REALTIME), turn;
 	struct uuid7_slot *slot = uuid7_slot_claim();
+	uint32_t count = process.rotation;
 	int err;
 
 	if (unlikely(!slot))
 		return make_run_without_slot(id, 1);
-	err = make_one(slot, id);
-	return likely(uuid7_slot_release(slot)) ? err : fill(id, 1);
+	now = uuid7_slot_turn(slot, now);
+	err = check_key(slot, now);
+	if (unlikely(err)) {
+		uuid7_slot_release(slot);
+		return err;
+	}
+	if (window_serves(slot, until, now)) {
+		turn = now;
+		count = (count + (slot - uuid7_slots)) % UUID7_WRITERS;
+	} else {
+		turn = take_turn(unlikely(now <= slot->state.last) ?
+					 slot->state.last :
+					 now);
+		count = slot->state.number;
+		if (unlikely(seen != slot->state.last))
+			note_handover(slot, seen, now);
+	}
+	slot->state.last = turn;
+	uuid7_slot_make(slot, id->bytes, turn, count);
+	if (unlikely(!uuid7_slot_release(slot)))
+		return fill(id, 1);
+	outlast_tie(now);
+	return 0;
 }
 
 static int prepare(void)
