@@ -8,7 +8,7 @@
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 UNITS := $(notdir $(wildcard tools/packaging/systemd/uuid7-*))
-HOST_EXAMPLES := 70-uuid7-group.rules uuid7.yaml
+HOST_EXAMPLES := 70-uuid7-group.rules uuid7.cil uuid7.yaml
 DKMS_SOURCES := Kbuild $(wildcard module/*.[ch] module/core/*.h uapi/linux/*.h)
 DKMS_DIR = $(DESTDIR)/usr/src/uuid7-$(VERSION)
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
 # Container Device Interface: /etc/cdi/uuid7.yaml lets Podman, containerd and
-# CRI-O take "uuid7.local/device=all", or one node by its name.
+# CRI-O take "uuid7.local/device=all", or one device by its name.
 #
 # The minors change from boot to boot, so none is given: the runtime looks
 # them up on the host when it starts the container.
