@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+package uuid7
+
+// #include <uuid7.h>
+import "C"
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// A context cannot end a wait in the library, so waits go in short steps.
+	stepMs = 10
+	// Snowflakes are asked for this many at a time.
+	chunk = 4096
+)
+
+// A wait in C occupies a thread, so one goroutine at a time may do it.
+var waiter = make(chan struct{}, 1)
+
+// NewAfter returns an ID that also sorts after seen, a version 7 UUID from any
+// host. If seen is ahead, it waits for this host's clock to pass it. It fails
+// at once if ctx has a deadline that comes before then.
+func NewAfter(ctx context.Context, seen ID) (ID, error) {
+	for {
+		var id ID
+		if err := check(C.uuid7_next_after(seen.c(), id.c(), 0)); err != errTimedOut {
+			return id, err
+		}
+		due := seen.ULIDTime()
+		if deadline, ok := ctx.Deadline(); ok && due.After(deadline) {
+			return ID{}, errTimedOut
+		}
+		pause := time.Until(due)
+		if pause > stepMs*time.Millisecond {
+			pause = stepMs * time.Millisecond
+		} else if pause < time.Millisecond/5 {
+			pause = time.Millisecond / 5
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ID{}, contextError(ctx)
+		}
+	}
+}
+
+// NewSnowflake returns a Snowflake, which takes the kernel module and a grant.
+func NewSnowflake(ctx context.Context) (uint64, error) {
+	var ids [1]uint64
+	_, err := FillSnowflakes(ctx, ids[:])
+	return ids[0], err
+}
+
+// FillSnowflakes sets ids to rising Snowflakes, and returns how many it set.
+// Those are good to use even after an error. The context limits only waiting.
+func FillSnowflakes(ctx context.Context, ids []uint64) (int, error) {
+	done := 0
+	for done < len(ids) {
+		n, err := snowflakes(ids[done:], 0)
+		if n == 0 && err == nil {
+			n, err = waitForSnowflakes(ctx, ids[done:])
+		}
+		if done += n; err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+func waitForSnowflakes(ctx context.Context, ids []uint64) (int, error) {
+	if ctx.Err() == nil {
+		select {
+		case waiter <- struct{}{}:
+			defer func() { <-waiter }()
+			return snowflakes(ids, stepMs)
+		case <-ctx.Done():
+		}
+	}
+	return 0, contextError(ctx)
+}
+
+// snowflakes returns how many came in time. A timeout is no error here.
+func snowflakes(ids []uint64, timeoutMs C.int) (int, error) {
+	if len(ids) > chunk {
+		ids = ids[:chunk]
+	}
+	err := check(C.uuid7_snowflake((*C.uint64_t)(&ids[0]), C.size_t(len(ids)), timeoutMs))
+	n := 0
+	for n < len(ids) && ids[n] != 0 {
+		n++
+	}
+	if err == errTimedOut {
+		return n, nil
+	}
+	return n, err
+}
+
+func contextError(ctx context.Context) error {
+	if ctx.Err() == context.DeadlineExceeded {
+		return errTimedOut
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The calls of libuuid7, for Node-API. addon.node.d.ts lists them, and index.js
+ * checks the numbers that it passes. There is no state here, so any number of
+ * worker threads may load it.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#define NAPI_VERSION 8
+#include <node_api.h>
+
+#include <uuid7.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MAX_ARGS	  3
+/* IDs are fetched this many at a time. */
+#define CHUNK		  512
+
+#define NAMED(error)             \
+	{                        \
+		-(error), #error \
+	}
+static const struct {
+	int error;
+	const char *name;
+} codes[] = {
+	NAMED(EACCES),	  NAMED(EAGAIN),      NAMED(EDOM),   NAMED(EINVAL),
+	NAMED(EMFILE),	  NAMED(ENFILE),      NAMED(ENODEV), NAMED(ENODATA),
+	NAMED(ENOENT),	  NAMED(EKEYEXPIRED), NAMED(ENOMEM), NAMED(ENOMSG),
+	NAMED(ENOSYS),	  NAMED(EOVERFLOW),   NAMED(ENOTTY), NAMED(ENXIO),
+	NAMED(ETIMEDOUT), NAMED(EPERM),	      NAMED(ERANGE),
+};
+
+static napi_value new_string(napi_env env, const char *text)
+{
+	napi_value value = NULL;
+
+	napi_create_string_latin1(env, text, NAPI_AUTO_LENGTH, &value);
+	return value;
+}
+
+static napi_value new_number(napi_env env, int64_t number)
+{
+	napi_value value = NULL;
+
+	napi_create_int64(env, number, &value);
+	return value;
+}
+
+static napi_value new_id(napi_env env, const uuid7_t *id, unsigned int format)
+{
+	char text[UUID7_SIZE_TEXT];
+
+	uuid7_format(id, format, text, sizeof(text));
+	return new_string(env, text);
+}
+
+static napi_value new_array(napi_env env, const napi_value *items, size_t count)
+{
+	napi_value array = NULL;
+
+	napi_create_array(env, &array);
+	for (size_t i = 0; i < count; i++)
+		napi_set_element(env, array, i, items[i]);
+	return array;
+}
+
+/* Like Node's own system errors, it has a code and a negative errno. */
+static napi_value new_error(napi_env env, int error)
+{
+	const char *code = "UNKNOWN";
+	napi_value value = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
+		if (codes[i].error == error)
+			code = codes[i].name;
+	napi_create_error(env, new_string(env, code),
+			  new_string(env, uuid7_strerror(error)), &value);
+	napi_set_named_property(env, value, "errno", new_number(env, error));
+	return value;
+}
+
+static napi_value fail(napi_env env, int error)
+{
+	napi_throw(env, new_error(env, error));
+	return NULL;
+}
+
+struct args {
+	napi_value at[MAX_ARGS];
+};
+
+static struct args get_args(napi_env env, napi_callback_info info)
+{
+	struct args args = { 0 };
+	size_t count = MAX_ARGS;
+
+	napi_get_cb_info(env, info, &count, args.at, NULL, NULL);
+	return args;
+}
+
+/* An invalid Date's time is NaN, and gives -1. */
+static int64_t get_number(napi_env env, napi_value value)
+{
+	double number = -1;
+
+	napi_get_value_double(env, value, &number);
+	return number == number ? (int64_t)number : -1;
+}
+
+static bool get_bool(napi_env env, napi_value value)
+{
+	bool flag = false;
+
+	napi_get_value_bool(env, value, &flag);
+	return flag;
+}
+
+/* Anything but a string is refused as a malformed ID is. */
+static int get_id(napi_env env, napi_value value, uuid7_t *id)
+{
+	size_t length;
+	char *text;
+	int error;
+
+	if (napi_get_value_string_utf8(env, value, NULL, 0, &length))
+		return -EINVAL;
+	text = malloc(length + 1);
+	if (!text)
+		return -ENOMEM;
+	napi_get_value_string_utf8(env, value, text, length + 1, &length);
+	error = uuid7_parse(text, length, id);
+	free(text);
+	return error;
+}
+
+static napi_value next(napi_env env, unsigned int format)
+{
+	uuid7_t id;
+	int error = uuid7_next(&id);
+
+	return error ? fail(env, error) : new_id(env, &id, format);
+}
+
+static napi_value js_uuid7(napi_env env, napi_callback_info info)
+{
+	return next(env, UUID7_FORMAT_TEXT);
+}
+
+static napi_value js_ulid(napi_env env, napi_callback_info info)
+{
+	return next(env, UUID7_FORMAT_ULID);
+}
+
+static napi_value js_batch(napi_env env, napi_callback_info info)
+{
+	size_t count = get_number(env, get_args(env, info).at[0]);
+	napi_value array = new_array(env, NULL, 0);
+	uuid7_t ids[CHUNK];
+
+	for (size_t done = 0; done < count;) {
+		size_t part = count - done < CHUNK ? count - done : CHUNK;
+		int error = uuid7_fill(ids, part);
+
+		if (error)
+			return fail(env, error);
+		for (size_t i = 0; i < part; i++) {
+			napi_value id = new_id(env, &ids[i], UUID7_FORMAT_TEXT);
+
+			if (napi_set_element(env, array, done++, id))
+				return NULL;
+		}
+	}
+	return array;
+}
+
+static napi_value js_try_after(napi_env env, napi_callback_info info)
+{
+	uuid7_t id;
+	int error = get_id(env, get_args(env, info).at[0], &id);
+
+	if (!error)
+		error = uuid7_next_after(&id, &id, 0);
+	if (error == -ETIMEDOUT)
+		return NULL;
+	return error ? fail(env, error) : new_id(env, &id, UUID7_FORMAT_TEXT);
+}
+
+struct request {
+	void *ids;
+	size_t count;
+	int timeout_ms;
+	int result;
+	/* These serve a wait. The reference keeps @ids from being collected. */
+	napi_ref array;
+	napi_deferred promise;
+	napi_async_work work;
+};
+
+static void get_array(napi_env env, napi_value array, struct request *request)
+{
+	napi_get_typedarray_info(env, array, NULL, &request->count,
+				 &request->ids, NULL, NULL);
+}
+
+static void run_request(napi_env env, void *data)
+{
+	struct request *r = data;
+
+	r->result = uuid7_snowflake(r->ids, r->count, r->timeout_ms);
+}
+
+static void end_request(napi_env env, napi_status status, void *data)
+{
+	struct request *r = data;
+
+	napi_resolve_deferred(env, r->promise, new_number(env, r->result));
+	napi_delete_reference(env, r->array);
+	napi_delete_async_work(env, r->work);
+	free(r);
+}
+
+static napi_value js_try_snowflakes(napi_env env, napi_callback_info info)
+{
+	struct request request = { 0 };
+
+	get_array(env, get_args(env, info).at[0], &request);
+	run_request(env, &request);
+	return new_number(env, request.result);
+}
+
+static napi_value js_wait_for_snowflakes(napi_env env, napi_callback_info info)
+{
+	struct request *r = calloc(1, sizeof(*r));
+	struct args args = get_args(env, info);
+	napi_value promise;
+
+	if (!r)
+		return fail(env, -ENOMEM);
+	get_array(env, args.at[0], r);
+	r->timeout_ms = get_number(env, args.at[1]);
+	/* These fail only in a worker that is being terminated. */
+	if (napi_create_promise(env, &r->promise, &promise) ||
+	    napi_create_reference(env, args.at[0], 1, &r->array) ||
+	    napi_create_async_work(env, NULL, new_string(env, "libuuid7"),
+				   run_request, end_request, r, &r->work) ||
+	    napi_queue_async_work(env, r->work)) {
+		free(r);
+		return NULL;
+	}
+	return promise;
+}
+
+static napi_value js_convert(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	bool ulid = get_bool(env, args.at[1]);
+	uuid7_t id;
+	int error = get_id(env, args.at[0], &id);
+
+	if (error)
+		return fail(env, error);
+	return new_id(env, &id, ulid ? UUID7_FORMAT_ULID : UUID7_FORMAT_TEXT);
+}
+
+static napi_value js_time_ms(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	unsigned int flags = get_bool(env, args.at[1]) ? UUID7_ANY_ULID : 0;
+	uint64_t ms;
+	uuid7_t id;
+	int error = get_id(env, args.at[0], &id);
+
+	if (!error)
+		error = uuid7_time(&id, flags, &ms);
+	return error ? fail(env, error) : new_number(env, ms);
+}
+
+static napi_value js_bounds(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	int64_t since_ms = get_number(env, args.at[0]);
+	int64_t until_ms = get_number(env, args.at[1]);
+	unsigned int flags = get_bool(env, args.at[2]) ? UUID7_ANY_ULID : 0;
+	uuid7_t lowest, highest;
+	napi_value ends[2];
+	int error;
+
+	if (since_ms < 0 || until_ms < 0)
+		return fail(env, -ERANGE);
+	error = uuid7_bounds(since_ms, until_ms, flags, &lowest, &highest);
+	if (error)
+		return fail(env, error);
+	ends[0] = new_id(env, &lowest, UUID7_FORMAT_TEXT);
+	ends[1] = new_id(env, &highest, UUID7_FORMAT_TEXT);
+	return new_array(env, ends, ARRAY_SIZE(ends));
+}
+
+static napi_value js_backend(napi_env env, napi_callback_info info)
+{
+	unsigned int backend, order;
+	napi_value items[3];
+	int reason;
+	int error = uuid7_backend(&backend, &reason);
+
+	if (!error)
+		error = uuid7_order(&order);
+	if (error)
+		return fail(env, error);
+	items[0] = new_number(env, backend);
+	items[1] = new_number(env, order);
+	items[2] = new_number(env, reason);
+	return new_array(env, items, ARRAY_SIZE(items));
+}
+
+static napi_value js_require_device(napi_env env, napi_callback_info info)
+{
+	int error = uuid7_init(UUID7_REQUIRE_DEVICE);
+
+	return error ? fail(env, error) : NULL;
+}
+
+static napi_value js_error(napi_env env, napi_callback_info info)
+{
+	return new_error(env, get_number(env, get_args(env, info).at[0]));
+}
+
+static const napi_property_descriptor functions[] = {
+	{ "uuid7", .method = js_uuid7 },
+	{ "ulid", .method = js_ulid },
+	{ "batch", .method = js_batch },
+	{ "tryAfter", .method = js_try_after },
+	{ "trySnowflakes", .method = js_try_snowflakes },
+	{ "waitForSnowflakes", .method = js_wait_for_snowflakes },
+	{ "convert", .method = js_convert },
+	{ "timeMs", .method = js_time_ms },
+	{ "bounds", .method = js_bounds },
+	{ "backend", .method = js_backend },
+	{ "requireDevice", .method = js_require_device },
+	{ "error", .method = js_error },
+};
+
+NAPI_MODULE_INIT()
+{
+	napi_define_properties(env, exports, ARRAY_SIZE(functions), functions);
+	return exports;
+}

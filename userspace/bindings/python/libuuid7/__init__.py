@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""UUIDv7, ULID and Snowflake IDs in one order across the host.
+
+Any thread or forked child may make any call. A bad argument raises ValueError
+and anything else OSError. Timeouts are in seconds, and None means no limit.
+libuuid7.aio has the calls that wait, for asyncio.
+"""
+
+import logging
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from . import _deadline, _native
+from ._native import require_device, ulid, uuid7, uuid7_str
+
+__all__ = [
+    "Backend",
+    "LogFilter",
+    "backend",
+    "bounds",
+    "parse",
+    "require_device",
+    "snowflake",
+    "snowflakes",
+    "time_of",
+    "to_ulid",
+    "ulid",
+    "uuid7",
+    "uuid7_after",
+    "uuid7_batch",
+    "uuid7_str",
+]
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_BACKENDS: dict[int, Literal["device", "process"]] = {1: "device", 2: "process"}
+_ORDERS: dict[int, Literal["host", "clock", "process"]] = {
+    1: "host",
+    2: "clock",
+    3: "process",
+}
+
+
+def uuid7_batch(count: int) -> list[UUID]:
+    """Return rising UUIDs, in host order."""
+    _deadline.check_count(count)
+    ids = _native.fill(count)
+    while len(ids) < count:
+        ids += _native.fill(count - len(ids))
+    return ids
+
+
+def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
+    """Return a UUID that also sorts after a version 7 UUID from any host.
+
+    If that is ahead, wait for this host's clock to pass it. Raise TimeoutError,
+    at once, if the wait would be too long.
+    """
+    text, deadline = str(seen), _deadline.Deadline(timeout)
+    while (found := _native.try_after(text)) is None:
+        time.sleep(deadline.pause_for(text))
+    return found
+
+
+def snowflake(timeout: float | None = None) -> int:
+    """Return a Snowflake, which takes the kernel module and a grant."""
+    return snowflakes(1, timeout)[0]
+
+
+def snowflakes(count: int, timeout: float | None = None) -> list[int]:
+    """Return rising Snowflakes, or raise TimeoutError if not all come in time."""
+    _deadline.check_count(count)
+    deadline = _deadline.Deadline(timeout)
+    ids = _native.snowflakes(count, 0)
+    while left := count - len(ids):
+        ids += _native.snowflakes(left, 0) or _native.snowflakes(
+            left, deadline.next_step_ms()
+        )
+    return ids
+
+
+def parse(text: str) -> UUID:
+    """Read a UUID of any version, or a ULID."""
+    return _native.parse(str(text))
+
+
+def to_ulid(id: UUID | str) -> str:
+    """Write the same 128 bits as a ULID."""
+    return _native.to_ulid(str(id))
+
+
+def time_of(id: UUID | str, *, any_ulid: bool = False) -> datetime:
+    """Return an ID's time, in UTC. Other generators' ULIDs need any_ulid."""
+    return _EPOCH + _native.time_ms(str(id), any_ulid) * _MILLISECOND
+
+
+def bounds(
+    since: datetime, until: datetime, *, any_ulid: bool = False
+) -> tuple[UUID, UUID]:
+    """Return the lowest and highest ID whose time t has since <= t < until.
+
+    Both IDs belong to the range. With any_ulid, they also enclose other
+    generators' ULIDs.
+    """
+    lowest, highest = _native.bounds(_round_up(since), _round_up(until), any_ulid)
+    return lowest, highest
+
+
+def _round_up(moment: datetime) -> int:
+    if moment.utcoffset() is None:
+        raise ValueError(f"{moment} has no time zone: give it one, such as UTC")
+    return -((_EPOCH - moment) // _MILLISECOND)
+
+
+class Backend(NamedTuple):
+    """Where IDs come from, how far their order reaches, and why not the device."""
+
+    name: Literal["device", "process"]
+    order: Literal["host", "clock", "process"]
+    reason: OSError | None
+
+
+def backend() -> Backend:
+    """Tell whether the kernel module is in use."""
+    name, order, reason = _native.backend()
+    return Backend(
+        _BACKENDS[name], _ORDERS[order], _deadline.error(reason) if reason else None
+    )
+
+
+class LogFilter(logging.Filter):
+    """Gives each record an ID, which a format shows as %(uuid7)s.
+
+    Add it to every handler that shows the ID. A record keeps the first ID that
+    it gets, so they all show the same one.
+    """
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if "uuid7" not in record.__dict__:
+            record.uuid7 = uuid7_str()
+        return True
+
+
+def _use_shortcut_if_sound() -> None:
+    """Skip UUID's constructor only if that gives the very same object."""
+    text = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
+    model = UUID(text)
+    try:
+        _native.configure(UUID, model.is_safe)
+        made = _native.parse(text)
+        # This gives every attribute, whether it is in a slot or a dictionary.
+        if object.__getstate__(made) == object.__getstate__(model):  # type: ignore
+            return
+    except (AttributeError, TypeError):
+        pass
+    _native.configure(UUID, None)
+
+
+_use_shortcut_if_sound()
+
+# Pickles and Django's migrations store a function's module, so name the public one.
+uuid7.__module__ = uuid7_str.__module__ = ulid.__module__ = __name__
