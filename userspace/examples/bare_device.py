@@ -2,8 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """UUIDs straight from /dev/uuid7, with no library.
 
-Each ID is one read of exactly one line. A buffered file would read ahead: its
-IDs would grow old, fall out of host order, and be shared with a forked child.
+Each ID is one read of exactly one line, so a forked child may go on using the
+descriptor. Do not use open() and readline(), which read ahead: the IDs in that
+buffer grow old and fall out of host order, and after a fork both the parent and
+the child return them.
 """
 
 import os

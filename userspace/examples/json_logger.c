@@ -45,7 +45,7 @@ int main(void)
 
 	if (!uuid7_backend(&backend, &reason) &&
 	    backend != UUID7_BACKEND_DEVICE)
-		warnx("ordered within this process only: %s",
+		warnx("order between processes depends on the clock: %s",
 		      uuid7_strerror(reason));
 	for (int i = 0; i < THREADS; i++) {
 		numbers[i] = i;

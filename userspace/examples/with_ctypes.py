@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""UUIDs through libuuid7. Works without the module, in process order."""
+"""UUIDs through the shared library, with or without the module.
+
+It is safe across a fork. The package libuuid7 is faster, and offers more.
+"""
 
 import ctypes
 import uuid
