@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""The same tests for every binding, with the module or without it."""
+
+import ctypes
+import errno
+import time
+import unittest
+import uuid
+
+import tap
+from driver import COMMANDS, GUEST, MODULE, Driver, Refused
+
+# RFC 9562's example, and the same bits as a ULID.
+ID, ULID = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f", "01FWHE4YDGFK1SHH6W1G60EECF"
+ID_MS = 1645557742000
+V4 = "017f22e2-79b0-4cc3-98c4-dc0c0c07398f"
+
+strerror = ctypes.CDLL("libuuid7.so.1").uuid7_strerror
+strerror.restype = ctypes.c_char_p
+
+
+def now_ms():
+    return time.time_ns() // 10**6
+
+
+def last_id_at(ms):
+    return str(uuid.UUID(f"{ms:012x}7fffbfffffffffffffff"))
+
+
+class Calls:
+    # Whether a wait could hold up other work: Rust has only the kernel's threads.
+    shares_threads = True
+
+    @classmethod
+    def setUpClass(cls):
+        cls.command = COMMANDS[cls.__name__.lower()]
+        cls.ask = cls.enterClassContext(Driver(cls.command))
+
+    def refused(self, number, *words, ask=None):
+        with self.assertRaises(Refused) as caught:
+            (ask or self.ask)(*words)
+        self.assertEqual(caught.exception.text, strerror(number).decode())
+        # Python's ValueError has no number.
+        self.assertIn(caught.exception.errno, (number, 0))
+
+    def rising(self, ids, count):
+        self.assertEqual(len(ids), count)
+        self.assertTrue(ids == sorted(set(ids)))
+
+    def others_ran(self):
+        if self.shares_threads:
+            self.assertGreater(int(self.ask("ticks")[0]), 2)
+
+    def test_every_form_is_in_one_order(self):
+        start = now_ms()
+        ids = self.ask("id") + self.ask("batch", 1300) + self.ask("text")
+        [ulid] = self.ask("ulid")
+        self.assertRegex(ulid, "^[0-7][0-9A-HJKMNP-TV-Z]{25}$")
+        ids += self.ask("parse", ulid)[:1] + self.ask("batch", 0) + self.ask("id")
+        self.rising(ids, 1304)
+        parsed = [uuid.UUID(id) for id in ids]
+        self.assertEqual(ids, [str(id) for id in parsed])
+        self.assertEqual({id.version for id in parsed}, {7})
+        self.assertTrue(start <= parsed[0].int >> 80 <= parsed[-1].int >> 80 <= now_ms())
+
+    def test_parse(self):
+        for text in ID, ID.upper(), f'"{{{ID}}}"', ID.replace("-", ""), ULID.lower():
+            self.assertEqual(self.ask("parse", text), [ID, ULID])
+        for text in ID[:-1], ID + "\0", ID[:-1] + "\u0166", ID * 50:
+            self.refused(errno.EINVAL, "parse", text)
+        self.refused(errno.ERANGE, "parse", "8" + ULID[1:])
+
+    def test_time(self):
+        for id, kind in (ID, "uuid"), (ULID, "uuid"), (V4, "ulid"):
+            self.assertEqual(self.ask("time", id, kind), [str(ID_MS)])
+        self.refused(errno.ENOMSG, "time", V4, "uuid")
+
+    def test_bounds(self):
+        us = ID_MS * 1000
+        for since, until in (us, us + 2000), (us - 999, us + 1001):
+            self.assertEqual(self.ask("bounds", since, until, "uuid"),
+                             ["017f22e2-79b0-7000-8000-000000000000",
+                              "017f22e2-79b1-7fff-bfff-ffffffffffff"])
+        self.assertEqual(self.ask("bounds", us, us + 1000, "ulid"),
+                         ["017f22e2-79b0-0000-0000-000000000000",
+                          "017f22e2-79b0-ffff-ffff-ffffffffffff"])
+        self.refused(errno.EINVAL, "bounds", us, us, "uuid")
+        self.refused(errno.ERANGE, "bounds", -10**6, us, "uuid")
+
+    def test_backend(self):
+        name, order, *reason = self.ask("backend")
+        if MODULE:
+            self.assertEqual((name, order, reason), ("device", "host", []))
+            self.ask("require")
+            return
+        self.assertEqual(name, "process")
+        self.assertIn(order, ("clock", "process"))
+        self.assertEqual(" ".join(reason), strerror(errno.ENOENT).decode())
+        self.refused(errno.ENOENT, "snowflake", 0)
+        with Driver(self.command) as ask:
+            for command in "require", "id", "text", "ulid", "batch 1":
+                self.refused(errno.ENOENT, command, ask=ask)
+
+    def test_after(self):
+        self.assertGreater(self.ask("after", ID, 0)[0], ID)
+        self.refused(errno.ENOMSG, "after", V4, 0)
+        # If it waited out this hour, the test's own time limit would end it.
+        self.refused(errno.ETIMEDOUT, "after", last_id_at(now_ms() + 10**7), 3600000)
+        seen = last_id_at(now_ms() + (1500 if GUEST else 500))
+        self.rising([seen, *self.ask("after", seen, "none")], 2)
+        self.others_ran()
+        self.assertGreater(now_ms(), uuid.UUID(seen).int >> 80)
+
+    def test_threads(self):
+        count = 300 if GUEST else 5000
+        calls = [call.split(",") for call in self.ask("crowd", count)]
+        self.assertEqual(len({id for _, _, id in calls}), 4 * count)
+        # newest[n] is the highest ID of the first n calls to end.
+        newest = [""]
+        for _, _, id in sorted(calls, key=lambda call: int(call[1])):
+            newest.append(max(newest[-1], id))
+        self.assertEqual([id for start, _, id in calls if id <= newest[int(start)]], [])
+
+    @unittest.skipUnless(GUEST, "needs a guest")
+    def test_snowflakes_wait_out_a_backward_step(self):
+        ids = self.ask("snowflake", "none") + self.ask("snowflakes", 0, 0)
+        ids += self.ask("snowflakes", 5000, 60000)
+        before = time.time()
+        time.clock_settime(time.CLOCK_REALTIME, before - 100)
+        try:
+            self.refused(errno.ETIMEDOUT, "snowflakes", 5000, 500)
+            self.refused(errno.ETIMEDOUT, "snowflake", 0)
+        finally:
+            time.clock_settime(time.CLOCK_REALTIME, before - 1.5)
+        ids += self.ask("snowflakes", 5000, "none")
+        self.others_ran()
+        self.rising([int(id) for id in ids], 10001)
+        self.assertEqual({int(id) >> 12 & 1023 for id in ids}, {1})
+
+
+class Python(Calls, unittest.TestCase):
+    pass
+
+
+class Asyncio(Calls, unittest.TestCase):
+    pass
+
+
+class Go(Calls, unittest.TestCase):
+    pass
+
+
+class Rust(Calls, unittest.TestCase):
+    shares_threads = False
+
+
+class Node(Calls, unittest.TestCase):
+    pass
+
+
+tap.main()

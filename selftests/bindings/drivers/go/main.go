@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+// The Go driver; ../../driver.py describes the commands.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"uuid7"
+)
+
+var ticks atomic.Int64
+
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+// limit also counts ticks, with only one thread allowed to run Go code.
+func limit(ms string) (context.Context, func()) {
+	ticks.Store(0)
+	procs := runtime.GOMAXPROCS(1)
+	if ms == "none" {
+		ms = "3600000"
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(number(ms))*time.Millisecond)
+	go func() {
+		for time.Sleep(5 * time.Millisecond); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			ticks.Add(1)
+		}
+	}()
+	return ctx, func() { cancel(); runtime.GOMAXPROCS(procs) }
+}
+
+func crowd(count int64) []string {
+	var ended atomic.Int64
+	results := make(chan []string)
+	for i := 0; i < 4; i++ {
+		go func() {
+			calls := make([]string, count)
+			for i := range calls {
+				start := ended.Load()
+				id, _ := uuid7.New()
+				calls[i] = fmt.Sprintf("%d,%d,%s", start, ended.Add(1)-1, id)
+				runtime.Gosched()
+			}
+			results <- calls
+		}()
+	}
+	var all []string
+	for i := 0; i < 4; i++ {
+		all = append(all, <-results...)
+	}
+	return all
+}
+
+func runWithID(name, text string, args []string) (any, error) {
+	id, err := uuid7.Parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "parse":
+		return []string{id.String(), id.ULID()}, nil
+	case name == "after":
+		ctx, end := limit(args[0])
+		defer end()
+		return uuid7.NewAfter(ctx, id)
+	case args[0] == "ulid":
+		return id.ULIDTime().UnixMilli(), nil
+	}
+	moment, err := id.Time()
+	return moment.UnixMilli(), err
+}
+
+func run(name string, args []string) (any, error) {
+	switch name {
+	case "id":
+		return uuid7.New()
+	case "text":
+		return uuid7.NewString()
+	case "ulid":
+		return uuid7.NewULID()
+	case "batch":
+		ids := make([]uuid7.ID, number(args[0]))
+		return ids, uuid7.Fill(ids)
+	case "snowflake":
+		ctx, end := limit(args[0])
+		defer end()
+		return uuid7.NewSnowflake(ctx)
+	case "snowflakes":
+		ctx, end := limit(args[1])
+		defer end()
+		ids := make([]uint64, number(args[0]))
+		n, err := uuid7.FillSnowflakes(ctx, ids)
+		return ids[:n], err
+	case "ticks":
+		return ticks.Load(), nil
+	case "bounds":
+		bounds := uuid7.Bounds
+		if args[2] == "ulid" {
+			bounds = uuid7.ULIDBounds
+		}
+		lowest, highest, err := bounds(time.UnixMicro(number(args[0])), time.UnixMicro(number(args[1])))
+		return []uuid7.ID{lowest, highest}, err
+	case "backend":
+		backend, err := uuid7.CurrentBackend()
+		if backend.Device {
+			return []any{"device", backend.Order}, backend.Reason
+		}
+		return []any{"process", backend.Order, backend.Reason}, err
+	case "require":
+		return "", uuid7.RequireDevice()
+	case "crowd":
+		return crowd(number(args[0])), nil
+	}
+	return runWithID(name, args[0], args[1:])
+}
+
+func main() {
+	plain := strings.NewReplacer("[", "", "]", "", "uuid7: ", "")
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		words := strings.Fields(lines.Text())
+		result, err := run(words[0], words[1:])
+		var errno syscall.Errno
+		if errors.As(err, &errno) && errors.Is(err, context.DeadlineExceeded) == (errno == syscall.ETIMEDOUT) {
+			fmt.Println("error", int(errno), plain.Replace(err.Error()))
+		} else if err != nil {
+			panic(err)
+		} else {
+			fmt.Println("ok", plain.Replace(fmt.Sprint(result)))
+		}
+	}
+}
