@@ -109,9 +109,17 @@ class OnTheHost:
         except Failure as failure:
             self.fail(f"{failure}\n{(output / 'regression.diffs').read_text()}")
 
-    def restore(self, database, dump):
+    def run_in_new(self, database, script):
         self.sql(f"CREATE DATABASE {database}")
-        self.db.client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database, data=dump)
+        return self.db.client("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", database,
+                              data=script)
+
+    def test_the_manuals_examples(self):
+        self.assertIn("|signed up", self.run_in_new("manual",
+                                                    support.examples("PostgreSQL")))
+
+    def restore(self, database, dump):
+        self.run_in_new(database, dump)
         self.assertEqual(self.sql(
             "INSERT INTO event DEFAULT VALUES",
             "SELECT tableoid::regclass, ulid FROM event WHERE at < '2023-01-01'",

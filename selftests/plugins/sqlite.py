@@ -189,6 +189,11 @@ class Shell(Case):
         run(*make, "uninstall-sqlite")
         self.assertEqual(list(self.folder.rglob("*.so")), [])
 
+    def test_the_manuals_example(self):
+        self.assertRegex(run("sqlite3", "-cmd", f".load {EXTENSION}", ":memory:",
+                             support.examples("SQLite")),
+                         rf"^{support.V7_PATTERN}\|signed up\n$")
+
     def test_exports_only_its_entry_point(self):
         self.assertEqual(run("nm", "-Dj", "--defined-only", EXTENSION).split(),
                          ["sqlite3_extension_init"])

@@ -2,6 +2,7 @@
 """What the tests of the plug-ins share."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -22,6 +23,13 @@ in_guest = unittest.skipUnless(os.environ.get("UUID7_GUEST") == "1",
                                "needs a guest")
 without_module = unittest.skipIf(os.path.exists("/dev/uuid7"),
                                  "needs a host without the module")
+
+
+def examples(heading):
+    """The SQL that the manual shows in one of its sections."""
+    page = (SRC / "docs/databases.md").read_text()
+    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return "".join(re.findall(r"(?s)```sql\n(.*?)```", section))
 
 
 def wait_for(condition, seconds=120):

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The tables of the database experiment, which `make bench-postgres` runs."""
+"""The tables of `make bench-postgres`, which takes too long to be rows."""
 
 import results
 from lab import Json, Row
-from render import table
+from render import figures, table
 from results import number
 
 
@@ -12,24 +12,21 @@ def rows() -> list[Row]:
 
 
 def tables(_: Json) -> dict[str, str]:
-    def cells(index: Json) -> list[str]:
-        published = index.get("published")
-        arrival = ["", ""] if published else [
-            f"{number(100 * index['disorder'] / saved['keys'], 2)}%",
-            number(index["ids_per_second"], 2)]
-        return [index["title"], f"{index['mib']:.0f} MiB",
-                f"{index['density']:.1f}%",
-                "{} MiB, {}%".format(*published) if published else "", *arrival]
-
     saved = results.load(results.POSTGRES)
-    if not saved:
+    if "times" not in saved:
         return {}
     return {
-        "indexes": table(("Keys", "Index", "Leaf density", "Published",
-                          "Below the key before", "Keys a second"),
-                         map(cells, saved["indexes"].values())),
+        "databases": figures(saved["times"]),
+        "indexes": table(
+            ("Default key", "Where", "Rows", "Index", "Leaf density",
+             "Rows a second"),
+            ([index["title"], index["label"], f"{index['keys']:,}",
+              f"{number(index['mib'])} MiB", f"{index['density']:.1f}%",
+              number(index["rows_per_second"], 2)]
+             for index in saved["indexes"])),
         "checks": table(
-            (f"Check, on PostgreSQL {saved['versions']['PostgreSQL']}", ""),
+            (f"Check, on PostgreSQL {saved['version']} with {saved['cpus']} CPUs",
+             ""),
             ([check, "yes" if passed else "**no**"]
              for check, passed in saved["checks"].items())),
     }

@@ -21,8 +21,8 @@ nginx: $(NGINX_MODULE)
 $(NGINX_BUILD)/version: nginx-version
 	@[ -f '$(NGINX_SRC)/src/core/nginx.h' ] || { echo "There are no nginx sources" \
 		"in $(NGINX_SRC): install nginx-dev, or set NGINX_SRC." >&2; exit 1; }
-	@mkdir -p $(@D) && cksum '$(abspath $(NGINX_SRC))/src/core/nginx.h' >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@mkdir -p $(@D) && sum=$$(cksum '$(abspath $(NGINX_SRC))/src/core/nginx.h') && \
+		{ grep -qsxF "$$sum" $@ || echo "$$sum" >$@; }
 
 # configure writes into the folder that it runs in, so it gets one of links.
 $(NGINX_BUILD)/objs/Makefile: $(NGINX_BUILD)/version \
