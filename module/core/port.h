@@ -22,10 +22,14 @@
 
 #define uuid7_read_once(x)		 READ_ONCE(x)
 #define uuid7_write_once(x, value)	 WRITE_ONCE(x, value)
-#define uuid7_read_acquire(x)		 smp_load_acquire(&(x))
-#define uuid7_write_release(x, value)	 smp_store_release(&(x), value)
-#define uuid7_read_barrier()		 smp_rmb()
 #define uuid7_compare_swap(x, old, next) (cmpxchg(&(x), old, next) == (old))
+
+/* Later loads and stores stay after it. */
+#define uuid7_read_acquire(x)	      smp_load_acquire(&(x))
+/* Earlier loads and stores stay before it. */
+#define uuid7_write_release(x, value) smp_store_release(&(x), value)
+/* No load crosses it. */
+#define uuid7_read_barrier()	      smp_rmb()
 
 struct uuid7_word {
 	atomic64_t value;

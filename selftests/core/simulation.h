@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A host for core/window.h whose clocks the test moves, and the callers that a
+ * real one has. Before each access to shared memory or the clock, the test may
+ * run other callers, as if on other CPUs.
+ */
+#ifndef CORE_SIMULATION_H
+#define CORE_SIMULATION_H
+
+#include <setjmp.h>
+#include <stdlib.h>
+
+#include "core/port.h"
+
+static void (*meanwhile)(void);
+
+static inline void pause_here(void)
+{
+	if (meanwhile)
+		meanwhile();
+}
+
+#define uuid7_word_read(word) (pause_here(), uuid7_word_read(word))
+#define uuid7_word_inc(word)  (pause_here(), uuid7_word_inc(word))
+#define uuid7_word_swap(...)  (pause_here(), uuid7_word_swap(__VA_ARGS__))
+#define uuid7_word_raise(...) (pause_here(), uuid7_word_raise(__VA_ARGS__))
+#undef uuid7_read_acquire
+#define uuid7_read_acquire(x) (pause_here(), (x))
+#undef uuid7_write_once
+#define uuid7_write_once(x, value) (pause_here(), (x) = (value))
+
+#include "core/window.h"
+
+#define HOLD_NS	  5000
+#define OFFSET_NS 1700000000000000000ULL
+
+static struct uuid7_word newest;
+static struct uuid7_window page;
+static struct uuid7_windows windows = { .newest = &newest,
+					.page = &page,
+					.hold_ns = HOLD_NS };
+
+static __u64 true_ns = 1000000, offset_ns = OFFSET_NS;
+static __u64 reading_ns = 3, step_ns = 1;
+static int clock_flags, locks_taken;
+static bool locked;
+
+/* Where a caller goes that finds the lock held by one that it interrupted. */
+static jmp_buf *blocked;
+
+static __u64 read_boot_ns(void)
+{
+	pause_here();
+	true_ns += reading_ns;
+	return true_ns - true_ns % step_ns;
+}
+
+static __u64 read_offset_ns(void)
+{
+	return offset_ns;
+}
+
+static int read_clock_flags(void)
+{
+	return clock_flags;
+}
+
+static void lock(void)
+{
+	if (locked)
+		longjmp(*blocked, 1);
+	locked = true;
+	locks_taken++;
+}
+
+static void unlock(void)
+{
+	locked = false;
+}
+
+static const struct uuid7_host host = { read_boot_ns, read_offset_ns,
+					read_clock_flags, lock, unlock };
+
+static inline void step_wall_clock(__s64 ns)
+{
+	offset_ns += ns;
+	uuid7_windows_withdraw(&windows);
+}
+
+/* An ID as one number that sorts as it does. Never 0. */
+static inline __u64 rank(__u64 turn, __u32 count)
+{
+	__u64 origin = uuid7_turn_of_ns(OFFSET_NS) - (1ULL << 48);
+
+	return (turn - origin) << UUID7_COUNT_BITS | count;
+}
+
+static inline int ask(struct uuid7_writer *writer)
+{
+	if (writer)
+		writer->key_generation = uuid7_windows_key_generation(&windows);
+	return uuid7_windows_request(&windows, &host, random(), writer);
+}
+
+/* Makes an ID as struct uuid7_window says, or returns 0. */
+static inline __u64 own_id(const struct uuid7_writer *writer)
+{
+	struct uuid7_window seen = page;
+	__u64 now = read_boot_ns();
+
+	if (!(seen.sequence & 1) || page.sequence != seen.sequence ||
+	    seen.key_generation != writer->key_generation ||
+	    now < uuid7_max(seen.from_ns, writer->from_ns) ||
+	    now >= uuid7_min(seen.until_ns, writer->until_ns))
+		return 0;
+	while ((seen.flags & UUID7_WINDOW_READ_AGAIN) && read_boot_ns() == now)
+		;
+	return rank(uuid7_turn_of_ns(now + seen.offset_ns),
+		    (writer->number + seen.rotation) % UUID7_WRITERS);
+}
+
+/* A request to the module, in file order if there is a @file_last. */
+static inline struct uuid7_run request(struct uuid7_cursor *cursor, __u32 count,
+				       bool prefetch,
+				       struct uuid7_word *file_last)
+{
+	__u64 wall_ns = read_boot_ns() + offset_ns;
+	struct uuid7_request req = {
+		.now = uuid7_turn_at(wall_ns / 1000000000,
+				     wall_ns % 1000000000),
+		.hold = uuid7_turns_in_us(HOLD_NS / 1000),
+		.file_last = file_last,
+		.count = count,
+		.random = random(),
+		.private = prefetch,
+	};
+
+	return uuid7_windows_reserve(&windows, &host, cursor, &req);
+}
+
+#endif /* CORE_SIMULATION_H */

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Windows: one order for callers' own IDs, requests and prefetched batches. */
+#include "kselftest_harness.h"
+
+#include "simulation.h"
+
+#define CALLS	400000
+#define DEPTH	3 /* how many callers can be in the middle of a call */
+#define HOUR_NS (3600 * 1000000000LL)
+
+/* Each depth is a CPU with one process on it. */
+static struct caller {
+	struct uuid7_cursor cursor;
+	struct uuid7_writer writer;
+	struct uuid7_run batch;
+	struct uuid7_word file_last;
+} callers[DEPTH];
+
+static int depth, inversions, own_ids, batch_ids;
+static __u64 highest; /* among the calls that have returned */
+
+static __u64 write_one(struct caller *caller)
+{
+	__u64 id = own_id(&caller->writer);
+
+	if (!id)
+		ask(true_ns < caller->writer.until_ns ? NULL : &caller->writer);
+	own_ids += !!id;
+	return id;
+}
+
+/* As the first release of the library does, which knows of no windows. */
+static __u64 take_prefetched(struct caller *caller)
+{
+	struct uuid7_run *batch = &caller->batch;
+
+	if (batch->count && batch->turn == newest.value)
+		batch_ids++;
+	else
+		*batch = request(&caller->cursor, 64, true, NULL);
+	batch->count--;
+	return rank(batch->turn, batch->first++);
+}
+
+/* Returns the ID that the call made, if it promises to follow earlier ones. */
+static __u64 any_call(struct caller *caller)
+{
+	int dice = random() % 100;
+	struct uuid7_run run;
+
+	if (dice < 40)
+		return write_one(caller);
+	if (dice < 65)
+		return take_prefetched(caller);
+	if (dice < 85) {
+		run = request(&caller->cursor, 1, false, NULL);
+		return rank(run.turn, run.first);
+	}
+	if (dice < 92)
+		request(&caller->cursor, 1, false, &caller->file_last);
+	else if (dice < 96)
+		true_ns += random() % HOLD_NS;
+	else
+		step_wall_clock(random() % (2 * HOLD_NS) - HOLD_NS);
+	return 0;
+}
+
+static void call_and_check(void)
+{
+	jmp_buf here, *outer = blocked;
+	const __u64 before = highest;
+	const int mine = depth++;
+
+	blocked = &here;
+	if (!setjmp(here)) {
+		__u64 id = any_call(&callers[mine]);
+
+		inversions += id && id <= before;
+		highest = uuid7_max(highest, id);
+	}
+	blocked = outer;
+	depth = mine;
+}
+
+static void interrupt(void)
+{
+	if (depth == DEPTH || random() % (8 << 2 * (depth - 1)))
+		return;
+	for (int calls = 1 + random() % 4; calls; calls--)
+		call_and_check();
+}
+
+static void run_crowd(struct __test_metadata *_metadata)
+{
+	meanwhile = interrupt;
+	for (int i = 0; i < CALLS; i++)
+		call_and_check();
+	EXPECT_EQ(0, inversions);
+	EXPECT_GT(own_ids, CALLS / 20);
+	EXPECT_GT(batch_ids, CALLS / 100);
+	EXPECT_FALSE(windows.stopped);
+}
+
+TEST(one_order_through_races_and_steps)
+{
+	run_crowd(_metadata);
+}
+
+TEST(one_order_on_a_clock_that_ties)
+{
+	step_ns = 40;
+	reading_ns = 10;
+	clock_flags = UUID7_WINDOW_READ_AGAIN;
+	run_crowd(_metadata);
+}
+
+TEST(a_window_lasts_its_hold_and_is_asked_for_once)
+{
+	struct uuid7_writer writer = {};
+
+	ASSERT_EQ(0, ask(&writer));
+	EXPECT_EQ(true_ns, page.from_ns);
+	EXPECT_EQ(true_ns + HOLD_NS, page.until_ns);
+	EXPECT_EQ(0, ask(NULL));
+	EXPECT_EQ(1, locks_taken);
+	EXPECT_NE(0, own_id(&writer));
+
+	true_ns = page.until_ns;
+	EXPECT_EQ(0, own_id(&writer));
+	EXPECT_EQ(0, ask(NULL));
+	EXPECT_EQ(2, windows.opened);
+}
+
+TEST(requests_take_the_lock_only_to_close_a_window)
+{
+	struct uuid7_cursor cursor = {};
+	struct uuid7_word file = {};
+
+	request(&cursor, 1, false, NULL);
+	ASSERT_EQ(0, locks_taken);
+	ASSERT_EQ(0, ask(NULL));
+	request(&cursor, 1, true, NULL);
+	true_ns += HOLD_NS;
+	request(&cursor, 1, false, &file);
+	EXPECT_EQ(1, locks_taken);
+	request(&cursor, 1, false, NULL);
+	request(&cursor, 1, false, NULL);
+	EXPECT_EQ(2, locks_taken);
+}
+
+TEST(runs_leave_the_low_counts_to_writers)
+{
+	struct uuid7_cursor cursor = {};
+
+	for (int i = 0; i < 20000; i++) {
+		__u32 count = 1 + random() % UUID7_RUN_MAX;
+		struct uuid7_run run;
+
+		if (i > 10000)
+			ask(NULL);
+		run = request(&cursor, count, false, NULL);
+		ASSERT_GE(run.first, UUID7_WRITERS);
+		ASSERT_LE(run.first + count, UUID7_TURN_COUNTS);
+	}
+}
+
+TEST(no_window_until_the_clock_catches_up)
+{
+	struct uuid7_writer writer = {};
+	__u64 id, turn;
+
+	ASSERT_EQ(0, ask(&writer));
+	id = own_id(&writer);
+	step_wall_clock(-HOUR_NS);
+	EXPECT_EQ(0, own_id(&writer));
+	EXPECT_EQ(-EAGAIN, ask(NULL));
+
+	/* A refusal ends nobody's batch, and uses up no number. */
+	turn = newest.value;
+	EXPECT_EQ(-EAGAIN, ask(&writer));
+	EXPECT_EQ(turn, newest.value);
+	EXPECT_EQ(1, windows.writers);
+
+	true_ns += HOUR_NS + HOLD_NS;
+	ASSERT_EQ(0, ask(&writer));
+	EXPECT_GT(own_id(&writer), id);
+}
+
+static int pauses_left;
+
+static void step_once(void)
+{
+	if (!pauses_left--)
+		step_wall_clock(HOUR_NS);
+}
+
+TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
+{
+	int refused = 0;
+
+	for (int at = 0; pauses_left <= 0; at++) {
+		true_ns += HOLD_NS;
+		pauses_left = at;
+		meanwhile = step_once;
+		refused += ask(NULL) == -EAGAIN;
+		if (page.sequence & 1)
+			ASSERT_EQ(offset_ns, page.offset_ns);
+	}
+	EXPECT_GT(refused, 0);
+}
+
+TEST(a_request_closes_the_window_rather_than_wait_long)
+{
+	struct uuid7_cursor cursor = {};
+	__u64 start_ns;
+
+	/* The shared word is far ahead. */
+	ASSERT_EQ(0, ask(NULL));
+	newest.value = uuid7_turn_of_ns(true_ns + offset_ns + HOUR_NS);
+	start_ns = true_ns;
+	request(&cursor, 1, false, NULL);
+	EXPECT_LT(true_ns - start_ns, 100);
+	EXPECT_FALSE(page.sequence & 1);
+
+	/* The clock stands still. */
+	true_ns += 2 * HOUR_NS;
+	ASSERT_EQ(0, ask(NULL));
+	reading_ns = 0;
+	request(&cursor, 1, false, NULL);
+	EXPECT_FALSE(page.sequence & 1);
+	EXPECT_EQ(-EAGAIN, ask(NULL));
+}
+
+TEST(the_newest_turn_covers_callers_own_ids)
+{
+	struct uuid7_writer writer = {};
+	__u64 id;
+
+	ASSERT_EQ(0, ask(&writer));
+	id = own_id(&writer);
+	EXPECT_GT(rank(uuid7_windows_newest(&windows, &host), UUID7_WRITERS),
+		  id);
+
+	/* Long after, it has gone no further than the window's end. */
+	id = own_id(&writer);
+	ASSERT_NE(0, id);
+	true_ns += HOUR_NS;
+	step_wall_clock(-HOUR_NS);
+	EXPECT_EQ(uuid7_turn_of_ns(page.until_ns + OFFSET_NS),
+		  uuid7_windows_newest(&windows, &host));
+}
+
+TEST(a_number_has_one_writer_at_a_time)
+{
+	static __u64 free_ns[UUID7_WRITERS];
+	struct uuid7_writer writer = {};
+
+	for (int i = 0; i < 3 * UUID7_WRITERS; i++) {
+		if (i && i % UUID7_WRITERS == 0) {
+			ASSERT_EQ(-EBUSY, ask(&writer));
+			true_ns += UUID7_WRITER_SPAN_NS;
+		}
+		ASSERT_EQ(0, ask(&writer));
+		ASSERT_LT(writer.number, UUID7_WRITERS);
+		ASSERT_GE(writer.from_ns, free_ns[writer.number]);
+		free_ns[writer.number] = writer.until_ns;
+	}
+}
+
+TEST(a_vm_fork_voids_every_writer)
+{
+	struct uuid7_writer old = {}, new = {};
+
+	ASSERT_EQ(0, ask(&old));
+	uuid7_windows_void_writers(&windows, &host);
+	EXPECT_FALSE(page.sequence & 1);
+	ASSERT_EQ(0, ask(&new));
+	EXPECT_EQ(0, own_id(&old));
+	EXPECT_NE(0, own_id(&new));
+}
+
+TEST(a_clock_behind_the_windows_start_stops_windows_for_good)
+{
+	struct uuid7_cursor cursor = {};
+
+	ASSERT_EQ(0, ask(NULL));
+	true_ns -= 100;
+	request(&cursor, 1, false, NULL);
+	EXPECT_FALSE(page.sequence & 1);
+	true_ns += HOUR_NS;
+	EXPECT_EQ(-EOPNOTSUPP, ask(NULL));
+}
+
+TEST_HARNESS_MAIN
