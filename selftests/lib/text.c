@@ -2,18 +2,34 @@
 /*
  * Formatting, parsing and times, under the sanitizers, against published
  * vectors and a reference that works a bit at a time. The plan runs this once
- * for each instruction set, by hiding the better ones from glibc.
+ * for each instruction set, by hiding the better one from the library.
  */
 #include <ctype.h>
 #include <limits.h>
 #include <sys/random.h>
 
+#include "../../userspace/lib/codec.h"
 #include "helpers.h"
 
 #define RFC_TEXT "017f22e2-79b0-7cc3-98c4-dc0c0c07398f" /* RFC 9562, A.6 */
 #define RFC_HEX	 "017f22e279b07cc398c4dc0c0c07398f"
 #define RFC_ULID "01FWHE4YDGFK1SHH6W1G60EECF"
 #define RFC_MS	 1645557742000ULL
+
+#if defined(__x86_64__) || defined(__i386__)
+/* What __builtin_cpu_supports() reads. The compiler's run time fills it in. */
+extern struct {
+	unsigned int vendor, type, subtype, features;
+} cpu_model __asm__("__cpu_model");
+
+static __attribute__((__constructor__)) void hide_cpu_features(void)
+{
+	if (!getenv("HIDE_CPU_FEATURES"))
+		return;
+	cpu_model.features = 0;
+	MUST(uuid7_codec_pick() == &uuid7_codec_scalar);
+}
+#endif
 
 static const uuid7_t rfc_id = { { 0x01, 0x7f, 0x22, 0xe2, 0x79, 0xb0, 0x7c,
 				  0xc3, 0x98, 0xc4, 0xdc, 0x0c, 0x0c, 0x07,

@@ -141,9 +141,10 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
  * @info: receives it; <linux/uuid7.h> describes the fields
  *
  * The host has a Snowflake grant if @info->grant.until_ms is not 0, and can
- * issue Snowflakes now if @info->snowflake_error is 0.
+ * issue Snowflakes now if @info->snowflake_error is 0. Each call opens
+ * /dev/uuid7, or failing that /dev/snowflake, and closes it again.
  *
- * Return: an error from opening the device. There is no fallback.
+ * Return: the error from opening /dev/uuid7. There is no fallback.
  */
 int uuid7_get_info(struct uuid7_info *info);
 
@@ -194,7 +195,8 @@ int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id);
  * @stream: the stream
  * @transport: receives a UUID7_TRANSPORT_*
  * @reason: NULL, or receives 0 if that is the transport asked for, else the
- *	negative errno that ruled it out; -EOPNOTSUPP means that hold_us is 0
+ *	negative errno that ruled it out; -EOPNOTSUPP means that hold_us is 0,
+ *	and -ENOSYS may mean that this system cannot wipe memory in a fork
  */
 int uuid7_stream_transport(struct uuid7_stream *stream, unsigned int *transport,
 			   int *reason);

@@ -29,7 +29,7 @@ static const struct {
 	{ EPERM,
 	  "not permitted: check the container's device and seccomp rules, and kernel.io_uring_disabled; a grant needs root (CAP_SYS_ADMIN, outside any user namespace)" },
 	{ ENOSYS,
-	  "the kernel or a seccomp filter lacks a system call: allow getrandom, and io_uring for streams" },
+	  "the kernel or a seccomp filter lacks a system call: allow getrandom, and for streams io_uring and MADV_WIPEONFORK" },
 	{ EOPNOTSUPP,
 	  "prefetching is off: load the module with hold_us above 0" },
 	{ EMFILE, "out of descriptors: close some, or raise 'ulimit -n'" },

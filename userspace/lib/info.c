@@ -9,8 +9,13 @@ int uuid7_get_info(struct uuid7_info *info)
 	int saved __restore_errno = errno;
 	int fd = uuid7_device_open(UUID7_FORMAT_RAW, 0), err;
 
-	if (fd < 0)
-		return fd;
+	/* Every device gives the same answer, and a container may have just one. */
+	if (fd < 0) {
+		err = fd;
+		fd = uuid7_device_open(UUID7_FORMAT_U64, 0);
+		if (fd < 0)
+			return err;
+	}
 	err = uuid7_sys_ioctl(fd, UUID7_IOC_INFO, info);
 	uuid7_close(fd);
 	return err;

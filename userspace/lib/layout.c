@@ -18,7 +18,7 @@ static const struct {
 	const char *name;
 	struct uuid7_layout layout;
 } named[] = {
-	{ "twitter", { 1288834974657, 1, 41, 10, 12, 0 } },
+	{ "twitter", UUID7_LAYOUT_TWITTER },
 	{ "discord", { 1420070400000, 1, 42, 10, 12, 0 } },
 	{ "instagram", { 1314220021721, 1, 41, 13, 10, 0 } },
 	{ "sonyflake",
