@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 TEST_PROGS := making.py reading.py checking.py ranges.py plumbing.py peers.py \
-	vectors.py administration.py causes.py lockdown.py
+	exports.py sql.py vectors.py administration.py causes.py lockdown.py
 
 include ../common/suite.mk

@@ -136,6 +136,16 @@ class Snowflakes(GuestCase):
             self.assertHas(found, node_id=34, **fields)
             self.assertTrue(before - 10 <= found["unix_ms"] <= now_ms() + 10)
 
+    def test_a_layout_that_outgrows_signed_columns_gets_a_warning(self):
+        grant = "snowflake", "grant", "--node", "1", "--force", "--layout"
+        for layout, words in (
+                ("time=41,node=13,sequence=10,epoch=1970-01-01", "passed 2^63 on 2004"),
+                ("discord", "pass 2^63 on 2084")):
+            warning = self.call(*grant, layout).stderr.decode()
+            self.assertIn(words, warning)
+            self.assertIn("signed 64-bit columns", warning)
+        self.assertEqual(self.call(*grant, "twitter").stderr, b"")
+
     def test_a_change_needs_force(self):
         grant = "snowflake", "grant", "--node"
         self.call(*grant, "2")
@@ -193,6 +203,23 @@ class Status(GuestCase):
         self.assertEqual(
             Path("/sys/class/misc/uuid7/ids").read_text(), "2001\n")
         self.assertHas(self.status(**NOBODY), backend="device", counters=None)
+        self.assertHas(found, order="host", clone_protection="none")
+        self.assertLessEqual({"windows", "writers"}, set(found["counters"]))
+
+    def test_why_windows_are_not_in_use(self):
+        self.load("windows=0")
+        self.assertHas(self.status()["windows"], state="off")
+        self.assertRegex(self.out("status"), "windows +not in use: .*windows=0")
+        metrics = self.lines("status", "--prometheus")
+        self.assertIn('uuid7_windows_info{state="off"} 1', metrics)
+        self.assertIn('uuid7_order_info{order="host"} 1', metrics)
+
+        self.load()
+        state = self.status()["windows"]["state"]
+        self.assertIn(state, ("on", "clock_unfit"))
+        self.call("floor", v7_at(now_ms() + 3600000))
+        self.assertHas(self.status()["windows"],
+                       state="ids_ahead" if state == "on" else state)
 
 
 tap.main()

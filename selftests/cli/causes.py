@@ -37,8 +37,19 @@ class Causes(GuestCase):
         self.load()
         self.expect("node_absent", "--device /dev/uuid7",
                     f"{OWN_DEV}; mount -t tmpfs sys /sys")
-        self.expect("wrong_node", "not the module's",
-                    f"{OWN_DEV}; mknod /dev/uuid7 c 1 5")
+        stale = NUMBER.replace("uuid7", "snowflake")
+        for kind in "c 1 5", "p", f"c {stale}":
+            self.expect("wrong_node", "not the module's",
+                        f"{OWN_DEV}; mknod /dev/uuid7 {kind}")
+
+    def test_a_wrong_device_is_named_by_every_command(self):
+        self.load()
+        for kind in "p", f"c {NUMBER.replace('uuid7', 'snowflake')}":
+            setup = f"{OWN_DEV}; mknod /dev/uuid7 {kind}"
+            wrapper = "unshare", "-m", "sh", "-ec", f'{setup}; exec "$@"', "sh"
+            self.assertRising(self.lines("-n", "2", wrapper=wrapper))
+            for args in ("--require-device",), ("floor",), ("reset",):
+                self.refused("not the module's", *args, wrapper=wrapper)
 
     def test_missing_or_refused(self):
         self.unload()
@@ -64,6 +75,8 @@ class Causes(GuestCase):
         )
         self.assertIn("not loaded", self.out("status", "--check", status=1))
         self.refused("not loaded", "floor")
+        self.refused("not loaded", "--require-device")
+        self.assertIn(self.status()["order"], ("clock", "process"))
         self.refused("/dev/snowflake", "-t", "snowflake")
 
     def test_io_uring_is_refused(self):

@@ -23,9 +23,8 @@ int device_info(unsigned int format, struct uuid7_info *info)
 
 	if (error)
 		return error;
-	error = ioctl(fd, UUID7_IOC_INFO, info) ? -errno : 0;
 	close(fd);
-	return error;
+	return uuid7_get_info(info);
 }
 
 void device_fail(const char *path, int error)

@@ -14,7 +14,7 @@
 /* End the run with the cause of a negative errno from opening @path. */
 _Noreturn void device_fail(const char *path, int error);
 
-/* Ask the device that serves @format. Returns 0 or a negative errno. */
+/* uuid7_get_info(), if the device that serves @format opens. Returns 0 or a negative errno. */
 int device_info(unsigned int format, struct uuid7_info *info);
 
 /* The same, but a failure ends the run, with its cause. */

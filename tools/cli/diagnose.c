@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * An errno alone misleads: ENOENT may be a module that was never built, one
- * that the kernel refused, or a container without the node. This looks at
+ * that the kernel refused, or a container without the device. This looks at
  * what any user may read under /proc, /sys and /lib/modules to tell which.
  */
 #include <errno.h>
@@ -96,7 +96,7 @@ static void diagnose_unloaded(struct diagnosis *diagnosis)
 	else if (rule)
 		conclude(
 			diagnosis, "signature_required",
-			"the module is not loaded, and under %s the kernel refuses unsigned modules; %senrol its signing key (for DKMS: mokutil --import /var/lib/dkms/mok.pub), reboot, and run 'modprobe uuid7'",
+			"the module is not loaded, and under %s the kernel refuses unsigned modules; %senrol its signing key (for DKMS: mokutil --import /var/lib/dkms/mok.pub, or /var/lib/shim-signed/mok/MOK.der if that exists), reboot, and run 'modprobe uuid7'",
 			rule, installed ? "" : "install uuid7-dkms, ");
 	else if (installed)
 		conclude(
@@ -112,18 +112,18 @@ static void diagnose_unloaded(struct diagnosis *diagnosis)
 static void diagnose_denied(const char *path, struct diagnosis *diagnosis)
 {
 	struct statvfs mount;
-	struct stat node;
+	struct stat file;
 
 	if (!statvfs(path, &mount) && mount.f_flag & ST_NODEV)
 		conclude(
 			diagnosis, "nodev_mount",
-			"%s is on a file system mounted nodev; bind-mount the host's node over it",
+			"%s is on a file system mounted nodev; bind-mount the host's device over it",
 			path);
-	else if (!stat(path, &node) && !(node.st_mode & 0004))
+	else if (!stat(path, &file) && !(file.st_mode & 0004))
 		conclude(
 			diagnosis, "file_mode",
 			"not permitted: %s has mode %04o, owner %u and group %u; join that group, or change the udev rule that set it",
-			path, node.st_mode & 07777, node.st_uid, node.st_gid);
+			path, file.st_mode & 07777, file.st_uid, file.st_gid);
 	else
 		conclude(
 			diagnosis, "security_policy",
@@ -146,7 +146,7 @@ void diagnose(const char *path, int error, struct diagnosis *diagnosis)
 	else if (absent || error == ENOTTY)
 		conclude(
 			diagnosis, "wrong_node",
-			"%s is not the module's node; its number changes with each load, so make it anew or restart the container",
+			"%s is not the module's device of that name; its number changes with each load, so make it anew or restart the container",
 			path);
 	else if (error == EACCES)
 		diagnose_denied(path, diagnosis);

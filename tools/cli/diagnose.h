@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Why a node of the module cannot be used, and what to do about it. */
+/* Why a device of the module cannot be used, and what to do about it. */
 #ifndef CLI_DIAGNOSE_H
 #define CLI_DIAGNOSE_H
 

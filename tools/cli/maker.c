@@ -28,8 +28,7 @@ static void check_layout(const struct uuid7_layout *wanted)
 	char name[LAYOUT_TEXT_SIZE];
 	struct uuid7_info info;
 
-	if (!device_info(UUID7_FORMAT_U64, &info) &&
-	    info.grant.layout.time_bits &&
+	if (!uuid7_get_info(&info) && info.grant.layout.time_bits &&
 	    !layout_equal(wanted, &info.grant.layout))
 		die("this host's grant is for another layout: %s",
 		    format_layout(name, &info.grant.layout));

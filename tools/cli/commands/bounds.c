@@ -31,7 +31,7 @@ static const struct dialect {
 	  "postgres",
 	  '"',
 	  { "'\\x", "'::bytea" },
-	  { "'", "' COLLATE \"C\"" } },
+	  { "('", "' COLLATE \"C\")" } },
 	{ "mysql", "mariadb", '`', { "X'", "'" }, { "CAST('", "' AS BINARY)" } },
 	{ "sqlite", "sqlite3", '`', { "X'", "'" }, { "'", "' COLLATE BINARY" } },
 };

@@ -25,9 +25,8 @@ static int check(const struct args *args, const struct status *status)
 	char lead[DURATION_TEXT_SIZE];
 
 	if (!status->on_device) {
-		out_printf(
-			"failed: IDs are ordered within each process only: %s\n",
-			status->diagnosis.text);
+		out_printf("failed: the module is not in use: %s\n",
+			   status->diagnosis.text);
 	} else if (needs_snowflakes && status->snowflake_reason) {
 		out_printf("failed: no Snowflakes: %s\n",
 			   status->snowflake_reason);
@@ -71,7 +70,7 @@ static int run(const struct args *args)
 const struct command status_command = {
 	.name = "status",
 	.synopsis = "uuid7 status [--json | --prometheus | --check]",
-	.summary = "Show the back end in use, the clock lead and the counters",
+	.summary = "Show the back end, the order that holds, the lead and the counters",
 	.details = "Without the module, it names the cause and the cure. --check prints one line,\n"
 		   "and fails if the module is not in use, if IDs lead the clock by too much, or\n"
 		   "if a Snowflake grant no longer gives IDs. Only root sees the counters.\n",

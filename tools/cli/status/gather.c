@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Ask the library, the two nodes and sysfs. No ID is drawn, so no counter moves. */
+/* Ask the library, the two devices and sysfs. No ID is drawn, so no counter moves. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,11 +15,13 @@
 
 static const struct status blank = {
 	.counters = {
-		{ .name = "ids", .help = "128-bit IDs issued" },
+		{ .name = "ids", .help = "128-bit IDs issued, but for those made in windows" },
 		{ .name = "requests", .help = "Requests for 128-bit IDs" },
 		{ .name = "turns", .help = "Turns taken from the shared counter" },
 		{ .name = "prefetches", .help = "Batches prefetched" },
 		{ .name = "resets", .help = "Resets by an administrator" },
+		{ .name = "windows", .help = "Windows opened" },
+		{ .name = "writers", .help = "Writer numbers handed out" },
 	},
 	.snowflake_counters = {
 		{ .name = "ids", .help = "Snowflakes issued" },
@@ -36,7 +38,50 @@ static const struct {
 	{ ERANGE, "node_too_large" },
 };
 
-static void read_counters(const char *node, const char *prefix,
+struct words {
+	const char *word, *phrase;
+};
+
+static const struct words orders[] = {
+	[UUID7_ORDER_HOST] = { "host",
+			       "across the host, whatever the wall clock does" },
+	[UUID7_ORDER_CLOCK] = { "clock",
+				"within each process, and between processes unless the wall clock steps back" },
+	[UUID7_ORDER_PROCESS] = { "process", "within each process only" },
+};
+
+/* Indexed by uuid7_info.window_state. */
+static const struct words window_states[] = {
+	[0] = { "unsupported",
+		"the loaded module is too old to have them; reload it" },
+	[UUID7_WINDOWS_ON] = { "on", NULL },
+	[UUID7_WINDOWS_OFF] = { "off",
+				"the module was loaded with windows=0 or hold_us=0" },
+	[UUID7_WINDOWS_CLOCK_UNFIT] = { "clock_unfit",
+					"the clock source is too coarse, or has no vDSO; see /sys/devices/system/clocksource" },
+	[UUID7_WINDOWS_CPUS_DISAGREE] = { "cpus_disagree",
+					  "the clock was seen to differ between CPUs; see dmesg" },
+};
+
+static void gather_windows(struct status *status)
+{
+	const struct uuid7_info *info = &status->info;
+	struct words state = { "other",
+			       "this command is older than the module" };
+
+	if (info->window_state < ARRAY_SIZE(window_states))
+		state = window_states[info->window_state];
+	/* A busy host can be a few turns ahead, which delays no window for long. */
+	if (info->window_state == UUID7_WINDOWS_ON && info->lead_ns >= 1000000)
+		state = (struct words){
+			"ids_ahead",
+			"none opens until the clock catches up with the IDs"
+		};
+	status->windows = state.word;
+	status->windows_reason = state.phrase;
+}
+
+static void read_counters(const char *device, const char *prefix,
 			  struct counter *counters, size_t count)
 {
 	for (struct counter *counter = counters; counter < counters + count;
@@ -44,7 +89,7 @@ static void read_counters(const char *node, const char *prefix,
 		char name[32];
 
 		snprintf(name, sizeof(name), "%s%s", prefix, counter->name);
-		counter->known = device_counter(node, name, &counter->value);
+		counter->known = device_counter(device, name, &counter->value);
 	}
 }
 
@@ -83,19 +128,25 @@ static void gather_snowflake(struct status *status)
 
 void status_gather(struct status *status)
 {
-	unsigned int backend;
+	unsigned int backend, order;
 	int reason = 0, error = uuid7_backend(&backend, &reason);
 
+	if (!error)
+		error = uuid7_order(&order);
 	if (error)
 		die("no back end works: %s", uuid7_strerror(error));
 	*status = blank;
 	if (backend == UUID7_BACKEND_DEVICE)
 		reason = device_info(UUID7_FORMAT_RAW, &status->info);
 	status->on_device = !reason;
-	if (reason)
+	status->order = orders[order].word;
+	status->order_words = orders[order].phrase;
+	if (reason) {
 		diagnose(DEVICE_UUID7, -reason, &status->diagnosis);
-	else
+	} else {
+		gather_windows(status);
 		read_counters("uuid7", "", status->counters, STATUS_COUNTERS);
+	}
 	gather_snowflake(status);
 }
 

@@ -35,6 +35,9 @@ static void add_device(json_t *root, const struct status *status)
 	add(root, "lead_seconds", json_real(info->lead_ns / 1e9));
 	add(root, "floor", json_string(last_id));
 	add(root, "hold_us", json_integer(info->hold_us));
+	add(root, "windows",
+	    json_pack("{ss ss*}", "state", status->windows, "reason",
+		      status->windows_reason));
 	add(root, "clone_protection",
 	    json_string(status_clone_protection(status)));
 	add(root, "vm_forks", json_integer(info->vm_forks));
@@ -79,8 +82,9 @@ static json_t *snowflake_json(const struct status *status)
 
 void status_print_json(const struct status *status)
 {
-	json_t *root = json_pack("{ss}", "backend",
-				 status->on_device ? "device" : "process");
+	json_t *root = json_pack("{ss ss}", "backend",
+				 status->on_device ? "device" : "process",
+				 "order", status->order);
 
 	if (status->on_device) {
 		add_device(root, status);

@@ -44,6 +44,9 @@ static void print_device(const struct status *status)
 	begin("uuid7_device_info", "gauge", "The module's settings");
 	out_printf("{hold_us=\"%u\",clone_protection=\"%s\"} 1\n",
 		   status->info.hold_us, status_clone_protection(status));
+	begin("uuid7_windows_info", "gauge",
+	      "Whether callers may make IDs from the clock, or why not");
+	out_printf("{state=\"%s\"} 1\n", status->windows);
 	print_gauge("uuid7_lead_seconds",
 		    "How far 128-bit IDs are ahead of the clock",
 		    status->info.lead_ns / 1e9);
@@ -88,6 +91,9 @@ void status_print_prometheus(const struct status *status)
 	print_gauge("uuid7_device_up",
 		    "Whether 128-bit IDs come from the module",
 		    status->on_device);
+	begin("uuid7_order_info", "gauge",
+	      "How far the order of 128-bit IDs reaches");
+	out_printf("{order=\"%s\"} 1\n", status->order);
 	if (status->on_device) {
 		print_device(status);
 	} else {

@@ -9,7 +9,7 @@
 
 #include "../diagnose.h"
 
-#define STATUS_COUNTERS 5
+#define STATUS_COUNTERS 7
 #define STATUS_REFUSALS 5
 
 struct counter {
@@ -24,7 +24,11 @@ struct status {
 	/* Where 128-bit IDs come from, and why if not from the device. */
 	bool on_device;
 	struct diagnosis diagnosis;
-	/* Valid if either node answered. */
+	/* How far their order reaches: a word for programs, and a phrase. */
+	const char *order, *order_words;
+	/* With the module, whether windows open; and why if not "on". */
+	const char *windows, *windows_reason;
+	/* Valid if either device answered. */
 	struct uuid7_info info;
 	struct counter counters[STATUS_COUNTERS];
 

@@ -26,7 +26,7 @@ static const char *clone_words(const struct uuid7_info *info)
 	if (info->clone_protection & UUID7_CLONE_GENERATION_ID)
 		return "each request reads the VM generation id";
 	if (info->clone_protection & UUID7_CLONE_NOTIFIER)
-		return "the kernel's late notice, if the VM has a vmgenid device";
+		return "the kernel tells of a clone, a little late";
 	return "none; clones of a running VM can repeat IDs";
 }
 
@@ -35,14 +35,15 @@ static void print_device(const struct status *status)
 	const struct uuid7_info *info = &status->info;
 	char lead[DURATION_TEXT_SIZE];
 
-	out_printf(LABEL "device: /dev/uuid7 orders IDs across the host\n",
-		   "back end");
 	out_printf(LABEL "%s\n", "clock lead",
 		   format_duration(lead, info->lead_ns / 1000000));
 	if (info->features & UUID7_FEATURE_PREFETCH)
 		out_printf(LABEL "up to %u us\n", "prefetch", info->hold_us);
 	else
 		out_printf(LABEL "off\n", "prefetch");
+	out_printf(LABEL "%s%s\n", "windows",
+		   status->windows_reason ? "not in use: " : "in use",
+		   status->windows_reason ?: "");
 	out_printf(LABEL "%s%s%s\n", "library streams", status->transport,
 		   status->transport_reason ? ": " : "",
 		   status->transport_reason ?: "");
@@ -78,15 +79,16 @@ static void print_grant(const struct status *status)
 
 void status_print_text(const struct status *status)
 {
-	if (status->on_device) {
+	out_printf(LABEL "%s\n", "back end",
+		   status->on_device ?
+			   "device: the kernel module, through /dev/uuid7" :
+			   "process: a fallback without the kernel module");
+	out_printf(LABEL "%s: %s\n", "order", status->order,
+		   status->order_words);
+	if (status->on_device)
 		print_device(status);
-	} else {
-		out_printf(
-			LABEL
-			"process: a fallback that orders IDs within each process only\n",
-			"back end");
+	else
 		out_printf(LABEL "%s\n", "why", status->diagnosis.text);
-	}
 
 	if (!status->on_device && !status->has_snowflake) {
 		out_printf(LABEL "none, as they have no fallback\n",

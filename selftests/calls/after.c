@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * uuid7_next_after() and uuid7_get_info(), on whichever back end the machine
+ * has. A call that must not wait is given an ID so far ahead that waiting would
+ * run the test out of time.
+ */
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/time.h>
+
+#include "../lib/helpers.h"
+
+#define HOUR_MS 3600000
+
+static int64_t now_ms(void)
+{
+	return clock_us(CLOCK_REALTIME) / 1000;
+}
+
+/* The highest ID that any generator can give that millisecond. */
+static uuid7_t highest_at(int64_t unix_ms)
+{
+	uuid7_t lowest, highest;
+
+	MUST(!uuid7_bounds(unix_ms, unix_ms + 1, 0, &lowest, &highest));
+	return highest;
+}
+
+static bool sorts_after(uuid7_t id, uuid7_t seen)
+{
+	return memcmp(&id, &seen, sizeof(id)) > 0;
+}
+
+static void step_clock(int64_t ms)
+{
+	int64_t to = now_ms() + ms;
+
+	MUST(getenv("UUID7_GUEST"));
+	MUST(!clock_settime(CLOCK_REALTIME,
+			    &(struct timespec){ to / 1000,
+						to % 1000 * 1000000 }));
+}
+
+static void *step_clock_soon(void *ms)
+{
+	usleep(200000);
+	step_clock((intptr_t)ms);
+	return NULL;
+}
+
+TEST(an_id_from_the_past_needs_no_wait)
+{
+	uuid7_t id = next();
+
+	for (int i = 0; i < 10000; i++) {
+		uuid7_t seen = id;
+
+		ASSERT_EQ(0, CALL(uuid7_next_after(&id, &id, 0)));
+		ASSERT_TRUE(before(seen, id));
+	}
+}
+
+TEST(it_waits_for_the_clock_and_never_moves_ids_ahead)
+{
+	for (int i = 0; i < 100; i++) {
+		uuid7_t seen = highest_at(now_ms() + i % 3), id;
+
+		if (i % 2)
+			uuid7_at(now_ms() + 1, &seen, 1);
+		warm(NULL);
+		ASSERT_EQ(0, CALL(uuid7_next_after(&seen, &id, 10000)));
+		ASSERT_TRUE(sorts_after(id, seen));
+		ASSERT_LE((int64_t)uuid7_id_ms(id.bytes), now_ms());
+		ASSERT_TRUE(before(id, next()));
+	}
+}
+
+TEST(too_long_a_wait_is_refused_at_once)
+{
+	const int64_t times[] = { now_ms() + HOUR_MS, 1LL << 44,
+				  UUID7_TIME_LIMIT_MS - 1 };
+	uuid7_t id = { { 42 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		uuid7_t seen = highest_at(times[i]);
+
+		EXPECT_EQ(-ETIMEDOUT,
+			  CALL(uuid7_next_after(&seen, &id, HOUR_MS / 2)));
+		EXPECT_TRUE(sorts_after(seen, next()));
+	}
+	EXPECT_EQ(42, id.bytes[0]);
+}
+
+TEST(other_versions_are_refused)
+{
+	uuid7_t seen = next(), id;
+
+	seen.bytes[6] ^= 0x30;
+	EXPECT_EQ(-ENOMSG, uuid7_next_after(&seen, &id, -1));
+}
+
+static void ignore(int number)
+{
+	(void)number;
+}
+
+static void *wait_while_cancelled(void *returned)
+{
+	uuid7_t seen = highest_at(now_ms() + 100), id;
+
+	pthread_cancel(pthread_self());
+	*(bool *)returned = !CALL(uuid7_next_after(&seen, &id, -1)) &&
+			    sorts_after(id, seen);
+	return NULL;
+}
+
+TEST(neither_a_signal_nor_a_cancellation_ends_the_wait)
+{
+	bool returned = false;
+	pthread_t thread;
+
+	handle(SIGUSR1, ignore);
+	thread = start_thread(wait_while_cancelled, &returned);
+	while (pthread_tryjoin_np(thread, NULL)) {
+		pthread_kill(thread, SIGUSR1);
+		usleep(3000);
+	}
+	EXPECT_TRUE(returned);
+}
+
+/* A batch may be a second old here, so its IDs say nothing about the clock. */
+TEST(an_old_batch_is_no_reason_to_time_out)
+{
+	uuid7_t seen, id;
+
+	NEED_GUEST();
+	reload_module(LONG_HOLD);
+	warm(NULL);
+	seen = highest_at(now_ms());
+	usleep(3000);
+	ASSERT_EQ(0, uuid7_next_after(&seen, &id, 0));
+	EXPECT_TRUE(sorts_after(id, seen));
+}
+
+TEST(ids_that_lead_the_clock)
+{
+	int64_t floor_ms = now_ms() + HOUR_MS;
+	uuid7_t floor = highest_at(floor_ms), seen, id;
+	struct uuid7_info info;
+	int fd;
+
+	NEED_GUEST();
+	reload_module("");
+	fd = open("/dev/uuid7", O_RDWR);
+	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_SET_FLOOR, &floor));
+	ASSERT_EQ(0, CALL(uuid7_get_info(&info)));
+	EXPECT_GT(info.lead_ns / 1000000, HOUR_MS - 600000);
+
+	ASSERT_EQ(0, uuid7_next_after(&floor, &id, 0));
+	EXPECT_TRUE(sorts_after(id, floor));
+	/* It is 10 ms past the IDs, but they stand still for an hour. */
+	seen = highest_at(floor_ms + 10);
+	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
+	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_RESET, 0));
+}
+
+TEST(a_clock_that_steps_during_the_wait)
+{
+	uuid7_t seen, id;
+	pthread_t thread;
+
+	NEED_GUEST();
+	reload_module("");
+	seen = highest_at(now_ms() + HOUR_MS / 2);
+	thread = start_thread(step_clock_soon, (void *)HOUR_MS);
+	EXPECT_EQ(0, uuid7_next_after(&seen, &id, -1));
+	EXPECT_TRUE(sorts_after(id, seen));
+	pthread_join(thread, NULL);
+
+	seen = highest_at(now_ms() + HOUR_MS / 4);
+	thread = start_thread(step_clock_soon, (void *)-HOUR_MS);
+	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
+	pthread_join(thread, NULL);
+}
+
+TEST(info_gives_the_grant)
+{
+	struct uuid7_snowflake_fields fields;
+	struct uuid7_info info;
+	uint64_t id;
+
+	if (access("/dev/uuid7", F_OK)) {
+		EXPECT_EQ(-ENOENT, CALL(uuid7_get_info(&info)));
+		return;
+	}
+	NEED_GUEST();
+	reload_module("snowflake_node=37");
+	ASSERT_EQ(0, CALL(uuid7_get_info(&info)));
+	EXPECT_EQ(37, info.grant.node);
+	ASSERT_EQ(0, uuid7_snowflake(&id, 1, -1));
+	ASSERT_EQ(0, uuid7_snowflake_decode(&info.grant.layout, id, &fields));
+	EXPECT_EQ(37, fields.node);
+	EXPECT_GE(fields.unix_ms, info.snowflake_ms);
+	EXPECT_LE((int64_t)fields.unix_ms, now_ms());
+}
+
+TEST_HARNESS_MAIN
