@@ -86,6 +86,8 @@ TEST_F(floor, as_a_parameter_carries_order_over_a_reload)
 	int fd;
 
 	crowd_stop(crowd_start(CROWD_ALL));
+	/* This closes the crowd's window, in which last_id follows the clock. */
+	ASSERT_EQ(0, set_floor(last_id()));
 	ASSERT_EQ(UUID7_SIZE_TEXT, get_text(LAST_ID, saved, sizeof(saved)));
 	decode(UUID7_FORMAT_TEXT, saved, &last);
 	EXPECT_EQ(last.turn, last_id().turn);
