@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""`make deb`: the five packages, clean under lintian."""
+"""`make deb`: the packages, clean under lintian."""
 
+import tempfile
 import unittest
 
 import debs
@@ -14,11 +15,11 @@ class Debs(unittest.TestCase):
     def setUpClass(cls):
         status = ("git", "-C", SRC, "status", "--porcelain", "--ignored")
         cls.before = run(*status)
-        cls.debs = {deb.name.split("_")[0]: deb for deb in debs.build()}
+        cls.debs = debs.build()
         cls.after = run(*status)
 
-    def test_five_packages_and_nothing_in_the_tree(self):
-        self.assertEqual(tuple(self.debs), debs.NAMES)
+    def test_every_package_and_nothing_in_the_tree(self):
+        self.assertCountEqual(self.debs, debs.NAMES + debs.PLUGINS)
         self.assertEqual(self.before, self.after)
 
     def test_lintian(self):
@@ -29,6 +30,28 @@ class Debs(unittest.TestCase):
         self.assertEqual([name for name, deb in self.debs.items() if "libcurl"
                           in run("dpkg-deb", "--field", deb, "Depends")],
                          ["uuid7-lease"])
+
+    def test_files_are_where_their_hosts_look(self):
+        for name, path in (
+                ("postgresql-15-uuid7", "lib/postgresql/15/lib/uuid7.so"),
+                ("postgresql-15-uuid7", "15/extension/uuid7.control"),
+                ("libnginx-mod-http-uuid7", "modules/ngx_http_uuid7_module.so"),
+                ("libnginx-mod-http-uuid7", "available/mod-http-uuid7.conf"),
+                ("libuuid7-dev", "examples/rsyslog.conf"),
+                ("uuid7-dkms", "examples/kubernetes/pod.yaml"),
+                ("uuid7-dkms", "selinux/packages/uuid7.cil"),
+                ("uuid7-tools", "lib/systemd/system/uuid7-floor.service")):
+            self.assertIn(f"/{path}\n", run("dpkg-deb", "-c", self.debs[name]))
+        self.assertIn("nginx-abi", run(
+            "dpkg-deb", "--field", self.debs["libnginx-mod-http-uuid7"], "Depends"))
+
+    def test_sqlite_loads_the_packaged_extension(self):
+        root = self.enterContext(tempfile.TemporaryDirectory())
+        run("dpkg-deb", "-x", self.debs["libsqlite3-mod-uuid7"], root)
+        self.assertEqual(run(
+            "sqlite3", ":memory:",
+            f".load {root}/usr/lib/x86_64-linux-gnu/sqlite3/uuid7",
+            "SELECT length(uuid7())"), "36\n")
 
 
 tap.main()

@@ -127,8 +127,9 @@ class Steps:
 class Packages(Steps, unittest.TestCase):
     @staticmethod
     def stock(share):
-        for deb in debs.build():
-            shutil.copy(deb, share)
+        built = debs.build()
+        for name in debs.NAMES:
+            shutil.copy(built[name], share)
 
     def install(self):
         self.sh("apt-get install -y /mnt/*.deb")

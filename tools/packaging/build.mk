@@ -55,8 +55,10 @@ dkms-uninstall:
 # Stopping the floor's unit runs the command, which must still be there.
 uninstall-units uninstall-cli: | dkms-uninstall
 
+# DEB_BUILD_PROFILES=pkg.uuid7.noplugins spares this host the servers' packages.
 deb:
-	@$(call setup,tools/packaging/packages.slow)
+	@$(call setup,tools/packaging/packages.slow $(if $(filter \
+		pkg.uuid7.noplugins,$(DEB_BUILD_PROFILES)),,tools/packaging/packages.plugins))
 	@tools/packaging/make-deb $(VERSION) '$(BUILD)/deb'
 
 abi-record: all
