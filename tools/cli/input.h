@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define INPUT_READ_SIZE (128 * 1024)
+#define INPUT_READ_SIZE (64 * 1024)
 
 /* A path as messages name it. */
 const char *input_name(const char *path);

@@ -64,12 +64,10 @@ void lines_fail(struct lines *lines, const char *error)
 	lines->searched = lines->start;
 }
 
-static bool check_length(struct lines *lines, size_t length)
+static void refuse_length(struct lines *lines)
 {
 	char place[32] = "a line";
 
-	if (length <= lines->limit)
-		return true;
 	if (!lines->moved)
 		snprintf(place, sizeof(place), "line %" PRIu64,
 			 lines->number + 1);
@@ -77,7 +75,13 @@ static bool check_length(struct lines *lines, size_t length)
 		 "%s is longer than the limit of %zu bytes", place,
 		 lines->limit);
 	lines_fail(lines, lines->message);
-	return false;
+}
+
+static bool check_length(struct lines *lines, size_t length)
+{
+	if (length > lines->limit)
+		refuse_length(lines);
+	return length <= lines->limit;
 }
 
 /* Move what is still needed to the front, and leave room for a read behind it. */
@@ -131,6 +135,9 @@ static void refill(struct lines *lines)
 		lines_fail(lines, lines->input.error);
 	else if (!lines->number && lines->mode != LINES_RECORDS)
 		check_start(lines);
+	lines->splits_at_cr = lines->mode == LINES_LIST &&
+			      memchr(lines->start, '\r',
+				     lines->end - lines->start);
 	/* A short read means that we wait for the writer, or for a person. */
 	if (got >= INPUT_READ_SIZE / 32)
 		progress_show(lines->number, 0,
@@ -159,7 +166,7 @@ static inline bool measure_line(struct lines *lines, size_t *length)
 	stop = memchr(lines->searched, '\n', lines->end - lines->searched);
 	if (stop)
 		*length = stop - lines->start;
-	if (lines->mode == LINES_LIST) {
+	if (lines->splits_at_cr) {
 		/* Do not search the same bytes for an LF after each CR. */
 		lines->searched = lines->start + *length;
 		stop = find_lone_cr(lines->start, *length, stop);

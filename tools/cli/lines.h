@@ -22,6 +22,8 @@ struct lines {
 	/* The longest line. */
 	size_t limit;
 	enum lines_mode mode;
+	/* The mode is LINES_LIST, and there is a CR in the buffer. */
+	bool splits_at_cr;
 	bool ended;
 	/* Lines given so far. It means nothing once @moved by lines_seek(). */
 	uint64_t number;

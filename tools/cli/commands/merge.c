@@ -115,7 +115,7 @@ static void print_records(struct merged_log *logs, int count)
 				    record->length - 1);
 		else
 			out_write(record->text, record->length);
-		sorter_release(record);
+		store_release(record);
 		heap_replace_top(&heads, sorter_next(&log->sorter));
 	}
 	free(heads.records);

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../formats/bytes.h"
+#include "../formats/uuid.h"
 #include "../logs/hints.h"
 #include "../logs/log.h"
 #include "../output.h"
@@ -77,7 +79,8 @@ static bool check_kind(struct verifier *verifier, struct source_item *item)
 		verifier->nanoid_length = length;
 		return true;
 	}
-	if (!id_same_family(id->kind, previous->kind))
+	if (id->kind != previous->kind &&
+	    !id_same_family(id->kind, previous->kind))
 		snprintf(problem, sizeof(problem), "%s, but there is %s on ",
 			 id_kinds[id->kind]->phrase,
 			 id_kinds[previous->kind]->phrase);
@@ -91,14 +94,24 @@ static bool check_kind(struct verifier *verifier, struct source_item *item)
 	return false;
 }
 
+/* As memcmp(), which takes several times as long for the usual 16 bytes. */
+static int compare(const struct id *a, const struct id *b)
+{
+	size_t size = MIN(a->size, b->size), at = 0;
+
+	for (; at + 8 <= size; at += 8)
+		if (load64(a->bytes + at) != load64(b->bytes + at))
+			return load64(a->bytes + at) < load64(b->bytes + at) ?
+				       -1 :
+				       1;
+	return memcmp(a->bytes + at, b->bytes + at, size - at) ?:
+		       (int)a->size - (int)b->size;
+}
+
 static void check_order(struct verifier *verifier, struct source_item *item)
 {
-	const struct id *id = &item->id, *previous = &verifier->previous;
-	int order = memcmp(id->bytes, previous->bytes,
-			   MIN(id->size, previous->size));
+	int order = compare(&item->id, &verifier->previous);
 
-	if (!order)
-		order = (int)id->size - (int)previous->size;
 	if (!order)
 		report(verifier, DUPLICATE, item, "duplicate of ",
 		       verifier->previous_serial);
@@ -136,7 +149,11 @@ static void check_item(struct verifier *verifier, struct source_item *item,
 	verifier->previous_serial = item->serial;
 	verifier->previous.kind = item->id.kind;
 	verifier->previous.size = item->id.size;
-	memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
+	/* A copy of a constant size needs no call. */
+	if (item->id.size == UUID_SIZE)
+		memcpy(verifier->previous.bytes, item->id.bytes, UUID_SIZE);
+	else
+		memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
 }
 
 static void check_lists(struct verifier *verifier)

@@ -5,17 +5,22 @@
  * word, as in "pod" and a UUID, unless that word is a longer hex number.
  *
  * Most of a log line holds no run of such characters as long as an ID, so the
- * search looks at where a run would have to end, 16 bytes at once. One space
- * found there skips all the text before it.
+ * search looks at where a run would have to end, all of its bytes at once. The
+ * last space among them skips all the text before it.
  */
 #include <ctype.h>
 #include <endian.h>
 #include <string.h>
 #include <sys/param.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <uuid7.h>
 
 #include "../../common/times.h"
+#include "bytes.h"
 #include "escapes.h"
 #include "scan.h"
 #include "uuid.h"
@@ -29,6 +34,7 @@
 /* The digits of a UUID before its first hyphen. */
 #define FIRST_GROUP	     8
 
+typedef int8_t signed16 __attribute__((__vector_size__(16)));
 typedef uint8_t bytes16 __attribute__((__vector_size__(16)));
 
 static bool is_findable(const struct id_type *type)
@@ -114,7 +120,7 @@ static bool is_word(const char *at, const char *end)
 }
 
 /* Whether there is a word at @at, and it has only hex digits up to @end. */
-static bool is_hex_word(const char *at, const char *end)
+static inline bool is_hex_word(const char *at, const char *end)
 {
 	if (!is_word(at, end))
 		return false;
@@ -124,8 +130,8 @@ static bool is_hex_word(const char *at, const char *end)
 }
 
 /* The length of a UUID at @start whose hyphens are escaped, or 0. */
-static size_t read_escaped_uuid(const char *start, const char *end,
-				uuid7_t *uuid)
+static __attribute__((__noinline__)) size_t
+read_escaped_uuid(const char *start, const char *end, uuid7_t *uuid)
 {
 	static const uint8_t groups[] = { FIRST_GROUP, 4, 4, 4, 12 };
 	char digits[UUID_HEX_LENGTH];
@@ -149,7 +155,8 @@ static size_t read_escaped_uuid(const char *start, const char *end,
 }
 
 /* Read a UUID with its hyphens at @start. Those are most IDs. */
-static inline bool read_uuid(const char *start, const char *end, struct id *id)
+static __always_inline bool read_uuid(const char *start, const char *end,
+				      struct id *id)
 {
 	size_t length = UUID_TEXT_LENGTH;
 	uuid7_t uuid;
@@ -198,7 +205,10 @@ static bool uuid_is_wanted(const struct scan *scan, const struct id *id,
 	if (type->kind > ID_UUID ||
 	    (type->version && type->version != uuid_version(id->bytes)))
 		return false;
-	if (uuid_time_ms(id->bytes, unix_ms))
+	/* Version 7 is most IDs, and too simple to be worth a call. */
+	*unix_ms = load64(id->bytes) >> 16;
+	if ((id->bytes[6] >> 4 == 7 && id->bytes[8] >> 6 == 2) ||
+	    uuid_time_ms(id->bytes, unix_ms))
 		return in_range(scan, *unix_ms);
 	*unix_ms = SCAN_NO_TIME;
 	return scan->timeless;
@@ -263,32 +273,49 @@ static bool read_escaped_word(const struct scan *scan,
 	return read_word(scan, word, word_end, id, unix_ms);
 }
 
-/* Of the 16 bytes at @text, how many lie up to the last that no ID can hold. */
-static size_t past_last_break(const char *text)
+/* SSE2 compares only signed bytes, so the range is moved down to their lowest. */
+static inline signed16 between(bytes16 bytes, uint8_t first, uint8_t last)
 {
-	bytes16 bytes, breaks;
-	uint64_t halves[2];
-
-	memcpy(&bytes, text, sizeof(bytes));
-	breaks = (bytes16)(((bytes | 0x20) - 'a' > 25) & (bytes - '0' > 9) &
-			   (bytes != '-') & (bytes != '_') & (bytes != '%') &
-			   (bytes != '\\'));
-	memcpy(halves, &breaks, sizeof(halves));
-	if (halves[1])
-		return 16 - __builtin_clzll(le64toh(halves[1])) / 8;
-	return halves[0] ? 8 - __builtin_clzll(le64toh(halves[0])) / 8 : 0;
+	return (signed16)(bytes + (uint8_t)(0x80 - first)) <
+	       (int8_t)(0x81 + last - first);
 }
 
-/* The next word that starts a run long enough for an ID, or @end. */
+/* A bit for each of the 16 bytes at @text that an ID or escaped hyphen can hold. */
+static inline uint32_t mark_id_bytes(const char *text)
+{
+	signed16 marks;
+	bytes16 bytes;
+
+	memcpy(&bytes, text, sizeof(bytes));
+	/* Between Z and a lie the backslash and the underscore. */
+	marks = between(bytes, 'A', 'z') | between(bytes, '0', '9') |
+		(bytes == '-') | (bytes == '%');
+#ifdef __SSE2__
+	return _mm_movemask_epi8((__m128i)marks);
+#else
+	uint64_t halves[2];
+
+	/* The product gathers the lowest bit of each byte in its top byte. */
+	memcpy(halves, &marks, sizeof(halves));
+	for (int i = 0; i < 2; i++)
+		halves[i] = (le64toh(halves[i]) & 0x0101010101010101) *
+			    0x0102040810204080;
+	return halves[0] >> 56 | halves[1] >> 56 << 8;
+#endif
+}
+
+/* The start of the next run that is long enough for an ID, or @end. */
 static const char *next_run(const char *text, const char *end)
 {
 	while (end - text >= SHORTEST) {
-		size_t skip = past_last_break(text + SHORTEST - 16);
+		uint32_t marks = mark_id_bytes(text) |
+				 mark_id_bytes(text + SHORTEST - 16)
+					 << (SHORTEST - 16);
+		uint32_t breaks = marks ^ ((1U << SHORTEST) - 1);
 
-		skip = skip ? skip + SHORTEST - 16 : past_last_break(text);
-		if (!skip)
+		if (!breaks)
 			return text;
-		text += skip;
+		text += (31 ^ __builtin_clz(breaks)) + 1;
 	}
 	return end;
 }
@@ -303,11 +330,13 @@ bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
 						   next_run(text->at, end);
 		const char *at = word;
 
+		if (word == end)
+			break;
 		if (!read_uuid(word, end, id)) {
 			while (is_word(at, end))
 				at++;
 			if (!read_joined_uuid(text, word, at, id)) {
-				text->at = at + (at == word && at < end);
+				text->at = at + (at == word);
 				if (at > word &&
 				    read_escaped_word(scan, text, word, id,
 						      unix_ms))

@@ -16,16 +16,16 @@ struct record {
 	uint32_t length;
 	uint64_t line;
 	struct record *next;
+	struct block *block;
 	char text[];
 };
 
 static inline bool record_is_before(const struct record *a,
 				    const struct record *b)
 {
-	if (a->unix_ms != b->unix_ms)
-		return a->unix_ms < b->unix_ms;
-	if (a->high != b->high)
-		return a->high < b->high;
+	/* Whether two times are equal is a toss-up, so there is no branch on it. */
+	if ((a->unix_ms ^ b->unix_ms) | (a->high ^ b->high))
+		return a->unix_ms < b->unix_ms + (a->high < b->high);
 	if (a->low != b->low)
 		return a->low < b->low;
 	return a->file != b->file ? a->file < b->file : a->line < b->line;

@@ -18,11 +18,10 @@
 #define HELD_LIMIT_MIB	 1024
 #define MIB		 ((size_t)1 << 20)
 
-/* This few records, far ahead of those behind them, are the ones out of place. */
+/* Up to this many records far ahead of the next are the ones out of place. */
 #define FEW_RECORDS 16
-
-/* The memory of the records that all sorters hold. */
-static size_t held_bytes;
+/* Records read at once from a file that cannot make us wait. */
+#define BATCH	    64
 
 void sorter_open(struct sorter *sorter, const char *path, uint32_t file,
 		 const struct pick *pick, int64_t window_ms)
@@ -79,8 +78,8 @@ static void append_line(struct record *record, const struct entry *entry)
 static struct record *read_record(struct sorter *sorter)
 {
 	const struct entry *entry = &sorter->entry;
-	size_t room = entry->length + 1;
-	struct record *record = resize(NULL, 1, sizeof(*record) + room);
+	struct record *record = store_reserve(&sorter->store, NULL,
+					      entry->length + 1);
 
 	set_order(record, entry);
 	record->file = sorter->file;
@@ -96,12 +95,10 @@ static struct record *read_record(struct sorter *sorter)
 			    " is longer than the limit of %d MiB",
 			    log_name(&sorter->log), record->line,
 			    RECORD_LIMIT_MIB);
-		if (length > room) {
-			room = length + length / 4;
-			record = resize(record, 1, sizeof(*record) + room);
-		}
+		record = store_reserve(&sorter->store, record, length);
 		append_line(record, entry);
 	}
+	store_commit(&sorter->store, record);
 	return record;
 }
 
@@ -123,23 +120,24 @@ static void note_late(struct sorter *sorter, const struct record *record)
 
 static void hold(struct sorter *sorter, struct record *record)
 {
-	bool late = sorter->newest_ms - record->unix_ms > sorter->window_ms;
+	int64_t behind_ms = sorter->newest_ms - record->unix_ms;
+	bool late = behind_ms > sorter->window_ms;
 
-	held_bytes += sizeof(*record) + record->length;
-	if (held_bytes > HELD_LIMIT_MIB * MIB)
+	if (store_total > HELD_LIMIT_MIB * MIB)
 		die("%s: line %" PRIu64
 		    ": the records within the window pass the limit of %d MiB; give a shorter --window",
 		    log_name(&sorter->log), record->line, HELD_LIMIT_MIB);
 	if (late)
 		note_late(sorter, record);
+	if (-behind_ms > sorter->window_ms)
+		sorter->since_leap = 0;
+	sorter->since_leap++;
 	/* One ID from the future must not end the sorting for the rest of the log. */
-	if (record->unix_ms > sorter->newest_ms ||
-	    (late && sorter->count <= FEW_RECORDS)) {
+	if (behind_ms <= 0 || (late && sorter->since_leap <= FEW_RECORDS)) {
 		sorter->newest_ms = record->unix_ms;
 		sorter->newest_line = record->line;
 	}
 
-	sorter->count++;
 	if (sorter->first && record_is_before(record, sorter->last)) {
 		heap_push(&sorter->strays, record);
 		return;
@@ -166,7 +164,10 @@ struct record *sorter_next(struct sorter *sorter)
 	while (!sorter->ended &&
 	       (!record ||
 		sorter->newest_ms - record->unix_ms <= sorter->window_ms)) {
-		hold(sorter, read_record(sorter));
+		int count = sorter->log.lines.input.regular ? BATCH : 1;
+
+		while (count-- && !sorter->ended)
+			hold(sorter, read_record(sorter));
 		record = lowest(sorter);
 	}
 	if (!record)
@@ -175,20 +176,14 @@ struct record *sorter_next(struct sorter *sorter)
 		sorter->first = record->next;
 	else
 		heap_replace_top(&sorter->strays, NULL);
-	sorter->count--;
 	return record;
-}
-
-void sorter_release(struct record *record)
-{
-	held_bytes -= sizeof(*record) + record->length;
-	free(record);
 }
 
 int sorter_close(struct sorter *sorter)
 {
 	int status = log_close(&sorter->log, true);
 
+	store_close(&sorter->store);
 	free(sorter->strays.records);
 	return MAX(status, sorter->late ? EXIT_FAULT : EXIT_SUCCESS);
 }

@@ -3,8 +3,8 @@
 #ifndef CLI_SORTER_H
 #define CLI_SORTER_H
 
-#include "heap.h"
 #include "log.h"
+#include "store.h"
 
 struct sorter {
 	struct log log;
@@ -17,10 +17,12 @@ struct sorter {
 	/* The records that are held: a list of those that came in order, and the rest. */
 	struct record *first, *last;
 	struct heap strays;
-	size_t count;
+	struct store store;
 	/* The highest time so far, and its line. */
 	int64_t newest_ms;
 	uint64_t newest_line;
+	/* Records read since the time last rose by more than the window. */
+	uint64_t since_leap;
 	/* A record was further out of order than the window. */
 	bool late;
 };
@@ -31,9 +33,8 @@ void sorter_open(struct sorter *sorter, const char *path, uint32_t file,
 /* The next line above the log's first ID, or NULL. Take them all first. */
 const struct entry *sorter_next_leading(struct sorter *sorter);
 
-/* The next record, or NULL. Give it back with sorter_release(). */
+/* The next record, or NULL. Give it back with store_release(). */
 struct record *sorter_next(struct sorter *sorter);
-void sorter_release(struct record *record);
 
 /* Returns the exit status. */
 int sorter_close(struct sorter *sorter);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Records lie end to end in blocks, and a block goes with its last record. They
+ * leave the CPU's cache while they wait out the window, and reading them back in
+ * order of address costs far less than from wherever malloc() would put them.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "../output.h"
+#include "store.h"
+
+#define BLOCK_SIZE ((size_t)32 * 1024)
+
+size_t store_total;
+
+static size_t size_for(size_t length)
+{
+	return roundup(sizeof(struct record) + length, _Alignof(struct record));
+}
+
+static void put_block(struct block *block)
+{
+	if (!block || --block->users)
+		return;
+	store_total -= block->size;
+	free(block);
+}
+
+struct record *store_reserve(struct store *store, const struct record *record,
+			     size_t length)
+{
+	struct block *block = store->block;
+	size_t size = size_for(length);
+
+	if (block && size <= block->size - block->used)
+		return (struct record *)(block->bytes + block->used);
+
+	/* With room to spare, a growing record is not copied for each line. */
+	size = MAX(BLOCK_SIZE, size + size / 4);
+	block = resize(NULL, 1, sizeof(*block) + size);
+	*block = (struct block){ .size = size, .users = 1 };
+	store_total += size;
+	if (record)
+		memcpy(block->bytes, record, sizeof(*record) + record->length);
+	put_block(store->block);
+	store->block = block;
+	return (struct record *)block->bytes;
+}
+
+void store_commit(struct store *store, struct record *record)
+{
+	record->block = store->block;
+	record->block->used += size_for(record->length);
+	record->block->users++;
+}
+
+void store_release(struct record *record)
+{
+	put_block(record->block);
+}
+
+void store_close(struct store *store)
+{
+	put_block(store->block);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Memory for records that are freed in about the order in which they were made. */
+#ifndef CLI_STORE_H
+#define CLI_STORE_H
+
+#include <stddef.h>
+
+#include "heap.h"
+
+struct block {
+	size_t size, used;
+	/* Its records, and one more while it is the block that is being filled. */
+	size_t users;
+	_Alignas(struct record) char bytes[];
+};
+
+struct store {
+	/* The block that is being filled, or NULL. */
+	struct block *block;
+};
+
+/* The memory of all stores. */
+extern size_t store_total;
+
+/* Room for a record with @length bytes of text. @record is its start so far, or NULL. */
+struct record *store_reserve(struct store *store, const struct record *record,
+			     size_t length);
+
+/* Keep the record that was reserved last, until store_release(). */
+void store_commit(struct store *store, struct record *record);
+void store_release(struct record *record);
+
+void store_close(struct store *store);
+
+#endif
