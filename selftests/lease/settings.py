@@ -43,6 +43,7 @@ class Settings(Case):
                      re.sub(r"= (.*)", r'= "\1" # why', clean),
                      re.sub(r"= (.*)", r"= '\1'", clean),
                      re.sub(r"(?m)^(?=\w)", "--", clean),
+                     f"version = 1\n{clean}version = 1\n",
                      clean.replace("max-skew", "MAX_SKEW"),
                      clean.replace("discord", "Discord"),
                      clean.replace("2h", "120 minutes").replace("= 9", "= 009")):
