@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 # These use the libraries as built. The sanitized ones compile its sources.
-SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose
+SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose \
+	processes handoffs plugins
 EXAMPLES := json_logger ring_logger
-NATIVE := text order_standin order_tsan order_standin_tsan
+ON_STANDIN := $(addsuffix _standin,order clocks processes handoffs)
+NATIVE := text chacha clocks $(ON_STANDIN) order_tsan order_standin_tsan
 
 TEST_GEN_PROGS := $(SHARED) static
-TEST_GEN_FILES := $(EXAMPLES)
+TEST_GEN_FILES := $(EXAMPLES) plugin1.so plugin2.so
 TEST_PROGS := examples.py
 # A cross compiler's programs run only in a guest.
 ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),$(shell uname -m))
@@ -32,6 +34,16 @@ $(addprefix $(OUTPUT)/,$(SHARED)): $(OUTPUT)/%: %.c $(LOCAL_HDRS) | $(LIB)/libuu
 $(addprefix $(OUTPUT)/,$(EXAMPLES)): $(OUTPUT)/%: $(SRC)/userspace/examples/%.c $(LOCAL_HDRS)
 	$(PROGRAM) -L$(LIB) -luuid7 $(LIBS)
 
+$(OUTPUT)/plugins: LDFLAGS += -Wl,-rpath,'$$ORIGIN'
+$(OUTPUT)/plugin%.so: plugin.c $(LIB)/libuuid7.a
+	$(PROGRAM) -shared -fPIC -Wl,--exclude-libs,ALL
+
+$(OUTPUT)/clocks: clocks.c $(LIB)/libuuid7.a $(HEADERS)
+	$(PROGRAM)
+
+$(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/random.c $(HEADERS)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBS)
+
 $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
 	$(PROGRAM) -static
 
@@ -44,7 +56,7 @@ $(OUTPUT)/standin/%.o: ../standin/%.c $(HEADERS)
 	mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -O2 -c -o $@ $<
 
-$(OUTPUT)/order_standin: order.c $(STANDIN) $(LIB)/libuuid7.a $(HEADERS)
+$(addprefix $(OUTPUT)/,$(ON_STANDIN)): $(OUTPUT)/%_standin: %.c $(STANDIN) $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM) $(STANDIN_LDFLAGS) $(LIBS)
 
 $(OUTPUT)/tsan.a: $(filter-out %/codec_vector.c,$(SOURCES)) $(HEADERS) $(LIB)/libuuid7.a

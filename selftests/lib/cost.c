@@ -14,6 +14,11 @@
 #define PREFETCHES "/sys/class/misc/uuid7/prefetches"
 #define LIMIT_KIB  256
 
+#define BUSY_IDS     400000
+#define PER_HOLD     6
+/* Batches of the largest size, and those that it takes to grow to it. */
+#define FULL_BATCHES (BUSY_IDS / UUID7_PREFETCH_MAX + 40)
+
 static int counter;
 
 /* The system calls of this thread since the last time, less our own read. */
@@ -36,46 +41,42 @@ static uint64_t syscalls(void)
 	return made;
 }
 
+static uint64_t elapsed_holds(uint64_t since_us)
+{
+	struct uuid7_info info;
+
+	MUST(!uuid7_get_info(&info));
+	return (clock_us(CLOCK_MONOTONIC) - since_us) / info.hold_us + 1;
+}
+
 /*
- * System calls per million IDs. A loaded host stops the guest's CPUs but not its
- * clock, which expires batches: so this is the best of several tries.
+ * Whether BUSY_IDS took at most @base system calls, and PER_HOLD more for each
+ * time that a batch or window could have expired. However slow the machine is,
+ * that bound holds; under a long hold it is also tight.
  */
-static uint64_t per_million(struct uuid7_stream *stream, long ids,
-			    uint64_t goal)
+static bool costs_at_most(struct uuid7_stream *stream, uint64_t base)
 {
-	uint64_t end_us = clock_us(CLOCK_MONOTONIC) + 40000000;
-	uint64_t best = UINT64_MAX;
-	uuid7_t id;
+	uint64_t start_us = clock_us(CLOCK_MONOTONIC), made, holds;
 
-	while (best > goal && clock_us(CLOCK_MONOTONIC) < end_us) {
-		syscalls();
-		for (long i = 0; i < ids; i++)
-			MUST(!(stream ? uuid7_stream_next(stream, &id) :
-					uuid7_next(&id)));
-		best = uuid7_min(best, syscalls() * (1000000 / ids));
-	}
-	dprintf(STDOUT_FILENO, "# %llu system calls per million IDs\n",
-		(unsigned long long)best);
-	return best;
+	syscalls();
+	draw(stream, (uuid7_t){ 0 }, BUSY_IDS);
+	made = syscalls();
+	holds = elapsed_holds(start_us);
+	dprintf(STDOUT_FILENO, "# %llu system calls in %llu holds\n",
+		(unsigned long long)made, (unsigned long long)holds);
+	return made <= base + PER_HOLD * holds;
 }
 
-TEST(hot_next_makes_few_system_calls)
+TEST(busy_next_makes_few_system_calls_a_hold)
 {
 	NEED_GUEST();
-	EXPECT_LE(per_million(NULL, 200000, 10000), 10000);
+	EXPECT_TRUE(costs_at_most(NULL, FULL_BATCHES));
 }
 
-TEST(hot_stream_makes_few_system_calls)
+TEST(busy_stream_makes_few_system_calls_a_hold)
 {
 	NEED_GUEST();
-	EXPECT_LE(per_million(open_stream(0), 200000, 10000), 10000);
-}
-
-/* Needs two CPUs that really run at once, so the quick tier leaves it out. */
-TEST(hot_sqpoll_stream_makes_none)
-{
-	NEED_GUEST();
-	EXPECT_EQ(0, per_million(open_stream(UUID7_STREAM_SQPOLL), 10000, 0));
+	EXPECT_TRUE(costs_at_most(open_stream(0), FULL_BATCHES));
 }
 
 static void pin_all_threads(void)
@@ -91,18 +92,6 @@ static void pin_all_threads(void)
 		MUST(!sched_setaffinity(strtol(task->d_name, NULL, 10),
 					sizeof(one), &one));
 	closedir(tasks);
-}
-
-/* Waiting for the polling thread would give one stale batch a time slice. */
-TEST(sqpoll_stream_without_a_spare_cpu_still_batches)
-{
-	struct uuid7_stream *stream = open_stream(UUID7_STREAM_SQPOLL);
-	uuid7_t last = warm(stream);
-
-	NEED_GUEST();
-	pin_all_threads();
-	draw(stream, last, 50000);
-	EXPECT_LE(per_million(stream, 50000, 50000), 50000);
 }
 
 /* It has been busy before, so its batch has to shrink first. */
@@ -185,9 +174,9 @@ TEST(memory_is_bounded)
 	long start = mapped_kib();
 	struct uuid7_stream *stream;
 
+	/* Its state is static; linking.py bounds that. */
 	draw(NULL, warm(NULL), 100000);
-	EXPECT_LE(mapped_kib() - start, LIMIT_KIB);
-	start = mapped_kib();
+	EXPECT_EQ(start, mapped_kib());
 	stream = open_stream(UUID7_STREAM_SQPOLL);
 	draw(stream, warm(stream), 20000);
 	EXPECT_LE(mapped_kib() - start, LIMIT_KIB);
@@ -218,6 +207,33 @@ TEST(batches_follow_a_floor_and_a_reset)
 }
 
 /* From here on, tests leave the module changed. */
+
+TEST(a_lone_caller_gets_full_batches)
+{
+	NEED(reload_module(LONG_HOLD), "a guest");
+	EXPECT_TRUE(costs_at_most(NULL, FULL_BATCHES));
+	EXPECT_FALSE(is_from_window(next()));
+	EXPECT_TRUE(costs_at_most(open_stream(0), FULL_BATCHES));
+}
+
+TEST(a_window_costs_no_system_call)
+{
+	NEED(reload_module(LONG_HOLD), "a guest");
+	NEED(enter_window(), "a clock that allows windows");
+	EXPECT_TRUE(costs_at_most(NULL, 0));
+}
+
+/* Waiting for the polling thread would give one stale batch a time slice. */
+TEST(sqpoll_stream_without_a_spare_cpu_still_batches)
+{
+	struct uuid7_stream *stream;
+
+	NEED(reload_module(LONG_HOLD), "a guest");
+	stream = open_stream(UUID7_STREAM_SQPOLL);
+	warm(stream);
+	pin_all_threads();
+	EXPECT_TRUE(costs_at_most(stream, 2 * FULL_BATCHES));
+}
 
 /* The naps let the polling thread keep up, however loaded the host is. */
 TEST(sqpoll_stream_makes_none_while_its_thread_keeps_up)

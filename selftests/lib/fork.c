@@ -2,8 +2,6 @@
 /* Forks: with a warm batch, with a warm stream, and in the middle of a refill. */
 #include <semaphore.h>
 
-#include <linux/time_types.h>
-
 #include "hook.h"
 
 #define IDS 300
@@ -11,7 +9,7 @@
 /* Under the usual hold, a batch would expire during the fork and hide a fault. */
 static __attribute__((constructor)) void lengthen_hold(void)
 {
-	reload_module(LONG_HOLD);
+	reload_module(BATCHES_ONLY);
 }
 
 static void record(struct uuid7_stream *stream, uuid7_t last, uuid7_t *ids)
@@ -118,29 +116,6 @@ TEST(child_has_no_part_in_the_parents_ring)
 	EXPECT_TRUE(succeeds(child));
 }
 
-/*
- * Shared IDs would show only if both sides stayed in the key's millisecond,
- * which a fork rarely does. A clock that stands still makes sure of it.
- */
-static bool clock_stopped;
-
-int clock_gettime(clockid_t clock_id, struct timespec *tp)
-{
-	struct __kernel_old_timespec time = { .tv_sec = 1700000000 };
-	int ret = clock_stopped ? 0 :
-				  syscall(SYS_clock_gettime, clock_id, &time);
-
-	*tp = (struct timespec){ time.tv_sec, time.tv_nsec };
-	return ret;
-}
-
-TEST(fallback_within_one_millisecond)
-{
-	NEED(!module_loaded(), "a host without the module");
-	clock_stopped = true;
-	EXPECT_TRUE(fork_keeps_apart(NULL, IDS));
-}
-
 static sem_t paused, resumed;
 
 static void pause_refill(void)
@@ -185,16 +160,16 @@ static void fork_now(void)
 	forked = fork();
 }
 
-/* As from a signal handler. That one call's ID is not promised; the next are. */
+/* As from a signal handler. That one call's ID may be the same in both. */
 TEST(inside_this_threads_refill)
 {
 	uuid7_t *theirs = shared_memory(IDS * sizeof(*theirs));
-	uuid7_t last = warm(NULL), ours[IDS], id;
+	uuid7_t last = warm(NULL), ours[IDS];
 
 	NEED_MODULE();
 	on_prefetch = fork_now;
 	while (on_prefetch)
-		ASSERT_EQ(0, uuid7_next(&id));
+		last = draw(NULL, last, 1);
 	if (!forked) {
 		record(NULL, last, theirs);
 		_exit(0);

@@ -24,6 +24,9 @@
 /* So long that a batch outlives a fork, and any caller counts as busy. */
 #define LONG_HOLD "hold_us=1000000"
 
+/* For tests of the batch, which callers would otherwise leave for windows. */
+#define BATCHES_ONLY LONG_HOLD " windows=0"
+
 #define ERRNO_CANARY 4242
 
 /* An assertion for helpers, threads and children, which the harness's is not. */
@@ -134,6 +137,13 @@ static inline bool before(uuid7_t a, uuid7_t b)
 	return memcmp(&a, &b, sizeof(a) - UUID7_RANDOM_BITS / 8) < 0;
 }
 
+static inline bool is_from_window(uuid7_t id)
+{
+	return (uuid7_load_be64(id.bytes + 8) >> UUID7_RANDOM_BITS) %
+		       UUID7_TURN_COUNTS <
+	       UUID7_WRITERS;
+}
+
 /* Draws IDs that must rise from @last, from @stream or else uuid7_next(). */
 static inline uuid7_t draw(struct uuid7_stream *stream, uuid7_t last,
 			   long count)
@@ -152,6 +162,23 @@ static inline uuid7_t warm(struct uuid7_stream *stream)
 {
 	return draw(stream, (uuid7_t){ 0 }, 1000);
 }
+
+/* Cuts the batches short until uuid7_next() uses a window, if there are any. */
+static inline bool enter_window(void)
+{
+	struct uuid7_info info;
+
+	if (uuid7_get_info(&info) || info.window_state != UUID7_WINDOWS_ON)
+		return false;
+	for (int calls = 0; !is_from_window(next()); calls++) {
+		MUST(calls < 1000000);
+		fill_one();
+	}
+	return true;
+}
+
+/* Set in programs that are linked with the stand-in; see standin.h. */
+bool standin_holds_lock(void) __attribute__((weak));
 
 /* Without SA_RESTART. */
 static inline void handle(int number, void (*handler)(int number))

@@ -14,7 +14,7 @@
 
 typedef void hook_fn(void);
 
-/* Runs after every INFO, which ends the opening of a node. */
+/* Runs after every empty FILL, which ends the opening of a device. */
 static hook_fn *_Atomic on_open;
 /* Runs once, when a prefetch is done but its batch is not yet published. */
 static hook_fn *_Atomic on_prefetch;
@@ -31,7 +31,7 @@ int ioctl(int fd, unsigned long request, ...)
 	fill = va_arg(args, void *);
 	va_end(args);
 	ret = syscall(SYS_ioctl, fd, request, fill);
-	if (request == UUID7_IOC_INFO)
+	if (request == UUID7_IOC_FILL && !fill->count)
 		hook = on_open;
 	if (request == UUID7_IOC_FILL && (fill->flags & UUID7_FILL_PREFETCH)) {
 		prefetches++;

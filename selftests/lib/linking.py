@@ -3,6 +3,7 @@
 """The header, the symbols and uuid7.pc, as a program that uses them meets them."""
 
 import os
+import platform
 import re
 import subprocess
 import tempfile
@@ -56,6 +57,11 @@ class Symbols(unittest.TestCase):
         imports = symbols("-D", "--undefined-only", LIBRARY)
         self.assertIn("mmap", " ".join(imports))
         self.assertEqual(list(filter(banned.search, imports)), [])
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "needs 4 KiB pages")
+    def test_all_its_state_is_under_256_kib(self):
+        _, data, bss, *_ = run("size", LIBRARY).splitlines()[1].split()
+        self.assertLess(int(data) + int(bss), 256 << 10)
 
     def test_the_manual_covers_every_call(self):
         for page in "docs/man/libuuid7.3", "docs/library.md":

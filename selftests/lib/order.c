@@ -211,8 +211,6 @@ static atomic_long handled;
 /* One shot at a time: under emulation a periodic timer starves the thread. */
 static const struct itimerval soon = { .it_value.tv_usec = 100 };
 
-bool standin_holds_lock(void) __attribute__((weak));
-
 static void on_alarm(int signal __attribute__((unused)))
 {
 	uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
@@ -290,6 +288,14 @@ TEST(threads_in_turn)
 {
 	reload_module(LONG_HOLD);
 	EXPECT_TRUE(run(false, false));
+}
+
+TEST(batches_alone_keep_order)
+{
+	NEED(reload_module(BATCHES_ONLY), "a guest");
+	EXPECT_TRUE(run(false, false));
+	EXPECT_TRUE(run(false, true));
+	EXPECT_TRUE(run(true, false));
 }
 
 TEST(processes_in_turn)

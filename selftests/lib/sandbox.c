@@ -8,6 +8,14 @@
 
 #include "helpers.h"
 
+static void install(struct sock_filter *code, size_t length)
+{
+	struct sock_fprog program = { length, code };
+
+	MUST(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+	MUST(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+}
+
 /* Applies @action to the system calls numbered @first to @last. */
 static void filter(unsigned int first, unsigned int last, unsigned int action)
 {
@@ -19,10 +27,8 @@ static void filter(unsigned int first, unsigned int last, unsigned int action)
 		BPF_STMT(BPF_RET | BPF_K, action),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
-	struct sock_fprog program = { ARRAY_SIZE(code), code };
 
-	MUST(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	MUST(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+	install(code, ARRAY_SIZE(code));
 }
 
 static void filter_io_uring(unsigned int action)
@@ -173,15 +179,70 @@ TEST(a_required_device_may_come_later)
 	EXPECT_TRUE(backend_is(UUID7_BACKEND_DEVICE, 0));
 }
 
-TEST(another_file_under_the_name_is_not_trusted)
+static void check_impostor(mode_t type, dev_t number)
 {
 	char path[] = "/tmp/uuid7-root-XXXXXX";
+	int fd;
 
-	NEED_GUEST();
-	ASSERT_TRUE(mkdtemp(path) && !chroot(path) && !mkdir("/dev", 0755));
-	ASSERT_EQ(0, mknod("/dev/uuid7", S_IFREG | 0444, 0));
+	MUST(mkdtemp(path) && !chroot(path) && !mkdir("/dev", 0755));
+	MUST(!mknod("/dev/uuid7", type | 0444, number));
 	warm(NULL);
-	EXPECT_TRUE(backend_is(UUID7_BACKEND_PROCESS, -ENOTTY));
+	MUST(backend_is(UUID7_BACKEND_PROCESS, -ENOTTY));
+	MUST(uuid7_open(UUID7_FORMAT_RAW, 0, &fd) == -ENOTTY);
+}
+
+static dev_t number_of(const char *device)
+{
+	struct stat st;
+
+	MUST(!stat(device, &st));
+	return st.st_rdev;
+}
+
+TEST(a_plain_file_is_not_the_device)
+{
+	NEED_GUEST();
+	check_impostor(S_IFREG, 0);
+}
+
+TEST(a_fifo_is_not_the_device)
+{
+	NEED_GUEST();
+	check_impostor(S_IFIFO, 0);
+}
+
+TEST(another_driver_is_not_the_device)
+{
+	NEED_GUEST();
+	check_impostor(S_IFCHR, number_of("/dev/urandom"));
+}
+
+/* As in a container that was started before the module was loaded again. */
+TEST(the_snowflake_device_is_not_the_device)
+{
+	NEED_GUEST();
+	check_impostor(S_IFCHR, number_of("/dev/snowflake"));
+}
+
+TEST(a_stream_names_what_kept_the_status_page_away)
+{
+	struct uuid7_stream *stream;
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mmap, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, args[3])),
+		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, MAP_SHARED, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	NEED_MODULE();
+	install(code, ARRAY_SIZE(code));
+	stream = open_stream(0);
+	draw(stream, warm(NULL), 1000);
+	EXPECT_TRUE(transport_is(stream, UUID7_TRANSPORT_IOCTL, -EACCES));
 }
 
 TEST(chroot_after_init)
@@ -237,7 +298,7 @@ TEST(io_uring_kills)
 	     10000);
 }
 
-/* libsodium would abort, or the IDs would have no random bits. */
+/* The IDs would have no random bits. */
 TEST(without_getrandom_the_fallback_fails)
 {
 	static uuid7_t ids[1000];

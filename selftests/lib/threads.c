@@ -14,7 +14,7 @@ static pthread_barrier_t all_here;
 
 static __attribute__((constructor)) void lengthen_hold(void)
 {
-	reload_module(LONG_HOLD);
+	reload_module(BATCHES_ONLY);
 }
 
 static void meet(void)

@@ -7,7 +7,7 @@
 #include "core/fitness.h"
 #include "standin.h"
 
-#define COMPARE_NS 50000000
+#define COMPARE_ROUNDS 20
 
 static _Thread_local bool locked;
 
@@ -72,18 +72,19 @@ void standin_judge_clock(void)
 }
 
 static struct uuid7_clock_probe probe;
+static pthread_barrier_t together;
 
 static void *compare_on(void *cpu)
 {
-	uint64_t end = clock_ns(CLOCK_MONOTONIC) + COMPARE_NS;
 	cpu_set_t only;
 
 	CPU_ZERO(&only);
 	CPU_SET((uintptr_t)cpu, &only);
 	sched_setaffinity(0, sizeof(only), &only);
-	do
+	for (int round = 0; round < COMPARE_ROUNDS; round++) {
+		pthread_barrier_wait(&together);
 		uuid7_clock_compare(&probe, boot_ns, 1000);
-	while (clock_ns(CLOCK_MONOTONIC) < end);
+	}
 	return NULL;
 }
 
@@ -91,6 +92,7 @@ void standin_compare_cpus(unsigned int one, unsigned int other)
 {
 	pthread_t threads[2];
 
+	pthread_barrier_init(&together, NULL, 2);
 	pthread_create(&threads[0], NULL, compare_on, (void *)(uintptr_t)one);
 	pthread_create(&threads[1], NULL, compare_on, (void *)(uintptr_t)other);
 	pthread_join(threads[0], NULL);

@@ -9,7 +9,7 @@
  *
  * Busy threads would fight over that word. They open a window instead, to the end
  * of the millisecond, in which each takes its turn from the clock alone and only
- * reads the word. A caller that finds the clock set, or anything else amiss,
+ * reads the word. A caller that finds the clock set back, or anything else amiss,
  * closes the window by raising the word to its end, above every ID that it gave.
  */
 #include <string.h>
@@ -39,8 +39,8 @@ static struct {
 
 	/* The window is open while both the clock and @newest are below @until. */
 	alignas(CACHE_LINE) _Atomic uint64_t until;
-	_Atomic uint64_t offset; /* of the wall clock, when it opened */
-	_Atomic uint64_t tick; /* the last at which @offset still held */
+	_Atomic uint64_t offset; /* of the wall clock; it may only rise */
+	_Atomic uint64_t tick; /* the last at which @offset was checked */
 	atomic_uint rotation;
 	atomic_bool opening;
 	_Atomic uint64_t distrust_until;
@@ -91,15 +91,16 @@ static __always_inline int check_key(struct uuid7_slot *slot, uint64_t now)
 	return rekey(slot, now);
 }
 
-/* A new tick is either the timer's or a setting of the clock. Finds out which. */
+/* The timer and a step forward both leave the window good; a step back ends it. */
 static __slow_path void check_tick(uint64_t until)
 {
-	uint64_t tick, offset;
+	uint64_t known = process.offset, tick, offset;
 
-	if (uuid7_wall_offset(&tick, &offset) && offset == process.offset)
-		process.tick = tick;
-	else
+	if (!uuid7_wall_offset(&tick, &offset) || (int64_t)(offset - known) < 0)
 		uuid7_word_raise(&process.newest, until);
+	else if (atomic_compare_exchange_strong(&process.offset, &known,
+						offset))
+		process.tick = tick;
 }
 
 /*

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the library must not take for granted about its process: that a fork
+ * wipes memory or stays out of a call, or that a lone thread is alone. This
+ * program defines madvise() and clock_gettime() in place of libc's.
+ */
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#include "helpers.h"
+
+#define FORK_IDS  4000
+#define CLONE_IDS 500000
+
+static enum {
+	WIPE_WORKS,
+	WIPE_REFUSED,
+	WIPE_PRETENDED
+} wipe;
+
+int madvise(void *addr, size_t len, int advice)
+{
+	if (wipe == WIPE_PRETENDED)
+		return 0;
+	if (wipe == WIPE_WORKS || advice != MADV_WIPEONFORK)
+		return syscall(SYS_madvise, addr, len, advice);
+	errno = EINVAL;
+	return -1;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(uuid7_t));
+}
+
+/* Sorts @ids, and counts those whose first @size bytes equal a neighbour's. */
+static long count_equal(uuid7_t *ids, size_t count, size_t size)
+{
+	long equal = 0;
+
+	qsort(ids, count, sizeof(*ids), by_bytes);
+	for (size_t i = 1; i < count; i++)
+		equal += !memcmp(&ids[i - 1], &ids[i], size);
+	return equal;
+}
+
+static void check_fork(struct uuid7_stream *stream)
+{
+	uuid7_t *ids = shared_memory(2 * FORK_IDS * sizeof(*ids));
+	uuid7_t last = draw(stream, (uuid7_t){ 0 }, 100);
+	pid_t child = fork();
+
+	for (int i = 0; i < FORK_IDS; i++) {
+		last = draw(stream, last, 1);
+		ids[child ? i : FORK_IDS + i] = last;
+	}
+	if (!child)
+		_exit(0);
+	MUST(succeeds(child));
+	/* The random bits alone: on a real clock the turns differ anyway. */
+	for (int i = 0; i < 2 * FORK_IDS; i++)
+		memset(&ids[i], 0, sizeof(*ids) - UUID7_RANDOM_BITS / 8);
+	MUST(count_equal(ids, 2 * FORK_IDS, sizeof(*ids)) < 2);
+}
+
+/* Keeps the fallback in one millisecond, and so on one key. */
+static bool clock_stopped;
+
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+	*tp = (struct timespec){ .tv_sec = 1700000000 };
+	return clock_stopped ? 0 : syscall(SYS_clock_gettime, clock_id, tp);
+}
+
+static void check_forks(void)
+{
+	clock_stopped = !module_loaded() && !standin_holds_lock;
+	check_fork(NULL);
+	if (wipe == WIPE_WORKS && enter_window())
+		check_fork(NULL);
+	check_fork(open_stream(0));
+}
+
+TEST(forks_stay_apart)
+{
+	reload_module(LONG_HOLD);
+	check_forks();
+}
+
+TEST(forks_stay_apart_where_the_wipe_is_refused)
+{
+	wipe = WIPE_REFUSED;
+	check_forks();
+}
+
+TEST(forks_stay_apart_where_the_wipe_is_only_pretended)
+{
+	wipe = WIPE_PRETENDED;
+	check_forks();
+}
+
+static int draw_into(void *ids)
+{
+	for (int i = 0; i < CLONE_IDS; i++)
+		if (uuid7_next((uuid7_t *)ids + i))
+			return 1;
+	return 0;
+}
+
+/* libc takes these tasks for one thread, and they share its thread pointer. */
+TEST(tasks_that_share_memory_get_different_ids)
+{
+	const size_t stack_size = 256 << 10;
+	uuid7_t *ids = shared_memory(2 * CLONE_IDS * sizeof(*ids));
+	char *stack = shared_memory(stack_size);
+	pid_t task;
+
+	reload_module("");
+	next();
+	task = clone(draw_into, stack + stack_size, CLONE_VM | SIGCHLD, ids);
+	ASSERT_EQ(0, draw_into(ids + CLONE_IDS));
+	ASSERT_TRUE(succeeds(task));
+	for (int i = 1; i < 2 * CLONE_IDS; i++)
+		MUST(i == CLONE_IDS || before(ids[i - 1], ids[i]));
+	EXPECT_EQ(0, count_equal(ids, 2 * CLONE_IDS,
+				 sizeof(*ids) - UUID7_RANDOM_BITS / 8));
+}
+
+static volatile sig_atomic_t is_child, forks_left, call_in_child;
+
+static void fork_in_handler(int signal __attribute__((unused)))
+{
+	static struct itimerval soon;
+	int saved = errno;
+	pid_t child;
+
+	if (standin_holds_lock && standin_holds_lock())
+		goto again;
+	child = fork();
+	if (!child) {
+		is_child = true;
+		if (call_in_child)
+			warm(NULL);
+		errno = saved;
+		return;
+	}
+	MUST(succeeds(child));
+	forks_left--;
+again:
+	soon.it_value.tv_usec = 100 + forks_left % 64;
+	setitimer(ITIMER_REAL, &soon, NULL);
+	errno = saved;
+}
+
+/* Random bits are zero once in 2^40, and a wiped pool's are. */
+static uuid7_t check_good(uuid7_t last, const uuid7_t *ids, size_t count)
+{
+	for (size_t i = 0; i < count; last = ids[i++]) {
+		MUST(uuid7_id_is_v7(ids[i].bytes) && before(last, ids[i]));
+		MUST(uuid7_load_be64(ids[i].bytes + 8) & UUID7_RANDOM_MASK);
+	}
+	return last;
+}
+
+/* Each child finishes the call that it was born in, and makes a few more. */
+static void check_forks_inside(size_t fill, bool nested, bool windows)
+{
+	const struct itimerval soon = { .it_value.tv_usec = 100 };
+	uuid7_t last = warm(NULL), ids[300];
+	int more = 200;
+
+	forks_left = getenv("UUID7_GUEST") ? 30 : 400;
+	call_in_child = nested;
+	handle(SIGALRM, fork_in_handler);
+	setitimer(ITIMER_REAL, &soon, NULL);
+	while (is_child ? more-- : forks_left > 0) {
+		MUST(!(fill ? uuid7_fill(ids, fill) : uuid7_next(ids)));
+		last = check_good(last, ids, fill ? fill : 1);
+		if (windows && !is_from_window(last))
+			last = fill_one();
+		if (is_child && fill)
+			more /= 2;
+	}
+	if (is_child)
+		_exit(0);
+	signal(SIGALRM, SIG_IGN);
+}
+
+TEST(a_handler_forks_inside_next)
+{
+	check_forks_inside(0, false, false);
+}
+
+TEST(a_handler_forks_inside_next_and_the_child_calls_in_it)
+{
+	check_forks_inside(0, true, false);
+}
+
+TEST(a_handler_forks_inside_a_window)
+{
+	NEED(enter_window(), "the module");
+	check_forks_inside(0, false, true);
+	check_forks_inside(0, true, true);
+}
+
+TEST(a_handler_forks_inside_fill)
+{
+	check_forks_inside(300, false, false);
+}
+
+/* Returns false if the limit cannot be made to count, as for root's own user. */
+static bool lock_all_with_little_to_spare(void)
+{
+	const struct rlimit little = { 16 << 10, 16 << 10 };
+
+	if (setrlimit(RLIMIT_MEMLOCK, &little) || (!geteuid() && setuid(65534)))
+		return false;
+	return !mlockall(MCL_FUTURE) &&
+	       mmap(NULL, 64 << 10, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0) == MAP_FAILED;
+}
+
+TEST(ids_need_little_locked_memory_and_a_stream_says_so)
+{
+	struct uuid7_stream *stream;
+	int err = 0;
+
+	free(malloc(1));
+	NEED(lock_all_with_little_to_spare(), "a limit on locked memory");
+	draw(NULL, fill_one(), 20000);
+	for (int i = 0; i < 100 && !err; i++)
+		err = uuid7_stream_open(&stream, UUID7_STREAM_NO_URING);
+	EXPECT_EQ(-EAGAIN, err);
+	EXPECT_NE(NULL, strstr(uuid7_strerror(err), "ulimit -l"));
+}
+
+TEST_HARNESS_MAIN
