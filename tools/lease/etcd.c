@@ -114,7 +114,7 @@ static int post(const json_t *request, struct http_reply *reply,
 
 	*reply = (struct http_reply){};
 	snprintf(url, sizeof(url), "%s/v3/kv/txn", config->endpoints[endpoint]);
-	error = body ? http_post(url, body, reply) : strerror(ENOMEM);
+	error = body ? http_post(url, body, reply) : "out of memory";
 	free(body);
 	if (error)
 		return blame(why, "is unreachable", error, NULL);
