@@ -7,5 +7,4 @@ TEST_PROGS := postgresql.py sqlite.py nginx_module.py
 
 include ../common/suite.mk
 
-$(OUTPUT)/hand_off: CPPFLAGS += -isystem $(shell pg_config --includedir)
 $(OUTPUT)/hand_off: LDLIBS += -L$(BUILD)/lib -Wl,-rpath,$(BUILD)/lib -luuid7 -lpq

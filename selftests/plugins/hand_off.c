@@ -5,7 +5,7 @@
  */
 #include <err.h>
 
-#include <libpq-fe.h>
+#include <postgresql/libpq-fe.h>
 #include <uuid7.h>
 
 static PGresult *query(PGconn *connection, const char *sql, int count,
@@ -30,7 +30,7 @@ int main(void)
 			"SELECT maker, id FROM chain ORDER BY n DESC LIMIT 1",
 			0, NULL);
 		char text[UUID7_SIZE_TEXT];
-		const char *values[] = { PQgetvalue(newest, 0, 0),
+		const char *values[3] = { PQgetvalue(newest, 0, 0),
 					 PQgetvalue(newest, 0, 1), text };
 		uuid7_t id;
 		int err = uuid7_next(&id);

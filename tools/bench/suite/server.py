@@ -109,7 +109,7 @@ def running(pg_config: Path | None = None, extension: bool = False,
         data = server.folder / "data"
         program = (server.with_extension() if extension
                    else server.bin / "postgres")
-        options = identity(server.folder) | {
+        options: dict[str, Any] = identity(server.folder) | {
             "cwd": name, "env": {"PATH": os.defpath}}
         try:
             done = subprocess.run(

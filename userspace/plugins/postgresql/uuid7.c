@@ -33,7 +33,7 @@ PG_MODULE_MAGIC;
 #define WAIT_SLICE_MS 10
 
 /* A TimestampTz counts microseconds from 2000-01-01, which is this unix ms. */
-#define POSTGRES_EPOCH_MS                                                     \
+#define POSTGRES_EPOCH_MS \
 	((int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000)
 
 StaticAssertDecl(sizeof(uuid7_t) == sizeof(pg_uuid_t), "a uuid is 16 bytes");
@@ -88,12 +88,10 @@ check(int rc, const char *action)
 	else if (rc == -ENOMEM)
 		sqlstate = ERRCODE_OUT_OF_MEMORY;
 
-	ereport(
-		ERROR,
-		(errcode(sqlstate),
-		 errmsg("could not %s: %s", action, uuid7_strerror(rc)),
-		 errhint(
-			 "Run \"uuid7 status\" on the server's host, as the server's user.")));
+	ereport(ERROR,
+			(errcode(sqlstate),
+			 errmsg("could not %s: %s", action, uuid7_strerror(rc)),
+			 errhint("Run \"uuid7 status\" on the server's host, as the server's user.")));
 }
 
 /*
@@ -135,14 +133,11 @@ prepare_host_order(void)
 {
 	choose_backend();
 	if (require_module && backend != UUID7_BACKEND_DEVICE)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			 errmsg(
-				 "uuid7.require_module is on, and this session cannot use the kernel module"),
-			 errdetail("The cause is: %s.", uuid7_strerror(fallback_reason)),
-			 errhint(
-				 "Make /dev/uuid7 available and connect again, or turn the setting off.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				 errmsg("uuid7.require_module is on, and this session cannot use the kernel module"),
+				 errdetail("The cause is: %s.", uuid7_strerror(fallback_reason)),
+				 errhint("Make /dev/uuid7 available and connect again, or turn the setting off.")));
 }
 
 /*
@@ -155,12 +150,11 @@ timestamp_to_unix_ms(TimestampTz timestamp)
 	int64 ms = timestamp / 1000 - (timestamp % 1000 < 0) + POSTGRES_EPOCH_MS;
 
 	if (ms < 0 || ms >= (int64) UUID7_TIME_LIMIT_MS)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-			 errmsg("timestamp out of range for a version 7 UUID: \"%s\"",
-					timestamptz_to_str(timestamp)),
-			 errhint("A version 7 UUID holds a time from 1970 to 10889.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				 errmsg("timestamp out of range for a version 7 UUID: \"%s\"",
+						timestamptz_to_str(timestamp)),
+				 errhint("A version 7 UUID holds a time from 1970 to 10889.")));
 	return ms;
 }
 
@@ -221,12 +215,10 @@ pg_uuid7_after(PG_FUNCTION_ARGS)
 	{
 		Datum spelled = DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0));
 
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("not a version 7 UUID: \"%s\"", DatumGetCString(spelled)),
-			 errhint(
-				 "Other versions do not sort by time. Call uuid7() instead.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("not a version 7 UUID: \"%s\"", DatumGetCString(spelled)),
+				 errhint("Other versions do not sort by time. Call uuid7() instead.")));
 	}
 	check(rc, "make a UUID");
 	PG_RETURN_POINTER(id);
@@ -271,12 +263,10 @@ pg_uuid7_from_ulid(PG_FUNCTION_ARGS)
 	uuid7_t *id = palloc(sizeof(*id));
 
 	if (uuid7_parse(ulid, strlen(ulid), id) != 0)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-			 errmsg("invalid input syntax for a ULID: \"%s\"", ulid),
-			 errhint(
-				 "A ULID is 26 digits and letters other than U, and starts with 0 to 7.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				 errmsg("invalid input syntax for a ULID: \"%s\"", ulid),
+				 errhint("A ULID is 26 digits and letters other than U, and starts with 0 to 7.")));
 	PG_RETURN_POINTER(id);
 }
 
@@ -320,21 +310,17 @@ pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
 	struct uuid7_snowflake_fields fields;
 
 	if (uuid7_layout_parse(name, strlen(name), &layout, &why) != 0)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("invalid Snowflake layout \"%s\": %s", name, why),
-			 errhint(
-				 "\"uuid7 status\" shows the layout of a host's Snowflakes.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("invalid Snowflake layout \"%s\": %s", name, why),
+				 errhint("\"uuid7 status\" shows the layout of a host's Snowflakes.")));
 
 	if (id < 0 || uuid7_snowflake_decode(&layout, id, &fields) != 0)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-			 errmsg("Snowflake %lld is out of range for layout \"%s\"",
-					(long long) id, name),
-			 errhint(
-				 "A Snowflake is not negative, and has no more bits than its layout.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				 errmsg("Snowflake %lld is out of range for layout \"%s\"",
+						(long long) id, name),
+				 errhint("A Snowflake is not negative, and has no more bits than its layout.")));
 
 	if (fields.unix_ms >= END_TIMESTAMP / 1000 + POSTGRES_EPOCH_MS)
 		ereport(ERROR,
