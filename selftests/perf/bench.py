@@ -5,7 +5,9 @@
 import json
 import os
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 import tap
 
@@ -62,6 +64,13 @@ class Output(unittest.TestCase):
         self.assertRegex(done.stdout, r"^modelled: ")
         self.assertRegex(done.stdout, r"(?m)^stream +raw +1 +1x1 +[\d.]+[kMG]? ")
 
+    def test_table_gives_the_hand_offs_behind_a_share(self):
+        head, row = bench("overlap,batch=2",
+                          program=FAULTY).stdout.splitlines()[3:5]
+        cells = dict(zip(head.split(), row.split(), strict=True))
+        self.assertEqual(cells["inverted"], "100%")
+        self.assertRegex(cells["hand-offs"], r"^[1-9][\d.]*[kM]?$")
+
     def test_lists_combine_where_they_make_sense(self):
         _, found = results("--rate-only", "--path", "Next, fill", "--batch",
                            "1,1k", "--threads", "2", "proc,processes=3")
@@ -110,6 +119,10 @@ class Usage(unittest.TestCase):
                 ("--rounds 100", "from 1 to 99"),
                 ("--duration 5", "duration '5'"),
                 ("--duration 2h", "from 1ms to 60s"),
+                ("--pause 5", "needs the unit"),
+                ("--pause -1us", "must be a time"),
+                ("next,pause=1s", "at most 100ms"),
+                ("--compare a b", "only --json"),
                 ("--label fast", "native, emulated or modelled"),
                 ("--path next --batch 16", "one ID a call"),
                 ("fill,format=u64", "does not have that format"),
@@ -119,6 +132,127 @@ class Usage(unittest.TestCase):
                 ("--frobnicate", "try --help")):
             with self.subTest(words):
                 done = bench(*words.split())
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn(message, done.stderr)
+
+
+class Pauses(unittest.TestCase):
+    def test_spellings(self):
+        _, found = results("--rate-only", "--path=next",
+                           "--pause=0, 200ns,1.5us,2 µs,3μs,4US,0.1ms")
+        self.assertEqual([r["pause_ns"] for r in found],
+                         [0, 200, 1500, 2000, 3000, 4000, 100_000])
+
+    def test_keys_and_columns(self):
+        _, (result,) = results("--rounds=3", "next,pause=1us")
+        self.assertEqual(set(result), CASE_KEYS | FIGURE_KEYS | {
+            "pause_ns", "call_ns", "rounds_call_ns", "calls", "preempted",
+            "window_share"})
+        self.assertEqual(result["call_ns"], sorted(result["rounds_call_ns"])[1])
+        table = bench("--rate-only", "next,pause=1500ns", "next").stdout
+        self.assertRegex(table, r"(?m)^next +raw +1 +1x1 +1500ns +\d")
+        self.assertRegex(table, r"(?m)^next +raw +1 +1x1 +- +- +- +\d")
+
+    # The bounds below hold however slow or busy the machine is.
+    def timed(self, case, *words):
+        status, (result,) = results("--rate-only", "--duration=40ms", case,
+                                    *words, program=FAULTY)
+        self.assertEqual(status, 0)
+        return result
+
+    def test_the_pause_is_kept_and_is_no_part_of_the_call(self):
+        result = self.timed("sound,batch=1,pause=5ms", "--rounds=3")
+        self.assertGreater(result["ns_per_id"], 4.9e6)
+        self.assertLess(result["call_ns"], 2.5e6)
+
+    def test_the_mean_includes_rare_slow_calls(self):
+        result = self.timed("lumpy,pause=0", "--rounds=3")
+        self.assertGreater(max(result["rounds_call_ns"]), 200_000 / 16 / 2)
+
+    def test_the_mean_includes_a_call_that_sleeps(self):
+        result = self.timed("sleepy,pause=0")
+        self.assertEqual(result["preempted"], 0)
+        self.assertGreater(result["call_ns"], 0.9e6)
+
+    def test_the_mean_leaves_out_a_call_that_lost_its_cpu(self):
+        cpus = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cpus)
+        os.sched_setaffinity(0, [min(cpus)])
+        result = self.timed("yielding,processes=2,pause=1ms", "--rounds=3")
+        self.assertGreater(result["preempted"], 0)
+
+    def test_disorder_between_busy_writers(self):
+        status, (sound, private) = results(
+            "--duration=100ms", "sound,batch=1,processes=2,pause=1us",
+            "private,processes=2,pause=1us", program=FAULTY)
+        self.assertEqual((status, sound["status"], private["status"]),
+                         (1, "ok", "out-of-order"))
+        self.assertGreater(sound["handoffs"], 0)
+        self.assertEqual(private["disorder"], 0)
+
+
+class Compare(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.real = bench("--json", "--rate-only", "next,pause=1us").stdout
+
+    def saved(self, cases, **top):
+        """A real run, with these paths and times of rounds for its results."""
+        run = json.loads(self.real) | top
+        model, = run["results"]
+        run["results"] = [
+            model | {"path": path, "call_ns": sorted(ns)[len(ns) // 2],
+                     "rounds_call_ns": ns} if ns
+            else model | {"path": path, "status": "skipped"}
+            for path, ns in cases.items()]
+        return json.dumps(run, indent=1)
+
+    def compare(self, old, new, *words):
+        for name, text in (("old", old), ("new", new)):
+            (self.folder / name).write_text(text)
+        return subprocess.run(["uuid7-bench", "--compare", "old", "new", *words],
+                              cwd=self.folder, capture_output=True, text=True)
+
+    def test_verdicts(self):
+        usual = [100, 90, 110]
+        done = self.compare(
+            self.saved(dict.fromkeys("abcdef", usual)),
+            self.saved({"g": usual, "e": [], "d": [1], "c": [200, 110, 200],
+                        "b": [111, 200, 300], "a": [50, 50, 89]}), "--json")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual(
+            [(row["case"][0], row["ratio"], row["verdict"])
+             for row in json.loads(done.stdout)["cases"]],
+            [("a", 0.5, "faster"), ("b", 2, "slower"), ("c", 2, "within-noise"),
+             ("d", 0.01, "too-few-rounds"), ("e", None, "skipped"),
+             ("f", None, "absent"), ("g", None, "new")])
+
+    def test_cases_match_by_every_setting(self):
+        old = bench("--json", "--rate-only", "next", "next,pause=0",
+                    "fill,format=ulid,batch=8,threads=2").stdout
+        lines = self.compare(old, old).stdout.splitlines()[1:]
+        self.assertEqual([(line.split()[0], line.split()[3]) for line in lines],
+                         [("next", "1"), ("next,pause=0", "1"),
+                          ("fill,format=ulid,batch=8,threads=2", "1")])
+
+    def test_a_file_saved_by_an_editor(self):
+        edited = "\ufeff" + self.real.replace("\n", "\r\n")
+        self.assertEqual(self.compare(self.real, edited).stdout,
+                         self.compare(self.real, self.real).stdout)
+
+    def test_another_machine_draws_a_warning(self):
+        done = self.compare(self.real, self.saved({}, cpu="another"))
+        self.assertEqual(done.returncode, 0)
+        self.assertIn('differ in "cpu"', done.stderr)
+
+    def test_bad_files(self):
+        for text, message in (
+                ("native: a table", "new:1: "), ("", "save a run with --json"),
+                ("[]", "not the output"), (self.saved({}, schema=2), "schema 2"),
+                ('{"schema": 1, "results": 3}', "not the output"),
+                ('{"schema": 1, "results": [{}]}', "result 1 names no case")):
+            with self.subTest(text[:30]):
+                done = self.compare(self.real, text)
                 self.assertEqual((done.returncode, done.stdout), (2, ""))
                 self.assertIn(message, done.stderr)
 

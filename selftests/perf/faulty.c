@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Counters that pass for IDs, each with one fault, for uuid7-bench to find.
- * All of them promise host order, and only "sound" keeps it.
+ * All of them promise host order, and only "sound" keeps it, beside three
+ * that spend their time in different ways.
  */
 #include <endian.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
+#include "../../tools/bench/host.h"
 #include "../../tools/bench/path.h"
 
 static _Atomic uint64_t *shared;
@@ -86,6 +90,31 @@ static long error_run(struct source *source, uint8_t *to, size_t calls)
 	return source->fd++ ? -EIO : sound_run(source, to, calls);
 }
 
+/* One call in 16 keeps its CPU for 200 us, which no percentile below 93 shows. */
+static long lumpy_run(struct source *source, uint8_t *to, size_t calls)
+{
+	if (source->fd++ % 16 == 0) {
+		uint64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+		while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start < 200000)
+			;
+	}
+	return sound_run(source, to, calls);
+}
+
+static long sleepy_run(struct source *source, uint8_t *to, size_t calls)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
+	return sound_run(source, to, calls);
+}
+
+/* Gives its CPU to any other task that wants it, as preemption would. */
+static long yielding_run(struct source *source, uint8_t *to, size_t calls)
+{
+	sched_yield();
+	return sound_run(source, to, calls);
+}
+
 /* Only one worker dies; the others must not wait for it for ever. */
 static int die_open(struct source *source __attribute__((unused)))
 {
@@ -106,6 +135,9 @@ const struct path extra_paths[] = {
 	FAULTY("restart", restart_run),
 	FAULTY("private", private_run),
 	FAULTY("overlap", overlap_run, .batches = true),
+	FAULTY("lumpy", lumpy_run),
+	FAULTY("sleepy", sleepy_run),
+	FAULTY("yielding", yielding_run),
 	FAULTY("error", error_run),
 	FAULTY("die", sound_run, .open = die_open),
 	{},

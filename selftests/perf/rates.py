@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Prints the module's IDs a second and system calls a million IDs.
+"""Prints this machine's rates and system calls, beside the kernel's /proc file
+and libuuid. Without the module, it measures the library's fallback.
 
 It asserts that what it timed was in order, and never how long it took.
 """
@@ -12,49 +13,97 @@ import unittest
 
 import tap
 
+LOADED = os.access("/dev/uuid7", os.R_OK)
+# A guest's times say nothing, so they need not be steady.
+EFFORT = (("--rounds=1", "--duration=20ms") if "UUID7_GUEST" in os.environ
+          else ("--rounds=5", "--duration=40ms"))
 
-@unittest.skipUnless(os.access("/dev/uuid7", os.R_OK), "no /dev/uuid7")
+PEERS = ("proc", "libuuid")
+NEXT = ("next", "next,threads=2", "next,processes=2")
+PACED = ("next,processes=2,pause=1us", "next,threads=2,pause=10us")
+FILL = ("fill,batch=1", "fill")
+STREAMS = ("stream", "stream-sqpoll")
+DEVICE = ("read,format=text", "uring,format=ulid")
+SNOWFLAKES = ("snowflake,batch=64", "read,format=decimal")
+CASES = (*PEERS, *NEXT, *PACED, *FILL, *STREAMS, *DEVICE, *SNOWFLAKES)
+
+
+def ns_per_id(result):
+    """A pause is the caller's own time, so it is left out."""
+    return result.get("call_ns", result["ns_per_id"])
+
+
 class Rates(unittest.TestCase):
-    def measure(self, order, *cases):
-        done = subprocess.run(
-            ["uuid7-bench", "--json", "--rounds=1", "--duration=20ms", *cases],
-            capture_output=True, text=True)
-        self.assertTrue(done.stdout, done.stderr)
+    @classmethod
+    def setUpClass(cls):
+        done = subprocess.run(["uuid7-bench", "--json", *EFFORT, *CASES],
+                              capture_output=True, text=True)
+        if not done.stdout:
+            raise AssertionError(done.stderr)
         report = json.loads(done.stdout)
-        for case, result in zip(cases, report["results"], strict=True):
+        cls.results = dict(zip(CASES, report["results"], strict=True))
+        print(f"# {report['label']}: {report['cpu']}, {report['cpus']} CPUs")
+        print(f"# {'case':27}{'IDs/s':>12}{'ns an ID':>10}{'syscalls/1M':>13}"
+              f"{'x /proc':>9}{'x libuuid':>10}  via")
+
+    def show(self, case, result):
+        calls = result["syscalls_per_million"]
+        ratios = (f"{ns_per_id(result) / ns_per_id(peer):9.2g}"
+                  if peer["status"] == "ok" else f"{'-':>9}"
+                  for peer in map(self.results.get, PEERS))
+        print(f"# {case:27}{result['ids_per_second']:12,.0f}"
+              f"{ns_per_id(result):10,.1f}",
+              "(needs root)" if calls is None else f"{calls:12,.0f}",
+              " ".join(ratios)[1:], f" {result['via']}")
+
+    def measured(self, cases):
+        for case in cases:
+            result = self.results[case]
             if result["status"] == "skipped":
                 self.skipTest(f"{case}: {result['reason']}")
-            self.assertEqual(result["status"], "ok", done.stderr)
-            calls = result["syscalls_per_million"]
-            print(f"# {case:24}{result['ids_per_second']:14,.0f} IDs/s",
-                  "(needs root)" if calls is None else f"{calls:12,.0f}",
-                  f"syscalls/1M  {report['label']}, via {result['via']}")
-            self.assertNotEqual(result["via"], "fallback")
-            self.assertEqual(result["order"], order)
+            self.assertEqual(result["status"], "ok", result)
             self.assertGreater(result["checked"], 0)
-            self.assertEqual(result["disorder"], 0)
-            if order == "host":
+            self.show(case, result)
+            yield result
+
+    def in_order(self, order, cases):
+        if order == "host" and not LOADED:
+            order = "process"
+        results = list(self.measured(cases))
+        for result in results:
+            self.assertEqual(result["via"] != "fallback", LOADED)
+            self.assertEqual((result["order"], result["disorder"]), (order, 0))
+            if order == "host" and "pause_ns" not in result:
                 self.assertGreater(result["handoffs"], 0)
-                self.assertEqual(result["inversions"], 0)
-        return report["results"]
+            if order == "host":
+                self.assertFalse(result["inversions"])
+        return results
+
+    def test_peers(self):
+        proc, libuuid = self.measured(PEERS)
+        self.assertIn(libuuid["via"], ("version-7", "version-4"))
+        # One read an ID, whatever the speed, shows that the count is exact.
+        # On other machines, reading the clock may be a system call too.
+        if "UUID7_GUEST" in os.environ:
+            self.assertEqual(proc["syscalls_per_million"], 1e6)
 
     def test_next(self):
-        self.measure("host", "next", "next,threads=2", "next,processes=2")
+        self.in_order("host", NEXT)
+
+    def test_next_with_pauses(self):
+        self.in_order("host", PACED)
 
     def test_fill(self):
-        single, _ = self.measure("host", "fill,batch=1", "fill")
-        # One ioctl an ID, whatever the speed, shows that the counter counts.
-        if single["syscalls_per_million"] is not None:
-            self.assertGreaterEqual(single["syscalls_per_million"], 1e6)
+        self.in_order("host", FILL)
 
     def test_streams(self):
-        self.measure("caller", "stream", "stream-sqpoll")
+        self.in_order("caller", STREAMS)
 
     def test_device(self):
-        self.measure("host", "read,format=text", "uring,format=ulid")
+        self.in_order("host", DEVICE)
 
     def test_snowflakes(self):
-        self.measure("host", "snowflake,batch=64", "read,format=decimal")
+        self.in_order("host", SNOWFLAKES)
 
 
 tap.main()

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What to compare with on any Linux host. Neither promises an order. */
+/* What to compare with on any Linux host. None promises an order. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -32,6 +33,31 @@ static long proc_run(struct source *source, uint8_t *to, size_t calls)
 static void proc_close(struct source *source)
 {
 	close(source->fd);
+}
+
+/* Where libuuid is too old for version 7, programs use its version 4. */
+static int libuuid_open(struct source *source)
+{
+	void *library = dlopen("libuuid.so.1", RTLD_NOW);
+
+	if (!library)
+		return -ENOPKG;
+	source->via = "version-7";
+	source->state = dlsym(library, "uuid_generate_time_v7");
+	if (!source->state) {
+		source->via = "version-4";
+		source->state = dlsym(library, "uuid_generate_random");
+	}
+	return source->state ? 0 : -ENOPKG;
+}
+
+static long libuuid_run(struct source *source, uint8_t *to, size_t calls)
+{
+	void (*generate)(uint8_t id[UUID7_SIZE_RAW]) = source->state;
+
+	for (size_t i = 0; i < calls; i++)
+		generate(to + i * UUID7_SIZE_RAW);
+	return calls;
 }
 
 #define FLOOR_RANDOM_BYTES 5
@@ -76,6 +102,13 @@ const struct path baseline_paths[] = {
 		.open = proc_open,
 		.run = proc_run,
 		.close = proc_close,
+	},
+	{
+		.name = "libuuid",
+		.summary = "the system's libuuid: version 7, or else 4",
+		.formats = FORMATS_RAW,
+		.open = libuuid_open,
+		.run = libuuid_run,
 	},
 	{
 		.name = "floor",

@@ -2,12 +2,14 @@
 /* Starting, pinning and reaping the workers. One failure stops them all. */
 #include <err.h>
 #include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,10 +23,20 @@ static void crew_fail(struct crew *crew, int error)
 	atomic_compare_exchange_strong(&crew->error, &none, error);
 }
 
-static bool crew_await(struct crew *crew, atomic_uint *count)
+/*
+ * Counts the caller in, and sleeps until all have come or one has failed. To
+ * spin would starve the rest where there are more workers than CPUs.
+ */
+static bool crew_meet(struct crew *crew, atomic_uint *count)
 {
-	while (*count < crew->size && !crew->error)
-		sched_yield();
+	/* The kernel's layout for this call, whatever the width of time_t. */
+	static const long look_for_error[2] = { 0, 200 * NS_PER_MS };
+	unsigned int come = ++*count;
+
+	if (come == crew->size)
+		syscall(SYS_futex, count, FUTEX_WAKE, INT_MAX);
+	for (; come < crew->size && !crew->error; come = *count)
+		syscall(SYS_futex, count, FUTEX_WAIT, come, look_for_error);
 	return !crew->error;
 }
 
@@ -32,8 +44,7 @@ uint64_t crew_start(struct crew *crew)
 {
 	unsigned long long none = 0;
 
-	crew->ready++;
-	if (!crew_await(crew, &crew->ready))
+	if (!crew_meet(crew, &crew->ready))
 		return 0;
 	atomic_compare_exchange_strong(&crew->start_ns, &none, clock_ns());
 	return crew->start_ns;
@@ -56,11 +67,10 @@ static void weigh_process(struct worker *worker)
 {
 	struct crew *crew = worker->crew;
 
-	if (crew_await(crew, &crew->finished) && worker->memory_kib >= 0 &&
+	if (crew_meet(crew, &crew->finished) && worker->memory_kib >= 0 &&
 	    worker->index % crew->c.threads == 0)
 		worker->memory_kib = host_memory_kib() - worker->memory_kib;
-	crew->weighed++;
-	crew_await(crew, &crew->weighed);
+	crew_meet(crew, &crew->weighed);
 }
 
 static void *worker_main(void *arg)
@@ -79,16 +89,17 @@ static void *worker_main(void *arg)
 		return NULL;
 	}
 	crew_fail(crew, crew->pass(worker));
-	crew->finished++;
 	if (crew->weigh)
 		weigh_process(worker);
+	else
+		crew->finished++;
 	return NULL;
 }
 
 /* Resident from the start, so that it counts as neither time nor memory. */
-static uint8_t *buffer_or_exit(size_t batch)
+static uint8_t *buffer_or_exit(const struct bench_case *c)
 {
-	size_t ids = batch > CHUNK_IDS ? batch : CHUNK_IDS;
+	size_t ids = c->paced || c->batch > CHUNK_IDS ? c->batch : CHUNK_IDS;
 	void *buffer = mmap(NULL, ids * RECORD_MAX, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
@@ -103,7 +114,7 @@ static void process_main(struct crew *crew, struct worker *workers)
 	pthread_t threads[count];
 
 	for (i = 0; i < count; i++)
-		workers[i].buffer = buffer_or_exit(crew->c.batch);
+		workers[i].buffer = buffer_or_exit(&crew->c);
 	workers->memory_kib = crew->weigh ? host_memory_kib() : -1;
 	for (i = 1; i < count && !crew->error; i++) {
 		int error = pthread_create(&threads[i], NULL, worker_main,

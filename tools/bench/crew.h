@@ -17,7 +17,7 @@
 /* Two cache lines, as some CPUs fetch them in pairs. */
 #define OWN_LINES __attribute__((aligned(128)))
 
-/* A worker's buffer holds this many IDs, or one batch if that is more. */
+/* A worker's buffer holds one batch, and unless paced at least this many IDs. */
 #define CHUNK_IDS 4096
 
 struct worker {
@@ -34,6 +34,7 @@ struct worker {
 	uint64_t disorder;
 	uint64_t handoffs;
 	uint64_t inversions;
+	uint64_t from_windows; /* among the IDs of a paced case */
 	struct stopwatch watch;
 	long memory_kib; /* what its process gained, in the first worker */
 	struct histogram latency;

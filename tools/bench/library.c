@@ -5,12 +5,26 @@
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <uuid7.h>
 
 #include "path.h"
 
-int next_open(struct source *source)
+static bool module_offers_windows(void)
+{
+	struct uuid7_info info = {};
+	int fd;
+
+	if (uuid7_open(UUID7_FORMAT_RAW, 0, &fd))
+		return false;
+	ioctl(fd, UUID7_IOC_INFO, &info);
+	close(fd);
+	return info.window_state == UUID7_WINDOWS_ON;
+}
+
+static int backend_open(struct source *source)
 {
 	unsigned int backend;
 	int err = uuid7_backend(&backend, NULL);
@@ -22,6 +36,13 @@ int next_open(struct source *source)
 		source->via = "ioctl";
 	}
 	return err;
+}
+
+int next_open(struct source *source)
+{
+	source->windows = source->format == UUID7_FORMAT_RAW &&
+			  module_offers_windows();
+	return backend_open(source);
 }
 
 static inline int one_id(struct uuid7_stream *stream, uuid7_t *id)
@@ -63,7 +84,7 @@ static int fill_open(struct source *source)
 		if (!source->state)
 			return -ENOMEM;
 	}
-	return next_open(source);
+	return backend_open(source);
 }
 
 static long fill_run(struct source *source, uint8_t *to, size_t calls)

@@ -29,6 +29,7 @@ static struct crew *run(struct result *result, const struct bench_case *c,
 		return NULL;
 	}
 	result->via = crew->workers->source.via;
+	result->windows = crew->workers->source.windows;
 	result->order = crew->workers->source.order;
 	for (unsigned int i = 0; i < crew->size; i++) {
 		result->checked += crew->workers[i].checked;
@@ -50,6 +51,7 @@ static double mean_call_ns(struct result *result, const struct crew *crew)
 		ns += stopwatch_net_ns(watch);
 		calls += watch->calls;
 		result->preempted += watch->preempted;
+		result->from_windows += crew->workers[i].from_windows;
 	}
 	result->calls += calls;
 	return calls ? ns / calls : -1;
@@ -206,4 +208,12 @@ bool result_in_order(const struct result *result)
 	if (result->disorder && result->order >= ORDER_CALLER)
 		return false;
 	return !result->inversions || result->order < needed;
+}
+
+double result_window_share(const struct result *result)
+{
+	if (!result->c->paced || !result->windows)
+		return -1;
+	return (double)result->from_windows /
+	       (result->calls + result->preempted);
 }

@@ -28,6 +28,8 @@ struct result {
 	double rounds_call_ns[ROUNDS_MAX]; /* the mean call, in a paced case */
 	double call_ns; /* their median */
 	uint64_t calls, preempted; /* in those means, and left out of them */
+	uint64_t from_windows; /* among both */
+	bool windows; /* whether any could be */
 	double p50_ns, p99_ns, p999_ns; /* for a call */
 	double syscalls; /* for a million IDs */
 	double memory_kib;
@@ -41,5 +43,8 @@ void measure(const struct case_list *list, const struct settings *settings,
 
 /* Whether the IDs kept the order that their path promises. */
 bool result_in_order(const struct result *result);
+
+/* The share of a paced case's IDs that came from windows, or -1. */
+double result_window_share(const struct result *result);
 
 #endif

@@ -93,6 +93,15 @@ static int run_chunks(struct worker *worker, size_t calls)
 	return 0;
 }
 
+/* The module keeps the lowest counts for callers that make their own IDs. */
+static bool is_from_window(const struct worker *worker)
+{
+	const uint8_t *id = worker->buffer;
+
+	return worker->source.windows &&
+	       ((id[9] & 0x3f) << 8 | id[10]) < UUID7_WRITERS;
+}
+
 static int run_timed_calls(struct worker *worker)
 {
 	const struct crew *crew = worker->crew;
@@ -110,6 +119,7 @@ static int run_timed_calls(struct worker *worker)
 		if (ids <= 0)
 			return ids ? ids : -EIO;
 		worker->ids += ids;
+		worker->from_windows += is_from_window(worker);
 		check(worker, ids);
 	} while (watch->last_end < end);
 	worker->ns = clock_ns() - start;

@@ -38,6 +38,8 @@ struct source {
 	enum order order;
 	/* A constant string: what serves the IDs. */
 	const char *via;
+	/* The IDs are raw ones of uuid7_next(), and the module offers windows. */
+	bool windows;
 	/* The path's own. */
 	void *state;
 	int fd;

@@ -38,6 +38,14 @@ void print_figure(int width, double value)
 	printf(" %*s", width, text);
 }
 
+static void print_share(int width, double share)
+{
+	if (share < 0)
+		printf(" %*s", width, "-");
+	else
+		printf(" %*.3g%%", width - 1, 100 * share);
+}
+
 static void print_row(const struct result *result, bool pauses)
 {
 	const struct bench_case *c = result->c;
@@ -53,20 +61,22 @@ static void print_row(const struct result *result, bool pauses)
 		printf(" %s\n", result->skipped ? "skipped" : "FAILED");
 		return;
 	}
-	if (pauses)
+	if (pauses) {
 		print_figure(6, result->call_ns);
+		print_share(7, result_window_share(result));
+	}
 	print_figure(6, NS_PER_SEC / result->ns);
 	print_figure(6, result->p50_ns);
 	print_figure(6, result->p99_ns);
 	print_figure(6, result->p999_ns);
 	print_figure(6, result->syscalls);
 	print_figure(4, result->memory_kib);
-	if (result->handoffs)
-		printf(" %7.3g%%",
-		       100.0 * result->inversions / result->handoffs);
-	else
-		printf(" %8s", "-");
-	print_figure(9, result->handoffs ? (double)result->handoffs : -1);
+	if (result->handoffs) {
+		print_share(8, (double)result->inversions / result->handoffs);
+		print_figure(9, result->handoffs);
+	} else {
+		printf(" %8s %9s", "-", "-");
+	}
 	printf(" %-7s %s\n",
 	       result_in_order(result) ? order_names[result->order] : "BROKEN",
 	       result->via);
@@ -113,7 +123,7 @@ void report_table(const struct report *report)
 	       host->clock_ns, host->clocksource);
 	printf("%-13s %-7s %5s %5s", "path", "format", "batch", "PxT");
 	if (pauses)
-		printf(" %6s %6s", "pause", "mean");
+		printf(" %6s %6s %7s", "pause", "mean", "windows");
 	printf(" %6s %6s %6s %6s %6s %4s %8s %9s %-7s %s\n", "IDs/s", "p50",
 	       "p99", "p99.9", "sys/1M", "KiB", "inverted", "hand-offs", "order",
 	       "via");
@@ -144,11 +154,12 @@ static json_t *each_round(const double *values, unsigned int rounds)
 static json_t *calls_json(const struct result *result, unsigned int rounds)
 {
 	/* clang-format off */
-	return json_pack("{sosososo}",
+	return json_pack("{sososososo}",
 		"call_ns", figure(result->call_ns),
 		"rounds_call_ns", each_round(result->rounds_call_ns, rounds),
 		"calls", whole(result->calls),
-		"preempted", whole(result->preempted));
+		"preempted", whole(result->preempted),
+		"window_share", figure(result_window_share(result)));
 	/* clang-format on */
 }
 

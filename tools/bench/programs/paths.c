@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The paths that "make bench" adds to uuid7-bench: peers, and a logger. */
-#include <dlfcn.h>
+/* The paths that "make bench" adds to uuid7-bench: Boost, and a logger. */
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "../path.h"
 #include "boost.h"
@@ -27,32 +23,6 @@ static void boost_close(struct source *source)
 	boost_delete(source->state);
 }
 
-/* The system's libuuid may be too old for version 7, so this is the cache's. */
-static int libuuid_open(struct source *source)
-{
-	const char *cache = getenv("UUID7_CACHE");
-	char name[PATH_MAX];
-	void *library;
-
-	if (!cache)
-		return -ENOPKG;
-	snprintf(name, sizeof(name), "%s/peers/util-linux/lib/libuuid.so.1",
-		 cache);
-	library = dlopen(name, RTLD_NOW);
-	source->state = library ? dlsym(library, "uuid_generate_time_v7") :
-				  NULL;
-	return source->state ? 0 : -ENOPKG;
-}
-
-static long libuuid_run(struct source *source, uint8_t *to, size_t calls)
-{
-	void (*generate)(uint8_t id[16]) = source->state;
-
-	for (size_t i = 0; i < calls; i++)
-		generate(to + i * UUID7_SIZE_RAW);
-	return calls;
-}
-
 const struct path extra_paths[] = {
 	{
 		.name = "boost",
@@ -61,13 +31,6 @@ const struct path extra_paths[] = {
 		.open = boost_open,
 		.run = boost_run,
 		.close = boost_close,
-	},
-	{
-		.name = "libuuid",
-		.summary = "uuid_generate_time_v7()",
-		.formats = FORMATS_RAW,
-		.open = libuuid_open,
-		.run = libuuid_run,
 	},
 	{
 		.name = "log-next",

@@ -30,7 +30,7 @@ $(BUILD)/bench/codec: $(call objects,tools/bench/programs/codec.c)
 
 $(BENCH_PROGRAMS) $(BUILD)/bench/codec: $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-		$(BENCH_LIBS) -lstdc++ -ldl
+		$(BENCH_LIBS) -lstdc++
 
 .PHONY: bench bench-list bench-postgres bench-docs bench-programs bench-setup
 
@@ -56,4 +56,4 @@ bench-docs:
 
 # The same benchmark on the library of a release, which rows_release.py builds.
 $(BUILD)/bench/released: $(BENCH_PEER_OBJS) $(TOOLS_COMMON_A) $(RELEASED_LIBRARY)
-	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS) -lstdc++ -ldl
+	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS) -lstdc++

@@ -119,14 +119,17 @@ class Lab:
               ms: int = 40, full: bool = False,
               program: Path | None = None) -> list[Json]:
         """Runs uuid7-bench with the peers, in the guest, modelled or native."""
-        for peer, word in (("boost", "boost"), ("util-linux", "libuuid")):
-            if any(word in case for case in cases):
-                peers.need(peer)
+        if any("boost" in case for case in cases):
+            peers.need("boost")
+        # The system's libuuid may be too old for version 7.
+        preload = (("env", f"LD_PRELOAD={peers.need('util-linux').parents[1]}"
+                    "/lib/libuuid.so.1") if "libuuid" in cases else ())
         program = program or OUTPUT / (
             "modelled" if place == "modelled" else "peers")
         report = json.loads(self.run(
-            place, program, "--json", f"--rounds={rounds or self.rounds}",
-            f"--duration={ms}ms", *([] if full else ["--rate-only"]), *cases))
+            place, *preload, program, "--json", f"--duration={ms}ms",
+            f"--rounds={rounds or self.rounds}",
+            *([] if full else ["--rate-only"]), *cases))
         if place == "guest" and report["clocksource"] != "tsc":
             raise Failure(f"the guest's clock is {report['clocksource']}")
         results: list[Json] = report.pop("results")
