@@ -55,6 +55,35 @@ class Verify(Case):
         self.assertEqual(
             self.out("verify", "--skip", "2", stdin="\n".join(lines)), CLEAN)
 
+    def test_a_line_with_an_id_is_not_called_a_header(self):
+        for kind in "v7", "ulid":
+            tagged = self.call("tag", "-t", kind, stdin="1\n2\n3\n").stdout
+            report = self.out("verify", stdin=tagged, status=1)
+            self.assertIn("--first", report)
+            self.assertNotIn("header", report)
+            self.assertEqual(self.out("verify", "--first", stdin=tagged), CLEAN)
+        self.assertIn("--first --as snowflake", self.faults(["175928847299117063 x"])[0])
+        self.assertIn("--field", self.faults([f'{{"id":"{A}"}}'])[0])
+        self.assertRegex(self.faults(["id,name", f"{A},x"])[0], "header.*--field")
+        self.assertNotIn("header", self.faults([A[:-1], B])[0])
+
+    def test_disorder_is_explained_where_ids_do_not_sort_by_time(self):
+        v1 = [f"{low}-{middle}-11ec-b3c8-9f6bdeced846" for low, middle in (
+            ("c232ab00", "9414"), ("75030900", "9415"), ("27d36700", "9416"))]
+        report = self.faults(v1)
+        self.assertIn("v1 does not sort by time", report[0])
+        self.assertIn("2 out of order", report[-1])
+        for kind, cause in ("v4", "no time"), ("nanoid", "no time"), ("ksuid", "one second"):
+            when = ("--at", "@1645557742") * (kind == "ksuid")
+            ids = sorted(self.lines("-t", kind, "-n", "2", *when), reverse=True)
+            self.assertIn(cause, self.faults(ids)[0])
+
+    def test_a_mistyped_option_is_not_taken_for_an_id(self):
+        for word in "--locl", "--time-zone=UTC", "--Json", "-json", "-x":
+            done = self.call("inspect", word, V7, status=2)
+            self.assertIn(b"is not an option; see", done.stderr)
+        self.refused("put --", "inspect", "--StGXR8_Z5jdHi6B-myT")
+
     def test_files_it_cannot_read_are_named_for_what_they_are(self):
         self.refused("UTF-16", "verify", stdin=A.encode("utf-16"))
         self.refused("xzcat", "verify", stdin=lzma.compress(A.encode()))

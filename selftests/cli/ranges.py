@@ -1,17 +1,13 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Times, and the commands that use them: bounds, grep and tag."""
+"""Times, and the bounds of a range."""
 
-import bz2
-import lzma
-import os
 import sqlite3
-import subprocess
 import time
 import uuid
 
 import tap
-from command import UUID7, V7, V7_MS, Case, ulid_of, v7_at
+from command import V7_MS, Case, ulid_of, v7_at
 
 NOON = 1769860800000
 SECOND = "--since", "@1645557742", "--until", "@1645557743"
@@ -115,84 +111,6 @@ class Bounds(Case):
         self.assertRegex(
             self.out("bounds", *SECOND, "-t", "discord", "--sql", "a`b",
                      "--dialect", "mysql"), r"^`a``b` BETWEEN \d+ AND \d+$")
-
-
-class Grep(Case):
-    def picks(self, wanted, others, *args):
-        text = "".join(f"{line}\n" for line in others + wanted + others)
-        self.assertEqual(self.lines("grep", *args, stdin=text), wanted)
-
-    def test_every_kind_anywhere_in_a_line(self):
-        ksuid = self.out("-t", "ksuid", "--at", "@1645557742")
-        self.picks([V7, f'{{"id":"{V7.upper()}"}}\r', f"req-{V7}-retry", f"x_{V7}_y",
-                    f"{v7_at(1)} then {V7}", "0x" + V7.replace("-", ""),
-                    f"/u/{ulid_of(V7_MS << 80).lower()}.png", f"ksuid={ksuid};",
-                    f"\033[1;32m{V7}\033[0m", f"\033[31m\033[K{ksuid}",
-                    "C232AB00-9414-11EC-B3C8-9F6BDECED846 \udcff\0",
-                    "1EC9414C-232A-6B00-B3C8-9F6BDECED846", v7_at(V7_MS + 999)],
-                   ["", v7_at(V7_MS - 1), v7_at(V7_MS + 1000), f"a{V7}", f"{V7}0",
-                    V7.replace("-7cc3", "-4cc3"), V7[:-1]], *SECOND)
-
-    def test_every_offset_in_the_line(self):
-        self.picks([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [],
-                   *SECOND)
-
-    def test_hashes_and_words_are_not_ids_from_centuries_away(self):
-        session = "3k9d0s8f7g6h5j4k3l2m1n0p9q"
-        wanted = [V7, V7.replace("-", ""), ulid_of(V7_MS << 80)]
-        self.picks(wanted, ["d41d8cd98f007204a9800998ecf8427e", session,
-                            "AbstractSingletonProxyBeans"],
-                   "--since", "2020-01-01")
-        self.picks(wanted, ["d41d8cd98f001004a9800998ecf8427e"],
-                   "--until", "2023-01-01")
-        self.picks([session], [V7], "--since", "2020-01-01", "--as", "ulid")
-
-    def test_a_compressed_log_is_not_one_without_a_match(self):
-        for module, tool in (bz2, "bzcat"), (lzma, "xzcat"):
-            self.refused(tool, "grep", *SECOND,
-                         stdin=module.compress(V7.encode()))
-        self.refused("zstdcat", "grep", *SECOND, stdin=b"\x28\xb5\x2f\xfd\0")
-        self.refused("spreadsheet", "grep", *SECOND, stdin=b"PK\3\4\0")
-
-    def test_snowflakes_need_their_layout(self):
-        self.picks(["msg=175928847299117063,"], ["200 1462015105796", V7],
-                   "--as", "discord", "--until", "2017-01-01")
-        self.refused("layout", "grep", *SECOND, "--as", "snowflake")
-
-    def test_no_match(self):
-        self.assertEqual(self.out("grep", *SECOND, stdin="x\n", status=1), "")
-
-    def test_long_lines_and_several_files(self):
-        line = "word " * 200000 + V7
-        path = self.file("log", line)
-        self.assertEqual(self.lines("grep", *SECOND, path, "-", path, stdin=V7),
-                         [line, V7, line])
-        self.refused("limit of 16777216", "grep", *SECOND, "/dev/zero")
-
-
-class Tag(Case):
-    def test_any_bytes_pass_through(self):
-        lines = [b"\xff\xfe\0\r", *[b""] * 70000, b"x" * 300000, b"no newline"]
-        tagged = self.call("tag", stdin=b"\n".join(lines)).stdout.split(b"\n")
-        self.assertTrue([line[36:]
-                         for line in tagged] == [b" " + x for x in lines])
-        self.assertRising([line[:36] for line in tagged])
-        self.assertEqual(self.out("tag"), "")
-
-    def test_a_line_is_stamped_and_passed_on_as_it_arrives(self):
-        with subprocess.Popen([UUID7, "tag"], stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE, text=True) as tag:
-            for _ in range(3):
-                time.sleep(0.05)
-                before = time.time_ns() // 10**6
-                os.write(tag.stdin.fileno(), b"line\n")
-                ms = ms_of(tag.stdout.readline())
-                self.assertTrue(before <= ms <= time.time() * 1000)
-
-    def test_type_and_separator(self):
-        self.assertRegex(self.out("tag", "-t", "ulid", "--separator", "\t%s",
-                                  stdin="x"), "^[0-9A-Z]{26}\t%sx$")
-        self.refused("tag takes", "tag", "-t", "v5")
 
 
 tap.main()

@@ -5,31 +5,21 @@
  */
 #include <sha2.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "../../tools/cli/floor_file.h"
 #include "../../tools/cli/seen.h"
 #include "../../tools/cli/source.h"
 #include "fuzz.h"
+#include "memfile.h"
 
 static struct id_type any, raw;
-static char path[32];
-static int fd;
+static const char *path;
 
 static __attribute__((constructor)) void init(void)
 {
-	fd = memfd_create("input", 0);
-	assert(fd >= 0);
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	path = put_file("", 0);
 	assert(!nanoid_init(&any.nanoid, NULL, 0));
 	assert(!id_parse_type("raw", &raw));
-}
-
-static void put_file(const void *data, size_t size)
-{
-	assert(!ftruncate(fd, 0));
-	assert(pwrite(fd, data, size, 0) == (ssize_t)size);
 }
 
 /* The lines, joined again, are the file. */
@@ -43,7 +33,8 @@ static void check_lines(const uint8_t *data, size_t size)
 	while ((line = lines_next(&lines, &length))) {
 		assert(at + length <= size && !memcmp(line, data + at, length));
 		at += length;
-		assert(at == size || data[at++] == '\n');
+		assert(at == size || data[at] == '\n' || data[at] == '\r');
+		at += at < size;
 	}
 	assert(at == size);
 	lines_close(&lines);

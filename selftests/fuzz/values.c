@@ -36,6 +36,14 @@ static void check_time(const char *text)
 	struct timespec time, again;
 
 	time_lacks_offset(text);
+	/* A zone with daylight saving time. */
+	assert(!setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1));
+	if (!parse_local_time(text, &now, &time) &&
+	    time.tv_sec >= FIRST_SECOND && time.tv_sec < LAST_SECOND - 86400) {
+		format_local_time(printed, time, 9);
+		assert(!parse_time(printed, NULL, &again));
+		assert(again.tv_sec == time.tv_sec);
+	}
 	if (parse_time(text, &now, &time))
 		return;
 	assert(time.tv_nsec >= 0 && time.tv_nsec < BILLION);

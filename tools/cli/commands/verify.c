@@ -178,7 +178,7 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 	static struct source_item item;
 	struct source *source = &verifier->source;
 	struct entry entry = { .id = &item.id };
-	uint64_t start = source->serial;
+	uint64_t start = source->serial, passed_before = verifier->passed_over;
 	struct seen_probe probe;
 	struct log log;
 
@@ -190,6 +190,9 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 	while (log_next(&log, &entry)) {
 		const char *end = entry.text + entry.length;
 
+		/* Titles above a header are not rows. */
+		if (entry.kind == ENTRY_HEADER && !log.has_ids)
+			verifier->passed_over = passed_before;
 		if (entry.kind != ENTRY_ID && entry.kind != ENTRY_BAD) {
 			verifier->passed_over += entry.kind == ENTRY_TEXT &&
 						 skip_blanks(entry.text, end) <
@@ -217,13 +220,13 @@ static int check_logs(struct verifier *verifier, const struct args *args)
 	/* Among rising IDs, one without a time is something that the line quotes. */
 	pick_any(&pick, args, source->type,
 		 verifier->seen || source->type->kind != ID_ANY);
-	while (source->begun < source->count) {
+	while (source->begun < source->count && status != EXIT_TROUBLE) {
 		int checked = check_log(verifier, &pick);
 
 		status = MAX(status, checked);
 	}
 	/* A stack trace has no first ID, but a missing field may be a fault. */
-	if (pick.field && verifier->passed_over)
+	if (pick.field && verifier->passed_over && status != EXIT_TROUBLE)
 		complain(
 			"lines passed over for having no ID in that field: %" PRIu64,
 			verifier->passed_over);
@@ -274,7 +277,8 @@ static int run(const struct args *args)
 		status = check_logs(&verifier, args);
 	else
 		check_lists(&verifier);
-	summarise(&verifier);
+	if (status != EXIT_TROUBLE)
+		summarise(&verifier);
 	seen_free(&seen);
 	source_close(&verifier.source);
 

@@ -106,8 +106,8 @@ const char *escape_skip(const char *line, const char *word, const char *end)
 		return word + !!isupper((unsigned char)*word);
 	case '=':
 		/* Quoted-printable mail writes an equals sign as =3D. */
-		return end - word > 2 && !memcmp(word, "3D", 2) ? word + 2 :
-								  word;
+		return end - word >= 2 && !memcmp(word, "3D", 2) ? word + 2 :
+								   word;
 	default:
 		return word;
 	}

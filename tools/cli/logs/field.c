@@ -206,6 +206,16 @@ static enum entry_kind read_row(struct log *log, struct entry *entry)
 	return read_value(log, entry);
 }
 
+/* A year in a title would pass for a Snowflake. */
+static bool holds_sure_id(const struct log *log, struct entry *entry)
+{
+	const struct id *id = entry->id;
+
+	if (parse_value(log, entry))
+		return false;
+	return id->kind != ID_SNOWFLAKE || resembles_id(id->text, id->length);
+}
+
 static enum entry_kind read_first_row(struct log *log, struct entry *entry)
 {
 	struct table *table = &log->table;
@@ -218,7 +228,7 @@ static enum entry_kind read_first_row(struct log *log, struct entry *entry)
 		if (!split_row(log, entry, true) ||
 		    table->cells < table->column)
 			continue;
-		if (table->cells > 1 && !parse_value(log, entry)) {
+		if (table->cells > 1 && holds_sure_id(log, entry)) {
 			log->format = LOG_TABLE;
 			return ENTRY_ID;
 		}
@@ -232,7 +242,7 @@ static enum entry_kind read_first_row(struct log *log, struct entry *entry)
 	table->delimiter = best;
 	split_row(log, entry, false);
 	if (log->has_ids || resembles_id(log->value.text, log->value.length) ||
-	    !parse_value(log, entry))
+	    holds_sure_id(log, entry))
 		return read_value(log, entry);
 	return entry->line <= HEADER_REACH ? ENTRY_HEADER : ENTRY_TEXT;
 }

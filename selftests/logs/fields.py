@@ -1,0 +1,140 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""--field and --first, in JSON, logfmt and tables."""
+
+import csv
+import io
+import itertools
+
+import tap
+from logs import SECOND, V4, Case, as_ulid, at, text_of
+
+IN, OUT = at(0), at(5000)
+CLEAN = "3 IDs, 0 bad lines, 0 duplicates, 0 out of order"
+
+
+class Keys(Case):
+    def picks(self, field, *lines):
+        """ID marks the field's value in each line, and XX some other ID."""
+        wanted = [line.replace("ID", IN).replace("XX", OUT) for line in lines]
+        others = [line.replace("ID", OUT).replace("XX", IN) for line in lines]
+        self.assertEqual(self.quiet("grep", *SECOND, "--field", field,
+                                    stdin=text_of(others + wanted)), wanted)
+
+    def test_json(self):
+        self.picks("id", '{"user":"XX","id":"ID"}', ' { "id" : "ID" , "user":"XX"} ',
+                   '{"a":{"id":"XX"},"b":[{"id":"XX"},"id","XX"],"id":"ID"}',
+                   '{"msg":"\\"id\\":\\"XX\\" id=XX","ids":"XX","i":"XX","\\u0069d":"ID"}',
+                   '{"id":"ID","id":"XX"}', '{"id":"req-ID","msg":"cut sho',
+                   '2026-01-31T12:00:00Z stdout F {"msg":"a id=XX","id":"ID"}')
+
+    def test_dots_nest_or_belong_to_a_key(self):
+        self.picks("a.b.c", '{"c":"XX","b":{"c":"XX"},"a":{"c":"XX","b":{"c":"ID"}}}',
+                   '{"a.b.c":"ID"}', '{"a":{"b":"XX"},"a.b":{"x":{"c":"XX"},"c":"ID"}}',
+                   '{"a":[{"b":{"c":"XX"}}],"x":{"a.b.c":"XX"},"a":{"b.c":"ID"}}', "a.b.c=ID")
+
+    def test_logfmt(self):
+        self.picks("id", "user_id=XX trace.id=XX id=ID", 'msg="a \\" id=XX b" id="ID"',
+                   "url=/x?id=XX id=ID", 'Jan 31 app[1]: 5" disk [id=ID] for XX',
+                   "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX")
+
+    def test_no_value_is_no_id_and_a_wrong_one_is_named(self):
+        lines = [f'{{"id":"{IN}"}}', '{"id":null}', f'{{"id":{{"x":"{IN}"}}}}', 'id="" x', "id=-", "text"]
+        self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin=text_of(lines)), lines[:1])
+        for line, cause in ((f"id={V4}", "holds no time"), ('{"id":17}', "layout"),
+                            (f'{{"n":NaN,"id":"{IN}"}}', "not valid JSON")):
+            found, message = self.run_lines("grep", *SECOND, "--field", "id",
+                                            stdin=text_of([line, line, lines[0]]))
+            self.assertEqual(found, lines[:1])
+            self.assertRegex(message, f"^uuid7: standard input: line 1: .*{cause}.*\n$")
+
+    def test_a_field_that_no_line_has_is_an_error(self):
+        self.refused("'di'", "grep", *SECOND, "--field", "di", stdin=f'{{"id":"{IN}"}}')
+        self.refused("column '3'", "grep", *SECOND, "--field", "3", stdin=f"a,{IN}")
+        self.refused("JSON array", "grep", *SECOND, "--field", "id", stdin=f'[{{"id":"{IN}"}}]')
+        self.refused("from 1", "merge", "--field", "0")
+        self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin="id,x\n", status=1), [])
+
+    def test_snowflakes_stay_exact_and_other_forms_are_read(self):
+        lines = [f'{{"id":17592884729911706{n}}}' for n in (3, 4, 5)]
+        self.assertEqual(self.quiet("verify", "--field", "id", stdin=text_of(lines)), [CLEAN])
+        self.assertEqual(self.quiet("merge", "--field", "id", "--as", "discord",
+                                    stdin=text_of(lines[::-1])), lines)
+        self.call("grep", *SECOND, "--field", "_id.$binary.base64", "--as", "base64",
+                  stdin='{"_id":{"$binary":{"base64":"AX8i4nmwfMOYxNwMDAc5\\/w=="}}}')
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+class Tables(Case):
+    HEADER = ["user", "note,\nif any", "Id", "total"]
+    ROWS = [[at(7), f'a,b;c\td|"e"\n{at(8)},x', at(-1), "1,5"],
+            [at(-9), f"id={at(-9)}", at(0), ""], [at(9), "", as_ulid(at(1000)), "3"]]
+
+    def test_every_dialect_gives_the_same(self):
+        for delimiter, quoting, ending, top, field in itertools.product(
+                ",;\t|", (csv.QUOTE_MINIMAL, csv.QUOTE_ALL), ("\n", "\r\n"),
+                ("", "\ufeff", "\ufeffsep=;\nOrders, by id, 2022\nid\n,,,\n\n"), ("id", "3")):
+            dialect = dict(delimiter=delimiter, quoting=quoting, lineterminator=ending)
+            text = top + table([self.HEADER, *self.ROWS], **dialect) + ending
+            done = self.call("grep", *SECOND, "--field", field, stdin=text)
+            self.assertEqual((done.stdout.decode(), done.stderr),
+                             (table(self.ROWS[1:2], **dialect), b""), text)
+            self.assertEqual(self.out("verify", "--field", field, stdin=text), CLEAN, text)
+
+    def test_merged_tables_are_one_table(self):
+        a = self.file("a", "\ufeff" + table([self.HEADER, self.ROWS[1]]))
+        b = self.file("b", table([self.HEADER, self.ROWS[0], self.ROWS[2]]))
+        for field in "id", "3":
+            self.assertEqual(self.call("merge", "--field", field, a, b).stdout.decode(),
+                             table([self.HEADER, *self.ROWS]))
+        found, message = self.run_lines("merge", "--field", "id", self.log("a", "id,x", f"{OUT},1"),
+                                        self.log("b", "Title", "x;id", f"2;{IN}"))
+        self.assertEqual(found, ["Title", "id,x", "x;id", f"2;{IN}", f"{OUT},1"])
+        self.assertIn("header differs", message)
+
+    def test_loose_quotes_one_column_and_joined_files(self):
+        for field, *lines in (
+                ("id", "a,id", f'5" disk,{IN}'), ("id", "a\tid\tb", f'"GET /" failed\t{IN}\t"x"'),
+                ("id", "ID,id", f"{OUT},{IN}"), ("id", "id", IN), ("1", "id", IN), ("1", f"{IN};a,b"),
+                ("id", "id,a", f"{OUT},1", "a,id", f"{OUT},{IN}"),
+                ("id", " id | a", "----+---", f" {IN} | 1")):
+            self.assertEqual(self.quiet("grep", *SECOND, "--field", field, stdin=text_of(lines)),
+                             lines[-1:])
+
+    def test_what_is_ambiguous_is_named(self):
+        self.refused("two columns", "grep", *SECOND, "--field", "id", stdin=f"id,id\n{IN},{IN}\n")
+        lines = ["a,id", f"x,{at(0)}", f'"open,{at(1)}', f"y,{at(2)}"]
+        found, message = self.run_lines("merge", "--field", "id", stdin=text_of(lines), status=2)
+        self.assertEqual(found, lines)
+        self.assertRegex(message, "line 3: .*quotes do not pair up")
+
+
+class Verify(Case):
+    def test_faults_have_their_line_in_their_file(self):
+        a = self.log("a", "x,id", f'"1\n2",{at(1)}', f"3,{at(3)}", "4,1.29403E+18", "5,")
+        b = self.log("b", f'{{"id":"{at(3)}"}}', f"id={at(2)}")
+        report, message = self.run_lines("verify", "--field", "id", a, b, status=1)
+        self.assertRegex(report[0], "/a: line 5: .*spreadsheet")
+        self.assertRegex(report[1], "/b: line 1: .*duplicate of .*/a: line 4$")
+        self.assertRegex(report[2], "/b: line 2: .*out of order")
+        self.assertEqual(report[3:], ["4 IDs, 1 bad line, 1 duplicate, 1 out of order"])
+        self.assertRegex(message, "passed over.*: 1\n")
+
+    def test_a_damaged_first_row_is_no_header(self):
+        self.assertRegex(self.out("verify", "--field", "2", stdin=f"a,{IN[:-1]}\nb,{OUT}", status=1),
+                         "^line 1: ")
+
+    def test_first(self):
+        text = text_of([at(9), *(f"{V4} {at(ms)} {at(-ms)}\n  trace" for ms in (1, 2, 3))])
+        self.assertEqual(self.quiet("verify", "--first", "--skip", "1", stdin=text), [CLEAN])
+        self.assertIn("2 duplicates", self.out("verify", "--first", "--unordered", stdin=text, status=1))
+        self.assertIn(b"no line has an ID", self.call("verify", "--first", stdin=V4, status=1).stderr)
+        self.call("verify", "--first", "--as", "snowflake", stdin="9 175928847299117063\n8 175928847299117064")
+
+
+tap.main()
