@@ -36,7 +36,7 @@ class Debs(unittest.TestCase):
                 ("postgresql-15-uuid7", "lib/postgresql/15/lib/uuid7.so"),
                 ("postgresql-15-uuid7", "15/extension/uuid7.control"),
                 ("libnginx-mod-http-uuid7", "modules/ngx_http_uuid7_module.so"),
-                ("libnginx-mod-http-uuid7", "available/mod-http-uuid7.conf"),
+                ("libnginx-mod-http-uuid7", "mod-http-uuid7.conf"),
                 ("libuuid7-dev", "examples/rsyslog.conf"),
                 ("uuid7-dkms", "examples/kubernetes/pod.yaml"),
                 ("uuid7-dkms", "selinux/packages/uuid7.cil"),
