@@ -42,7 +42,7 @@ class Keys(Case):
         lines = [f'{{"id":"{IN}"}}', '{"id":null}', f'{{"id":{{"x":"{IN}"}}}}', 'id="" x', "id=-", "text"]
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin=text_of(lines)), lines[:1])
         for line, cause in ((f"id={V4}", "holds no time"), ('{"id":17}', "layout"),
-                            (f'{{"n":NaN,"id":"{IN}"}}', "not valid JSON")):
+                            (f'{{"n":NaN,"id":"{IN}"}}', "JSON has no NaN")):
             found, message = self.run_lines("grep", *SECOND, "--field", "id",
                                             stdin=text_of([line, line, lines[0]]))
             self.assertEqual(found, lines[:1])
@@ -51,7 +51,8 @@ class Keys(Case):
     def test_a_field_that_no_line_has_is_an_error(self):
         self.refused("'di'", "grep", *SECOND, "--field", "di", stdin=f'{{"id":"{IN}"}}')
         self.refused("column '3'", "grep", *SECOND, "--field", "3", stdin=f"a,{IN}")
-        self.refused("JSON array", "grep", *SECOND, "--field", "id", stdin=f'[{{"id":"{IN}"}}]')
+        for text in f'[{{"id":"{IN}"}}]', f'[\n {{\n  "id": "{IN}"\n }}\n]':
+            self.refused("jq -c", "grep", *SECOND, "--field", "id", stdin=text)
         self.refused("from 1", "merge", "--field", "0")
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin="id,x\n", status=1), [])
 

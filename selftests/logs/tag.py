@@ -68,7 +68,7 @@ class Json(Case):
                 ('{"a":"' + "x" * 2**24 + '"}', "limit of 16 MiB")):
             found, message = self.tag(f"{{}}\n{line}\n{{}}\n", status=1)
             self.assertTrue(found == f'{{"id":X}}\n{line}\n{{"id":X}}\n', cause)
-            self.assertRegex(message, f"^uuid7: line 2 .*{cause}.*\n$")
+            self.assertRegex(message, f"^uuid7: line 2: .*{cause}.*\n$")
 
     def test_warnings_are_cut_but_counted(self):
         messages = self.tag("x\n" * 50, status=1)[1].splitlines()

@@ -101,6 +101,18 @@ static const char *find_object(const char *text, const char *end)
 	return NULL;
 }
 
+/* Whether the line starts an array of objects, or JSON that is spread over lines. */
+static bool opens_document(const char *start, const char *end,
+			   const char *object)
+{
+	const char *next;
+
+	if (start == end || (*start != '[' && *start != '{'))
+		return false;
+	next = skip_blanks(start + 1, end);
+	return next == end || next == object;
+}
+
 /* An object may follow a prefix, such as a container runtime or "tag" adds. */
 static enum entry_kind read_key(struct log *log, struct entry *entry)
 {
@@ -109,10 +121,10 @@ static enum entry_kind read_key(struct log *log, struct entry *entry)
 	const char *object = find_object(start, end);
 	enum jsonl_result result = JSONL_ABSENT;
 
-	if (object == start + 1 && *start == '[')
+	if (log->format == LOG_UNKNOWN && opens_document(start, end, object))
 		return bad_line(
 			entry,
-			"a JSON array; make it one object a line with jq -c '.[]'");
+			"not one JSON object a line; pass it through jq -c, or jq -c '.[]' for an array");
 	if (object != start &&
 	    logfmt_find(start, end - start, name, &log->value))
 		result = JSONL_FOUND;
@@ -122,7 +134,7 @@ static enum entry_kind read_key(struct log *log, struct entry *entry)
 	if (result == JSONL_FOUND)
 		return read_value(log, entry);
 	if (result == JSONL_INVALID && object == start)
-		return bad_line(entry, "not valid JSON");
+		return bad_line(entry, jsonl_fault(start, end - start));
 	return ENTRY_TEXT;
 }
 
@@ -131,6 +143,7 @@ static bool split_row(struct log *log, struct entry *entry, bool may_span)
 {
 	enum row_state state = table_begin_row(&log->table, entry->text,
 					       entry->length);
+	uint64_t lines_before = log->lines.number;
 
 	while (state == ROW_OPEN && may_span) {
 		size_t known = entry->length + 1;
@@ -146,8 +159,8 @@ static bool split_row(struct log *log, struct entry *entry, bool may_span)
 		state = table_continue_row(&log->table, entry->text + known,
 					   entry->length - known);
 	}
-	log->has_broken_row |= state != ROW_WHOLE && may_span &&
-			       log->lines.number > entry->line;
+	log->has_broken_row |= state != ROW_WHOLE &&
+			       log->lines.number > lines_before;
 	return state == ROW_WHOLE;
 }
 
@@ -155,8 +168,9 @@ static bool split_row(struct log *log, struct entry *entry, bool may_span)
 static enum entry_kind read_header(struct log *log, struct entry *entry)
 {
 	struct table *table = &log->table;
-	/* A stray quote in a line of logfmt must not swallow the next lines. */
-	bool may_span = !memchr(entry->text, '=', entry->length) &&
+	/* A stray quote in a bad row, or in logfmt, must not swallow the next lines. */
+	bool may_span = !log->has_ids &&
+			!memchr(entry->text, '=', entry->length) &&
 			!memchr(entry->text, '{', entry->length);
 	char best = table->delimiter;
 	size_t most_cells = 0;
@@ -195,14 +209,14 @@ static enum entry_kind read_row(struct log *log, struct entry *entry)
 		log->adrift = kind != ENTRY_ID;
 		return log->adrift ? ENTRY_TEXT : ENTRY_ID;
 	}
-	if (!whole)
-		return bad_line(entry, "its quotes do not pair up");
-	if (kind != ENTRY_BAD || log->pick->column)
+	if (whole && kind != ENTRY_BAD)
 		return kind;
 	/* The true header below a title that held the name, or that of a joined file. */
-	if (read_header(log, entry) == ENTRY_HEADER)
+	if (!log->pick->column && (whole || log->lines.number == entry->line) &&
+	    read_header(log, entry) == ENTRY_HEADER)
 		return ENTRY_HEADER;
-	split_row(log, entry, false);
+	if (!split_row(log, entry, false))
+		return bad_line(entry, "its quotes do not pair up");
 	return read_value(log, entry);
 }
 

@@ -30,7 +30,7 @@ const char *inject_init(struct injector *injector, const char *key)
 static void warn(struct injector *injector, const char *problem)
 {
 	if (++injector->untagged <= LISTED_LINES)
-		complain("line %" PRIu64 " gets no ID: it %s",
+		complain("line %" PRIu64 ": %s (it gets no ID)",
 			 injector->lines + 1, problem);
 }
 
@@ -40,7 +40,7 @@ void inject_hold(struct injector *injector, const char *text, size_t length)
 
 	if (!injector->overflowed &&
 	    injector->held_length + length - newline > LOG_LINE_LIMIT) {
-		warn(injector, "is longer than the limit of 16 MiB");
+		warn(injector, "longer than the limit of 16 MiB");
 		out_write(injector->held, injector->held_length);
 		injector->overflowed = true;
 	}
@@ -59,18 +59,14 @@ void inject_hold(struct injector *injector, const char *text, size_t length)
 static const char *check_object(const struct injector *injector,
 				const char *text, size_t length)
 {
-	switch (*text == '{' ? jsonl_check(text, length, injector->key) :
-			       JSONL_INVALID) {
-	case JSONL_ABSENT:
-		return NULL;
-	case JSONL_FOUND:
-		return "has that key already";
-	default:
-		break;
-	}
-	if (length > 2 && memchr(text, '\r', length - 2))
-		return "is not one JSON object; if lines end in CR, pass them through tr '\\r' '\\n'";
-	return input_check_text(text, length) ?: "is not a JSON object";
+	enum jsonl_result result = *text == '{' ? jsonl_check(text, length,
+							      injector->key) :
+						  JSONL_INVALID;
+
+	if (result == JSONL_INVALID)
+		return input_check_text(text, length) ?:
+							jsonl_fault(text, length);
+	return result == JSONL_FOUND ? "has that key already" : NULL;
 }
 
 static void print_line(struct injector *injector, const char *text,

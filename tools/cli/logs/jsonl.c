@@ -184,3 +184,14 @@ enum jsonl_result jsonl_check(const char *text, size_t length, const char *key)
 		return JSONL_INVALID;
 	return search.found ? JSONL_FOUND : JSONL_ABSENT;
 }
+
+const char *jsonl_fault(const char *text, size_t length)
+{
+	/* Python writes these unless it is told not to. */
+	if (memmem(text, length, "NaN", 3) ||
+	    memmem(text, length, "Infinity", 8))
+		return "not a JSON object, as JSON has no NaN or Infinity";
+	if (length > 2 && memchr(text, '\r', length - 2))
+		return "not a JSON object; if lines end in CR, pass them through tr '\\r' '\\n'";
+	return "not a JSON object";
+}

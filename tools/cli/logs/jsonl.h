@@ -21,4 +21,7 @@ enum jsonl_result jsonl_find(const char *text, size_t length, const char *name,
 /* Whether all of @text is valid JSON, and whether its outer object has @key. */
 enum jsonl_result jsonl_check(const char *text, size_t length, const char *key);
 
+/* For a message about text that is JSONL_INVALID. */
+const char *jsonl_fault(const char *text, size_t length);
+
 #endif
