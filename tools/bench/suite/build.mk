@@ -10,7 +10,7 @@ BOOST_INCLUDE := $(CACHE)/peers/boost/include
 BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
 BENCH_PEER_OBJS := $(BENCH_OBJS) $(BOOST_OBJ) \
 	$(call objects,$(addprefix tools/bench/programs/,paths.c logger.c))
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled arrivals flake)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled flake)
 BENCH_SUITE := PYTHONPATH=selftests/vm python3 tools/bench/suite
 
 # Built again once Boost has been fetched.
@@ -22,10 +22,8 @@ $(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/programs/boost.h \
 $(BUILD)/bench/peers: $(BENCH_PEER_OBJS)
 $(BUILD)/bench/modelled: $(BENCH_PEER_OBJS) $(call objects,$(STANDIN_SRCS))
 $(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
-$(BUILD)/bench/arrivals: $(call objects,tools/bench/programs/arrivals.c)
-$(BUILD)/bench/flake: $(call objects,tools/bench/programs/flake.c)
-$(BUILD)/bench/arrivals $(BUILD)/bench/flake: $(filter-out %/main.o,$(BENCH_PEER_OBJS))
-
+$(BUILD)/bench/flake: $(call objects,tools/bench/programs/flake.c) \
+	$(filter-out %/main.o,$(BENCH_PEER_OBJS))
 $(BUILD)/bench/codec: $(call objects,tools/bench/programs/codec.c)
 
 $(BENCH_PROGRAMS) $(BUILD)/bench/codec: $(TOOLS_COMMON_A) $(LIBUUID7_A)
@@ -45,7 +43,9 @@ bench: bench-setup
 	@set -f; $(BENCH_SUITE)/run $(if $(ROUNDS),--rounds $(ROUNDS)) \
 		$(if $(QUICK),--quick) $(ROWS)
 
-bench-postgres: bench-setup
+bench-postgres:
+	@$(call setup,selftests/vm/packages)
+	+@$(SUBMAKE) all
 	@$(BENCH_SUITE)/postgres
 
 bench-list:

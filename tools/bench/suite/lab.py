@@ -66,11 +66,6 @@ def make(*words: str | Path) -> None:
         *map(spell, words), cwd=SRC)
 
 
-def boot(stack: contextlib.ExitStack, machine: Machine) -> Guest:
-    """A guest of its own, for an experiment that the shared one cannot serve."""
-    return stack.enter_context(Guest(machine))
-
-
 def guest_label() -> str:
     return "native" if has_kvm() else "emulated"
 
