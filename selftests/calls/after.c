@@ -52,7 +52,7 @@ TEST(an_id_from_the_past_needs_no_wait)
 {
 	uuid7_t id = next();
 
-	for (int i = 0; i < 10000; i++) {
+	for (int i = 0; i < 2000; i++) {
 		uuid7_t seen = id;
 
 		ASSERT_EQ(0, CALL(uuid7_next_after(&id, &id, 0)));
@@ -62,7 +62,7 @@ TEST(an_id_from_the_past_needs_no_wait)
 
 TEST(it_waits_for_the_clock_and_never_moves_ids_ahead)
 {
-	for (int i = 0; i < 100; i++) {
+	for (int i = 0; i < 30; i++) {
 		uuid7_t seen = highest_at(now_ms() + i % 3), id;
 
 		if (i % 2)

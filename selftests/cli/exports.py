@@ -91,6 +91,10 @@ class Databases(Case):
             self.call("grep", "--as", kind, "--since", "2011-01-01", stdin=text,
                       status=1)
 
+    def test_a_nanoid_is_no_literal(self):
+        self.assertHas(self.inspect(f'"0x{HEX}"', "--as", "nanoid"),
+                       canonical=f"0x{HEX}")
+
     def test_base64(self):
         text = "AX8i4nmwfMOYxNwMDAc5/w=="
         wanted = base64.b64decode(text).hex()
@@ -108,6 +112,11 @@ class Spreadsheets(Case):
             for cell in '="%s"', '"=""%s""",,', "'%s", '\ufeff"%s";\r':
                 self.assertHas(self.inspect(cell % text, "--as", kind),
                                canonical=text)
+
+    def test_only_empty_cells_are_skipped(self):
+        self.assertEqual(self.out("convert", "--to", "hex", stdin=f'"",\n=""\n{V7}'), HEX)
+        for line in "{}", "()", "urn:uuid:":
+            self.refused("line 1", "convert", "--to", "hex", stdin=line, status=1)
 
     def test_rounded_numbers_are_refused(self):
         for text in ("1294030472427835393.0", "1294030472427835393,00", "1E+18",

@@ -42,7 +42,7 @@ static const struct {
 	{ ENODATA,
 	  "no Snowflake node is set: run uuid7-lease or 'uuid7 snowflake grant', or load the module with snowflake_node=" },
 	{ EKEYEXPIRED,
-	  "the Snowflake lease has run out: check that uuid7-lease runs and can reach its store" },
+	  "the Snowflake lease has expired: check that uuid7-lease runs and can reach its store" },
 	{ EOVERFLOW,
 	  "the Snowflake time field is used up: check the clock, or grant a layout with a later epoch" },
 	{ EDOM,

@@ -189,7 +189,16 @@ const char *id_parse(const struct id_type *type, const char *text,
 
 	error = parse_bare(type, id);
 	if (error && !raw) {
-		id->literal = unwrap(&id->text, &id->length);
+		bool bracketed = holds(id, "({:");
+
+		id->literal = unwrap(&id->text, &id->length,
+				     id_kinds[type->kind]->size);
+		/* Empty quotes are an empty cell, but empty braces are a bad ID. */
+		if (!id->length && bracketed) {
+			id->text = text;
+			id->length = length;
+			return error;
+		}
 		error = parse_bare(type, id);
 		if (error)
 			return explain(type, id, error);

@@ -78,7 +78,7 @@ static bool take_off(const struct wrapper *wrapper, const char **text,
 	return true;
 }
 
-bool unwrap(const char **text, size_t *length)
+bool unwrap(const char **text, size_t *length, bool binary)
 {
 	const struct wrapper *end = wrappers + sizeof(wrappers) / sizeof(*end);
 	const struct wrapper *wrapper = wrappers;
@@ -90,7 +90,8 @@ bool unwrap(const char **text, size_t *length)
 		if (*length < old_length)
 			continue;
 		for (wrapper = wrappers; wrapper < end; wrapper++)
-			if (take_off(wrapper, text, length))
+			if ((binary || !wrapper->binary) &&
+			    take_off(wrapper, text, length))
 				break;
 		if (wrapper < end && wrapper->binary)
 			return true;

@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Narrows the text to the ID. Returns whether it was a binary literal's digits. */
-bool unwrap(const char **text, size_t *length);
+/*
+ * Narrows the text to the ID. If @binary, the ID may be written as a binary
+ * literal, and the result tells whether it was.
+ */
+bool unwrap(const char **text, size_t *length, bool binary);
 
 #endif
