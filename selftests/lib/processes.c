@@ -4,6 +4,7 @@
  * wipes memory or stays out of a call, or that a lone thread is alone. This
  * program defines madvise() and clock_gettime() in place of libc's.
  */
+#include <dlfcn.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -11,7 +12,12 @@
 #include "helpers.h"
 
 #define FORK_IDS  4000
-#define CLONE_IDS 500000
+
+/* Emulated, so that a fork or a system call takes many times as long. */
+static bool slow_system(void)
+{
+	return getenv("UUID7_GUEST") || getenv("UUID7_EMULATED");
+}
 
 static enum {
 	WIPE_WORKS,
@@ -69,8 +75,12 @@ static bool clock_stopped;
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
+	static typeof(clock_gettime) *real;
+
+	if (!real)
+		real = dlsym(RTLD_NEXT, __func__);
 	*tp = (struct timespec){ .tv_sec = 1700000000 };
-	return clock_stopped ? 0 : syscall(SYS_clock_gettime, clock_id, tp);
+	return clock_stopped ? 0 : real(clock_id, tp);
 }
 
 static void check_forks(void)
@@ -100,9 +110,11 @@ TEST(forks_stay_apart_where_the_wipe_is_only_pretended)
 	check_forks();
 }
 
+static int clone_ids;
+
 static int draw_into(void *ids)
 {
-	for (int i = 0; i < CLONE_IDS; i++)
+	for (int i = 0; i < clone_ids; i++)
 		if (uuid7_next((uuid7_t *)ids + i))
 			return 1;
 	return 0;
@@ -112,18 +124,20 @@ static int draw_into(void *ids)
 TEST(tasks_that_share_memory_get_different_ids)
 {
 	const size_t stack_size = 256 << 10;
-	uuid7_t *ids = shared_memory(2 * CLONE_IDS * sizeof(*ids));
 	char *stack = shared_memory(stack_size);
+	uuid7_t *ids;
 	pid_t task;
 
+	clone_ids = slow_system() ? 20000 : 500000;
+	ids = shared_memory(2 * clone_ids * sizeof(*ids));
 	reload_module("");
 	next();
 	task = clone(draw_into, stack + stack_size, CLONE_VM | SIGCHLD, ids);
-	ASSERT_EQ(0, draw_into(ids + CLONE_IDS));
+	ASSERT_EQ(0, draw_into(ids + clone_ids));
 	ASSERT_TRUE(succeeds(task));
-	for (int i = 1; i < 2 * CLONE_IDS; i++)
-		MUST(i == CLONE_IDS || before(ids[i - 1], ids[i]));
-	EXPECT_EQ(0, count_equal(ids, 2 * CLONE_IDS,
+	for (int i = 1; i < 2 * clone_ids; i++)
+		MUST(i == clone_ids || before(ids[i - 1], ids[i]));
+	EXPECT_EQ(0, count_equal(ids, 2 * clone_ids,
 				 sizeof(*ids) - UUID7_RANDOM_BITS / 8));
 }
 
@@ -170,7 +184,7 @@ static void check_forks_inside(size_t fill, bool nested, bool windows)
 	uuid7_t last = warm(NULL), ids[300];
 	int more = 200;
 
-	forks_left = getenv("UUID7_GUEST") ? 30 : 400;
+	forks_left = slow_system() ? 20 : 400;
 	call_in_child = nested;
 	handle(SIGALRM, fork_in_handler);
 	setitimer(ITIMER_REAL, &soon, NULL);

@@ -15,13 +15,14 @@ import tap
 from tree import BUILD, CACHE, SRC, run
 
 PROGRAMS = BUILD / "selftests/lib"
-TESTS = ("fallback", "order", "clocks", "handoffs -v quick", "processes", "fork",
-         "threads", "plugins", "descriptors", "dlclose", "static")
+TESTS = ("fallback", "order", "processes", "fork", "threads", "plugins",
+         "descriptors", "dlclose", "static")
 
 
 class System:
     # Tests of what the system itself lacks.
     without = {}
+    environment = {"UUID7_EMULATED": "1"}
 
     def test_host_tests_pass(self):
         for test in self.tests:
@@ -30,7 +31,8 @@ class System:
                         for word in ("-T", case)]
             with self.subTest(test):
                 done = subprocess.run(
-                    [*self.command(name), *left_out, *arguments], timeout=900,
+                    [*self.command(name), *left_out, *arguments], timeout=300,
+                    env=os.environ | self.environment,
                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
                 self.assertEqual(done.returncode, 0, done.stdout)
                 self.assertRegex(done.stdout, r"Totals: pass:[1-9]\d* fail:0")
@@ -59,7 +61,9 @@ class QemuUser(System, unittest.TestCase):
 
 
 class Musl(System, unittest.TestCase):
-    tests = [test for test in TESTS if test != "static"] + ["sandbox"]
+    environment = {}
+    tests = [test for test in TESTS if test != "static"] + [
+        "clocks", "handoffs -v quick", "sandbox"]
 
     @classmethod
     def setUpClass(cls):
