@@ -22,7 +22,7 @@ include ../common/suite.mk
 include ../standin/standin.mk
 
 LIB := $(BUILD)/lib
-LIBS := -Wl,--as-needed -luring -lsodium
+LIBS := -Wl,--as-needed -luring
 SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
 STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
 HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h ../standin/*.h)
@@ -42,7 +42,7 @@ $(OUTPUT)/clocks: clocks.c $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM)
 
 $(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/random.c $(HEADERS)
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBS)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsodium
 
 $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
 	$(PROGRAM) -static

@@ -7,7 +7,7 @@ LIBUUID7_OBJS := $(call objects,$(LIBUUID7_SRCS))
 LIBUUID7_A := $(BUILD)/lib/libuuid7.a
 LIBUUID7_SO := $(BUILD)/lib/libuuid7.so
 # Only streams use liburing, and a program without one should not load it.
-LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -lsodium -Wl,--pop-state
+LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -Wl,--pop-state
 
 all: $(LIBUUID7_A) $(LIBUUID7_SO)
 
