@@ -12,15 +12,16 @@ WHEEL_OUT := $(BUILD)/bindings/python
 wheel:
 	@$(call setup,$(WHEEL_SRC)/packages)
 	+@$(SUBMAKE) $(WHEEL_OUT)/site
-	@ls $(BUILD)/dist/libuuid7-*.whl
+	@mkdir -p $(BUILD)/dist && rm -f $(BUILD)/dist/libuuid7-*.whl
+	@cp $(WHEEL_OUT)/*.whl $(BUILD)/dist && ls $(BUILD)/dist/*.whl
 
 # The tests and the benchmark import the wheel from this folder.
 $(WHEEL_OUT)/site: $(shell find -L $(WHEEL_SRC) -type f)
-	$(call show,WHEEL) rm -rf $@ $(WHEEL_OUT)/source $(BUILD)/dist/libuuid7-*.whl
+	$(call show,WHEEL) rm -rf $(WHEEL_OUT)/*
 	@cp -RL $(WHEEL_SRC) $(WHEEL_OUT)/source
 	@$(PYTHON) -m pip wheel --quiet --no-build-isolation --no-index \
-		--no-cache-dir --wheel-dir $(BUILD)/dist $(WHEEL_OUT)/source
-	@$(PYTHON) -m zipfile -e $(BUILD)/dist/libuuid7-*.whl $@
+		--no-cache-dir --wheel-dir $(WHEEL_OUT) $(WHEEL_OUT)/source
+	@$(PYTHON) -m zipfile -e $(WHEEL_OUT)/*.whl $@
 
 lint: lint-python
 lint-python: setup

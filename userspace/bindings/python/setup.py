@@ -20,7 +20,7 @@ setup(
                 ("_FILE_OFFSET_BITS", "64"),
                 ("_TIME_BITS", "64"),
             ],
-            extra_compile_args=["-std=gnu11", "-fvisibility=hidden"],
+            extra_compile_args=["-std=gnu11", "-g0", "-fvisibility=hidden"],
             py_limited_api=True,
         )
     ],

@@ -22,7 +22,6 @@ fn main() -> io::Result<()> {
         .define("_FILE_OFFSET_BITS", "64")
         .define("_TIME_BITS", "64")
         .flag("-std=gnu11")
-        .opt_level(2)
         .compile("uuid7");
     println!("cargo:rerun-if-changed=vendor");
     Ok(())

@@ -24,6 +24,7 @@ struct slot {
 
 struct state {
 	PyObject *uuid_type;
+	PyObject *from_bytes;
 	PyObject *safety;
 	struct slot number, is_safe;
 	int shortcut;
@@ -45,17 +46,29 @@ static PyObject *fail(int error)
 	return NULL;
 }
 
+static PyObject *new_text(const uuid7_t *id, unsigned int format)
+{
+	char text[UUID7_SIZE_TEXT];
+
+	uuid7_format(id, format, text, sizeof(text));
+	return PyUnicode_FromString(text);
+}
+
 static PyObject *new_uuid(PyObject *module, const uuid7_t *id)
 {
 	struct state *s = PyModule_GetState(module);
-	char hex[UUID7_SIZE_HEX];
-	PyObject *number, *uuid;
+	PyObject *bytes, *number, *uuid;
 
-	uuid7_format(id, UUID7_FORMAT_HEX, hex, sizeof(hex));
 	if (!s->shortcut)
-		return PyObject_CallFunction(s->uuid_type, "s", hex);
+		return PyObject_CallFunction(s->uuid_type, "N",
+					     new_text(id, UUID7_FORMAT_HEX));
 
-	number = PyLong_FromString(hex, NULL, 16);
+	/* The stable ABI has no faster way to an integer of 128 bits. */
+	bytes = PyBytes_FromStringAndSize((const char *)id, sizeof(*id));
+	if (!bytes)
+		return NULL;
+	number = PyObject_CallFunctionObjArgs(s->from_bytes, bytes, NULL);
+	Py_DECREF(bytes);
 	if (!number)
 		return NULL;
 	uuid = PyType_GenericAlloc((PyTypeObject *)s->uuid_type, 0);
@@ -64,14 +77,6 @@ static PyObject *new_uuid(PyObject *module, const uuid7_t *id)
 		Py_CLEAR(uuid);
 	Py_DECREF(number);
 	return uuid;
-}
-
-static PyObject *new_text(const uuid7_t *id, unsigned int format)
-{
-	char text[UUID7_SIZE_TEXT];
-
-	uuid7_format(id, format, text, sizeof(text));
-	return PyUnicode_FromString(text);
 }
 
 /* A converter for PyArg_ParseTuple() that reads an ID from a str. */
@@ -258,7 +263,6 @@ static PyObject *py_strerror(PyObject *Py_UNUSED(module), PyObject *args)
 
 static int find_slot(struct slot *slot, PyObject *type, const char *name)
 {
-	Py_CLEAR(slot->descriptor);
 	slot->descriptor = PyObject_GetAttrString(type, name);
 	if (!slot->descriptor)
 		return -1;
@@ -268,6 +272,30 @@ static int find_slot(struct slot *slot, PyObject *type, const char *name)
 	return slot->set ? 0 : -1;
 }
 
+static int traverse(PyObject *module, visitproc visit, void *arg)
+{
+	struct state *s = PyModule_GetState(module);
+
+	Py_VISIT(s->uuid_type);
+	Py_VISIT(s->from_bytes);
+	Py_VISIT(s->safety);
+	Py_VISIT(s->number.descriptor);
+	Py_VISIT(s->is_safe.descriptor);
+	return 0;
+}
+
+static void clear_state(void *module)
+{
+	struct state *s = PyModule_GetState(module);
+
+	s->shortcut = 0;
+	Py_CLEAR(s->uuid_type);
+	Py_CLEAR(s->from_bytes);
+	Py_CLEAR(s->safety);
+	Py_CLEAR(s->number.descriptor);
+	Py_CLEAR(s->is_safe.descriptor);
+}
+
 static PyObject *py_configure(PyObject *module, PyObject *args)
 {
 	struct state *s = PyModule_GetState(module);
@@ -275,39 +303,18 @@ static PyObject *py_configure(PyObject *module, PyObject *args)
 
 	if (!PyArg_ParseTuple(args, "O!O", &PyType_Type, &type, &safety))
 		return NULL;
-	s->shortcut = 0;
-	Py_CLEAR(s->uuid_type);
-	Py_CLEAR(s->safety);
+	clear_state(module);
 	s->uuid_type = Py_NewRef(type);
 	if (safety == Py_None)
 		Py_RETURN_NONE;
 	s->safety = Py_NewRef(safety);
-	if (find_slot(&s->number, type, "int") ||
+	s->from_bytes = PyObject_GetAttrString((PyObject *)&PyLong_Type,
+					       "from_bytes");
+	if (!s->from_bytes || find_slot(&s->number, type, "int") ||
 	    find_slot(&s->is_safe, type, "is_safe"))
 		return NULL;
 	s->shortcut = 1;
 	Py_RETURN_NONE;
-}
-
-static int traverse(PyObject *module, visitproc visit, void *arg)
-{
-	struct state *s = PyModule_GetState(module);
-
-	Py_VISIT(s->uuid_type);
-	Py_VISIT(s->safety);
-	Py_VISIT(s->number.descriptor);
-	Py_VISIT(s->is_safe.descriptor);
-	return 0;
-}
-
-static void free_state(void *module)
-{
-	struct state *s = PyModule_GetState(module);
-
-	Py_CLEAR(s->uuid_type);
-	Py_CLEAR(s->safety);
-	Py_CLEAR(s->number.descriptor);
-	Py_CLEAR(s->is_safe.descriptor);
 }
 
 static PyMethodDef methods[] = {
@@ -338,7 +345,7 @@ static PyModuleDef definition = {
 	.m_size = sizeof(struct state),
 	.m_methods = methods,
 	.m_traverse = traverse,
-	.m_free = free_state,
+	.m_free = clear_state,
 };
 
 PyMODINIT_FUNC PyInit__native(void)
