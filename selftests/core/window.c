@@ -209,6 +209,33 @@ TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
 	EXPECT_GT(refused, 0);
 }
 
+/* Opens a window an hour behind, with the shared word a little ahead of it. */
+static void reopen_once(void)
+{
+	if (locked || pauses_left--)
+		return;
+	step_wall_clock(-HOUR_NS);
+	true_ns += HOUR_NS + HOLD_NS;
+	ask(&callers[0].writer);
+	newest.value = uuid7_turn_of_ns(true_ns + offset_ns + 100);
+}
+
+TEST(a_request_that_outlasts_its_window_waits_by_the_next)
+{
+	struct caller *caller = &callers[0];
+
+	for (int at = 0; pauses_left <= 0; at++) {
+		struct uuid7_run run;
+
+		ASSERT_EQ(0, ask(&caller->writer));
+		pauses_left = at;
+		meanwhile = reopen_once;
+		run = request(&caller->cursor, 1, false, NULL);
+		meanwhile = NULL;
+		ASSERT_GT(own_id(&caller->writer), rank(run.turn, run.first));
+	}
+}
+
 TEST(a_request_closes_the_window_rather_than_wait_long)
 {
 	struct uuid7_cursor cursor = {};

@@ -1,0 +1,157 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+"""What the module finds out as it loads: steps that fail, CPUs whose clocks
+differ, and whether the machine tells of VM forks.
+
+It boots its own guests. load_plant.c supplies the faults.
+"""
+
+import json
+import re
+import shutil
+import unittest
+from dataclasses import replace
+from pathlib import Path
+
+import kernels
+import tap
+from guest import Guest
+from machine import MODULE, Machine
+from tree import BUILD, JOBS, run
+
+PLANT = Path(__file__).with_name("load_plant.c")
+UUID7 = BUILD / "bin/uuid7"
+MACHINE = Machine(root="ram", programs=(UUID7,), append="clocksource=tsc",
+                  parameters=None)
+
+CPU = "/sys/devices/system/cpu"
+SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+BEHIND = "/sys/module/uuid7/parameters/behind_ns"
+# Enough to show even if a busy host never runs both CPUs at the same time.
+BEHIND_NS = 2_000_000_000
+
+# Any file that opens during the load is read after it.
+LOAD_UNDER_OPENERS = """
+rm -f /tmp/over
+for device in snowflake ulid uuid7; do
+    until [ -e /tmp/over ]; do
+        { echo opened $device; sleep 1; head -n 1; } </dev/$device
+    done 2>&1 | uniq &
+done
+insmod {module} {parameters} && echo loaded
+touch /tmp/over
+wait
+"""
+
+# Each of these would call into a module that had left a callback behind.
+USE_CALLBACKS = f"""
+date -s @$(date +%s) && echo 0 >{CPU}/cpu1/online && echo 1 >{CPU}/cpu1/online &&
+! grep uuid7 {CPU}/hotplug/states /proc/misc /proc/modules
+"""
+
+
+def planted_module(name):
+    kernel = kernels.get(name)
+    folder = BUILD / "kmod" / f"{kernel.release}-load-plant"
+    kernels.link_sources(folder)
+    shutil.copy2(PLANT, folder)
+    wrapped = re.findall(r"^WRAP\((\w+)\);", PLANT.read_text(), re.MULTILINE)
+    run(*kernel.kbuild(
+        folder, f"-j{JOBS}", "uuid7-objs=load_plant.o",
+        "ldflags-y=" + " ".join(f"--wrap={name}" for name in wrapped), "modules"))
+    return folder / "uuid7.ko"
+
+
+def status(guest):
+    return json.loads(guest.run([UUID7, "status", "--json"]).stdout)
+
+
+def protection(guest):
+    return status(guest)["clone_protection"]
+
+
+class Planted:
+    @classmethod
+    def setUpClass(cls):
+        cls.guest = cls.enterClassContext(Guest(replace(
+            MACHINE, kernel=cls.kernel, module=planted_module(cls.kernel),
+            qemu=("-device", "vmgenid"))))
+
+    def shell(self, script):
+        done = self.guest.run(script, 300)
+        self.assertEqual(done.status, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def fail_to_load(self, parameters):
+        self.guest.load_module(None)
+        output = self.shell(LOAD_UNDER_OPENERS.replace("{module}", MODULE)
+                            .replace("{parameters}", parameters))
+        self.assertNotRegex(output, "opened|loaded")
+        self.shell(USE_CALLBACKS)
+        return set(re.findall(r"/dev/(\w+): No such device", output))
+
+    def test_no_file_outlives_a_failed_load(self):
+        for step, registered in (("snowflake", set()), ("ulid", {"snowflake"}),
+                                 ("uuid7", {"snowflake", "ulid"})):
+            with self.subTest(step):
+                self.assertEqual(self.fail_to_load(f"fail={step}"), registered)
+        self.guest.load_module("snowflake_node=1")
+        self.shell("head -n 1 /dev/snowflake /dev/ulid /dev/uuid7")
+
+    def test_no_device_appears_before_the_last_step(self):
+        for parameters in ("hold_us=1", "floor=1", "snowflake_node=1024",
+                           "fail=vmfork", "fail=hotplug", "fail=timekeeper"):
+            with self.subTest(parameters):
+                self.assertEqual(self.fail_to_load(parameters), set())
+
+    def load(self, parameters):
+        self.shell("dmesg -c")
+        self.guest.load_module(parameters)
+
+    def stops_logged(self):
+        status(self.guest)
+        return self.shell("dmesg").count("the clock differs between CPUs")
+
+    def test_cpus_are_compared_at_load(self):
+        for behind_ns, stops in ((0, 0), (BEHIND_NS, 1), (-BEHIND_NS, 1)):
+            self.load(f"behind_ns={behind_ns}")
+            self.assertEqual(self.stops_logged(), stops)
+
+    def test_a_cpu_is_compared_when_it_comes_online(self):
+        self.load("")
+        self.shell(f"echo 0 >{CPU}/cpu1/online; echo {BEHIND_NS} >{BEHIND}")
+        self.assertEqual(self.stops_logged(), 0)
+        self.shell(f"echo 1 >{CPU}/cpu1/online")
+        self.assertEqual(self.stops_logged(), 1)
+
+    def test_cpus_are_compared_after_a_change_of_source(self):
+        self.load("")
+        self.shell(f"echo acpi_pm >{SOURCE}; echo {BEHIND_NS} >{BEHIND}")
+        self.assertEqual(self.stops_logged(), 0)
+        self.shell(f"echo tsc >{SOURCE}")
+        self.assertEqual(self.stops_logged(), 1)
+
+    def test_the_notifier_counts_only_while_its_driver_has_a_device(self):
+        self.load("")
+        self.assertEqual(protection(self.guest), "generation_id")
+        self.load("fail=memremap")
+        self.assertEqual(protection(self.guest), "notifier")
+        self.shell("cd /sys/bus/*/drivers/vmgenid && echo *:00 >unbind")
+        self.assertEqual(protection(self.guest), "none")
+
+
+class Linux6_1(Planted, unittest.TestCase):
+    kernel = "6.1"
+
+
+class Linux6_12(Planted, unittest.TestCase):
+    kernel = "6.12"
+
+
+class NoGenerationId(unittest.TestCase):
+    def test_no_protection_is_claimed(self):
+        with Guest(replace(MACHINE, parameters="")) as guest:
+            self.assertEqual(protection(guest), "none")
+
+
+tap.main()
