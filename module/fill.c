@@ -2,10 +2,11 @@
 /*
  * Serving a request for 128-bit IDs.
  *
- * A request is cut into runs, each with one reservation and one key, and a run
- * into pieces whose random bytes fit the L1 cache with room to spare. Records
- * are stored straight to user memory. No lock is held meanwhile, so a page
- * that blocks holds up only its owner. Memory does not grow with the request.
+ * A request is cut into runs, each with one reservation and one key. A run is
+ * cut into chunks, whose random bytes fit the L1 cache with room to spare.
+ * Records are stored straight to user memory. No lock is held meanwhile, so a
+ * page fault that blocks delays only its own caller. Memory use does not grow
+ * with the request.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -13,7 +14,7 @@
 
 #include "internal.h"
 
-/* IDs in a piece. Up to STACK_IDS, a key and an FPU save would not pay. */
+/* IDs in a chunk. For up to STACK_IDS, a key and an FPU save would not pay. */
 #define STACK_IDS     48
 #define KEYSTREAM_IDS (UUID7_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
 
@@ -75,20 +76,20 @@ static noinline_for_stack u32 put_bounced(const struct sink *sink,
 				  sink->size);
 }
 
-/* Returns the number of whole records written: all, but for a fault. */
-static u32 put_piece(const struct sink *sink, struct uuid7_run piece,
+/* Returns the number of whole records written: all, unless a store faults. */
+static u32 put_chunk(const struct sink *sink, struct uuid7_run chunk,
 		     const u8 *random)
 {
 	u32 done = 0;
 
-	while (piece.count) {
+	while (chunk.count) {
 		struct uuid7_run part;
 		u32 room = 0, put;
 
 		if (DIRECT_STORES && user_backed_iter(sink->iter))
 			room = (u32)iov_iter_single_seg_count(sink->iter) /
 			       sink->size;
-		part = uuid7_run_split(&piece, room ?: BOUNCE_IDS);
+		part = uuid7_run_split(&chunk, room ?: BOUNCE_IDS);
 		put = room ? put_direct(sink, part, random) :
 			     put_bounced(sink, part, random);
 		done += put;
@@ -99,7 +100,7 @@ static u32 put_piece(const struct sink *sink, struct uuid7_run piece,
 	return done;
 }
 
-/* @keystream is room for a piece's random bytes, or NULL to use the stack. */
+/* @keystream is room for a chunk's random bytes, or NULL to use the stack. */
 static noinline_for_stack u32 put_run(const struct sink *sink,
 				      struct uuid7_run run, u8 *keystream)
 {
@@ -110,16 +111,16 @@ static noinline_for_stack u32 put_run(const struct sink *sink,
 	if (keystream)
 		uuid7_keystream_init(&state);
 	while (run.count) {
-		struct uuid7_run piece = uuid7_run_split(&run, most);
-		u32 len = piece.count * UUID7_RANDOM_BYTES, put;
+		struct uuid7_run chunk = uuid7_run_split(&run, most);
+		u32 len = chunk.count * UUID7_RANDOM_BYTES, put;
 
 		if (keystream)
 			uuid7_keystream(&state, keystream, len);
 		else
 			uuid7_random_words(words, DIV_ROUND_UP(len, 8));
-		put = put_piece(sink, piece, keystream ?: (u8 *)words);
+		put = put_chunk(sink, chunk, keystream ?: (u8 *)words);
 		done += put;
-		if (put < piece.count)
+		if (put < chunk.count)
 			break;
 	}
 	memzero_explicit(&state, sizeof(state));
@@ -143,9 +144,9 @@ static u32 fill_run(struct uuid7_file *file, const struct sink *sink, u32 count,
 	run = uuid7_turn_reserve(file, count, flags, random);
 	if (count > 1)
 		return put_run(sink, run, keystream);
-	/* What the reservation left of the draw is enough for one ID. */
+	/* The bits that the reservation did not use are enough for one ID. */
 	spare = cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
-	return put_piece(sink, run, (u8 *)&spare);
+	return put_chunk(sink, run, (u8 *)&spare);
 }
 
 /* Short of memory, a request is slower, but it neither waits nor fails. */

@@ -18,7 +18,7 @@
 
 #define SEED_CHECK_JIFFIES (HZ / 10)
 
-/* Up to here, the per-CPU batch of get_random_u64() beats a block of our own. */
+/* For so few words, get_random_u64() is faster than get_random_bytes(). */
 #define BATCHED_WORDS_MAX 4
 
 static_assert(UUID7_KEYSTREAM_MAX <= PAGE_SIZE);
@@ -90,13 +90,13 @@ void uuid7_keystream(struct chacha_state *state, u8 *to, size_t len)
 /*
  * The library's interface has changed between kernels, and a wrong call would
  * still give bytes that look random. The answer is a digest of two full
- * pieces of keystream, computed with OpenSSL.
+ * chunks of keystream, computed with OpenSSL.
  */
 static int __init check_keystream(void)
 {
 	u32 key[CHACHA_KEY_SIZE / sizeof(u32)];
 	struct chacha_state state;
-	unsigned int piece, i;
+	unsigned int chunk, i;
 	u64 digest = 0;
 	u8 *bytes;
 
@@ -106,7 +106,7 @@ static int __init check_keystream(void)
 	for (i = 0; i < ARRAY_SIZE(key); i++)
 		key[i] = 0x03020100 + i * 0x04040404;
 	keystream_start(&state, key, 0x0123456789abcdefULL);
-	for (piece = 0; piece < 2; piece++) {
+	for (chunk = 0; chunk < 2; chunk++) {
 		uuid7_keystream(&state, bytes, UUID7_KEYSTREAM_MAX);
 		for (i = 0; i < UUID7_KEYSTREAM_MAX; i++)
 			digest = digest * 257 + bytes[i];

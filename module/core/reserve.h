@@ -53,8 +53,9 @@ struct uuid7_request {
 };
 
 /*
- * The first turn of a clock step starts in the lower half of the tiebreaks,
- * which leaves room for 127 more. Beyond those it carries into the time.
+ * Takes a turn above both the shared word and @now. When it is the clock that
+ * moves the word, the turn gets a random tiebreak in the lower half of the
+ * range. That leaves room for 127 more turns before they spill into the time.
  */
 static inline __u64 uuid7_turn_take(struct uuid7_word *newest, __u64 now,
 				    __u32 random)

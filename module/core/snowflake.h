@@ -3,11 +3,10 @@
  * The Snowflake generator: a grant, and the newest time unit in use.
  *
  * The unit never moves back, whatever the clock or the grants do, and each of
- * its sequence numbers is given once. It follows the wall clock forward. While
- * the clock is behind, it holds, and once used up it moves on at half speed by
- * the boot clock, so that the wall clock catches up. Only uuid7_flake_grant()
- * and uuid7_flake_take() change state, and only when they succeed. The caller
- * serialises all calls.
+ * its sequence numbers is given once. The unit follows the wall clock forward.
+ * If the clock is set back, the unit stays until it is used up, and later ones
+ * open at half the usual rate, timed by the boot clock, so that the wall clock
+ * catches up. A call that fails changes nothing. The caller serialises all calls.
  */
 #ifndef UUID7_CORE_SNOWFLAKE_H
 #define UUID7_CORE_SNOWFLAKE_H
@@ -16,7 +15,7 @@
 
 #include "id.h"
 
-/* No caller gets more than this share of a unit in one request. */
+/* A quantum, the most that one request gets, is one such share of a unit. */
 #define UUID7_FLAKE_SHARES	8
 #define UUID7_FLAKE_QUANTUM_MAX 4096
 
@@ -68,7 +67,7 @@ uuid7_unit_spent(const struct uuid7_clock *clock)
 				    .opened_ns = clock->boot_ns };
 }
 
-/* An earlier generator may have used the current unit, so that is skipped. */
+/* Skips the current unit, which may have been used before a reload. */
 static inline void uuid7_flake_init(struct uuid7_flake *flake, __u64 nonce,
 				    const struct uuid7_clock *clock)
 {
@@ -262,7 +261,7 @@ static inline void uuid7_flake_install(struct uuid7_flake *flake,
 	}
 	if (!same || unit->start_ms < grant->from_ms)
 		unit->left = 0;
-	/* A clock that was wrong at start-up, and is mended, leaves no lead. */
+	/* With no ID issued, a clock that was ahead at start-up does no harm. */
 	if (!flake->issued && unit->start_ms > clock->wall_ms)
 		*unit = uuid7_unit_spent(clock);
 	*old = *grant;
@@ -278,7 +277,7 @@ static inline bool uuid7_grant_needs_force(const struct uuid7_grant *old,
 		old->until_ms != UUID7_GRANT_NO_END);
 }
 
-/* UUID7_IOC_GRANT, less the check of who asks. */
+/* UUID7_IOC_GRANT, for a caller whose privilege has been checked. */
 static inline int uuid7_flake_grant(struct uuid7_flake *flake,
 				    const struct uuid7_grant *grant,
 				    const struct uuid7_clock *clock)

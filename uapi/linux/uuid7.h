@@ -5,7 +5,7 @@
  * read() gives records without end, by default one ID a line. It returns
  * whole records whenever the buffer fits one. A smaller read takes the start
  * of a record, and the reads that follow return no more than its rest. A short
- * read does not mean that a node is drained: with EPOLLET, read until EAGAIN.
+ * read does not mean that a device is drained: with EPOLLET, read until EAGAIN.
  *
  * A 128-bit ID is, from its most significant bit:
  *
@@ -66,14 +66,14 @@
  * struct uuid7_fill_args - argument of UUID7_IOC_FILL
  * @addr: a buffer of @count times the format's size, with any alignment
  * @count: IDs wanted; 0 does nothing, over UUID7_FILL_MAX gives E2BIG
- * @format: a UUID7_FORMAT_* of this node
+ * @format: a UUID7_FORMAT_* of this device
  * @flags: UUID7_FILL_*
  * @reserved: zero
  *
- * The ioctl returns the number of IDs written. Progress beats an error: a
- * signal or a fault after the first whole ID gives a short count. A request
- * for Snowflakes is short whenever it asks for more than one caller's share
- * of a time unit, or more than the unit has left.
+ * The ioctl returns the number of IDs written. A signal or a fault after the
+ * first whole ID gives a short count and no error. A request for Snowflakes is
+ * short whenever it asks for more than one caller's share of a time unit, or
+ * more than the unit has left.
  */
 struct uuid7_fill_args {
 	__aligned_u64 addr;
@@ -97,7 +97,7 @@ struct uuid7_mode_args {
 
 /**
  * struct uuid7_status_page - what mmap() shows: one page, read-only, offset 0
- * @turn: the newest turn on the host
+ * @turn: the newest turn that the module has used; opening a window moves it
  * @reserved: not to be read
  * @generation: moves at most hold_us (plus timer latency) after a prefetch,
  *	and on a reset, a floor and a VM fork
@@ -235,7 +235,7 @@ struct uuid7_layout {
 #define UUID7_GRANT_NO_END		(~0ULL)
 
 /**
- * struct uuid7_grant - argument of UUID7_IOC_GRANT: leave to issue Snowflakes
+ * struct uuid7_grant - argument of UUID7_IOC_GRANT, which permits Snowflakes
  * @layout: the fields
  * @node: this host's number
  * @from_ms: start of the range of ID time, in unix ms
@@ -275,7 +275,7 @@ struct uuid7_grant {
 
 /* mmap() and UUID7_FILL_PREFETCH work: hold_us is not 0. */
 #define UUID7_FEATURE_PREFETCH		(1ULL << 0)
-/* Batches use the kernel's ChaCha20 library. It tells of speed alone. */
+/* Batches use the kernel's ChaCha20 library. Only speed depends on it. */
 #define UUID7_FEATURE_CHACHA		(1ULL << 1)
 /* The module knows UUID7_IOC_WINDOW, and sets uuid7_info.window_state. */
 #define UUID7_FEATURE_WINDOW		(1ULL << 2)
@@ -295,7 +295,7 @@ struct uuid7_grant {
 #define UUID7_CLONE_GENERATION_ID	(1U << 1)
 
 /**
- * struct uuid7_info - result of UUID7_IOC_INFO, the same on every node
+ * struct uuid7_info - result of UUID7_IOC_INFO, the same on every device
  * @features: UUID7_FEATURE_*
  * @hold_us: the module parameter
  * @clone_protection: UUID7_CLONE_*
@@ -334,7 +334,7 @@ struct uuid7_info {
 #define UUID7_IOC_WINDOW	_IOWR(UUID7_IOC_MAGIC, 0x03, struct uuid7_writer)
 
 /*
- * Administration, on any node. It needs CAP_SYS_ADMIN in the initial user
+ * Administration, on any device. It needs CAP_SYS_ADMIN in the initial user
  * namespace (else EPERM) and a descriptor open for writing (else EBADF).
  *
  * RESET, whose argument is 0, brings 128-bit IDs back to the wall clock. It
