@@ -2,7 +2,7 @@
 
 TEST_GEN_PROGS := unseeded
 TEST_GEN_FILES := cloned
-TEST_PROGS := canary.py claims.py clones.py linter.py verdicts.py
+TEST_PROGS := canary.py claims.py clones.py linter.py skew.py verdicts.py
 
 include ../common/suite.mk
 

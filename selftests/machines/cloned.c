@@ -16,6 +16,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -85,6 +86,36 @@ static int draw_stream(uuid7_t *ids)
 	return ret ?: uuid7_stream_next(stream, ids) ?: 1;
 }
 
+/* Gives, in place of an ID, the key that a writer would use in a new window. */
+static int draw_key(uuid7_t *ids)
+{
+	static const volatile struct uuid7_window *window;
+	static struct uuid7_writer writer;
+	static int fd = -1;
+	char *page;
+
+	if (fd < 0) {
+		fd = open("/dev/uuid7", O_RDONLY);
+		page = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+		if (page == MAP_FAILED)
+			return -errno;
+		window = (void *)(page + UUID7_WINDOW_OFFSET);
+	}
+	writer.flags = 0;
+	for (;;) {
+		if (ioctl(fd, UUID7_IOC_WINDOW, &writer)) {
+			if (errno != EAGAIN)
+				return -errno;
+		} else if (writer.key_generation != window->key_generation ||
+			   writer.until_ns <= window->from_ns) {
+			writer.flags = UUID7_WRITER_NEW;
+		} else {
+			memcpy(ids, writer.key, sizeof(*ids));
+			return 1;
+		}
+	}
+}
+
 static const struct source {
 	const char *name;
 	int (*draw)(uuid7_t *ids);
@@ -94,6 +125,8 @@ static const struct source {
 		{ "file-order", draw_file_order, 4096 },
 		{ "snowflake", draw_snowflake, 1024 },
 		{ "next", draw_next, LOG_IDS },
+		{ "next-too", draw_next, LOG_IDS },
+		{ "key", draw_key, 256 },
 		{ "stream", draw_stream, LOG_IDS },
 		{} };
 

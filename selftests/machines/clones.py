@@ -4,7 +4,8 @@
 
 Two clones' clocks soon differ, which alone would keep most of their IDs apart.
 So the module is given a floor far ahead: time then holds still, and only the
-handling of the fork stands between the clones and equal IDs.
+handling of the fork stands between the clones and equal IDs. No window opens
+under such a floor, so the test of windows has none, and compares random bits.
 """
 
 import contextlib
@@ -25,6 +26,7 @@ CLONED = BUILD / "selftests/machines/cloned"
 FLOOR = "03ffffff-ffff-7000-8000-000000000000"
 FILLS = ("single", "batch", "file-order", "snowflake")
 PREFETCH_MAX = 4096
+WRITERS = 4096
 
 # struct shared, of cloned.c.
 SHARED_SIZE = 2 << 20
@@ -35,12 +37,12 @@ LOG = struct.Struct(f"II{16 * LOG_IDS}s")
 class Twin:
     """A guest with a generation id, and memory that the host shares."""
 
-    def __init__(self, stack, kernel, guid, hold_us=250, snapshot=None):
+    def __init__(self, stack, kernel, guid, parameters, snapshot=None):
         self.memory = stack.enter_context(tempfile.NamedTemporaryFile(buffering=0))
         self.memory.truncate(SHARED_SIZE)
         self.guest = stack.enter_context(Guest(Machine(
             kernel, memory=256, root="ram", programs=(CLONED,),
-            parameters=f"snowflake_node=1 floor={FLOOR} hold_us={hold_us}",
+            parameters=parameters,
             qemu=("-device", f"vmgenid,guid={guid}", "-object",
                   f"memory-backend-file,id=shared,share=on,size={SHARED_SIZE},"
                   f"mem-path={self.memory.name}", "-device",
@@ -74,11 +76,12 @@ class Twin:
                 for source, (_, count, data) in self.logs(sources).items()}
 
 
-def pairs(count, kernel, sources, guid="auto", hold_us=250):
+def pairs(count, kernel, sources, guid="auto", hold_us=250, floor=True):
     """Gives what both clones drew after resuming, for each of some snapshots."""
+    parameters = f"snowflake_node=1 hold_us={hold_us}" + f" floor={FLOOR}" * floor
     with contextlib.ExitStack() as stack:
         snapshot = Path(stack.enter_context(tempfile.TemporaryDirectory()), "vm")
-        original = Twin(stack, kernel, guid, hold_us)
+        original = Twin(stack, kernel, guid, parameters)
         original.start(sources)
         for _ in range(count):
             time.sleep(0.3)
@@ -86,7 +89,7 @@ def pairs(count, kernel, sources, guid="auto", hold_us=250):
             drawn = []
             for _ in range(2):
                 with contextlib.ExitStack() as own:
-                    drawn.append(Twin(own, kernel, guid, hold_us,
+                    drawn.append(Twin(own, kernel, guid, parameters,
                                       snapshot).finish(sources))
             yield drawn
             original.guest.qmp("cont")
@@ -94,6 +97,10 @@ def pairs(count, kernel, sources, guid="auto", hold_us=250):
 
 def common(first, second):
     return set().union(*first.values()) & set().union(*second.values())
+
+
+def count_of(raw):
+    return int.from_bytes(raw, "big") >> 40 & 0x3fff
 
 
 class Fills(unittest.TestCase):
@@ -127,6 +134,31 @@ class TwentyPairs(Fills):
                    for pair in pairs(3, "6.12", FILLS[:3], guid=uuid.uuid4())]
         print("# IDs in both clones:", *repeats)
         self.assertGreater(sum(repeats), 0)
+
+
+class Windows(unittest.TestCase):
+    """Clones share a writer's key only until the open window ends."""
+
+    def check(self, count, kernel):
+        for clones in pairs(count, kernel, ("key", "next", "next-too"), floor=False):
+            first, second = (set(clone.pop("key")) for clone in clones)
+            self.assertTrue(first and second)
+            self.assertFalse(first & second, "a key serves both clones")
+            for source in "next", "next-too":
+                first, second = (clone[source] for clone in clones)
+                in_windows = sum(count_of(one) < WRITERS for one in first)
+                theirs = {one[-5:] for one in second}
+                both = [at for at, one in enumerate(first) if one[-5:] in theirs]
+                print(f"# {source}: {in_windows} of {len(first)} IDs made in "
+                      f"windows; {len(both)} share their random bits")
+                self.assertGreater(in_windows, 0)
+                self.assertLess(max(both, default=0), PREFETCH_MAX)
+
+    def test_one_snapshot(self):
+        self.check(1, "6.12")
+
+    def test_without_a_notifier(self):
+        self.check(5, "6.1-cloud")
 
 
 class Prefetched(unittest.TestCase):
