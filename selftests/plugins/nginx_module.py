@@ -11,7 +11,8 @@ from pathlib import Path
 import support
 import nginx
 import tap
-from tree import BUILD, SRC, run
+from lab import make
+from tree import run
 
 LOCATIONS = """
     access_log access.log id;
@@ -106,12 +107,11 @@ class Variable(Case):
 
     def test_installed_module_loads(self):
         root = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        make = ("make", "-C", SRC, f"BUILD={BUILD}", f"DESTDIR={root}")
-        run(*make, "install-nginx")
+        make("install-nginx", f"DESTDIR={root}")
         module = root / "usr/lib/nginx/modules/ngx_http_uuid7_module.so"
         self.start(module=module)
         self.assertRegex(self.get("/plain")[0], support.V7_PATTERN)
-        run(*make, "uninstall-nginx")
+        make("uninstall-nginx", f"DESTDIR={root}")
         self.assertFalse(module.exists())
 
 

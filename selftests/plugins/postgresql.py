@@ -44,15 +44,15 @@ SELECT 'pgbench', maker, id FROM chain ORDER BY n DESC LIMIT 1;"""
 
 
 class Case(unittest.TestCase):
-    @classmethod
-    def pg_config(cls):
-        return Path("pg_config")
+    # One of conda-forge's servers, or None for the system's.
+    peer = None
 
     @classmethod
     def setUpClass(cls):
         try:
+            pg_config = server.equip(cls.peer) if cls.peer else Path("pg_config")
             cls.db = cls.enterClassContext(server.running(
-                cls.pg_config(), extension=True, settings=SETTINGS))
+                pg_config, staged=not cls.peer, settings=SETTINGS))
         except peers.Skip as skip:
             raise unittest.SkipTest(skip) from None
         cls.sql = staticmethod(cls.db.sql)
@@ -176,18 +176,12 @@ class Debian(OnTheHost, Case):
 class CondaForge16(OnTheHost, Case):
     peer = peers.Peer("PostgreSQL", "postgresql-16", "postgresql=16", "bin/postgres")
 
-    @classmethod
-    def pg_config(cls):
-        pg_config = cls.peer.need().with_name("pg_config")
-        server.stage(pg_config)
-        return pg_config
 
-
-class CondaForge17(CondaForge16):
+class CondaForge17(OnTheHost, Case):
     peer = peers.Peer("PostgreSQL", "postgresql-17", "postgresql=17", "bin/postgres")
 
 
-class CondaForge18(CondaForge16):
+class CondaForge18(OnTheHost, Case):
     peer = peers.COMMON["postgresql"]
 
 

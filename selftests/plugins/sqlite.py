@@ -17,8 +17,9 @@ from pathlib import Path
 
 import support
 import tap
+from lab import make
 from support import V7, V7_MS, V7_ULID
-from tree import BUILD, SRC, run
+from tree import BUILD, run
 
 EXTENSION = BUILD / "plugins/sqlite/uuid7.so"
 V7_BLOB = uuid.UUID(V7).bytes
@@ -175,8 +176,7 @@ class Functions(Case):
 
 class Shell(Case):
     def test_installed_extension(self):
-        make = ("make", "-C", SRC, f"BUILD={BUILD}", f"PREFIX={self.folder}")
-        run(*make, "install-sqlite")
+        make("install-sqlite", f"PREFIX={self.folder}")
         done = subprocess.run(["sqlite3"], capture_output=True, text=True, env={},
                               input=f""".load {self.folder}/lib/sqlite3/uuid7
             PRAGMA trusted_schema = OFF;
@@ -186,7 +186,7 @@ class Shell(Case):
             SELECT uuid7_to_blob('nonsense');""")
         self.assertRegex(done.stdout, rf"^{support.V7_PATTERN}\|16\n$")
         self.assertIn("uuid7_to_blob: 'nonsense' is not an ID", done.stderr)
-        run(*make, "uninstall-sqlite")
+        make("uninstall-sqlite", f"PREFIX={self.folder}")
         self.assertEqual(list(self.folder.rglob("*.so")), [])
 
     def test_the_manuals_example(self):

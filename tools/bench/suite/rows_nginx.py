@@ -20,8 +20,8 @@ TARGETS = ("nginx",)
 
 BURST = 100
 TURNS_A_ROUND = 40
-# Every body has 36 characters. All are scripts, which a plain string is not.
-BODIES = {"a": "$scheme" + "0" * 32, "b": "$uuid7", "c": "0000$request_id"}
+# Every body is some text and one variable, 37 characters in all.
+BODIES = {"a": "0" * 33 + "$scheme", "b": "0$uuid7", "c": "00000$request_id"}
 LOCATIONS = "\n".join(f"location = /{path} {{ return 200 {body}; }}"
                       for path, body in BODIES.items())
 
@@ -36,13 +36,13 @@ def burst(connection: socket.socket, worker: Path, path: str) -> float:
 
     start = cpu_ns()
     connection.sendall(f"GET /{path} HTTP/1.1\r\nHost: a\r\n\r\n".encode() * BURST)
-    # Reading only once the worker is idle spares it a wake-up for each answer.
-    answers = b""
     spent = cpu_ns() - start
-    while len(bodies := re.findall(rb"\r\n\r\n(.{36})", answers)) < BURST:
-        answers += connection.recv(1 << 20) or b"closed"
-        if answers.endswith(b"closed"):
+    # Reading only now has spared the worker a wake-up call for each answer.
+    answers = b""
+    while len(bodies := re.findall(rb"\r\n\r\n(.{37})", answers)) < BURST:
+        if not (more := connection.recv(1 << 20)):
             raise Failure("nginx closed the connection")
+        answers += more
     if len(set(bodies)) != (1 if path == "a" else BURST):
         raise Failure(f"/{path} gave {len(set(bodies))} different answers")
     return spent / BURST

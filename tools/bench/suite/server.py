@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """A throwaway PostgreSQL, reached only through a socket in its own folder.
 
-The tests of the extension use it too. Nothing is installed into the server's
-own folders: PostgreSQL looks for its files relative to its program, so a copy
-of that runs in a tree of links, to which the extension is added.
+The tests of the extension use it too. A server in the cache has the extension
+installed into it. The system's server is left as it is: it looks for its files
+relative to its program, so a copy of that runs in a tree of links, to which the
+extension from `make stage-postgresql` is added.
 """
 
 import contextlib
@@ -19,7 +20,8 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from tree import BUILD, CACHE, SRC, Failure, run
+from lab import make
+from tree import BUILD, Failure, run
 
 STAGED = BUILD / "plugins/staged"
 START_SECONDS = 120
@@ -27,15 +29,11 @@ SETTINGS = ("listen_addresses=", "fsync=off", "autovacuum=off", "jit=off",
             "shared_buffers=512MB", "max_wal_size=4GB", "timezone=UTC")
 
 
-def newest() -> Path:
-    """The pg_config of the PostgreSQL that the benchmark runs."""
-    return peers.need("postgresql").with_name("pg_config")
-
-
-def stage(pg_config: Path) -> None:
-    """Builds the extension for a server, and puts it where running() looks."""
-    run("make", "stage-postgresql", f"PG_CONFIG={pg_config}", f"BUILD={BUILD}",
-        f"CACHE={CACHE}", cwd=SRC)
+def equip(peer: peers.Peer) -> Path:
+    """Installs the extension into a server of the cache. Gives its pg_config."""
+    pg_config = peer.need().with_name("pg_config")
+    make("install-postgresql", f"PG_CONFIG={pg_config}", "DESTDIR=")
+    return pg_config
 
 
 class Server:
@@ -101,14 +99,14 @@ def identity(folder: Path) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def running(pg_config: Path | None = None, extension: bool = False,
+def running(pg_config: Path | None = None, staged: bool = False,
             settings: Sequence[str] = ()) -> Iterator[Server]:
     # Not under the build folder: a socket's path is limited to 107 bytes.
     with tempfile.TemporaryDirectory(prefix="uuid7-pg-") as name:
-        server = Server(Path(name), pg_config or newest())
+        server = Server(Path(name), pg_config or
+                        peers.need("postgresql").with_name("pg_config"))
         data = server.folder / "data"
-        program = (server.with_extension() if extension
-                   else server.bin / "postgres")
+        program = server.with_extension() if staged else server.bin / "postgres"
         options: dict[str, Any] = identity(server.folder) | {
             "cwd": name, "env": {"PATH": os.defpath}}
         try:

@@ -39,7 +39,7 @@ postgresql: $(PLUGIN_DEPENDS)
 install-postgresql: postgresql
 	$(call pgxs,install)
 
-# For the throwaway servers of the tests and the benchmark.
+# For the tests' throwaway server.
 stage-postgresql: postgresql
 	$(call pgxs,install DESTDIR=$(abspath $(PLUGIN_BUILD)/staged))
 
