@@ -144,10 +144,6 @@ class OnTheHost:
     def test_no_inversion_while_the_clock_is_left_alone(self):
         self.assertEqual(self.inverted_hand_offs(), 0)
 
-    def test_out_of_descriptors_is_an_error(self):
-        self.refused("53000.*HINT:  Raise max_files_per_process",
-                     USE_UP_DESCRIPTORS, "SELECT uuid7()")
-
     @support.without_module
     def test_without_the_module(self):
         self.assertRegex(self.sql("SELECT uuid7_backend()"),
@@ -170,7 +166,11 @@ class OnTheHost:
 
 
 class Debian(OnTheHost, Case):
-    pass
+    def test_out_of_descriptors_is_an_error(self):
+        if int(self.sql("SHOW server_version_num")) >= 160000:
+            self.skipTest("from version 16 on, dblink cannot take the last one")
+        self.refused("53000.*HINT:  Raise max_files_per_process",
+                     USE_UP_DESCRIPTORS, "SELECT uuid7()")
 
 
 class CondaForge16(OnTheHost, Case):
