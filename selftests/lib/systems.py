@@ -19,6 +19,10 @@ TESTS = ("fallback", "order", "processes", "fork", "threads", "plugins",
          "descriptors", "dlclose", "static")
 
 
+# With no wipe, every call takes a new key.
+KEYS = {"fallback": ["takes_a_new_key_each_millisecond"]}
+
+
 class System:
     # Tests of what the system itself lacks.
     without = {}
@@ -44,6 +48,7 @@ class Gvisor(System, unittest.TestCase):
     """It refuses MADV_WIPEONFORK."""
 
     tests = TESTS
+    without = KEYS
 
     def command(self, name):
         state = self.enterContext(tempfile.TemporaryDirectory())
@@ -55,6 +60,7 @@ class QemuUser(System, unittest.TestCase):
     """It accepts MADV_WIPEONFORK and does nothing."""
 
     tests = TESTS
+    without = KEYS
 
     def command(self, name):
         return [f"qemu-{platform.machine()}", PROGRAMS / name]
