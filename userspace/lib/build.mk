@@ -11,18 +11,19 @@ LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -Wl,--pop-state
 
 all: $(LIBUUID7_A) $(LIBUUID7_SO)
 
-$(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt
+$(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt -fdata-sections
 
 $(LIBUUID7_A): $(LIBUUID7_OBJS)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
 
 # nodelete: the order of IDs, the descriptor and the batch outlive dlclose().
 # now: a signal handler's first call must not run the dynamic linker.
+# sort-section: no gaps between the state's page-aligned parts.
 $(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/lib/libuuid7.map
 	$(call show,LD) $(LINK) -shared -o $@ -Wl,-soname,libuuid7.so.1 \
 		-Wl,--version-script,userspace/lib/libuuid7.map \
 		-Wl,-z,nodelete,-z,now,--defsym=uuid7_never_unloaded=uuid7_next \
-		$(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
+		-Wl,--sort-section=alignment $(LIBUUID7_OBJS) $(LIBUUID7_LIBS)
 
 $(LIBUUID7_SO).1: $(LIBUUID7_SO).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $@
