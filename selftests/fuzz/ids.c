@@ -50,6 +50,8 @@ static __attribute__((constructor)) void init_types(void)
 
 static void check_forms(const uint8_t *bytes, bool variation)
 {
+	static struct id_type type = { .kind = ID_UUID };
+
 	for (enum form form = FORM_TEXT; form <= FORM_RAW; form++) {
 		struct style style = { .form = form,
 				       .upper = variation &&
@@ -57,10 +59,11 @@ static void check_forms(const uint8_t *bytes, bool variation)
 				       .pad = variation };
 		char text[FORM_TEXT_SIZE];
 		size_t length = form_encode(&style, bytes, UUID_SIZE, text);
-		uint8_t again[UUID_SIZE];
+		struct id again;
 
-		assert(!form_decode(form, text, length, again));
-		assert(!memcmp(again, bytes, UUID_SIZE));
+		type.form = form;
+		assert(!id_parse(&type, text, length, &again));
+		assert(!memcmp(again.bytes, bytes, UUID_SIZE));
 	}
 }
 

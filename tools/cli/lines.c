@@ -112,11 +112,17 @@ static void check_start(struct lines *lines)
 		return;
 	}
 	if (lines->mode != LINES_LOG || size < 2 ||
-	    !memchr(lines->start, '\r', size - 2) ||
-	    memchr(lines->start, '\n', MIN(size - 1, LINE_END_REACH)))
+	    !memchr(lines->start, '\r', MIN(size - 2, LINE_END_REACH)))
 		return;
-	if (lines->ended || size > LINE_END_REACH || lines->end[-1] == '\n')
+
+	lines->searched = lines->start;
+	if (memchr(lines->start, '\n', MIN(size - 1, LINE_END_REACH)))
+		return;
+	/* An editor may have put one LF at the very end, so wait for what follows. */
+	if (lines->ended || size > LINE_END_REACH)
 		lines->mode = LINES_LIST;
+	else
+		lines->searched = lines->end;
 }
 
 static void refill(struct lines *lines)
