@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lab import Figure, Lab, Row, scratch
 from peers import Skip
-from rows_command import (GREP, LINES, UUID7, Command, id_file, log_file,
+from rows_command import (LINES, UUID7, WANTED_MS, Command, id_file, log_file,
                           seconds)
 from rows_release import RELEASE
 from tree import JOBS, SRC, Failure, cached, run
@@ -128,6 +128,11 @@ def beside_release(lab: Lab, *words: str | Path) -> Figure:
     return compare(lab, [UUID7, *words], [released, *words], most=9)
 
 
+def plain_grep(lab: Lab) -> Figure:
+    return beside_release(lab, "grep", *span(WANTED_MS, WANTED_MS + 1000),
+                          log_file())
+
+
 def rows() -> list[Row]:
     million = f"{LINES // 10**6}M lines"
     return [
@@ -140,8 +145,7 @@ def rows() -> list[Row]:
         Row("logs.field", "`uuid7 grep --field`, 100k lines of JSON", "`jq`",
             "native", json_field, most=1 / 3),
         Row("logs.grep", f"`uuid7 grep`, {million}", "the first release",
-            "native", lambda lab: beside_release(lab, *GREP[1:], log_file()),
-            most=1),
+            "native", plain_grep, most=1),
         Row("logs.verify", f"`uuid7 verify`, {million}", "the first release",
             "native", lambda lab: beside_release(lab, "verify", id_file(LINES)),
             most=1),

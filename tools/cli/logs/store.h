@@ -11,7 +11,7 @@ struct block {
 	size_t size, used;
 	/* Its records, and one more while it is the block that is being filled. */
 	size_t users;
-	_Alignas(struct record) char bytes[];
+	char bytes[] __attribute__((__aligned__(__alignof__(struct record))));
 };
 
 struct store {
