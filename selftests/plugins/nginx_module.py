@@ -14,6 +14,7 @@ import tap
 from lab import make
 from tree import run
 
+LOG = 'log_format id "$uuid7 $status";'
 LOCATIONS = """
     access_log access.log id;
     add_header X-Request-Id $uuid7 always;
@@ -27,14 +28,19 @@ LOCATIONS = """
         default_type text/html;
         return 200 '<!--# include virtual="/plain" --> <!--# echo var="uuid7" -->';
     }
-    location /proxy { proxy_set_header X-Id $uuid7; proxy_pass http://self/echo; }
-    location /echo { access_log off; add_header X-Other 1; return 200 $http_x_id; }
+    location /proxy {
+        proxy_set_header X-Id $uuid7;
+        proxy_hide_header X-Request-Id;
+        proxy_pass http://self/echo;
+    }
+    location /echo { access_log off; return 200 $http_x_id; }
 """
 
 
 class Case(unittest.TestCase):
-    def start(self, locations=LOCATIONS, **options):
-        self.nginx = self.enterContext(nginx.running(locations, **options))
+    def start(self, locations=LOCATIONS, directives=LOG, **options):
+        self.nginx = self.enterContext(
+            nginx.running(locations, directives=directives, **options))
 
     def client(self):
         client = self.nginx.client()
@@ -79,7 +85,8 @@ class Variable(Case):
 
     def test_the_same_when_only_looked_up_by_name(self):
         self.start("""ssi on; default_type text/html; return 200
-                   '<!--# echo var="uuid7" --> <!--# echo var="uuid7" -->';""")
+                   '<!--# echo var="uuid7" --> <!--# echo var="uuid7" -->';""",
+                   directives="")
         first, second = self.get("/")[1]
         self.assertRegex(first, support.V7_PATTERN)
         self.assertEqual(first, second)

@@ -36,8 +36,8 @@ http {{
     fastcgi_temp_path temp;
     scgi_temp_path temp;
     uwsgi_temp_path temp;
-    log_format id "$uuid7 $status";
     upstream self {{ server unix:{socket}; }}
+    {directives}
     server {{
         listen unix:{socket};
         {locations}
@@ -79,8 +79,9 @@ class Nginx:
 
 
 @contextlib.contextmanager
-def running(locations: str, workers: int = 1,
+def running(locations: str, workers: int = 1, directives: str = "",
             module: Path = MODULE) -> Iterator[Nginx]:
+    """`locations` go in the server block, and `directives` in the http block."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:{SYSTEM_PATH}")
     if not program:
         raise Failure("nginx is missing; `make setup` installs it")
@@ -91,7 +92,7 @@ def running(locations: str, workers: int = 1,
         (folder / "error.log").touch()
         (folder / "nginx.conf").write_text(CONFIGURATION.format(
             module=module, workers=workers, socket=folder / "socket",
-            locations=locations))
+            locations=locations, directives=directives))
         with subprocess.Popen([program, "-p", name, "-c", "nginx.conf", "-e",
                                "error.log"]) as process:
             try:

@@ -17,11 +17,13 @@ lint: lint-nginx
 
 nginx: $(NGINX_MODULE)
 
-# Rewritten only for other sources or another version, which must be configured.
+# Rewritten only when nginx's sources or this tree have moved, or nginx's version
+# has changed. Each takes a new run of configure.
 $(NGINX_BUILD)/version: nginx-version
 	@[ -f '$(NGINX_SRC)/src/core/nginx.h' ] || { echo "There are no nginx sources" \
 		"in $(NGINX_SRC): install nginx-dev, or set NGINX_SRC." >&2; exit 1; }
-	@mkdir -p $(@D) && sum=$$(cksum '$(abspath $(NGINX_SRC))/src/core/nginx.h') && \
+	@mkdir -p $(@D) && \
+		sum="$$(cksum '$(abspath $(NGINX_SRC))/src/core/nginx.h') $(CURDIR)" && \
 		{ grep -qsxF "$$sum" $@ || echo "$$sum" >$@; }
 
 # configure writes into the folder that it runs in, so it gets one of links.
