@@ -30,34 +30,39 @@ unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
 }
 
 /* From large to small. Keyboards have two different letters for micro. */
+/* clang-format off */
 static const struct {
 	const char *name;
 	unsigned int ns;
 } pause_units[] = {
-	{ "s", BILLION }, { "ms", 1000000 }, { "us", 1000 }, { "µs", 1000 },
-	{ "μs", 1000 },	  { "ns", 1 },	     {},
+	{ "s", BILLION },
+	{ "ms", 1000000 },
+	{ "us", 1000 }, { "µs", 1000 }, { "μs", 1000 },
+	{ "ns", 1 },
+	{},
 };
+/* clang-format on */
 
 static unsigned int pause_or_exit(const char *text)
 {
 	const char *unit = text;
-	uint64_t whole;
-	double amount;
+	uint64_t whole, billionths, ns;
 
 	if (!scan_u64(&unit, &whole))
 		errx(2, "pause '%s': must be a time, such as 0, 200ns or 1.5us",
 		     text);
-	amount = whole + (double)scan_fraction(&unit, ".") / BILLION;
+	billionths = scan_fraction(&unit, ".");
 	unit += strspn(unit, " ");
-	if (!amount && !*unit)
+	if (!whole && !billionths && !*unit)
 		return 0;
 	for (size_t i = 0; pause_units[i].name; i++) {
 		if (strcasecmp(unit, pause_units[i].name))
 			continue;
-		amount *= pause_units[i].ns;
-		if (amount > PAUSE_MAX_NS)
+		ns = whole * pause_units[i].ns +
+		     billionths * pause_units[i].ns / BILLION;
+		if (whole > PAUSE_MAX_NS || ns > PAUSE_MAX_NS)
 			errx(2, "pause '%s': must be at most 100ms", text);
-		return amount + 0.5;
+		return ns;
 	}
 	errx(2, "pause '%s': needs the unit ns, us or ms", text);
 }

@@ -82,7 +82,8 @@ static bool name_case(json_t *result, char name[CASE_NAME_SIZE])
 /* The run's results by the names of their cases. Of two alike, the last. */
 static json_t *index_or_exit(json_t *run, const char *path)
 {
-	json_t *results = json_object_get(run, "results"), *index = json_object();
+	json_t *results = json_object_get(run, "results"),
+	       *index = json_object();
 	char name[CASE_NAME_SIZE];
 
 	for (size_t i = 0; i < json_array_size(results); i++) {
@@ -108,8 +109,8 @@ static struct side read_side(json_t *result)
 	    strcmp(side.status, "ok"))
 		return side;
 	for (; side.rounds < json_array_size(rounds); side.rounds++) {
-		double ns = json_number_value(
-			json_array_get(rounds, side.rounds));
+		double ns =
+			json_number_value(json_array_get(rounds, side.rounds));
 
 		side.least = ns < side.least ? ns : side.least;
 		side.most = ns > side.most ? ns : side.most;
@@ -133,7 +134,7 @@ static const char *verdict(const struct side *old, const struct side *new)
 static json_t *compare_case(const char *name, json_t *before, json_t *after)
 {
 	struct side old = read_side(before), new = read_side(after);
-	bool both = old.rounds && new.rounds && old.ns > 0;
+	bool both = old.rounds && new.rounds &&old.ns > 0;
 
 	/* clang-format off */
 	return json_pack("{ssso?so?so?ss}",
@@ -154,7 +155,8 @@ static void print_table(json_t *rows)
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		json_t *row = json_array_get(rows, i);
 
-		printf("%-40s", json_string_value(json_object_get(row, "case")));
+		printf("%-40s",
+		       json_string_value(json_object_get(row, "case")));
 		for (const char *const *key = keys; *key; key++) {
 			json_t *value = json_object_get(row, *key);
 

@@ -184,8 +184,8 @@ void measure(const struct case_list *list, const struct settings *settings,
 		result->ns = median(result->rounds_ns, settings->rounds);
 		result->on_cpu = median(result->rounds_on_cpu,
 					settings->rounds);
-		result->call_ns =
-			median(result->rounds_call_ns, settings->rounds);
+		result->call_ns = median(result->rounds_call_ns,
+					 settings->rounds);
 		if (!settings->rate_only) {
 			measure_latency(result, ns);
 			measure_handoff(result, ns);

@@ -181,8 +181,8 @@ int pass_latency(struct worker *worker)
 static void check_handoff(struct worker *worker, struct last_record *last)
 {
 	worker->handoffs++;
-	worker->inversions +=
-		order_check(&worker->source, last, worker->buffer, 1);
+	worker->inversions += order_check(&worker->source, last, worker->buffer,
+					  1);
 }
 
 /* Spins first: a hand-off through the scheduler is too slow to show much. */

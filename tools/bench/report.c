@@ -56,7 +56,8 @@ static void print_row(const struct result *result, bool pauses)
 	printf("%-13s %-7s %5u %5s", c->path->name, formats[c->format].name,
 	       c->batch, workers);
 	if (pauses)
-		printf(" %6s", c->paced ? format_pause(pause, c->pause_ns) : "-");
+		printf(" %6s",
+		       c->paced ? format_pause(pause, c->pause_ns) : "-");
 	if (result->error) {
 		printf(" %s\n", result->skipped ? "skipped" : "FAILED");
 		return;
@@ -125,8 +126,8 @@ void report_table(const struct report *report)
 	if (pauses)
 		printf(" %6s %6s %7s", "pause", "mean", "windows");
 	printf(" %6s %6s %6s %6s %6s %4s %8s %9s %-7s %s\n", "IDs/s", "p50",
-	       "p99", "p99.9", "sys/1M", "KiB", "inverted", "hand-offs", "order",
-	       "via");
+	       "p99", "p99.9", "sys/1M", "KiB", "inverted", "hand-offs",
+	       "order", "via");
 	for (size_t i = 0; i < report->count; i++)
 		print_row(&report->results[i], pauses);
 	print_notes(report);

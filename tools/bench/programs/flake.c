@@ -36,8 +36,7 @@ static struct uuid7_flake flake;
 static struct uuid7_queue queue;
 static uint64_t due_ns; /* when the timer fires, or 0 */
 
-/* IDs are counted by their own time, so that no part of a unit is. */
-static uint64_t from_ms, until_ms, counted;
+static uint64_t until_ms;
 static atomic_bool over;
 
 static struct uuid7_clock clock_now(void)
@@ -104,12 +103,8 @@ static int try_take(struct reader *reader, struct uuid7_flake_run *run)
 	clock = clock_now();
 	err = uuid7_queue_take(&queue, &flake, &clock, &reader->waiter,
 			       rand_r(&reader->seed), run);
-	if (!err && flake.unit.start_ms >= from_ms) {
-		if (flake.unit.start_ms < until_ms)
-			counted += run->count;
-		else
-			over = true;
-	}
+	if (!err && flake.unit.start_ms >= until_ms)
+		over = true;
 	timer_arm(&clock);
 	pthread_mutex_unlock(&lock);
 	return err;
@@ -160,16 +155,13 @@ static void grant_layout(const char *name, unsigned int duration_ms)
 	const char *wrong = parse_layout(name, &grant.layout);
 	struct uuid7_clock clock = clock_now();
 
-	if (wrong)
-		errx(2, "%s: %s", name, wrong);
+	if (wrong || !grant.layout.unit_ms)
+		errx(2, "%s: %s", name, wrong ?: "no time unit");
 	uuid7_queue_init(&queue, wake);
 	uuid7_flake_init(&flake, grant.nonce, &clock);
 	if (uuid7_flake_grant(&flake, &grant, &clock))
 		errx(2, "%s: the grant was refused", name);
-	/* The first 50 ms are for the threads to start. */
-	from_ms = uuid7_layout_round_down(&grant.layout, clock.wall_ms + 50);
-	until_ms = uuid7_layout_round_down(&grant.layout,
-					   from_ms + duration_ms);
+	until_ms = clock.wall_ms + duration_ms;
 }
 
 static void start(pthread_t *thread, void *(*body)(void *), void *arg)
@@ -199,8 +191,7 @@ int main(int argc, char **argv)
 	ask_singly(&readers[greedy], &waits);
 	for (unsigned int i = 0; i < greedy; i++)
 		pthread_join(threads[i], NULL);
-	printf("{\"ids_per_second\": %.0f, \"p99_ns\": %llu, \"waits\": %llu}\n",
-	       counted * 1000.0 / (until_ms - from_ms),
+	printf("{\"p99_ns\": %llu, \"waits\": %llu}\n",
 	       (unsigned long long)histogram_quantile(&waits, 0.99),
 	       (unsigned long long)waits.total);
 	return 0;

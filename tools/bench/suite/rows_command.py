@@ -18,14 +18,14 @@ UUID7 = BUILD / "bin/uuid7"
 LINES = 2_000_000
 STARTS = 50
 
+Command = Sequence[str | Path]
+
 # One line in a hundred of the log lies in this millisecond.
 WANTED_MS = 1_769_860_800_000
-GREP = [UUID7, "grep", "--since", f"@{WANTED_MS // 1000}",
-        "--until", f"@{WANTED_MS // 1000}.001"]
+GREP: Command = [UUID7, "grep", "--since", f"@{WANTED_MS // 1000}",
+                 "--until", f"@{WANTED_MS // 1000}.001"]
 GREP_E = ["grep", "-E", f"{WANTED_MS >> 16:08x}-{WANTED_MS & 0xffff:04x}-"
           "7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"]
-
-Command = Sequence[str | Path]
 
 
 def seconds(command: Command, output: str | Path = os.devnull,

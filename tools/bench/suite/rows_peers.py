@@ -103,14 +103,15 @@ def built_in(path: str, lab: Lab) -> Figure:
 
 
 def rows() -> list[Row]:
-    return [Row(f"peers.{name}", title, "Boost", "native", measure)
-            for name, title, measure in (
-                ("boost", "Boost.UUID", partial(built_in, "boost")),
-                ("libuuid", "libuuid", partial(built_in, "libuuid")),
-                ("proc", "`/proc` file (version 4)", partial(built_in, "proc")),
-                ("cpython", "CPython `uuid.uuid7()`", cpython),
-                ("node", "Node, npm `uuid`", node),
-                ("postgresql", "PostgreSQL `uuidv7()`", postgresql))]
+    def row(name: str, title: str, measure: Callable[[Lab], Figure]) -> Row:
+        return Row(f"peers.{name}", title, "Boost", "native", measure)
+
+    return [row("boost", "Boost.UUID", partial(built_in, "boost")),
+            row("libuuid", "libuuid", partial(built_in, "libuuid")),
+            row("proc", "`/proc` file (version 4)", partial(built_in, "proc")),
+            row("cpython", "CPython `uuid.uuid7()`", cpython),
+            row("node", "Node, npm `uuid`", node),
+            row("postgresql", "PostgreSQL `uuidv7()`", postgresql)]
 
 
 def tables(saved: Json) -> dict[str, str]:

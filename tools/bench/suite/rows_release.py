@@ -8,10 +8,9 @@ from pathlib import Path
 import kernels
 from lab import MACHINE, OUTPUT, Figure, Json, Lab, Row, guest_label, make, paired
 from peers import Skip
-from tree import JOBS, SRC, Failure, cached, run
+from tree import JOBS, SRC, Failure, cached, locked, run
 
 RELEASE = "fc73323"
-LIBRARY = ".build/lib/libuuid7.a"
 ROUNDS = 7
 
 # Name, title and case.
@@ -23,26 +22,39 @@ CASES = (
 )
 
 
-def build_release(kernel: kernels.Kernel, folder: Path) -> None:
+def unpack_release(folder: Path) -> None:
     try:
         run("git", "-C", SRC, "archive", "-o", folder / "source.tar", RELEASE)
     except Failure:
         raise Skip(f"needs the commit {RELEASE} from git's history") from None
     shutil.unpack_archive(folder / "source.tar", folder)
-    run("make", "-C", folder, f"-j{JOBS}", "BUILD=.build", LIBRARY)
-    run(*kernel.kbuild(folder, f"-j{JOBS}", "modules"))
+
+
+def released_file(target: str) -> Path:
+    """Builds a file in the release's own tree, such as .build/bin/uuid7."""
+    folder = cached(f"bench-{RELEASE}", unpack_release)
+    with locked(folder):
+        run("make", "-C", folder, f"-j{JOBS}", "BUILD=.build", target)
+    return folder / target
+
+
+def released_module() -> Path:
+    def build(folder: Path) -> None:
+        unpack_release(folder)
+        run(*kernel.kbuild(folder, f"-j{JOBS}", "modules"))
+
+    kernel = kernels.get(MACHINE.kernel)
+    return cached(f"bench-{RELEASE}-{kernel.release}", build) / "uuid7.ko"
 
 
 @cache
 def rounds(lab: Lab) -> list[list[list[Json]]]:
     """By round, then by library, then by case."""
-    kernel = kernels.get(MACHINE.kernel)
-    folder = cached(f"bench-{RELEASE}-{kernel.release}",
-                    partial(build_release, kernel))
-    make(OUTPUT / "released", f"RELEASED_LIBRARY={folder / LIBRARY}")
+    module, library = released_module(), released_file(".build/lib/libuuid7.a")
+    make(OUTPUT / "released", f"RELEASED_LIBRARY={library}")
     lab.guest.load_module(None)
     try:
-        lab.run("guest", "insmod", folder / "uuid7.ko")
+        lab.run("guest", "insmod", module)
         return [[lab.bench("guest", *(case for _, _, case in CASES), rounds=1,
                            program=OUTPUT / program)
                  for program in ("peers", "released")]
@@ -57,6 +69,6 @@ def measure(index: int, lab: Lab) -> Figure:
 
 
 def rows() -> list[Row]:
-    return [Row(f"release.guest.{name}", title, "its own library",
+    return [Row(f"release.guest.{name}", title, "the library of 1.0.0",
                 guest_label(), partial(measure, index), most=1)
             for index, (name, title, _) in enumerate(CASES)]
