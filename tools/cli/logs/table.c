@@ -10,7 +10,7 @@
 #include "table.h"
 
 /* libcsv grows its buffer for a cell by this much at a time. */
-#define CELL_STEP (256 * 1024)
+#define CELL_STEP (16 * 1024)
 
 void table_init(struct table *table, struct value *value)
 {
