@@ -13,13 +13,13 @@
 static __attribute__((constructor)) void start_clean(void)
 {
 	reload_module(LONG_HOLD " snowflake_node=1");
-	closefrom(FIRST_FREE);
+	close_from(FIRST_FREE);
 }
 
 /* Puts files of the program's own on every number that the library had. */
 static void take_over_numbers(void)
 {
-	closefrom(FIRST_FREE);
+	close_from(FIRST_FREE);
 	for (int fd = FIRST_FREE; fd < FIRST_FREE + OWN_FILES; fd++) {
 		MUST(memfd_create("own", 0) == fd);
 		MUST(!ftruncate(fd, 1 << 20));
@@ -74,7 +74,7 @@ TEST(closed_and_not_reused)
 	uuid7_t last = warm(NULL);
 	int descriptors = count_descriptors();
 
-	closefrom(FIRST_FREE);
+	close_from(FIRST_FREE);
 	EXPECT_TRUE(before(last, fill_one()));
 	EXPECT_EQ(descriptors, count_descriptors());
 }
@@ -85,7 +85,7 @@ TEST(number_reused_for_another_device)
 	uuid7_t last = warm(NULL);
 	char byte;
 
-	closefrom(FIRST_FREE);
+	close_from(FIRST_FREE);
 	ASSERT_EQ(FIRST_FREE, open("/dev/urandom", O_RDONLY));
 	draw(NULL, last, 10000);
 	EXPECT_EQ(1, read(FIRST_FREE, &byte, 1));
@@ -136,7 +136,7 @@ TEST(numbers_reused_for_the_device_and_a_ring)
 
 	NEED(transport_of(stream, NULL) == UUID7_TRANSPORT_URING,
 	     "the module and io_uring");
-	closefrom(FIRST_FREE);
+	close_from(FIRST_FREE);
 	ASSERT_EQ(0, uuid7_open(UUID7_FORMAT_RAW, 0, &fds[0]));
 	ASSERT_EQ(0, uuid7_open(UUID7_FORMAT_RAW, 0, &fds[1]));
 	ASSERT_EQ(0, io_uring_queue_init(4, &ring, 0));

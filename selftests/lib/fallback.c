@@ -32,7 +32,7 @@ int clock_gettime(clockid_t clock_id __attribute__((unused)),
 }
 
 int ioctl(int fd __attribute__((unused)),
-	  unsigned long request __attribute__((unused)), ...)
+	  IOCTL_REQUEST request __attribute__((unused)), ...)
 {
 	errno = ENOTTY;
 	return -1;

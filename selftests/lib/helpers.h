@@ -27,6 +27,13 @@
 /* For tests of the batch, which callers would otherwise leave for windows. */
 #define BATCHES_ONLY LONG_HOLD " windows=0"
 
+/* For tests that define ioctl() in place of libc's. */
+#ifdef __GLIBC__
+#define IOCTL_REQUEST unsigned long
+#else
+#define IOCTL_REQUEST int
+#endif
+
 #define ERRNO_CANARY 4242
 
 /* An assertion for helpers, threads and children, which the harness's is not. */
@@ -234,6 +241,13 @@ static inline int count_entries(const char *path)
 		count++;
 	closedir(dir);
 	return count;
+}
+
+/* Not every libc has closefrom(). */
+static inline void close_from(int fd)
+{
+	for (; fd < 256; fd++)
+		close(fd);
 }
 
 /* Off by a constant: use differences. */

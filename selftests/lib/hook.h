@@ -20,7 +20,7 @@ static hook_fn *_Atomic on_open;
 static hook_fn *_Atomic on_prefetch;
 static atomic_long prefetches;
 
-int ioctl(int fd, unsigned long request, ...)
+int ioctl(int fd, IOCTL_REQUEST request, ...)
 {
 	const struct uuid7_fill_args *fill;
 	hook_fn *hook = NULL;

@@ -68,10 +68,10 @@ TEST(unloading_spares_a_number_that_the_program_has_reused)
 	int fd;
 
 	NEED_MODULE();
-	closefrom(STDERR_FILENO + 1);
+	close_from(STDERR_FILENO + 1);
 	plugin = load("plugin1.so");
 	draw_from(plugin, (uuid7_t){ 0 }, 1);
-	closefrom(STDERR_FILENO + 1);
+	close_from(STDERR_FILENO + 1);
 	ASSERT_LE(0, open("/dev/snowflake", O_RDONLY));
 	fd = open("/dev/uuid7", O_RDONLY);
 	dlclose(plugin.handle);

@@ -11,7 +11,7 @@
 
 #include "helpers.h"
 
-#define FORK_IDS  4000
+#define FORK_IDS 4000
 
 /* Emulated, so that a fork or a system call takes many times as long. */
 static bool slow_system(void)

@@ -19,8 +19,9 @@ TESTS = ("fallback", "order", "processes", "fork", "threads", "plugins",
          "descriptors", "dlclose", "static")
 
 
-# With no wipe, every call takes a new key.
-KEYS = {"fallback": ["takes_a_new_key_each_millisecond"]}
+# With no wipe, every call takes a new key. Neither emulator has subreapers.
+EMULATED_WITHOUT = {"fallback": ["takes_a_new_key_each_millisecond"],
+                    "descriptors": ["daemon_closefrom_and_files_on_our_numbers"]}
 
 
 class System:
@@ -48,7 +49,7 @@ class Gvisor(System, unittest.TestCase):
     """It refuses MADV_WIPEONFORK."""
 
     tests = TESTS
-    without = KEYS
+    without = EMULATED_WITHOUT
 
     def command(self, name):
         state = self.enterContext(tempfile.TemporaryDirectory())
@@ -60,7 +61,7 @@ class QemuUser(System, unittest.TestCase):
     """It accepts MADV_WIPEONFORK and does nothing."""
 
     tests = TESTS
-    without = KEYS
+    without = EMULATED_WITHOUT
 
     def command(self, name):
         return [f"qemu-{platform.machine()}", PROGRAMS / name]
@@ -68,6 +69,8 @@ class QemuUser(System, unittest.TestCase):
 
 class Musl(System, unittest.TestCase):
     environment = {}
+    # musl never unloads anything.
+    without = {"plugins": ["unloading_leaks_nothing"]}
     tests = [test for test in TESTS if test != "static"] + [
         "clocks", "handoffs -v quick", "sandbox"]
 
@@ -80,7 +83,7 @@ class Musl(System, unittest.TestCase):
         for name in "linux", "asm-generic", f"{multiarch}/asm", "liburing", "liburing.h":
             (build / "include" / Path(name).name).symlink_to(f"/usr/include/{name}")
         shutil.copy(run("cc", "-print-file-name=liburing.a").strip(), build)
-        make = ["make", "-s", "-j2", "CC=musl-gcc", "WERROR=1", f"BUILD={build}",
+        make = ["make", "-sk", "-j2", "CC=musl-gcc", "WERROR=1", f"BUILD={build}",
                 f"CACHE={CACHE}"]
         environment = {"PATH": os.environ["PATH"], "LDFLAGS": f"-L{build}",
                        "CPPFLAGS": f"-idirafter {build}/include"}
