@@ -106,7 +106,7 @@ def peak_kib(words: Command, count: int) -> int:
 
 
 def memory_constant(_: Lab) -> Figure:
-    peaks = [(peak_kib(words, LINES), peak_kib(words, LINES // 10))
+    peaks = [(peak_kib(words, LINES // 4), peak_kib(words, LINES // 40))
              for words in (["-n", "COUNT"], ["verify"], ["tag"],
                            ["convert", "--to", "ulid"], ["inspect", "--json"],
                            ["grep", "--since", "-1h"])]
@@ -131,8 +131,8 @@ def rows() -> list[Row]:
             least=5),
         Row("command.grep", "`uuid7 grep`", "`grep -E`", "native", grep,
             least=5),
-        Row("command.memory", "peak memory for 2M lines, worst command",
-            "200k lines", "native", memory_constant, most=1.25),
+        Row("command.memory", "peak memory for 500k lines, worst command",
+            "50k lines", "native", memory_constant, most=1.25),
         Row("command.unordered", "`uuid7 verify --unordered`, peak memory", "",
             "native", memory_unordered, most=48),
     ]

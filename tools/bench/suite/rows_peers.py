@@ -43,7 +43,7 @@ BEGIN
 END $$"""
 
 INVERSIONS_SQL = """
-SELECT count(*), count(*) FILTER (WPROGRAMS b.head <= a.tail)
+SELECT count(*), count(*) FILTER (WHERE b.head <= a.tail)
 FROM burst a JOIN burst b ON b.turn = a.turn + 1"""
 
 

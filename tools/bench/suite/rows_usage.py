@@ -41,7 +41,8 @@ def syscalls(case: str, lab: Lab) -> Figure:
 def memory(place: str, case: str, lab: Lab) -> Figure:
     """The /proc file takes no memory, so it shows what the threads take."""
     ours, bare = lab.bench(place, case, ",".join(["proc", *case.split(",")[1:]]),
-                           rounds=1, full=True)
+                           rounds=1, ms=1 if "threads" in case else 40,
+                           full=True)
     kib = max(ours["memory_kib"] - bare["memory_kib"], 0)
     return Figure(kib, kib, None, "KiB a process")
 
