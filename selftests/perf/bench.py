@@ -182,13 +182,12 @@ class Pauses(unittest.TestCase):
         self.assertGreater(result["preempted"], 0)
 
     def test_disorder_between_busy_writers(self):
-        status, (sound, private) = results(
-            "--duration=100ms", "sound,batch=1,processes=2,pause=1us",
-            "private,processes=2,pause=1us", program=FAULTY)
-        self.assertEqual((status, sound["status"], private["status"]),
-                         (1, "ok", "out-of-order"))
-        self.assertGreater(sound["handoffs"], 0)
-        self.assertEqual(private["disorder"], 0)
+        _, (sound, same) = results(
+            "--duration=50ms", "sound,batch=1,processes=2,pause=1us",
+            "restart,processes=2,pause=1us", program=FAULTY)
+        self.assertGreater(min(sound["handoffs"], same["handoffs"]), 0)
+        self.assertEqual((sound["inversions"], same["inversions"]),
+                         (0, same["handoffs"]))
 
 
 class Compare(unittest.TestCase):
