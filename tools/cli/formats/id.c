@@ -176,6 +176,12 @@ static const char *explain(const struct id_type *type, const struct id *id,
 	return error;
 }
 
+static bool is_bracketed(const char *text, size_t length)
+{
+	return memchr(text, '(', length) || memchr(text, '{', length) ||
+	       memchr(text, ':', length);
+}
+
 const char *id_parse(const struct id_type *type, const char *text,
 		     size_t length, struct id *id)
 {
@@ -189,12 +195,10 @@ const char *id_parse(const struct id_type *type, const char *text,
 
 	error = parse_bare(type, id);
 	if (error && !raw) {
-		bool bracketed = holds(id, "({:");
-
 		id->literal = unwrap(&id->text, &id->length,
 				     id_kinds[type->kind]->size);
 		/* Empty quotes are an empty cell, but empty braces are a bad ID. */
-		if (!id->length && bracketed) {
+		if (!id->length && is_bracketed(text, length)) {
 			id->text = text;
 			id->length = length;
 			return error;

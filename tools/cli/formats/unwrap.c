@@ -78,6 +78,15 @@ static bool take_off(const struct wrapper *wrapper, const char **text,
 	return true;
 }
 
+/* True of most IDs and of no wrapper, which spares them the search of the table. */
+static bool is_plain(const char *text, size_t length)
+{
+	return length > 2 && isalnum((unsigned char)text[0]) &&
+	       isalnum((unsigned char)text[1]) &&
+	       tolower((unsigned char)text[1]) != 'x' &&
+	       isalnum((unsigned char)text[length - 1]);
+}
+
 bool unwrap(const char **text, size_t *length, bool binary)
 {
 	const struct wrapper *end = wrappers + sizeof(wrappers) / sizeof(*end);
@@ -89,6 +98,8 @@ bool unwrap(const char **text, size_t *length, bool binary)
 		*text = uuid7_unwrap(*text, length);
 		if (*length < old_length)
 			continue;
+		if (is_plain(*text, *length))
+			break;
 		for (wrapper = wrappers; wrapper < end; wrapper++)
 			if ((binary || !wrapper->binary) &&
 			    take_off(wrapper, text, length))
