@@ -5,6 +5,7 @@
 
 TEST_GEN_PROGS := params layouts grants refusals waiting clocks suspend floor \
 	around unload pages sharing privilege flood mix windows
+TEST_PROGS := load.py
 
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS += mix32 windows32

@@ -289,6 +289,48 @@ TEST_F(racing, with_steps_shorter_than_a_window)
 	crowd_stop(crowd);
 }
 
+static void __attribute__((noreturn)) keep_opening(int fd)
+{
+	struct uuid7_writer given = {};
+	uint64_t seed = 1;
+
+	/* The pause lets requests find the window closed. */
+	for (pin(1);; ask_window(fd, 0, &given)) {
+		int64_t until = mono_ns() + (50 + pick(&seed, 30)) * US;
+
+		while (mono_ns() < until)
+			;
+	}
+}
+
+/* A prefetch on one CPU falls between the steps of an opening on another. */
+TEST_F(racing, with_an_opening_leaves_no_batch_the_newest)
+{
+	const struct uuid7_status_page *page;
+	struct writer writer;
+	pid_t opener;
+
+	reload("hold_us=50");
+	NEED_WINDOWS();
+	writer = writer_open();
+	page = map_status(writer.fd);
+	opener = spawn();
+	if (!opener)
+		keep_opening(writer.fd);
+	pin(0);
+	for (int i = 0; i < 500 * variant->rounds; i++) {
+		uint64_t turn = next_id(writer.fd, UUID7_FILL_PREFETCH).turn;
+		struct uuid7_window window;
+
+		/* An opening that is under way needs a moment to show. */
+		for (int look = 0; look < 32; look++)
+			if (writer_read_window(&writer, &window))
+				ASSERT_NE(turn, load_word(&page->turn));
+	}
+	end_child(opener);
+	EXPECT_LT(0, counter("uuid7/windows"));
+}
+
 /* A request that read the clock before a step can lift the turn far ahead. */
 TEST_F(racing, with_a_clock_that_jumps_ahead_and_returns)
 {
