@@ -38,6 +38,11 @@ class Keys(Case):
                    "url=/x?id=XX id=ID", 'Jan 31 app[1]: 5" disk [id=ID] for XX',
                    "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX")
 
+    def test_prose_that_holds_the_name_makes_no_table(self):
+        for line in f'msg="x" user={OUT} id={IN}', f'{{"user":"{OUT}","id":"{IN}"}}':
+            self.assertEqual(self.quiet("grep", *SECOND, "--field", "id",
+                                        stdin=f"SELECT a, id, b FROM t\n{line}"), [line])
+
     def test_no_value_is_no_id_and_a_wrong_one_is_named(self):
         lines = [f'{{"id":"{IN}"}}', '{"id":null}', f'{{"id":{{"x":"{IN}"}}}}', 'id="" x', "id=-", "text"]
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin=text_of(lines)), lines[:1])

@@ -4,16 +4,14 @@
 import filecmp
 import json
 import random
-import shutil
 from functools import cache
 from pathlib import Path
 
 from lab import Figure, Lab, Row, scratch
-from peers import Skip
 from rows_command import (LINES, UUID7, WANTED_MS, Command, id_file, log_file,
                           seconds)
-from rows_release import RELEASE
-from tree import JOBS, SRC, Failure, cached, run
+from rows_release import released_file
+from tree import Failure
 
 LISTS = ("tools/bench/packages.logs",)
 
@@ -114,17 +112,8 @@ def json_field(lab: Lab) -> Figure:
          f'.id < "{time_digits(until_ms)}")', scratch("json")], most=3)
 
 
-def build_release(folder: Path) -> None:
-    try:
-        run("git", "-C", SRC, "archive", "-o", folder / "source.tar", RELEASE)
-    except Failure:
-        raise Skip(f"needs the commit {RELEASE} from git's history") from None
-    shutil.unpack_archive(folder / "source.tar", folder)
-    run("make", "-C", folder, f"-j{JOBS}", "BUILD=.build", ".build/bin/uuid7")
-
-
 def beside_release(lab: Lab, *words: str | Path) -> Figure:
-    released = cached(f"command-{RELEASE}", build_release) / ".build/bin/uuid7"
+    released = released_file(".build/bin/uuid7")
     return compare(lab, [UUID7, *words], [released, *words], most=9)
 
 

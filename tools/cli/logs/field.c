@@ -197,6 +197,7 @@ static enum entry_kind read_header(struct log *log, struct entry *entry)
 			"two columns have that name; give --field the number of one");
 	log->format = LOG_TABLE;
 	log->has_header = true;
+	log->header_cells = most_cells;
 	return ENTRY_HEADER;
 }
 
@@ -261,10 +262,21 @@ static enum entry_kind read_first_row(struct log *log, struct entry *entry)
 	return entry->line <= HEADER_REACH ? ENTRY_HEADER : ENTRY_TEXT;
 }
 
+/* A log may start with "SELECT a, id, b". A key in a line of another shape shows it. */
+static bool header_was_prose(struct log *log, struct entry *entry)
+{
+	return log->has_header && !log->has_ids &&
+	       split_row(log, entry, false) &&
+	       log->table.cells != log->header_cells &&
+	       read_key(log, entry) == ENTRY_ID;
+}
+
 enum entry_kind field_find(struct log *log, struct entry *entry)
 {
 	enum entry_kind kind;
 
+	if (log->format == LOG_TABLE && header_was_prose(log, entry))
+		log->format = LOG_KEYS;
 	if (log->format == LOG_TABLE)
 		return read_row(log, entry);
 	if (log->pick->column)

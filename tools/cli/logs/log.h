@@ -77,6 +77,7 @@ struct log {
 	struct lines lines;
 	enum log_format format;
 	struct table table;
+	size_t header_cells;
 	struct value value;
 	/* What has been met so far. */
 	bool has_text, has_ids, has_header, has_bad, has_broken_row, warned;
