@@ -10,14 +10,21 @@ import uuid
 
 import tap
 from driver import COMMANDS, GUEST, MODULE, Driver, Refused
+from tree import run
 
 # RFC 9562's example, and the same bits as a ULID.
 ID, ULID = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f", "01FWHE4YDGFK1SHH6W1G60EECF"
 ID_MS = 1645557742000
 V4 = "017f22e2-79b0-4cc3-98c4-dc0c0c07398f"
+# This gives 160 Snowflakes a second, and they are too large for a signed integer.
+SLOW_LAYOUT = "time=34,node=26,sequence=4,unit=100,epoch=1990-01-01"
 
 strerror = ctypes.CDLL("libuuid7.so.1").uuid7_strerror
 strerror.restype = ctypes.c_char_p
+
+
+def grant(layout):
+    run("uuid7", "snowflake", "grant", "--force", "--node=1", f"--layout={layout}")
 
 
 def now_ms():
@@ -123,20 +130,24 @@ class Calls:
         self.assertEqual([id for start, _, id in calls if id <= newest[int(start)]], [])
 
     @unittest.skipUnless(GUEST, "needs a guest")
-    def test_snowflakes_wait_out_a_backward_step(self):
+    def test_snowflakes(self):
+        grant("twitter")
         ids = self.ask("snowflake", "none") + self.ask("snowflakes", 0, 0)
         ids += self.ask("snowflakes", 5000, 60000)
-        before = time.time()
-        time.clock_settime(time.CLOCK_REALTIME, before - 100)
-        try:
-            self.refused(errno.ETIMEDOUT, "snowflakes", 5000, 500)
-            self.refused(errno.ETIMEDOUT, "snowflake", 0)
-        finally:
-            time.clock_settime(time.CLOCK_REALTIME, before - 1.5)
-        ids += self.ask("snowflakes", 5000, "none")
-        self.others_ran()
-        self.rising([int(id) for id in ids], 10001)
+        self.rising([int(id) for id in ids], 5001)
         self.assertEqual({int(id) >> 12 & 1023 for id in ids}, {1})
+
+    @unittest.skipUnless(GUEST, "needs a guest")
+    def test_waiting_for_snowflakes(self):
+        grant(SLOW_LAYOUT)
+        for timeout_ms in 0, 300:
+            self.refused(errno.ETIMEDOUT, "snowflakes", 10**5, timeout_ms)
+        ids = [int(id) for id in self.ask("snowflakes", 300, "none")]
+        self.others_ran()
+        self.rising(ids, 300)
+        self.assertEqual({id >> 63 for id in ids}, {1})
+        if self.shares_threads:
+            self.assertEqual(len(set(self.ask("race", 50))), 50)
 
 
 class Python(Calls, unittest.TestCase):

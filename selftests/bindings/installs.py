@@ -150,9 +150,13 @@ class Node(Outside):
         self.install(built("*.tgz"))
 
     def test_git(self):
-        if tuple(map(int, run("npm", "--version").split(".")[:2])) < (11, 19):
-            self.skipTest("needs an npm that installs from a repository's subfolder")
-        self.install(f"git+file://{REPOSITORY}#path:userspace/bindings/node")
+        # npm cannot install from a folder inside a repository.
+        self.do("git", "clone", f"file://{REPOSITORY}", "clone")
+        self.do("make", "-C", "clone", f"CACHE={CACHE}", "npm-package")
+        [package] = self.folder.glob("clone/.build/dist/*.tgz")
+        shutil.move(package, self.folder)
+        shutil.rmtree(self.folder / "clone")
+        self.install(package.name)
 
 
 class Rust(Outside):

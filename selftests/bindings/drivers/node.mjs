@@ -52,6 +52,8 @@ const commands = {
   after: (id, ms) => wait((t) => lib.uuid7After(id, t), ms),
   snowflake: (ms) => wait(lib.snowflake, ms),
   snowflakes: (count, ms) => wait((t) => lib.snowflakes(+count, t), ms),
+  race: (count) =>
+    Promise.all(Array.from({ length: +count }, () => lib.snowflake())),
   ticks: () => [ticks],
   parse: (id) => [lib.toUuid(id), lib.toUlid(id)],
   time: (id, kind) => [lib.timeOf(id, options(kind)).getTime()],

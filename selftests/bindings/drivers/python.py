@@ -63,6 +63,16 @@ def crowd(count):
         return sum(pool.map(work, range(4)), [])
 
 
+def race(count):
+    async def gather():
+        return await asyncio.gather(*(aio.snowflake() for _ in range(int(count))))
+
+    if "asyncio" in sys.argv:
+        return asyncio.run(gather())
+    with ThreadPoolExecutor(int(count)) as pool:
+        return list(pool.map(libuuid7.snowflake, [None] * int(count)))
+
+
 def backend():
     name, order, reason = libuuid7.backend()
     return name, order, reason.strerror if reason else ""
@@ -88,6 +98,7 @@ COMMANDS = {
         moment(since), moment(until), any_ulid=kind == "ulid"),
     "backend": backend,
     "require": lambda: libuuid7.require_device() or [],
+    "race": race,
     "crowd": crowd,
 }
 

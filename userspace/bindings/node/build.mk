@@ -9,16 +9,12 @@ NPM_FILES := $(addprefix $(NPM_WORK)/,index.js index.d.ts addon.node)
 # The tests and the benchmark import the package from this folder.
 NPM_INSTALLED := $(NPM_OUT)/node_modules/libuuid7
 
-.PHONY: npm-package npm-prepare lint-node
+.PHONY: npm-package lint-node
 
 npm-package:
 	@$(call setup,$(NPM_SRC)/packages)
 	+@$(SUBMAKE) $(BUILD)/dist/libuuid7-$(VERSION).tgz
 	@ls $(BUILD)/dist/libuuid7-*.tgz
-
-# npm runs this when it installs the package from a git URL.
-npm-prepare: $(NPM_FILES)
-	cp $(NPM_WORK)/index.d.ts $(NPM_WORK)/addon.node $(NPM_SRC)
 
 $(NPM_WORK)/%: $(NPM_SRC)/%
 	@mkdir -p $(@D) && cp $< $@
@@ -47,7 +43,7 @@ $(NPM_INSTALLED): $(NPM_FILES) $(NPM_SRC)/package.json
 	$(call show,COPY) rm -rf $@ && mkdir $@ && cp $^ $@
 
 $(BUILD)/dist/libuuid7-$(VERSION).tgz: $(NPM_INSTALLED)
-	$(call show,PACK) cd $< && npm pkg delete scripts devDependencies && \
+	$(call show,PACK) cd $< && npm pkg delete devDependencies && \
 		npm pkg set "cpu[0]=$$(node -p process.arch)" && \
 		npm pack --silent --pack-destination $(abspath $(@D)) >/dev/null
 

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -62,6 +63,20 @@ func crowd(count int64) []string {
 		all = append(all, <-results...)
 	}
 	return all
+}
+
+func race(count int64) []uint64 {
+	ids := make([]uint64, count)
+	var group sync.WaitGroup
+	for i := range ids {
+		group.Add(1)
+		go func(id *uint64) {
+			defer group.Done()
+			*id, _ = uuid7.NewSnowflake(context.Background())
+		}(&ids[i])
+	}
+	group.Wait()
+	return ids
 }
 
 func runWithID(name, text string, args []string) (any, error) {
@@ -120,6 +135,8 @@ func run(name string, args []string) (any, error) {
 		return []any{"process", backend.Order, backend.Reason}, err
 	case "require":
 		return "", uuid7.RequireDevice()
+	case "race":
+		return race(number(args[0])), nil
 	case "crowd":
 		return crowd(number(args[0])), nil
 	}
