@@ -9,7 +9,7 @@ import unittest
 import uuid
 
 import tap
-from driver import COMMANDS, GUEST, MODULE, Driver, Refused
+from driver import COMMANDS, GUEST, MODULE, OUT, Driver, Refused
 from tree import run
 
 # RFC 9562's example, and the same bits as a ULID.
@@ -159,7 +159,8 @@ class Asyncio(Calls, unittest.TestCase):
 
 
 class Go(Calls, unittest.TestCase):
-    pass
+    def test_cancelling_ends_a_wait(self):
+        self.assertEqual(self.ask("cancel", last_id_at(now_ms() + 10**7)), ["true"])
 
 
 class Rust(Calls, unittest.TestCase):
@@ -167,7 +168,28 @@ class Rust(Calls, unittest.TestCase):
 
 
 class Node(Calls, unittest.TestCase):
-    pass
+    def test_bad_arguments_from_commonjs(self):
+        self.assertEqual(run("node", "-e", f"""
+            const lib = require("libuuid7");
+            const show = (error) => console.log(error.code ?? error.name);
+            Promise.allSettled([
+                () => lib.uuid7Batch(-1), () => lib.uuid7Batch(1.5),
+                () => lib.snowflakes("1"), () => lib.uuid7After("{ID}"),
+                () => lib.timeOf(7), () => lib.timeOf("{V4}"),
+                () => lib.bounds(new Date(NaN), new Date()),
+            ].map(async (call) => call())).then((all) => all.map((r) => show(r.reason)));
+            """, cwd=OUT / "node").split(), ["RangeError"] * 4 + ["EINVAL", "ENOMSG", "ERANGE"])
+
+    @unittest.skipUnless(GUEST, "needs a guest")
+    def test_a_worker_can_be_ended_while_it_waits_for_snowflakes(self):
+        grant(SLOW_LAYOUT)
+        self.assertEqual(run("node", "-e", """
+            const worker = new worker_threads.Worker(`
+                require("libuuid7").snowflakes(1e6);
+                require("worker_threads").parentPort.postMessage(0)`, { eval: true });
+            worker.on("message", () => worker.terminate().then(
+                () => console.log(require("libuuid7").uuid7()[14])));
+            """, cwd=OUT / "node").strip(), "7")
 
 
 tap.main()

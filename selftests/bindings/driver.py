@@ -11,6 +11,7 @@ the errno and its text. MS is a timeout or "none", and KIND is "uuid" or "ulid".
     backend                    its name, the order, and the reason's text
     require                    requires the device
     ticks                      how often other work ran during the last wait
+    cancel ID                  in Go, whether cancelling ends a wait for the ID
     race COUNT                 that many callers at once wait for a Snowflake
     crowd COUNT                four threads each make COUNT calls; for each,
                                how many had ended before it started, the

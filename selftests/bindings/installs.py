@@ -71,7 +71,7 @@ def setUpModule():
     global REPOSITORY
     REPOSITORY = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
     run("make", "-C", SRC, f"BUILD={BUILD}", f"CACHE={CACHE}", "wheel", "npm-package", "crate")
-    for name in "Makefile", "module", "tools", "uapi", "userspace":
+    for name in "LICENSE", "Makefile", "module", "tools", "uapi", "userspace":
         run("cp", "-R", SRC / name, REPOSITORY)
     for command in "init", "add .", "-c user.name=test -c user.email= commit -m tree":
         run("git", *command.split(), cwd=REPOSITORY)

@@ -92,6 +92,7 @@ class Arguments(unittest.TestCase):
                 ("count", libuuid7.snowflakes, -1),
                 ("timeout", libuuid7.snowflake, -1),
                 ("timeout", libuuid7.uuid7_after, FAR_AHEAD, float("nan")),
+                ("9999", libuuid7.time_of, "f" + FAR_AHEAD[1:]),
                 ("invalid", libuuid7.time_of, None)):
             self.assertRaisesRegex(ValueError, cause, call, *args)
         self.assertRaises(TimeoutError, libuuid7.uuid7_after, FAR_AHEAD, 1)

@@ -39,7 +39,7 @@ $(NPM_WORK)/addon.node: $(NPM_SRC)/addon.c $(NPM_SRC)/addon.map $(NPM_WORK)/node
 		-Wl,-z,nodelete,--version-script,$(NPM_SRC)/addon.map \
 		-o $@ $(filter %.c %.o,$^)
 
-$(NPM_INSTALLED): $(NPM_FILES) $(NPM_SRC)/package.json
+$(NPM_INSTALLED): $(NPM_FILES) $(NPM_SRC)/package.json LICENSE
 	$(call show,COPY) rm -rf $@ && mkdir $@ && cp $^ $@
 
 $(BUILD)/dist/libuuid7-$(VERSION).tgz: $(NPM_INSTALLED)
@@ -50,6 +50,7 @@ $(BUILD)/dist/libuuid7-$(VERSION).tgz: $(NPM_INSTALLED)
 lint: lint-node
 lint-node: setup
 	+@$(SUBMAKE) -s $(NPM_WORK)/index.d.ts $(NPM_WORK)/eslint.config.mjs
+	@$(call lint_version,$(NPM_SRC)/package.json)
 	@$(NPM_WORK)/node_modules/.bin/prettier --log-level warn --check $(NPM_SRC)
 	@cd $(NPM_WORK) && node_modules/.bin/eslint index.js
 	@clang-format --dry-run -Werror $(NPM_SRC)/addon.c

@@ -2,6 +2,10 @@
 #
 # The wheel. It is built in a copy, because setuptools writes beside its sources.
 
+# $(call lint_version,MANIFEST), which the other bindings use too.
+lint_version = grep -Eq '^ *"?version"?( =|:) "$(VERSION)"' $(1) || \
+	{ echo "$(1): the version must be $(VERSION), as in module/main.c"; false; }
+
 PYTHON ?= /usr/bin/python3
 
 WHEEL_SRC := userspace/bindings/python
@@ -25,6 +29,7 @@ $(WHEEL_OUT)/site: $(shell find -L $(WHEEL_SRC) -type f)
 
 lint: lint-python
 lint-python: setup
+	@$(call lint_version,$(WHEEL_SRC)/pyproject.toml)
 	@black --quiet --check --diff $(WHEEL_SRC)
 	@cd $(WHEEL_SRC) && mypy --no-error-summary \
 		--cache-dir=$(abspath $(BUILD))/mypy/wheel libuuid7

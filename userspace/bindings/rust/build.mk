@@ -29,6 +29,7 @@ $(BUILD)/dist/libuuid7-$(VERSION).crate: $(CRATE_OUT)/libuuid7
 lint: lint-rust
 lint-rust: setup
 	+@$(SUBMAKE) -s $(CRATE_OUT)/libuuid7
+	@$(call lint_version,$(CRATE_SRC)/Cargo.toml)
 	@/usr/bin/rustfmt --check --edition 2021 $$(find userspace tools selftests -name '*.rs')
 	@cd $(CRATE_OUT)/libuuid7 && $(CARGO) clippy --quiet --all-features \
 		--target-dir ../target -- --deny warnings

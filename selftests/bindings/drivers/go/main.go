@@ -6,6 +6,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -85,7 +86,15 @@ func runWithID(name, text string, args []string) (any, error) {
 	case err != nil:
 		return nil, err
 	case name == "parse":
-		return []string{id.String(), id.ULID()}, nil
+		var again uuid7.ID
+		quoted, _ := json.Marshal(id)
+		err = json.Unmarshal(quoted, &again)
+		return []string{strings.Trim(string(quoted), `"`), again.ULID()}, err
+	case name == "cancel":
+		ctx, cancel := context.WithCancel(context.Background())
+		time.AfterFunc(20*time.Millisecond, cancel)
+		_, err = uuid7.NewAfter(ctx, id)
+		return errors.Is(err, context.Canceled), nil
 	case name == "after":
 		ctx, end := limit(args[0])
 		defer end()

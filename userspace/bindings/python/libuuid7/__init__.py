@@ -93,7 +93,10 @@ def to_ulid(id: UUID | str) -> str:
 
 def time_of(id: UUID | str, *, any_ulid: bool = False) -> datetime:
     """Return an ID's time, in UTC. Other generators' ULIDs need any_ulid."""
-    return _EPOCH + _native.time_ms(str(id), any_ulid) * _MILLISECOND
+    try:
+        return _EPOCH + _native.time_ms(str(id), any_ulid) * _MILLISECOND
+    except OverflowError:
+        raise ValueError(f"{id} is from after 9999, where datetime ends") from None
 
 
 def bounds(
