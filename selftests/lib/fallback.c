@@ -89,6 +89,16 @@ TEST(takes_a_new_key_each_millisecond)
 	EXPECT_EQ(2, keys_drawn);
 }
 
+TEST(a_slow_callers_key_lasts_ten_milliseconds)
+{
+	for (int i = 0; i < 30; i++, now_ms++)
+		next();
+	EXPECT_EQ(3, keys_drawn);
+	now_ms -= 20;
+	next();
+	EXPECT_EQ(4, keys_drawn);
+}
+
 TEST(never_waits_though_every_slot_is_taken)
 {
 	nested_calls_left = 300;

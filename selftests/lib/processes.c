@@ -156,14 +156,15 @@ static void fork_in_handler(int signal __attribute__((unused)))
 		is_child = true;
 		if (call_in_child)
 			warm(NULL);
-		errno = saved;
-		return;
+		goto out;
 	}
 	MUST(succeeds(child));
-	forks_left--;
+	if (!--forks_left)
+		goto out;
 again:
 	soon.it_value.tv_usec = 100 + forks_left % 64;
 	setitimer(ITIMER_REAL, &soon, NULL);
+out:
 	errno = saved;
 }
 

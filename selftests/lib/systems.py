@@ -20,7 +20,8 @@ TESTS = ("fallback", "order", "processes", "fork", "threads", "plugins",
 
 
 # With no wipe, every call takes a new key. Neither emulator has subreapers.
-EMULATED_WITHOUT = {"fallback": ["takes_a_new_key_each_millisecond"],
+EMULATED_WITHOUT = {"fallback": ["takes_a_new_key_each_millisecond",
+                                 "a_slow_callers_key_lasts_ten_milliseconds"],
                     "descriptors": ["daemon_closefrom_and_files_on_our_numbers"]}
 
 

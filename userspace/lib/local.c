@@ -31,6 +31,9 @@
 /* The clock's grain is measured again when these bits change: each second. */
 #define GRAIN_PERIOD_SHIFT 30
 
+#define KEY_TURNS_MAX (10 * MS_TURNS)
+#define FEW_REFILLS   4 /* of 96 IDs each */
+
 #define CHUNK_IDS (UUID7_POOL_BYTES / UUID7_RANDOM_BYTES)
 
 /* None of this is wiped: a child's IDs sort after those made before the fork. */
@@ -71,24 +74,38 @@ static uint32_t first_count(struct uuid7_slot *slot, uint32_t count)
 	return uuid7_first_count(&run);
 }
 
-static __slow_path int rekey(struct uuid7_slot *slot, uint64_t now)
+/*
+ * A key ends with its millisecond, so that clones of a VM soon part ways. One that
+ * has given few IDs may last a little longer, or a slow caller would pay for a
+ * system call every few IDs.
+ */
+static __slow_path int start_millisecond(struct uuid7_slot *slot, uint64_t now)
 {
 	int saved __restore_errno = errno;
-	int err = uuid7_random(uuid7_slot_new_key(slot), UUID7_KEY_SIZE);
+	struct uuid7_slot_state *state = &slot->state;
 
+	if (state->key_expiry - now - 1 >= KEY_TURNS_MAX ||
+	    slot->refills > FEW_REFILLS) {
+		int err = uuid7_random(uuid7_slot_new_key(slot),
+				       UUID7_KEY_SIZE);
+
+		state->key_expiry = err ? 0 : slot->ms_turn + KEY_TURNS_MAX;
+		state->key_checked = 0;
+		if (err)
+			return err;
+	}
 	if (process.grain_period != now >> GRAIN_PERIOD_SHIFT)
 		measure_grain(now);
-	slot->state.key_expiry = err ? 0 : slot->ms_turn + MS_TURNS;
-	slot->state.number = first_count(slot, 1);
-	return err;
+	state->key_checked = slot->ms_turn + MS_TURNS;
+	state->number = first_count(slot, 1);
+	return 0;
 }
 
-/* A key lasts for its millisecond, so clones of a VM soon part ways. */
 static __always_inline int check_key(struct uuid7_slot *slot, uint64_t now)
 {
-	if (likely(slot->state.key_expiry == slot->ms_turn + MS_TURNS))
+	if (likely(slot->state.key_checked == slot->ms_turn + MS_TURNS))
 		return 0;
-	return rekey(slot, now);
+	return start_millisecond(slot, now);
 }
 
 /* The timer and a step forward both leave the window good; a step back ends it. */
