@@ -265,10 +265,15 @@ static enum entry_kind read_first_row(struct log *log, struct entry *entry)
 /* A log may start with "SELECT a, id, b". A key in a line of another shape shows it. */
 static bool header_was_prose(struct log *log, struct entry *entry)
 {
-	return log->has_header && !log->has_ids &&
-	       split_row(log, entry, false) &&
-	       log->table.cells != log->header_cells &&
-	       read_key(log, entry) == ENTRY_ID;
+	enum row_state state;
+
+	if (!log->has_header || log->has_ids)
+		return false;
+	state = table_begin_row(&log->table, entry->text, entry->length);
+	if (state == ROW_OPEN ||
+	    (state == ROW_WHOLE && log->table.cells == log->header_cells))
+		return false;
+	return read_key(log, entry) == ENTRY_ID;
 }
 
 enum entry_kind field_find(struct log *log, struct entry *entry)
