@@ -26,7 +26,7 @@ define pgxs
 	CFLAGS='$(CFLAGS) -Wall -fPIC -fwrapv -fno-strict-aliasing' \
 	UUID7_INCLUDES='$(PLUGIN_INCLUDES)' UUID7_LIBS='$(PLUGIN_LIBS)' \
 	UUID7_DEPENDS='$(abspath $(PLUGIN_DEPENDS))' \
-	DESTDIR='$(abspath $(DESTDIR))' $(1)
+	DESTDIR="$(if $(DESTDIR),$$(realpath -ms '$(DESTDIR)'))" $(1)
 endef
 
 .PHONY: postgresql install-postgresql uninstall-postgresql stage-postgresql
