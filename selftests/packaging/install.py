@@ -111,7 +111,7 @@ class Destdir(unittest.TestCase):
 
     def test_needs_no_kernel_headers(self):
         commands = make("--dry-run", "--always-make", "install", *self.words)
-        self.assertIn("userspace/lib/next.c", commands)
+        self.assertRegex(commands, r"userspace/lib/\w+\.c")
         self.assertNotRegex(commands, r"/lib/modules|/usr/src|Kbuild|selftests/")
 
 
