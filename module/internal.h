@@ -105,6 +105,12 @@ u64 uuid7_clock_offset_ns(void);
 int uuid7_clock_flags(void);
 u32 uuid7_clock_window_state(void);
 
+/* skew.c */
+void uuid7_skew_check_cpu(unsigned int cpu);
+void uuid7_skew_check_all(void);
+bool uuid7_skew_found(void);
+void uuid7_skew_exit(void);
+
 /* clone.c */
 int uuid7_clone_init(void (*handler)(void));
 void uuid7_clone_exit(void);

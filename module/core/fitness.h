@@ -100,10 +100,16 @@ struct uuid7_clock_probe {
  * Checks that this CPU's clock never reads less than any CPU's did before. CPUs
  * that run it at the same time find a difference as small as the time that a
  * cache line takes between them, which is the least that can reorder IDs.
+ *
+ * Returns how many rounds followed another CPU's reading, which tells whether
+ * they did run at the same time.
  */
-static inline void uuid7_clock_compare(struct uuid7_clock_probe *probe,
-				       uuid7_clock_fn *clock, __u32 rounds)
+static inline __u32 uuid7_clock_compare(struct uuid7_clock_probe *probe,
+					uuid7_clock_fn *clock, __u32 rounds)
 {
+	__u32 handoffs = 0;
+	__u64 known = 0;
+
 	while (rounds--) {
 		__u64 latest = uuid7_word_read(&probe->latest);
 		__u64 now;
@@ -114,7 +120,10 @@ static inline void uuid7_clock_compare(struct uuid7_clock_probe *probe,
 			uuid7_word_raise(&probe->behind_ns, latest - now);
 		else
 			uuid7_word_raise(&probe->latest, now);
+		handoffs += latest > known;
+		known = uuid7_max(latest, now);
 	}
+	return handoffs;
 }
 
 #endif /* UUID7_CORE_FITNESS_H */

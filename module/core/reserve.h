@@ -30,8 +30,6 @@ struct uuid7_cursor {
 	__u32 left; /* how many of the turn's counts are unused: the highest */
 };
 
-#define uuid7_lane uuid7_cursor
-
 /**
  * struct uuid7_request - what to reserve
  * @now: the wall clock, as a turn

@@ -70,6 +70,25 @@ TEST(cpus_that_agree_pass)
 	EXPECT_EQ(0, found_behind_ns(0, 19));
 }
 
+static struct uuid7_clock_probe shared_probe;
+
+static __u64 read_clock_beside_another_cpu(void)
+{
+	__u64 now = read_clock();
+
+	uuid7_clock_compare(&shared_probe, read_clock, 1);
+	return now;
+}
+
+TEST(a_cpu_learns_whether_it_compared_alone)
+{
+	reading_ns = 20;
+	step_ns = 1;
+	EXPECT_EQ(0, uuid7_clock_compare(&shared_probe, read_clock, 100));
+	EXPECT_EQ(100, uuid7_clock_compare(&shared_probe,
+					   read_clock_beside_another_cpu, 100));
+}
+
 TEST(a_difference_that_could_reorder_ids_is_found)
 {
 	EXPECT_EQ(5, found_behind_ns(0, 25));

@@ -3,7 +3,7 @@
 """What the module finds out as it loads: steps that fail, CPUs whose clocks
 differ, and whether the machine tells of VM forks.
 
-It boots its own guests. load_plant.c supplies the faults.
+It boots its own guests. load_plant/ supplies the faults.
 """
 
 import json
@@ -19,7 +19,7 @@ from guest import Guest
 from machine import MODULE, Machine
 from tree import BUILD, JOBS, run
 
-PLANT = Path(__file__).with_name("load_plant.c")
+PLANT = Path(__file__).with_name("load_plant")
 UUID7 = BUILD / "bin/uuid7"
 MACHINE = Machine(root="ram", programs=(UUID7,), append="clocksource=tsc",
                   parameters=None)
@@ -54,11 +54,12 @@ def planted_module(name):
     kernel = kernels.get(name)
     folder = BUILD / "kmod" / f"{kernel.release}-load-plant"
     kernels.link_sources(folder)
-    shutil.copy2(PLANT, folder)
-    wrapped = re.findall(r"^WRAP\((\w+)\);", PLANT.read_text(), re.MULTILINE)
-    run(*kernel.kbuild(
-        folder, f"-j{JOBS}", "uuid7-objs=load_plant.o",
-        "ldflags-y=" + " ".join(f"--wrap={name}" for name in wrapped), "modules"))
+    shutil.copy2(PLANT / "plant.c", folder)
+    kbuild = folder / "Kbuild"
+    text = kbuild.read_text() + (PLANT / "Kbuild").read_text()
+    kbuild.unlink()
+    kbuild.write_text(text)
+    run(*kernel.kbuild(folder, f"-j{JOBS}", "modules"))
     return folder / "uuid7.ko"
 
 
