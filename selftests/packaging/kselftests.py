@@ -13,7 +13,7 @@ from tree import BUILD, CACHE, SRC, run
 
 
 class Installed(unittest.TestCase):
-    def test_perf_prints_rates_or_skips_without_the_module(self):
+    def test_perf_prints_rates_beside_its_peers(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir=BUILD)))
         run("make", "-C", SRC / "selftests", "install", "TARGETS=perf",
             f"BUILD={BUILD}", f"CACHE={CACHE}", f"INSTALL_PATH={folder}")
@@ -21,11 +21,10 @@ class Installed(unittest.TestCase):
                    "/tmp/copy/run_kselftest.sh -c perf")
         with Guest(Machine()) as guest:
             output = guest.run(command, 600).stdout
-            self.assertRegex(output, r"(?m)^ok 1 selftests: perf: \S+$")
-            self.assertIn("IDs/s", output)
-            guest.load_module(None)
-            self.assertRegex(guest.run(command, 600).stdout,
-                             r"(?m)^ok 1 selftests: perf: \S+ # SKIP$")
+        self.assertRegex(output, r"(?m)^ok 1 selftests: perf: \S+$")
+        for words in ("IDs/s", "syscalls/1M", "x /proc", "x libuuid"):
+            self.assertIn(words, output)
+        self.assertNotRegex(output, "SKIP|fallback")
 
 
 tap.main()

@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "tools/common": PUBLIC,
     # The benchmark's programs that are never installed.
     "tools/bench/programs": ("tools/bench", "tools/common", "module/core",
-                             "selftests/standin", *PUBLIC),
+                             "userspace/lib", "selftests/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
