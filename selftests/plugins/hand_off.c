@@ -31,7 +31,7 @@ int main(void)
 			0, NULL);
 		char text[UUID7_SIZE_TEXT];
 		const char *values[3] = { PQgetvalue(newest, 0, 0),
-					 PQgetvalue(newest, 0, 1), text };
+					  PQgetvalue(newest, 0, 1), text };
 		uuid7_t id;
 		int err = uuid7_next(&id);
 
