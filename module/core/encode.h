@@ -5,8 +5,8 @@
  * A record is built in registers and stored as 8-byte words, which overlap
  * where they must, so that nothing is written past the record's end. The
  * store is the caller's function, inlined: the kernel passes one that writes
- * to user memory. All but the lowest 8 bits of the count is encoded once for
- * a span of up to 256 IDs.
+ * to user memory. The time and all but the lowest 8 bits of the count are
+ * encoded once for a span of up to 256 IDs.
  */
 #ifndef UUID7_CORE_ENCODE_H
 #define UUID7_CORE_ENCODE_H
@@ -75,55 +75,70 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 }
 
 /*
- * The ends of text and hex records are alike: 12 digits and a newline. In this
- * and the next, the last word goes first and the one before it fills the gap.
+ * The end of a record, which varies from ID to ID, as two words that overlap.
+ * @last ends the record, and is zero in the bytes that it shares with @first.
  */
-static __always_inline bool uuid7_put_hex_end(uuid7_put_fn *put, __u8 *to,
-					      size_t count, const __u8 *random)
+struct uuid7_suffix {
+	__u64 first;
+	__u64 last;
+};
+
+/* 12 digits and a newline, for text and hex records alike. */
+static __always_inline struct uuid7_suffix uuid7_hex_suffix(size_t count,
+							    const __u8 *random)
 {
-	return put(to + 5, uuid7_hex2(random[3], 3) | uuid7_hex2(random[4], 5) |
-				   UUID7_LAST_NEWLINE) &&
-	       put(to, uuid7_pair(uuid7_hex_pairs, count, 0) |
-			       uuid7_hex2(random[0], 2) |
-			       uuid7_hex2(random[1], 4) |
-			       uuid7_hex2(random[2], 6));
+	return (struct uuid7_suffix){
+		uuid7_pair(uuid7_hex_pairs, count, 0) |
+			uuid7_hex2(random[0], 2) | uuid7_hex2(random[1], 4) |
+			uuid7_hex2(random[2], 6),
+		uuid7_hex2(random[3], 3) | uuid7_hex2(random[4], 5) |
+			UUID7_LAST_NEWLINE,
+	};
 }
 
 /* 10 bits of count, 40 random bits and a newline. */
-static __always_inline bool uuid7_put_ulid_end(uuid7_put_fn *put, __u8 *to,
-					       size_t count, const __u8 *random)
+static __always_inline struct uuid7_suffix uuid7_ulid_suffix(size_t count,
+							     const __u8 *random)
 {
 	__u64 bits = uuid7_load_be64(random);
 
-	return put(to + 3,
-		   uuid7_base32_2(bits >> 24, 5) | UUID7_LAST_NEWLINE) &&
-	       put(to, uuid7_pair(uuid7_base32_pairs, count, 0) |
-			       uuid7_base32_2(bits >> 54, 2) |
-			       uuid7_base32_2(bits >> 44, 4) |
-			       uuid7_base32_2(bits >> 34, 6));
+	return (struct uuid7_suffix){
+		uuid7_pair(uuid7_base32_pairs, count, 0) |
+			uuid7_base32_2(bits >> 54, 2) |
+			uuid7_base32_2(bits >> 44, 4) |
+			uuid7_base32_2(bits >> 34, 6),
+		uuid7_base32_2(bits >> 24, 5) | UUID7_LAST_NEWLINE,
+	};
 }
 
-/* @count is the lowest 8 bits of the ID's count. */
+/*
+ * @count is the lowest 8 bits of the ID's count. All loads come before the first
+ * store, which the compiler would have to assume could change them.
+ */
 static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
 					     __u32 format,
 					     const struct uuid7_prefix *prefix,
 					     size_t count, const __u8 *random)
 {
 	const __u64 *word = prefix->word;
+	__u8 *end = to + uuid7_record_size(format);
+	struct uuid7_suffix suffix;
 
-	if (!put(to, word[0]))
-		return false;
-	if (format == UUID7_FORMAT_RAW)
-		return put(to + 8, (word[1] + ((__u64)count << 16)) |
-					   uuid7_load_le64(random) << 24);
-	if (!put(to + 8, word[1]))
-		return false;
-	if (format == UUID7_FORMAT_ULID)
-		return uuid7_put_ulid_end(put, to + 16, word[2] + count,
-					  random);
-	return put(to + 16, word[2]) &&
-	       uuid7_put_hex_end(put, to + uuid7_record_size(format) - 13,
-				 count, random);
+	if (format == UUID7_FORMAT_RAW) {
+		__u64 low = (word[1] + ((__u64)count << 16)) |
+			    uuid7_load_le64(random) << 24;
+
+		return put(to, word[0]) && put(to + 8, low);
+	}
+	if (format == UUID7_FORMAT_ULID) {
+		suffix = uuid7_ulid_suffix(word[2] + count, random);
+		return put(to, word[0]) && put(to + 8, word[1]) &&
+		       put(end - 8, suffix.last) && put(end - 11, suffix.first);
+	}
+	suffix = uuid7_hex_suffix(count, random);
+	return put(to, word[0]) && put(to + 8, word[1]) &&
+	       put(to + 16, word[2]) && put(end - 13, suffix.first) &&
+	       put(end - 8, suffix.first >> 40 | suffix.last);
 }
 
 static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
@@ -141,6 +156,7 @@ static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
 				     uuid7_low_word(run.turn, base));
 		size_t count;
 
+#pragma GCC unroll 4
 		for (count = at - base; count < stop; count++) {
 			if (!uuid7_put_record(put, to, format, &prefix, count,
 					      random))
@@ -184,6 +200,8 @@ static __always_inline bool uuid7_put_memory(__u8 *to, __u64 word)
 	__le64 bytes = __cpu_to_le64(word);
 
 	__builtin_memcpy(to, &bytes, sizeof(bytes));
+	/* Stores in the order given are faster than as the compiler has them. */
+	__asm__ __volatile__("" : : : "memory");
 	return true;
 }
 
