@@ -187,6 +187,13 @@ static inline bool enter_window(void)
 /* Set in programs that are linked with the stand-in; see standin.h. */
 bool standin_holds_lock(void) __attribute__((weak));
 
+/* qemu-user 7.2 enters a signal handler with the stack misaligned. */
+#ifdef __x86_64__
+#define __handler __attribute__((force_align_arg_pointer))
+#else
+#define __handler
+#endif
+
 /* Without SA_RESTART. */
 static inline void handle(int number, void (*handler)(int number))
 {

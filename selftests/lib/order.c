@@ -211,7 +211,7 @@ static atomic_long handled;
 /* One shot at a time: under emulation a periodic timer starves the thread. */
 static const struct itimerval soon = { .it_value.tv_usec = 100 };
 
-static void on_alarm(int signal __attribute__((unused)))
+static __handler void on_alarm(int signal __attribute__((unused)))
 {
 	uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
 	int saved = errno;

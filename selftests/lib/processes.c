@@ -143,7 +143,7 @@ TEST(tasks_that_share_memory_get_different_ids)
 
 static volatile sig_atomic_t is_child, forks_left, call_in_child;
 
-static void fork_in_handler(int signal __attribute__((unused)))
+static __handler void fork_in_handler(int signal __attribute__((unused)))
 {
 	static struct itimerval soon;
 	int saved = errno;

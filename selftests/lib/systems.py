@@ -62,7 +62,12 @@ class QemuUser(System, unittest.TestCase):
     """It accepts MADV_WIPEONFORK and does nothing."""
 
     tests = TESTS
-    without = EMULATED_WITHOUT
+    # It has no clone(CLONE_VM), hangs if its own memory cannot be locked, and
+    # shows its own size in /proc.
+    without = EMULATED_WITHOUT | {
+        "processes": ["tasks_that_share_memory_get_different_ids",
+                      "ids_need_little_locked_memory_and_a_stream_says_so"],
+        "plugins": ["unloading_leaks_nothing"]}
 
     def command(self, name):
         return [f"qemu-{platform.machine()}", PROGRAMS / name]

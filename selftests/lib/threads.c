@@ -86,7 +86,7 @@ TEST(starts_no_thread)
 
 static uuid7_t from_handler;
 
-static void on_signal(int signal __attribute__((unused)))
+static __handler void on_signal(int signal __attribute__((unused)))
 {
 	from_handler = next();
 }
