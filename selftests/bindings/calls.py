@@ -60,7 +60,8 @@ class Calls:
             self.assertGreater(int(self.ask("ticks")[0]), 2)
 
     def test_every_form_is_in_one_order(self):
-        start = now_ms()
+        # A prefetched ID may be a little older than the call.
+        start = now_ms() - 100
         ids = self.ask("id") + self.ask("batch", 1300) + self.ask("text")
         [ulid] = self.ask("ulid")
         self.assertRegex(ulid, "^[0-7][0-9A-HJKMNP-TV-Z]{25}$")
