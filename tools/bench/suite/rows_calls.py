@@ -114,7 +114,7 @@ def log_table(saved: Json) -> str:
         ([heading(saved, place),
           *(number(rate) for rate in (row["ours"], row["theirs"],
                                       row["details"]["none"])),
-          f"**{number(row['value'], 2)}×**"]
+          f"**{number(row['value'])}×**"]
          for place in PLACES if "value" in (row := saved[f"calls.{place}.log"])))
 
 
