@@ -255,7 +255,7 @@ TEST_F(turned_off, the_shared_word_keeps_the_order)
 	crowd = crowd_start(CROWD_ALL);
 	crowd_run(crowd, 20);
 	for (int i = 0; i < crowd->size; i++)
-		EXPECT_EQ(0, crowd->callers[i].window_ids);
+		EXPECT_EQ(0, (unsigned int)crowd->callers[i].window_ids);
 	crowd_stop(crowd);
 }
 
