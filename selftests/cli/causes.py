@@ -77,7 +77,7 @@ class Causes(GuestCase):
         self.refused("not loaded", "floor")
         self.refused("not loaded", "--require-device")
         self.assertIn(self.status()["order"], ("clock", "process"))
-        self.refused("/dev/snowflake", "-t", "snowflake")
+        self.refused("not loaded", "-t", "snowflake")
 
     def test_io_uring_is_refused(self):
         self.load()
