@@ -20,6 +20,12 @@
 /* A worker's buffer holds one batch, and unless paced at least this many IDs. */
 #define CHUNK_IDS 4096
 
+/* A worker's newest ID, for the others. @sequence is odd while it changes. */
+struct post {
+	atomic_uint sequence;
+	struct last_record record;
+} OWN_LINES;
+
 struct worker {
 	struct crew *crew;
 	unsigned int index;
@@ -38,12 +44,12 @@ struct worker {
 	struct stopwatch watch;
 	long memory_kib; /* what its process gained, in the first worker */
 	struct histogram latency;
+	struct post post;
 } OWN_LINES;
 
-/* What workers hand each other. Only the holder touches the other fields. */
+/* Whose turn it is, when workers take turns. Only the holder touches @last. */
 struct baton {
 	atomic_uint holder;
-	unsigned int writer; /* of @last, counting from 1 */
 	struct last_record last;
 } OWN_LINES;
 
@@ -65,6 +71,7 @@ struct crew {
 	atomic_int error; /* the first negative errno */
 	atomic_bool refused; /* which came from opening the path */
 	struct baton baton;
+	struct worker *_Atomic last_poster OWN_LINES;
 	struct worker workers[];
 };
 

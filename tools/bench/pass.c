@@ -232,42 +232,58 @@ static int take_turns(struct worker *worker)
 	return 0;
 }
 
+static void post_newest(struct worker *worker)
+{
+	struct post *post = &worker->post;
+
+	post->sequence++;
+	atomic_thread_fence(memory_order_release);
+	post->record = worker->last;
+	post->sequence++;
+	worker->crew->last_poster = worker;
+}
+
+/* Returns false if the last post is our own, or is being replaced. */
+static bool read_others_post(const struct worker *worker,
+			     struct last_record *record)
+{
+	const struct worker *poster = worker->crew->last_poster;
+	unsigned int sequence;
+
+	if (!poster || poster == worker)
+		return false;
+	sequence = poster->post.sequence;
+	*record = poster->post.record;
+	atomic_thread_fence(memory_order_acquire);
+	return sequence % 2 == 0 && sequence == poster->post.sequence;
+}
+
 /*
  * All workers run at once, and none waits. Each posts its newest ID, and
- * compares its next one with whatever another had posted before that call. One
- * that finds the baton held goes without, so a preempted holder stalls nobody.
+ * compares its next one with what another had posted before that call.
  */
 static int run_side_by_side(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
-	struct baton *baton = &crew->baton;
-	unsigned int me = worker->index + 1;
 	long ids = warm_up(worker);
-	uint64_t end = clock_ns() + crew->duration_ns;
+	uint64_t end = clock_ns() + worker->crew->duration_ns;
 
-	while (ids >= 0 && clock_ns() < end) {
+	if (ids < 0)
+		return ids;
+	do {
 		struct last_record seen;
-		unsigned int writer = 0;
+		bool handed;
 
-		cycles_spin(crew->pause);
-		if (!atomic_exchange(&baton->holder, me)) {
-			writer = baton->writer;
-			seen = baton->last;
-			baton->holder = 0;
-		}
+		cycles_spin(worker->crew->pause);
+		handed = read_others_post(worker, &seen);
 		ids = take(worker, 1);
 		if (ids < 0)
-			break;
-		if (writer && writer != me)
+			return ids;
+		if (handed)
 			check_handoff(worker, &seen);
 		check(worker, ids);
-		if (!atomic_exchange(&baton->holder, me)) {
-			baton->writer = me;
-			baton->last = worker->last;
-			baton->holder = 0;
-		}
-	}
-	return ids < 0 ? ids : 0;
+		post_newest(worker);
+	} while (clock_ns() < end);
+	return 0;
 }
 
 int pass_handoff(struct worker *worker)
