@@ -14,13 +14,9 @@
 #define READ_NS	  30
 #define SECOND_NS 1000000000
 
-void standin_judge_clock(void) __attribute__((weak));
-void standin_compare_cpus(unsigned int one, unsigned int other)
-	__attribute__((weak));
-
 #define ON_STANDIN (standin_judge_clock != NULL)
 
-static struct clock {
+struct fake_clock {
 	_Atomic uint64_t ns;
 	_Atomic uint64_t step_ns; /* readings are multiples of this */
 	_Atomic uint64_t read_ns; /* how long a reading takes */
@@ -28,7 +24,9 @@ static struct clock {
 	_Atomic uint64_t set_at_ns;
 	_Atomic uint64_t lag_ns; /* of lagging_cpu */
 	atomic_int lagging_cpu;
-} * fake;
+};
+
+static struct fake_clock *fake;
 
 /* Before the stand-in's own constructor, which reads the clock. */
 static __attribute__((constructor(102))) void make_clock(void)
@@ -44,7 +42,7 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 	bool coarse = id == CLOCK_REALTIME_COARSE ||
 		      id == CLOCK_MONOTONIC_COARSE;
 	/* A little jitter, as real readings have. */
-	uint64_t ns = coarse ? fake->ns :
+	uint64_t ns = coarse ? atomic_load(&fake->ns) :
 			       (fake->ns += fake->read_ns + fake->ns / 7 % 5);
 
 	if (coarse)

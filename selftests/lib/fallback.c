@@ -40,7 +40,7 @@ int ioctl(int fd __attribute__((unused)),
 
 static int keys_drawn;
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	typeof(syscall) *real = dlsym(RTLD_NEXT, __func__);
 	long arg[6];
@@ -50,8 +50,8 @@ long syscall(long number, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
 		arg[i] = va_arg(args, long);
 	va_end(args);
-	keys_drawn += number == SYS_getrandom;
-	return real(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
+	keys_drawn += sysno == SYS_getrandom;
+	return real(sysno, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
 
 TEST(rises_and_keeps_time_while_the_clock_stands_still)

@@ -2,36 +2,24 @@
 /* Single-call hand-offs on the real clock, with the stand-in or with no module. */
 #include "relay.h"
 
-FIXTURE(handoffs){};
-
-FIXTURE_VARIANT(handoffs)
-{
-	long count;
-};
-
-FIXTURE_VARIANT_ADD(handoffs, quick){ 200000 };
-FIXTURE_VARIANT_ADD(handoffs, slow){ 100000000 };
-
-FIXTURE_SETUP(handoffs)
-{
-}
-
-FIXTURE_TEARDOWN(handoffs)
-{
-}
-
-TEST_F(handoffs, between_processes)
+static void check(struct __test_metadata *_metadata, long handoffs)
 {
 	unsigned int order;
 
+	EXPECT_EQ(0, run_relay(THREADS, handoffs, NULL)->inverted);
 	ASSERT_EQ(0, CALL(uuid7_order(&order)));
 	NEED(order != UUID7_ORDER_PROCESS, "a fine clock");
-	EXPECT_EQ(0, run_relay(PROCESSES, variant->count, NULL)->inverted);
+	EXPECT_EQ(0, run_relay(PROCESSES, handoffs, NULL)->inverted);
 }
 
-TEST_F(handoffs, between_threads)
+TEST(quick)
 {
-	EXPECT_EQ(0, run_relay(THREADS, variant->count, NULL)->inverted);
+	check(_metadata, 200000);
+}
+
+TEST(slow)
+{
+	check(_metadata, 100000000);
 }
 
 TEST_HARNESS_MAIN

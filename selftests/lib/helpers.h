@@ -19,7 +19,7 @@
 #include <kselftest_harness.h>
 #include <uuid7.h>
 
-#include "core/id.h"
+#include "../standin/standin.h"
 
 /* So long that a batch outlives a fork, and any caller counts as busy. */
 #define LONG_HOLD "hold_us=1000000"
@@ -184,8 +184,10 @@ static inline bool enter_window(void)
 	return true;
 }
 
-/* Set in programs that are linked with the stand-in; see standin.h. */
-bool standin_holds_lock(void) __attribute__((weak));
+/* These are NULL in programs that are not linked with the stand-in. */
+#pragma weak standin_holds_lock
+#pragma weak standin_judge_clock
+#pragma weak standin_compare_cpus
 
 /* qemu-user 7.2 enters a signal handler with the stack misaligned. */
 #ifdef __x86_64__

@@ -16,13 +16,14 @@
 struct relay {
 	alignas(128) atomic_int baton;
 	atomic_int sleepers;
+	/* These three belong to whoever has the baton. */
 	uuid7_t last;
+	long inverted;
+	long in_windows;
 
 	alignas(128) long handoffs;
 	void (*before_call)(long handoff); /* or NULL */
 	atomic_int started;
-	atomic_long inverted;
-	atomic_long in_windows; /* IDs with a count that only windows give */
 };
 
 /* The @nth of the CPUs that this process may use, or -1. */
@@ -61,7 +62,7 @@ static inline void await_baton(struct relay *relay, int leg)
 static inline void *run_leg(void *arg)
 {
 	struct relay *relay = arg;
-	long leg = relay->started++, inverted = 0, in_windows = 0;
+	long leg = relay->started++;
 
 	pin(allowed_cpu(leg));
 	for (; leg < relay->handoffs; leg += 2) {
@@ -71,15 +72,13 @@ static inline void *run_leg(void *arg)
 		if (relay->before_call)
 			relay->before_call(leg);
 		id = next();
-		inverted += !before(relay->last, id);
-		in_windows += is_from_window(id);
+		relay->inverted += !before(relay->last, id);
+		relay->in_windows += is_from_window(id);
 		relay->last = id;
 		relay->baton = leg + 1;
 		if (relay->sleepers)
 			syscall(SYS_futex, &relay->baton, FUTEX_WAKE, 1);
 	}
-	relay->inverted += inverted;
-	relay->in_windows += in_windows;
 	return NULL;
 }
 

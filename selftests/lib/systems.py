@@ -78,7 +78,7 @@ class Musl(System, unittest.TestCase):
     # musl never unloads anything.
     without = {"plugins": ["unloading_leaks_nothing"]}
     tests = [test for test in TESTS if test != "static"] + [
-        "clocks", "handoffs -v quick", "sandbox"]
+        "clocks", "handoffs -t quick", "sandbox"]
 
     @classmethod
     def setUpClass(cls):

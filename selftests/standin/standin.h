@@ -37,10 +37,13 @@ struct standin_host {
 		struct uuid7_word newest;
 		__u8 bytes[512];
 	};
-	_Atomic __u64 offset_ns;
+
+	alignas(128) _Atomic __u64 offset_ns;
 	atomic_int clock_flags;
+
 	alignas(128) atomic_bool lock;
 	struct uuid7_windows windows;
+
 	alignas(128) atomic_bool armed;
 	struct standin_cpu cpus[STANDIN_CPUS];
 };

@@ -66,7 +66,7 @@ int uuid7_backend(unsigned int *backend, int *reason)
 
 	if (err)
 		return err;
-	*backend = chosen->id;
+	*backend = load_relaxed(&chosen)->id;
 	if (reason)
 		*reason = chosen == &uuid7_local_backend ? fallback_reason : 0;
 	return 0;
@@ -77,7 +77,7 @@ int uuid7_order(unsigned int *order)
 	int err = get_ready();
 
 	if (!err)
-		*order = chosen->order();
+		*order = load_relaxed(&chosen)->order();
 	return err;
 }
 
@@ -85,7 +85,7 @@ int uuid7_next(uuid7_t *id)
 {
 	int err = get_ready();
 
-	return err ? err : chosen->next(id);
+	return err ? err : load_relaxed(&chosen)->next(id);
 }
 
 int uuid7_fill(uuid7_t *ids, size_t count)
@@ -93,5 +93,5 @@ int uuid7_fill(uuid7_t *ids, size_t count)
 	int saved __restore_errno = errno;
 	int err = count ? get_ready() : 0;
 
-	return err || !count ? err : chosen->fill(ids, count);
+	return err || !count ? err : load_relaxed(&chosen)->fill(ids, count);
 }

@@ -198,14 +198,6 @@ int uuid7_open(unsigned int format, unsigned int flags, int *fd)
 	return ret < 0 ? ret : 0;
 }
 
-/* The linker's name for the start of the program or plug-in that holds this code. */
-extern const char this_object[] __asm__("__ehdr_start")
-	__attribute__((__visibility__("hidden")));
-
-/* Defined only by the link of libuuid7.so. */
-extern const char uuid7_never_unloaded
-	__attribute__((__weak__, __visibility__("hidden")));
-
 /*
  * A plug-in that links libuuid7.a can be unloaded. Its memory goes with it, and
  * this closes its descriptors. It also runs at exit, when other threads may still

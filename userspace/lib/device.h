@@ -14,6 +14,14 @@ extern struct uuid7_page_room {
 	alignas(LARGEST_PAGE) struct uuid7_status_page page;
 } uuid7_page_room;
 
+/* The linker's name for the start of the program or plug-in that holds this code. */
+extern const char this_object[] __asm__("__ehdr_start")
+	__attribute__((__visibility__("hidden")));
+
+/* Defined only by the link of libuuid7.so. */
+extern const char uuid7_never_unloaded
+	__attribute__((__weak__, __visibility__("hidden")));
+
 /* Opens the process's descriptor for 128-bit IDs, and maps the status page. */
 int uuid7_device_attach(struct uuid7_info *info);
 

@@ -57,7 +57,7 @@ static int map(size_t size, void **memory)
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (pages == MAP_FAILED)
-		return -errno;
+		return errno == EAGAIN ? -EAGAIN : -ENOMEM;
 	*memory = pages;
 	return 0;
 }
