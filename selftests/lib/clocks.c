@@ -41,10 +41,14 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 {
 	bool coarse = id == CLOCK_REALTIME_COARSE ||
 		      id == CLOCK_MONOTONIC_COARSE;
-	/* A little jitter, as real readings have. */
-	uint64_t ns = coarse ? atomic_load(&fake->ns) :
-			       (fake->ns += fake->read_ns + fake->ns / 7 % 5);
+	uint64_t ns = fake->ns;
 
+	/* A little jitter, as real readings have. */
+	if (!coarse) {
+		uint64_t takes = fake->read_ns + ns / 7 % 5;
+
+		ns = atomic_fetch_add(&fake->ns, takes) + takes;
+	}
 	if (coarse)
 		ns = uuid7_max(ns - ns % TICK_NS, fake->set_at_ns);
 	else if (fake->lag_ns && sched_getcpu() == fake->lagging_cpu)

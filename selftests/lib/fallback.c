@@ -46,7 +46,7 @@ long syscall(long sysno, ...)
 	long arg[6];
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, sysno);
 	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
 		arg[i] = va_arg(args, long);
 	va_end(args);
