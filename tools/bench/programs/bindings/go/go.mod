@@ -1,0 +1,8 @@
+module rate
+
+go 1.19
+
+require (
+	github.com/google/uuid v1.6.0
+	uuid7 v0.0.0
+)

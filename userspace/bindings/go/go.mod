@@ -1,0 +1,3 @@
+module uuid7
+
+go 1.19
