@@ -15,7 +15,7 @@ from render import table
 from results import amount, inverted, outcome
 
 RATE_SECONDS = "0.1"
-HANDOFF_SECONDS = "0.3"
+HANDOFF_SECONDS = "0.5"
 
 RATE_SQL = """
 SELECT extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e9 / n
