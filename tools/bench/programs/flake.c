@@ -152,13 +152,14 @@ static void grant_layout(const char *name, unsigned int duration_ms)
 {
 	struct uuid7_grant grant = { .node = 1,
 				     .until_ms = UUID7_GRANT_NO_END };
-	const char *wrong = parse_layout(name, &grant.layout);
 	struct uuid7_clock clock = clock_now();
+	const char *wrong;
 
-	if (wrong || !grant.layout.unit_ms)
-		errx(2, "%s: %s", name, wrong ?: "no time unit");
 	uuid7_queue_init(&queue, wake);
 	uuid7_flake_init(&flake, grant.nonce, &clock);
+	wrong = parse_layout(name, &grant.layout);
+	if (wrong)
+		errx(2, "%s: %s", name, wrong);
 	if (uuid7_flake_grant(&flake, &grant, &clock))
 		errx(2, "%s: the grant was refused", name);
 	until_ms = clock.wall_ms + duration_ms;
