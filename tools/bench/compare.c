@@ -118,31 +118,31 @@ static struct side read_side(json_t *result)
 	return side;
 }
 
-static const char *verdict(const struct side *old, const struct side *new)
+static const char *verdict(const struct side *older, const struct side *newer)
 {
-	if (!new->rounds)
-		return new->status;
-	if (!old->rounds)
+	if (!newer->rounds)
+		return newer->status;
+	if (!older->rounds)
 		return "new";
-	if (old->rounds < ROUNDS_NEEDED || new->rounds < ROUNDS_NEEDED)
+	if (older->rounds < ROUNDS_NEEDED || newer->rounds < ROUNDS_NEEDED)
 		return "too-few-rounds";
-	if (new->most < old->least)
+	if (newer->most < older->least)
 		return "faster";
-	return new->least > old->most ? "slower" : "within-noise";
+	return newer->least > older->most ? "slower" : "within-noise";
 }
 
 static json_t *compare_case(const char *name, json_t *before, json_t *after)
 {
-	struct side old = read_side(before), new = read_side(after);
-	bool both = old.rounds && new.rounds &&old.ns > 0;
+	struct side older = read_side(before), newer = read_side(after);
+	bool both = older.rounds && newer.rounds && older.ns > 0;
 
 	/* clang-format off */
 	return json_pack("{ssso?so?so?ss}",
 		"case", name,
-		"old_ns", old.rounds ? json_real(old.ns) : NULL,
-		"new_ns", new.rounds ? json_real(new.ns) : NULL,
-		"ratio", both ? json_real(new.ns / old.ns) : NULL,
-		"verdict", verdict(&old, &new));
+		"old_ns", older.rounds ? json_real(older.ns) : NULL,
+		"new_ns", newer.rounds ? json_real(newer.ns) : NULL,
+		"ratio", both ? json_real(newer.ns / older.ns) : NULL,
+		"verdict", verdict(&older, &newer));
 	/* clang-format on */
 }
 
@@ -169,14 +169,14 @@ static void print_table(json_t *rows)
 	}
 }
 
-static void warn_of_machines(json_t *old, json_t *new)
+static void warn_of_machines(json_t *older, json_t *newer)
 {
 	static const char *const keys[] = { "label", "cpu", "cpus",
 					    "clocksource", NULL };
 
 	for (const char *const *key = keys; *key; key++) {
-		if (!json_equal(json_object_get(old, *key),
-				json_object_get(new, *key)))
+		if (!json_equal(json_object_get(older, *key),
+				json_object_get(newer, *key)))
 			warnx("the runs differ in \"%s\", so their times may not compare",
 			      *key);
 	}
@@ -186,16 +186,16 @@ void compare_runs(const char *old_path, const char *new_path, bool json)
 {
 	json_t *old_run = load_or_exit(old_path);
 	json_t *new_run = load_or_exit(new_path);
-	json_t *old = index_or_exit(old_run, old_path);
-	json_t *new = index_or_exit(new_run, new_path);
-	json_t *every = json_copy(old), *rows = json_array(), *result, *root;
+	json_t *older = index_or_exit(old_run, old_path);
+	json_t *newer = index_or_exit(new_run, new_path);
+	json_t *every = json_copy(older), *rows = json_array(), *result, *root;
 	const char *name;
 
 	warn_of_machines(old_run, new_run);
-	json_object_update(every, new);
+	json_object_update(every, newer);
 	json_object_foreach(every, name, result) {
-		result = compare_case(name, json_object_get(old, name),
-				      json_object_get(new, name));
+		result = compare_case(name, json_object_get(older, name),
+				      json_object_get(newer, name));
 		if (json_array_append_new(rows, result))
 			errx(2, "cannot compare the case %s", name);
 	}
@@ -206,8 +206,8 @@ void compare_runs(const char *old_path, const char *new_path, bool json)
 		print_table(rows);
 	json_decref(root);
 	json_decref(every);
-	json_decref(new);
-	json_decref(old);
+	json_decref(newer);
+	json_decref(older);
 	json_decref(new_run);
 	json_decref(old_run);
 }
