@@ -24,6 +24,8 @@ struct fake_clock {
 	_Atomic uint64_t set_at_ns;
 	_Atomic uint64_t lag_ns; /* of lagging_cpu */
 	atomic_int lagging_cpu;
+	atomic_bool stop_at_tick; /* when the coarse clock is next read */
+	atomic_bool stopped;
 };
 
 static struct fake_clock *fake;
@@ -41,10 +43,17 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 {
 	bool coarse = id == CLOCK_REALTIME_COARSE ||
 		      id == CLOCK_MONOTONIC_COARSE;
-	uint64_t ns = fake->ns;
+	uint64_t ns;
+
+	if (coarse && atomic_exchange(&fake->stop_at_tick, false)) {
+		fake->ns += READ_NS;
+		fake->set_at_ns = fake->ns;
+		fake->stopped = true;
+	}
+	ns = fake->ns;
 
 	/* A little jitter, as real readings have. */
-	if (!coarse) {
+	if (!coarse && !fake->stopped) {
 		uint64_t takes = fake->read_ns + ns / 7 % 5;
 
 		ns = atomic_fetch_add(&fake->ns, takes) + takes;
@@ -64,6 +73,7 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 static void use_clock(uint64_t step_ns, uint64_t read_ns)
 {
 	fake->lag_ns = 0;
+	fake->stopped = false;
 	fake->step_ns = step_ns;
 	fake->read_ns = read_ns;
 	fake->ns += SECOND_NS;
@@ -158,6 +168,26 @@ TEST(threads_keep_order_through_changes_of_source)
 	relay = run_relay(THREADS, HANDOFFS, change_source);
 	EXPECT_EQ(0, relay->inverted);
 	EXPECT_GT(relay->in_windows, 1000);
+}
+
+/* The last full reading is the one before the tick, and then the clock stops. */
+static void stop_in_mid_call(long handoff)
+{
+	if (handoff == HANDOFFS / 2)
+		fake->stop_at_tick = true;
+}
+
+TEST(fallback_threads_keep_order_when_the_clock_stops_within_a_call)
+{
+	struct relay *relay;
+
+	NEED(!ON_STANDIN && !module_loaded(), "the fallback");
+	use_clock(1, READ_NS);
+	/* At the start of a millisecond, so that one window holds it all. */
+	fake->ns -= fake->ns % 2000000;
+	relay = run_relay(THREADS, HANDOFFS, stop_in_mid_call);
+	EXPECT_EQ(0, relay->inverted);
+	EXPECT_GT(relay->in_windows, HANDOFFS / 4);
 }
 
 static int64_t step_by_ns;

@@ -298,6 +298,34 @@ TEST(io_uring_kills)
 	     10000);
 }
 
+/* What the manual of release 1.0 told programs to allow, on a clock with no vDSO. */
+TEST(a_change_of_clock_source_needs_no_new_system_call)
+{
+	const char *source =
+		"/sys/devices/system/clocksource/clocksource0/current_clocksource";
+	char was[32] = "";
+	pid_t child;
+	int fd;
+
+	NEED_GUEST();
+	fd = open(source, O_RDWR);
+	ASSERT_LT(0, read(fd, was, sizeof(was) - 1));
+	child = fork();
+	if (!child) {
+		uuid7_t last = { 0 };
+
+		if (!enter_window() || pwrite(fd, "acpi_pm", 7, 0) != 7)
+			_exit(0);
+		filter(SYS_clock_gettime, SYS_clock_gettime,
+		       SECCOMP_RET_KILL_PROCESS);
+		for (int i = 0; i < 300; i++, fill_one())
+			last = draw(NULL, last, 3);
+		_exit(0);
+	}
+	EXPECT_TRUE(succeeds(child));
+	EXPECT_LT(0, pwrite(fd, was, strlen(was), 0));
+}
+
 /* The IDs would have no random bits. */
 TEST(without_getrandom_the_fallback_fails)
 {

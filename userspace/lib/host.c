@@ -8,7 +8,11 @@
  *
  * A call that neither the batch nor the window serves is a miss, and decides
  * which to set up next. All that it goes by are hints, on which order never rests.
+ * They come from the times in IDs: the clock is read only while the module shows
+ * a window, since otherwise reading it may be a system call.
  */
+#include <sys/auxv.h>
+
 #include "backend.h"
 #include "batch.h"
 #include "environment.h"
@@ -32,8 +36,9 @@ static _Atomic enum {
 static struct {
 	/* The thread that refills the batch, or 0. */
 	alignas(CACHE_LINE) _Atomic uintptr_t batcher;
-	_Atomic uint64_t batch_given_up_ns;
-	_Atomic uint64_t last_miss_ns;
+	_Atomic uint64_t batch_given_up; /* a turn */
+	_Atomic uint64_t last_miss; /* a turn */
+	atomic_bool busy; /* the last two misses were close together */
 	atomic_uint pause;
 } hints;
 
@@ -46,7 +51,8 @@ static int prepare(void)
 	    uuid7_wipe_on_fork(&uuid7_batch, sizeof(uuid7_batch)))
 		return err;
 	if (!(info.features & UUID7_FEATURE_WINDOW) ||
-	    info.window_state == UUID7_WINDOWS_OFF || uuid7_windows_forbidden) {
+	    info.window_state == UUID7_WINDOWS_OFF || uuid7_windows_forbidden ||
+	    !getauxval(AT_SYSINFO_EHDR)) {
 		ways = WITH_BATCHES;
 		return 0;
 	}
@@ -57,26 +63,22 @@ static int prepare(void)
 	return 0;
 }
 
-/*
- * During a pause the clock is not read, for that may be a system call, and only
- * a busy process asks whether windows are back.
- */
+static uint64_t holds(unsigned int count)
+{
+	return count * uuid7_turns_in_us(uuid7_device_hold_us());
+}
+
+/* Only a busy process asks whether windows are back. */
 static bool windows_are_paused(void)
 {
 	unsigned int pause = load_relaxed(&hints.pause);
 
-	if (!pause || load_relaxed(&uuid7_batch.size) <= 1)
+	if (!pause || !load_relaxed(&hints.busy))
 		return pause;
 	if (!--pause && uuid7_window_ask(NULL, 0))
 		pause = PAUSE_MISSES;
 	store_relaxed(&hints.pause, pause);
 	return pause;
-}
-
-static void give_up_batch(uint64_t now)
-{
-	store_relaxed(&hints.batcher, 0);
-	store_relaxed(&hints.batch_given_up_ns, now);
 }
 
 enum way {
@@ -85,82 +87,105 @@ enum way {
 	BY_WINDOW
 };
 
-static enum way choose_way(const struct uuid7_slot_state *writer, uint64_t now)
+static enum way choose_way(const struct uuid7_slot_state *writer,
+			   uint64_t reading)
 {
-	uint64_t hold = uuid7_device_hold_us() * 1000ULL;
+	uint64_t idle_ns = reading - writer->clock_shift - writer->last;
+	uint64_t newest = uuid7_status_word(&uuid7_page()->turn);
 	uintptr_t batcher = load_relaxed(&hints.batcher);
-	uint64_t given_up;
-	bool busy = now - load_relaxed(&hints.last_miss_ns) < hold ||
-		    now - writer->clock_shift - writer->last < hold;
+	bool busy = load_relaxed(&hints.busy) ||
+		    (reading && idle_ns < uuid7_device_hold_us() * 1000ULL);
 
-	store_relaxed(&hints.last_miss_ns, now);
 	/* Two busy threads would fight over the batch's cursor. */
-	if (batcher == uuid7_this_thread() || (batcher && busy))
-		give_up_batch(now);
+	if (batcher == uuid7_this_thread() || (batcher && busy)) {
+		store_relaxed(&hints.batcher, 0);
+		store_relaxed(&hints.batch_given_up, newest);
+	}
 	if (!busy)
 		return BY_REQUEST;
-	given_up = load_relaxed(&hints.batch_given_up_ns);
-	if ((given_up && now - given_up < BATCH_RETRY_HOLDS * hold) ||
+	if (newest - load_relaxed(&hints.batch_given_up) <
+		    holds(BATCH_RETRY_HOLDS) ||
 	    (writer->key_expiry && writer->made < BATCH_CANDIDATE_IDS))
 		return BY_WINDOW;
 	store_relaxed(&hints.batcher, uuid7_this_thread());
 	return BY_BATCH;
 }
 
-/* Returns whether it made an ID. A window can end before its asker runs again. */
-static bool next_by_window(uuid7_t *id, uint64_t now)
+/*
+ * Returns whether it made an ID. It takes a second try if only the first one's
+ * reading shows the writer to have expired, or if the window ends too soon.
+ */
+static bool next_by_window(uuid7_t *id, uint64_t reading)
 {
-	for (int tries = 0; tries < 2; tries++) {
+	for (int tries = 0; tries < 3; tries++) {
 		struct uuid7_slot *slot = uuid7_slot_claim();
 		int err;
 
 		if (!slot)
 			break;
-		err = uuid7_window_ask(slot, now);
+		err = uuid7_window_ask(slot, reading);
 		uuid7_slot_release(slot);
 		if (err)
 			break;
-		if (uuid7_window_next(id, &now))
+		if (uuid7_window_next(id, &reading))
 			return true;
 	}
 	store_relaxed(&hints.pause, PAUSE_MISSES);
 	return false;
 }
 
-static int next_after_miss(uuid7_t *id, uint64_t now)
+static int next_by_chosen_way(uuid7_t *id, uint64_t reading)
 {
-	int ret = UUID7_BATCH_DECLINED;
+	struct uuid7_slot *slot = uuid7_slot_claim();
 	enum way way = BY_REQUEST;
-	struct uuid7_slot *slot;
+	int ret = UUID7_BATCH_DECLINED;
 
-	if (load_relaxed(&hints.batcher) == uuid7_this_thread())
-		ret = uuid7_batch_try(id, false);
-	if (ret != UUID7_BATCH_DECLINED)
-		return ret;
-	if (!now)
-		now = clock_ns(CLOCK_BOOTTIME);
-	slot = uuid7_slot_claim();
 	if (slot) {
-		way = choose_way(&slot->state, now);
+		way = choose_way(&slot->state, reading);
 		uuid7_slot_release(slot);
 	}
 	if (way == BY_BATCH)
 		ret = uuid7_batch_try(id, true);
-	else if (way == BY_WINDOW && next_by_window(id, now))
+	else if (way == BY_WINDOW && next_by_window(id, reading))
 		ret = 0;
 	return ret == UUID7_BATCH_DECLINED ? uuid7_device_next(id) : ret;
 }
 
-/* @now is the boot clock, or 0 if that has not been read. */
-static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop, uint64_t now)
+/* A process that uses windows misses about once a hold. */
+static void note_miss(const uuid7_t *id)
+{
+	uint64_t turn = uuid7_id_turn(id->bytes);
+	bool soon = turn - load_relaxed(&hints.last_miss) < holds(2);
+
+	store_relaxed(&hints.last_miss, turn);
+	/* The batcher's own pace must not make another thread look busy. */
+	store_relaxed(&hints.busy, soon && (load_relaxed(&hints.batcher) !=
+						    uuid7_this_thread() ||
+					    load_relaxed(&hints.pause)));
+}
+
+/* @reading is the boot clock, or 0 if that has not been read. */
+static __slow_path int miss(uuid7_t *id, enum uuid7_pop pop, uint64_t reading)
 {
 	int saved __restore_errno = errno;
+	int ret = UUID7_BATCH_DECLINED;
 
 	if (ways == REQUESTS_ONLY)
 		return uuid7_device_next(id);
-	if (ways == WITH_BATCHES || windows_are_paused())
+	if (ways == WITH_BATCHES)
 		return uuid7_batch_next(id, pop);
-	return next_after_miss(id, now);
+	if (windows_are_paused()) {
+		ret = uuid7_batch_next(id, pop);
+	} else {
+		if (load_relaxed(&hints.batcher) == uuid7_this_thread())
+			ret = uuid7_batch_try(id, false);
+		if (ret != UUID7_BATCH_DECLINED)
+			return ret;
+		ret = next_by_chosen_way(id, reading);
+	}
+	if (!ret)
+		note_miss(id);
+	return ret;
 }
 
 static __slow_path int next_unbatched(uuid7_t *id, enum uuid7_pop pop)

@@ -45,7 +45,7 @@ static struct {
 	_Atomic uint64_t offset; /* of the wall clock; it may only rise */
 	_Atomic uint64_t tick; /* the last at which @offset was checked */
 	atomic_uint rotation;
-	atomic_bool opening;
+	_Atomic uint64_t opener; /* its incarnation, so that a fork frees this */
 	_Atomic uint64_t distrust_until;
 	_Atomic uint64_t grain_period;
 	_Atomic enum uuid7_grain grain;
@@ -108,12 +108,32 @@ static __always_inline int check_key(struct uuid7_slot *slot, uint64_t now)
 	return start_millisecond(slot, now);
 }
 
+/*
+ * Gets the tick, and the wall clock less the monotonic clock during it, which
+ * changes only when the clock is set. Returns false if that cannot be had exactly.
+ *
+ * It also raises the newest turn to the clock. So a caller with a reading from
+ * before this tick, or from a clock that now stands still, has to use the word.
+ */
+static bool start_tick(uint64_t *tick, uint64_t *offset)
+{
+	/* The timer can tick between the readings, but not twice in a row. */
+	for (int tries = 0; tries < 2; tries++) {
+		*tick = uuid7_wall_tick();
+		*offset = *tick - clock_ns(CLOCK_MONOTONIC_COARSE);
+		uuid7_word_raise(&process.newest, uuid7_wall_turn());
+		if (*tick && uuid7_wall_tick() == *tick)
+			return true;
+	}
+	return false;
+}
+
 /* The timer and a step forward both leave the window good; a step back ends it. */
 static __slow_path void check_tick(uint64_t until)
 {
 	uint64_t known = process.offset, tick, offset;
 
-	if (!uuid7_wall_offset(&tick, &offset) || (int64_t)(offset - known) < 0)
+	if (!start_tick(&tick, &offset) || (int64_t)(offset - known) < 0)
 		uuid7_word_raise(&process.newest, until);
 	else if (atomic_compare_exchange_strong(&process.offset, &known,
 						offset))
@@ -144,17 +164,18 @@ static __always_inline bool window_serves(const struct uuid7_slot *slot,
 	return false;
 }
 
-/* The caller has taken the turn @now. Nobody waits for @opening. */
+/* The caller has taken the turn @now. Nobody waits for another opener. */
 static __slow_path void open_window(struct uuid7_slot *slot, uint64_t now)
 {
-	uint64_t tick, offset;
+	uint64_t opener = process.opener, tick, offset;
 
 	if (uuid7_windows_forbidden || process.grain != UUID7_GRAIN_FINE ||
-	    now < process.distrust_until ||
-	    atomic_exchange(&process.opening, true))
+	    now < process.distrust_until || opener == slot->incarnation ||
+	    !atomic_compare_exchange_strong(&process.opener, &opener,
+					    slot->incarnation))
 		return;
 	if (now >= process.until) {
-		if (uuid7_wall_offset(&tick, &offset)) {
+		if (start_tick(&tick, &offset)) {
 			process.offset = offset;
 			process.tick = tick;
 			process.rotation = take_u32(slot);
@@ -163,7 +184,7 @@ static __slow_path void open_window(struct uuid7_slot *slot, uint64_t now)
 			process.distrust_until = now + 100 * MS_TURNS;
 		}
 	}
-	process.opening = false;
+	process.opener = 0;
 }
 
 /* The newest turn, read before the clock, was @seen and not this slot's own. */

@@ -31,15 +31,3 @@ void uuid7_wall_await_step(uint64_t turn)
 		if (uuid7_wall_turn() != turn)
 			return;
 }
-
-bool uuid7_wall_offset(uint64_t *tick, uint64_t *offset)
-{
-	/* A tick can fall between the readings, but not twice in a row. */
-	for (int tries = 0; tries < 2; tries++) {
-		*tick = uuid7_wall_tick();
-		*offset = *tick - clock_ns(CLOCK_MONOTONIC_COARSE);
-		if (*tick && uuid7_wall_tick() == *tick)
-			return true;
-	}
-	return false;
-}

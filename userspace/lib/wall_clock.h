@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The wall clock as the fallback sees it: how fine it is, and whether it was set. */
+/* The wall clock as the fallback sees it: its readings, and how fine they are. */
 #ifndef UUID7_WALL_CLOCK_H
 #define UUID7_WALL_CLOCK_H
 
@@ -33,12 +33,6 @@ static __always_inline uint64_t uuid7_wall_tick(void)
 {
 	return clock_ns(CLOCK_REALTIME_COARSE);
 }
-
-/*
- * Gets the tick, and the wall clock less the monotonic clock during it, which
- * changes only when the clock is set. Returns false if that cannot be had exactly.
- */
-bool uuid7_wall_offset(uint64_t *tick, uint64_t *offset);
 
 #pragma GCC visibility pop
 

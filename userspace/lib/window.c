@@ -19,7 +19,11 @@ static bool has_writer(const struct uuid7_slot_state *writer, uint64_t reading)
 {
 	uint64_t now = reading - writer->clock_shift;
 
-	return now >= writer->last && now < writer->key_expiry &&
+	/* Another user of the slot may have come between the reading and now. */
+	if (reading && now < writer->last)
+		now = clock_ns(CLOCK_BOOTTIME) - writer->clock_shift;
+	return (reading ? now >= writer->last && now < writer->key_expiry :
+			  writer->key_expiry) &&
 	       writer->key_generation ==
 		       uuid7_window_field(&uuid7_window()->key_generation);
 }

@@ -14,7 +14,7 @@
 
 /*
  * Asks for a window, and for a writer if @slot is not NULL and lacks one at the
- * time @reading of the boot clock.
+ * time @reading of the boot clock. If that is 0, an expired one goes unnoticed.
  */
 int uuid7_window_ask(struct uuid7_slot *slot, uint64_t reading);
 
