@@ -48,12 +48,18 @@ static void unlock_windows(void) __releases(&window_lock)
 	spin_unlock(&window_lock);
 }
 
+static void assert_windows_locked(void)
+{
+	lockdep_assert_held(&window_lock);
+}
+
 static const struct uuid7_host host = {
 	.boot_ns = uuid7_clock_boot_ns,
 	.offset_ns = uuid7_clock_offset_ns,
 	.clock_flags = uuid7_clock_flags,
 	.lock = lock_windows,
 	.unlock = unlock_windows,
+	.assert_locked = assert_windows_locked,
 };
 
 static u64 turn_now(void)

@@ -41,6 +41,7 @@
  *	errno with which to refuse a window
  * @lock: takes the lock that guards struct uuid7_windows
  * @unlock: releases it
+ * @assert_locked: complains unless the caller holds it; may be NULL
  *
  * The host calls uuid7_windows_withdraw() whenever @offset_ns or @clock_flags
  * changes. From then on, they give the new value to whoever has read @boot_ns.
@@ -51,6 +52,7 @@ struct uuid7_host {
 	int (*clock_flags)(void);
 	void (*lock)(void);
 	void (*unlock)(void);
+	void (*assert_locked)(void);
 };
 
 /**
@@ -115,6 +117,8 @@ static inline void uuid7_windows_cover(struct uuid7_windows *windows,
 static inline void uuid7_windows_close(struct uuid7_windows *windows,
 				       const struct uuid7_host *host)
 {
+	if (host->assert_locked)
+		host->assert_locked();
 	if (!windows->active)
 		return;
 	/* A caller that still saw the window read its clock before we do. */

@@ -7,6 +7,7 @@
 #ifndef CORE_SIMULATION_H
 #define CORE_SIMULATION_H
 
+#include <assert.h>
 #include <setjmp.h>
 #include <stdlib.h>
 
@@ -78,8 +79,19 @@ static void unlock(void)
 	locked = false;
 }
 
-static const struct uuid7_host host = { read_boot_ns, read_offset_ns,
-					read_clock_flags, lock, unlock };
+static void assert_locked(void)
+{
+	assert(locked);
+}
+
+static const struct uuid7_host host = {
+	.boot_ns = read_boot_ns,
+	.offset_ns = read_offset_ns,
+	.clock_flags = read_clock_flags,
+	.lock = lock,
+	.unlock = unlock,
+	.assert_locked = assert_locked,
+};
 
 static inline void step_wall_clock(__s64 ns)
 {

@@ -299,7 +299,9 @@ TEST(a_vm_fork_voids_every_writer)
 	struct uuid7_writer old = {}, new = {};
 
 	ASSERT_EQ(0, ask(&old));
+	lock();
 	uuid7_windows_void_writers(&windows, &host);
+	unlock();
 	EXPECT_FALSE(page.sequence & 1);
 	ASSERT_EQ(0, ask(&new));
 	EXPECT_EQ(0, own_id(&old));
