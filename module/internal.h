@@ -106,6 +106,7 @@ int uuid7_clock_flags(void);
 u32 uuid7_clock_window_state(void);
 
 /* skew.c */
+void uuid7_skew_set_source(bool matters);
 void uuid7_skew_check_cpu(unsigned int cpu);
 void uuid7_skew_check_all(void);
 bool uuid7_skew_found(void);

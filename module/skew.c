@@ -38,6 +38,9 @@ struct meeting {
 static struct cpumask unconfirmed;
 static atomic_t retries_left;
 
+/* A clock source that gives no windows is not judged, and may be slow to read. */
+static bool source_matters;
+
 static void retry_checks(struct work_struct *work);
 static DECLARE_DELAYED_WORK(retry_work, retry_checks);
 
@@ -49,6 +52,12 @@ bool uuid7_skew_found(void)
 	pr_warn_once(
 		"the clock differs between CPUs, so windows are off until a reload; IDs stay in order without them\n");
 	return true;
+}
+
+/* Takes no lock and reads no clock. */
+void uuid7_skew_set_source(bool matters)
+{
+	WRITE_ONCE(source_matters, matters);
 }
 
 static u64 read_clock(void)
@@ -86,8 +95,8 @@ static bool compare_cpu(unsigned int cpu)
 	};
 	u64 behind_ns;
 
-	if (!cpu_online(cpu) || meeting.cpus[1] >= nr_cpu_ids ||
-	    uuid7_skew_found())
+	if (!READ_ONCE(source_matters) || !cpu_online(cpu) ||
+	    meeting.cpus[1] >= nr_cpu_ids || uuid7_skew_found())
 		return true;
 	/* Our own readings show a large difference whoever runs first. */
 	uuid7_clock_compare(&meeting.probe, read_clock, 1);

@@ -106,31 +106,37 @@ class Planted:
                 self.assertEqual(self.fail_to_load(parameters), set())
 
     def load(self, parameters):
-        self.shell("dmesg -c")
+        self.guest.load_module(None)
+        self.shell(f"echo 1 >{CPU}/cpu1/online; echo tsc >{SOURCE}")
+        log = self.shell("dmesg -c")
+        self.assertEqual(self.shell(f"cat {SOURCE}").strip(), "tsc", log)
         self.guest.load_module(parameters)
 
-    def stops_logged(self):
-        status(self.guest)
-        return self.shell("dmesg").count("the clock differs between CPUs")
+    def expect(self, state):
+        found = status(self.guest)["windows"]["state"]
+        log = self.shell("dmesg")
+        self.assertEqual(found, state, log)
+        self.assertEqual(log.count("the clock differs between CPUs"),
+                         state == "cpus_disagree")
 
     def test_cpus_are_compared_at_load(self):
-        for behind_ns, stops in ((0, 0), (BEHIND_NS, 1), (-BEHIND_NS, 1)):
+        for behind_ns in (0, BEHIND_NS, -BEHIND_NS):
             self.load(f"behind_ns={behind_ns}")
-            self.assertEqual(self.stops_logged(), stops)
+            self.expect("cpus_disagree" if behind_ns else "on")
 
     def test_a_cpu_is_compared_when_it_comes_online(self):
         self.load("")
-        self.shell(f"echo 0 >{CPU}/cpu1/online; echo {BEHIND_NS} >{BEHIND}")
-        self.assertEqual(self.stops_logged(), 0)
+        self.shell(f"echo 0 >{CPU}/cpu1/online && echo {BEHIND_NS} >{BEHIND}")
+        self.expect("on")
         self.shell(f"echo 1 >{CPU}/cpu1/online")
-        self.assertEqual(self.stops_logged(), 1)
+        self.expect("cpus_disagree")
 
     def test_cpus_are_compared_after_a_change_of_source(self):
         self.load("")
         self.shell(f"echo acpi_pm >{SOURCE}; echo {BEHIND_NS} >{BEHIND}")
-        self.assertEqual(self.stops_logged(), 0)
+        self.expect("clock_unfit")
         self.shell(f"echo tsc >{SOURCE}")
-        self.assertEqual(self.stops_logged(), 1)
+        self.expect("cpus_disagree")
 
     def test_the_notifier_counts_only_while_its_driver_has_a_device(self):
         self.load("")
