@@ -3,7 +3,8 @@
 """The names that scripts and dashboards rely on, as the running product has them.
 
 Commands, options, types and forms; JSON keys with their types; metrics; module
-parameters, nodes and sysfs files with their modes; and units.
+parameters, devices and sysfs files with their modes; units; and the SQL
+functions and make targets that the source defines.
 """
 
 import glob
@@ -22,6 +23,7 @@ INSPECTED = (
     "c232ab00-9414-11ec-b3c8-9e6bdeced846 017f22e2-79b0-7cc3-98c4-dc0c0c07398f "
     "00000000-0000-0000-0000-000000000000 01FWHE4YDGFK1SHH6W1G60EECF "
     "0ujtsYcgvSTl8PAuAdqWYSMnLOv V1StGXR8_Z5jdHi6B-myT 175928847299117063",
+    "user_01fwhe4ydgfk1shh6w1g60eecf",
     "--as sqids 86Rf07",
     "--as time=41,node=4,sequence=8,epoch=2025-01-01 129171456000513")
 
@@ -96,13 +98,32 @@ def files():
         yield f"unit {unit.name}"
 
 
+def sources():
+    plugins = SRC / "userspace/plugins"
+    for script in plugins.glob("postgresql/uuid7--*.sql"):
+        for signature in re.findall("^CREATE FUNCTION (.*)", script.read_text(), re.M):
+            yield f"function postgresql {signature}"
+    for name in re.findall(r'{ *"(uuid7\w*)"', (plugins / "sqlite/uuid7.c").read_text()):
+        yield f"function sqlite {name}"
+    manual = "".join(page.read_text() for page in (SRC / "README.md", *SRC.glob("docs/*.md")))
+    rules = "".join(path.read_text() for pattern in ("Makefile", "*/build.mk", "*/*/build.mk",
+                                                     "*/*/*/build.mk")
+                    for path in SRC.glob(pattern))
+    for names in re.findall(r"^\.PHONY:((?:.*\\\n)*.*)", rules, re.M):
+        for name in names.split():
+            if re.search(rf"make {re.escape(name)}(?![\w-])", manual):
+                yield f"target {name}"
+
+
 def gather():
-    found = {*command_lines(), *files()}
+    found = {*command_lines(), *files(), *sources()}
     for arguments in INSPECTED:
         found.update(json_keys("inspect", f"uuid7 inspect --json {arguments}"))
     found.update(json_keys("odds", "uuid7 odds --json --count 1M"))
     found.update(json_keys("bench", "uuid7-bench --json --rounds 1 --duration 1ms "
                            "next 2>/dev/null | tr -d '\\n'"))
+    found.update(json_keys("bench", "uuid7-bench --json --rounds 1 --duration 1ms "
+                           "next,pause=1us 2>/dev/null | tr -d '\\n'"))
     # The status leaves out what does not apply, so it is seen in three states.
     output("rmmod uuid7")
     found.update(status())

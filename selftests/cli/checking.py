@@ -153,8 +153,8 @@ class Odds(Case):
                 (2, ("-t", "v4"), 2**122), (10**19, ("-t", "v4"), 2**122),
                 (10**9, ("-t", "nanoid", "--length", "12"), 64**12),
                 (10**30, ("-t", "nanoid", "--length", "40"), 64**40),
-                (10**9, ("-t", "v7"), 2**73),
-                (10**9, ("-t", "v7", "--over", "1h"), 2**73 * 3600000)):
+                (10**9, ("-t", "v7"), 2**72),
+                (10**9, ("-t", "v7", "--over", "1h"), 2**72 * 3600000)):
             wanted = -math.expm1(-count * (count - 1) / 2 / size)
             found = self.odds(*args, "--count", str(count))["chance"]
             self.assertAlmostEqual(found / wanted, 1, msg=args)

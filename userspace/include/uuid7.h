@@ -52,7 +52,7 @@ int uuid7_init(unsigned int flags);
 
 /* The kernel module: IDs are in host order. */
 #define UUID7_BACKEND_DEVICE  1
-/* The fallback: IDs are ordered and unique within this process. */
+/* The fallback: IDs are made in this process. See uuid7_order(). */
 #define UUID7_BACKEND_PROCESS 2
 
 /**

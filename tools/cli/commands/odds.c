@@ -51,7 +51,7 @@ static struct space space_of(const struct args *args,
 				       .unit_ms = kind->unit_ms };
 	if (id_is_v7(type))
 		return (struct space){
-			power(2, 73), 1,
+			power(2, 72), 1,
 			"This is between hosts. On one host, the module never repeats an ID."
 		};
 	if (id_has_ticks(type))

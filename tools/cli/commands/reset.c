@@ -33,8 +33,8 @@ const struct command reset_command = {
 		"Bring v7s and ULIDs back to the clock, giving up their order",
 	.details =
 		"Use it after correcting a clock that was far ahead. New IDs then sort before\n"
-		"some old ones, and differ from them only by their random bits. Snowflakes are\n"
-		"left alone. It needs root.\n",
+		"some old ones, and differ from them only by chance. Snowflakes are left\n"
+		"alone. It needs root.\n",
 	.examples =
 		"  sudo uuid7 reset && sudo uuid7 floor --save /var/lib/uuid7/floor\n",
 	.run = run,
