@@ -96,9 +96,10 @@ static long ioctl_info(void __user *argp)
 	struct uuid7_info info = {
 		.features = UUID7_FEATURE_WINDOW,
 		.hold_us = uuid7_hold_us,
-		.window_state = uuid7_clock_window_state(),
 	};
 
+	info.features |= (u64)uuid7_clock_window_state()
+			 << UUID7_WINDOW_STATE_SHIFT;
 	if (uuid7_hold_us)
 		info.features |= UUID7_FEATURE_PREFETCH;
 	if (UUID7_CHACHA)

@@ -186,7 +186,8 @@ static void switch_in_mid_window(struct writer *writer, const char *name)
 	require(switch_source(name));
 	if (is_unfit_for_windows(name)) {
 		require(!writer_make(writer, &id));
-		require(get_info().window_state == UUID7_WINDOWS_CLOCK_UNFIT);
+		require(UUID7_WINDOW_STATE(get_info().features) ==
+			UUID7_WINDOWS_CLOCK_UNFIT);
 		require(ask_window(writer->fd, 0, &writer->given) ==
 			-EOPNOTSUPP);
 	}

@@ -249,7 +249,7 @@ TEST_F(turned_off, the_shared_word_keeps_the_order)
 	reload("%s", variant->parameters);
 	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_NE(0, get_info().features & UUID7_FEATURE_WINDOW);
-	EXPECT_EQ(UUID7_WINDOWS_OFF, get_info().window_state);
+	EXPECT_EQ(UUID7_WINDOWS_OFF, UUID7_WINDOW_STATE(get_info().features));
 	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, 0, &given));
 	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, UUID7_WRITER_NEW, &given));
 	crowd = crowd_start(CROWD_ALL);

@@ -101,7 +101,7 @@ static unsigned int window_state(void)
 	struct uuid7_info info;
 
 	MUST(!uuid7_get_info(&info));
-	return info.window_state;
+	return UUID7_WINDOW_STATE(info.features);
 }
 
 TEST(a_fine_clock_gives_windows)

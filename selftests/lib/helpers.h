@@ -175,7 +175,8 @@ static inline bool enter_window(void)
 {
 	struct uuid7_info info;
 
-	if (uuid7_get_info(&info) || info.window_state != UUID7_WINDOWS_ON)
+	if (uuid7_get_info(&info) ||
+	    UUID7_WINDOW_STATE(info.features) != UUID7_WINDOWS_ON)
 		return false;
 	for (int calls = 0; !is_from_window(next()); calls++) {
 		MUST(calls < 1000000);

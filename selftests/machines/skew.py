@@ -19,12 +19,12 @@ SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 SKEW = "echo 300 >/sys/module/skewed/parameters/behind_us"
 CPU = "/sys/devices/system/cpu/cpu1/online"
 
-# Prints uuid7_info.window_state, then the errno of UUID7_IOC_WINDOW.
+# Prints the state of windows, then the errno of UUID7_IOC_WINDOW.
 PROBE = """
 import fcntl, struct
 with open("/dev/uuid7", "rb") as device:
     info = fcntl.ioctl(device, 0x80a0d702, bytes(160))
-    print(*struct.unpack_from("I", info, 124))
+    print(struct.unpack_from("Q", info)[0] >> 56)
     try:
         fcntl.ioctl(device, 0xc048d703, bytes(72))
         print(0)

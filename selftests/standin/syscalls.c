@@ -70,9 +70,10 @@ static void get_info(struct uuid7_info *info)
 {
 	*info = (struct uuid7_info){
 		.features = UUID7_FEATURE_PREFETCH | UUID7_FEATURE_CHACHA |
-			    UUID7_FEATURE_WINDOW,
+			    UUID7_FEATURE_WINDOW |
+			    (__u64)standin_window_state()
+				    << UUID7_WINDOW_STATE_SHIFT,
 		.hold_us = STANDIN_HOLD_US,
-		.window_state = standin_window_state(),
 	};
 	uuid7_id_build(info->last_id, standin_newest(), UUID7_TURN_COUNTS - 1,
 		       UUID7_RANDOM_MASK);

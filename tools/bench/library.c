@@ -21,7 +21,7 @@ static bool module_offers_windows(void)
 		return false;
 	ioctl(fd, UUID7_IOC_INFO, &info);
 	close(fd);
-	return info.window_state == UUID7_WINDOWS_ON;
+	return UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON;
 }
 
 static int backend_open(struct source *source)

@@ -174,7 +174,7 @@ struct uuid7_window {
  * The ioctl opens a window unless one is open. A writer serves one thread at a
  * time, must not pass to a forked child, and need not be given back. The ioctl
  * never waits, and fails with:
- *   EOPNOTSUPP   there are no windows; uuid7_info.window_state says why
+ *   EOPNOTSUPP   there are no windows; UUID7_WINDOW_STATE() says why
  *   EAGAIN       not now: IDs are ahead of the clock, the clock is being
  *                checked after a change, or the kernel's CSPRNG is not seeded
  *   EBUSY        every number is in use
@@ -277,8 +277,13 @@ struct uuid7_grant {
 #define UUID7_FEATURE_PREFETCH		(1ULL << 0)
 /* Batches use the kernel's ChaCha20 library. Only speed depends on it. */
 #define UUID7_FEATURE_CHACHA		(1ULL << 1)
-/* The module knows UUID7_IOC_WINDOW, and sets uuid7_info.window_state. */
+/* The module knows UUID7_IOC_WINDOW. */
 #define UUID7_FEATURE_WINDOW		(1ULL << 2)
+
+/* One of the values below, or 0 without UUID7_FEATURE_WINDOW. */
+#define UUID7_WINDOW_STATE_SHIFT	56
+#define UUID7_WINDOW_STATE(features) \
+	((__u32)((features) >> UUID7_WINDOW_STATE_SHIFT))
 
 /* Windows open on request. With any other state, order rests on no clock. */
 #define UUID7_WINDOWS_ON		1
@@ -296,7 +301,7 @@ struct uuid7_grant {
 
 /**
  * struct uuid7_info - result of UUID7_IOC_INFO, the same on every device
- * @features: UUID7_FEATURE_*
+ * @features: UUID7_FEATURE_*, and the state of windows
  * @hold_us: the module parameter
  * @clone_protection: UUID7_CLONE_*
  * @vm_forks: VM forks seen since the module was loaded
@@ -308,7 +313,6 @@ struct uuid7_grant {
  * @snowflake_lead_ms: how far @snowflake_ms is ahead of the wall clock
  * @snowflake_error: the positive errno that a request for Snowflakes would
  *	fail with now, or 0
- * @window_state: UUID7_WINDOWS_*, or 0 without UUID7_FEATURE_WINDOW
  * @reserved: zero; a new feature flag will announce any use
  */
 struct uuid7_info {
@@ -322,8 +326,7 @@ struct uuid7_info {
 	__aligned_u64 snowflake_ms;
 	__aligned_u64 snowflake_lead_ms;
 	__u32 snowflake_error;
-	__u32 window_state;
-	__u32 reserved[8];
+	__u32 reserved[9];
 };
 
 #define UUID7_IOC_MAGIC		0xD7

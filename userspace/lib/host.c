@@ -51,13 +51,13 @@ static int prepare(void)
 	    uuid7_wipe_on_fork(&uuid7_batch, sizeof(uuid7_batch)))
 		return err;
 	if (!(info.features & UUID7_FEATURE_WINDOW) ||
-	    info.window_state == UUID7_WINDOWS_OFF || uuid7_windows_forbidden ||
-	    !getauxval(AT_SYSINFO_EHDR)) {
+	    UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_OFF ||
+	    uuid7_windows_forbidden || !getauxval(AT_SYSINFO_EHDR)) {
 		ways = WITH_BATCHES;
 		return 0;
 	}
 	uuid7_slots_prepare();
-	if (info.window_state != UUID7_WINDOWS_ON)
+	if (UUID7_WINDOW_STATE(info.features) != UUID7_WINDOWS_ON)
 		store_relaxed(&hints.pause, PAUSE_MISSES);
 	ways = WITH_WINDOWS;
 	return 0;

@@ -293,7 +293,7 @@ static bool windows_can_open(void)
 	struct uuid7_info info = get_info();
 
 	/* Closing a window can leave IDs up to hold_us ahead for a moment. */
-	return info.window_state == UUID7_WINDOWS_ON &&
+	return UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON &&
 	       info.lead_ns <= (uint64_t)info.hold_us * US;
 }
 

@@ -7,7 +7,7 @@
 
 bool has_windows(void)
 {
-	return get_info().window_state == UUID7_WINDOWS_ON;
+	return UUID7_WINDOW_STATE(get_info().features) == UUID7_WINDOWS_ON;
 }
 
 int ask_window(int fd, uint32_t flags, struct uuid7_writer *given)

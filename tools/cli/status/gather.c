@@ -50,7 +50,7 @@ static const struct words orders[] = {
 	[UUID7_ORDER_PROCESS] = { "process", "within each process only" },
 };
 
-/* Indexed by uuid7_info.window_state. */
+/* Indexed by UUID7_WINDOW_STATE(). */
 static const struct words window_states[] = {
 	[0] = { "unsupported",
 		"the loaded module is too old to have them; reload it" },
@@ -69,10 +69,11 @@ static void gather_windows(struct status *status)
 	struct words state = { "other",
 			       "this command is older than the module" };
 
-	if (info->window_state < ARRAY_SIZE(window_states))
-		state = window_states[info->window_state];
+	if (UUID7_WINDOW_STATE(info->features) < ARRAY_SIZE(window_states))
+		state = window_states[UUID7_WINDOW_STATE(info->features)];
 	/* A busy host can be a few turns ahead, which delays no window for long. */
-	if (info->window_state == UUID7_WINDOWS_ON && info->lead_ns >= 1000000)
+	if (UUID7_WINDOW_STATE(info->features) == UUID7_WINDOWS_ON &&
+	    info->lead_ns >= 1000000)
 		state = (struct words){
 			"ids_ahead",
 			"none opens until the clock catches up with the IDs"
