@@ -35,6 +35,19 @@ def has_kvm() -> bool:
         re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text()))
 
 
+def tsc_rate() -> str:
+    """Tells an emulated x86 guest the rate of its TSC, which is the host's.
+
+    On a busy host its own calibration can be wrong many times over. An x86
+    kernel's BogoMIPS are twice the TSC's MHz, whatever the CPU's present speed.
+    """
+    found = re.search(r"^bogomips\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text(),
+                      re.MULTILINE)
+    if not found or has_kvm() or os.uname().machine != "x86_64":
+        return ""
+    return f"tsc_early_khz={float(found[1]) * 500:.0f}"
+
+
 def quote_option(path: Path) -> str:
     return str(path).replace(",", ",,")
 
@@ -155,7 +168,8 @@ class Machine:
                  "-m", str(self.memory),
                  "-kernel", str(kernels.get(self.kernel).image),
                  "-initrd", str(folder / "initramfs"),
-                 "-append", f"console={console} {COMMAND_LINE} {self.append}"]
+                 "-append", f"console={console} {COMMAND_LINE} "
+                 f"{'' if self.arm64 else tsc_rate()} {self.append}"]
         if self.root == "host":
             words += ["-virtfs", "local,path=/,mount_tag=host,readonly=on,"
                       "security_model=none,multidevs=remap"]
