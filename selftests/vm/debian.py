@@ -21,7 +21,8 @@ ARM64_PACKAGES = (
     "base-files", "bash", "coreutils", "dash", "diffutils", "findutils",
     "grep", "kmod", "mawk", "mount", "procps", "python3", "sed", "strace",
     "util-linux", "libc6-dev", "libjansson-dev", "libmd-dev", "libsodium-dev",
-    "libsystemd-dev", "liburing-dev", "libcurl4-openssl-dev", "uuid-dev")
+    "libsystemd-dev", "liburing-dev", "libcurl4-openssl-dev", "uuid-dev",
+    "libcsv-dev", "libyajl-dev", "zlib1g-dev")
 
 
 def mirror(label: str) -> str:
