@@ -17,10 +17,7 @@
 #define RFC_MS	 1645557742000ULL
 
 #if defined(__x86_64__) || defined(__i386__)
-/* What __builtin_cpu_supports() reads. The compiler's run time fills it in. */
-extern struct {
-	unsigned int vendor, type, subtype, features;
-} cpu_model __asm__("__cpu_model");
+#include "cpu_model.h"
 
 static __attribute__((__constructor__)) void hide_cpu_features(void)
 {

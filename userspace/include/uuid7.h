@@ -375,9 +375,9 @@ const char *uuid7_layout_name(unsigned int index);
  * @sequence: its number within the unit
  */
 struct uuid7_snowflake_fields {
-	uint64_t unix_ms;
-	uint64_t node;
-	uint64_t sequence;
+	__aligned_u64 unix_ms;
+	__aligned_u64 node;
+	__aligned_u64 sequence;
 };
 
 /**

@@ -104,13 +104,13 @@
     </class-decl>
     <class-decl name='uuid7_snowflake_fields' size-in-bits='192' is-struct='yes' visibility='default' id='dd25aff8'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='unix_ms' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='unix_ms' type-id='d3130597' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='node' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='node' type-id='d3130597' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='sequence' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='sequence' type-id='d3130597' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='__u32' type-id='f0981eec' id='3f1a6b60'/>
