@@ -19,6 +19,9 @@ open_root() {
 	cp /etc/hosts /etc/resolv.conf "$root/etc"
 	apt-config dump | sed -n '/^Acquire::https\?::Proxy /p' \
 		>"$root/etc/apt/apt.conf.d/proxy"
+	# A proxy may present certificates that the host was told to trust.
+	[ ! -d /usr/local/share/ca-certificates ] ||
+		cp -rL /usr/local/share/ca-certificates "$root/usr/local/share"
 	echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/throwaway"
 	printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"
 	chmod 755 "$root/usr/sbin/policy-rc.d"

@@ -20,8 +20,9 @@ $(NPM_WORK)/%: $(NPM_SRC)/%
 	@mkdir -p $(@D) && cp $< $@
 
 $(NPM_WORK)/node_modules: $(NPM_WORK)/package.json $(NPM_WORK)/package-lock.json
-	$(call show,NPM) cd $(@D) && npm ci --silent --ignore-scripts --include=dev \
-		--no-audit --prefer-offline --cache $(abspath $(CACHE))/npm
+	$(call show,NPM) cd $(@D) && npm ci --loglevel error --ignore-scripts \
+		--include=dev --no-audit --prefer-offline \
+		--cache $(abspath $(CACHE))/npm >/dev/null
 	@touch $@
 
 # This also checks the types of index.js.
