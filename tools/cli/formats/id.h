@@ -68,6 +68,7 @@ struct description;
  * @is_v7: a new one is a version 7 UUID in another spelling
  * @random_bits: with @stamp, the bits that it leaves random
  * @unit_ms: with @stamp, the resolution of the time
+ * @tie_hint: what "uuid7 verify" adds when two IDs of one time do not rise
  * @has_shape: whether the text is taken for this kind when no type is given
  * @parse: sets the bytes, and the size if that varies
  * @spell: writes an ID, and returns the length
@@ -89,6 +90,7 @@ struct kind {
 	bool is_v7;
 	unsigned int random_bits;
 	int64_t unit_ms;
+	const char *tie_hint;
 	bool (*has_shape)(const struct id *id);
 	const char *(*parse)(const struct id_type *type, struct id *id);
 	size_t (*spell)(const struct style *style, const uint8_t *bytes,

@@ -88,6 +88,7 @@ const struct kind ksuid_kind = {
 	.form = FORM_OWN,
 	.random_bits = 128,
 	.unit_ms = 1000,
+	.tie_hint = " (KSUIDs of one second need not rise; use --unordered)",
 	.parse = parse,
 	.spell = spell,
 	.time = time_of,

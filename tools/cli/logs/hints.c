@@ -68,6 +68,7 @@ const char *hint_for_bad_line(const struct id_type *type,
 const char *hint_for_disorder(const struct id *id, const struct id *previous)
 {
 	int version = id->kind == ID_UUID ? uuid_version(id->bytes) : 0;
+	const char *tie_hint = id_kinds[id->kind]->tie_hint;
 	int64_t unix_ms, previous_ms;
 
 	if (version == 1)
@@ -76,8 +77,8 @@ const char *hint_for_disorder(const struct id *id, const struct id *previous)
 		return "";
 	if (!id_time(id, NULL, &unix_ms))
 		return " (such IDs hold no time to sort by; use --unordered)";
-	if (id->kind == ID_KSUID && id_time(previous, NULL, &previous_ms) &&
+	if (tie_hint && id_time(previous, NULL, &previous_ms) &&
 	    unix_ms == previous_ms)
-		return " (KSUIDs of one second need not rise; use --unordered)";
+		return tie_hint;
 	return "";
 }
