@@ -22,9 +22,7 @@
 #define BACKOFF_SPINS 64
 #define BACKOFF_IDS   8
 
-/* With fewer IDs used between two endings, a window is faster. */
-#define WORTHWHILE_IDS 48
-#define FIRST_SIZE     16
+#define FIRST_SIZE 16
 
 struct uuid7_batch uuid7_batch;
 
@@ -99,11 +97,13 @@ int uuid7_batch_try(uuid7_t *id, bool afresh)
 	if (!closed)
 		return UUID7_BATCH_DECLINED;
 	if (afresh) {
-		uuid7_batch.pace = (struct uuid7_pace){ 0 };
+		uuid7_batch.pace = (struct uuid7_pace){
+			.expected = UUID7_BATCH_WORTHWHILE_IDS
+		};
 	} else {
 		size = next_size(cursor);
 		if ((cursor & UUID7_CURSOR_LEFT) &&
-		    uuid7_batch.pace.expected < WORTHWHILE_IDS)
+		    uuid7_batch.pace.expected < UUID7_BATCH_WORTHWHILE_IDS)
 			size = 0;
 	}
 	return refill(closed, incarnation, size, id);

@@ -76,6 +76,12 @@ static __always_inline enum uuid7_pop uuid7_batch_pop(uint64_t cursor,
 	return UUID7_POPPED;
 }
 
+/*
+ * With fewer IDs in a hold, or between two requests of other writers, a window is
+ * faster. A batch needs the module's timer, which can take microseconds to set in a VM.
+ */
+#define UUID7_BATCH_WORTHWHILE_IDS 256
+
 /* Not an errno: there is no ID, and nothing is wrong. */
 #define UUID7_BATCH_DECLINED 1
 

@@ -18,9 +18,6 @@
 #include "environment.h"
 #include "window.h"
 
-/* A thread that made this many IDs in one window may be alone on the host. */
-#define BATCH_CANDIDATE_IDS 128
-
 /* How many times hold_us to wait after batches were cut short. */
 #define BATCH_RETRY_HOLDS 16
 
@@ -105,7 +102,7 @@ static enum way choose_way(const struct uuid7_slot_state *writer,
 		return BY_REQUEST;
 	if (newest - load_relaxed(&hints.batch_given_up) <
 		    holds(BATCH_RETRY_HOLDS) ||
-	    (writer->key_expiry && writer->made < BATCH_CANDIDATE_IDS))
+	    (writer->key_expiry && writer->made < UUID7_BATCH_WORTHWHILE_IDS))
 		return BY_WINDOW;
 	store_relaxed(&hints.batcher, uuid7_this_thread());
 	return BY_BATCH;
