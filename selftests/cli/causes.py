@@ -30,7 +30,7 @@ class Causes(GuestCase):
                     f"{OWN_DEV} -o nodev; mknod /dev/uuid7 c {NUMBER}")
         self.expect("device_cgroup", "cgroup",
                     f"cd {self.folder}; mkdir cg; mount -t cgroup -o devices cg cg; "
-                    "mkdir cg/denied; echo $$ >cg/denied/cgroup.procs; "
+                    "mkdir -p cg/denied; echo $$ >cg/denied/cgroup.procs; "
                     "echo 'c 10:* rwm' >cg/denied/devices.deny")
 
     def test_in_a_container(self):
