@@ -92,18 +92,22 @@ int uuid7_batch_try(uuid7_t *id, bool afresh)
 	uint64_t incarnation = uuid7_incarnation();
 	uint64_t cursor = load_acquire(&uuid7_batch.cursor);
 	uint64_t closed = cursor & CURSOR_CLOSED ? 0 : close_cursor(cursor);
+	struct uuid7_pace *pace = &uuid7_batch.pace;
 	unsigned int size = FIRST_SIZE;
 
 	if (!closed)
 		return UUID7_BATCH_DECLINED;
 	if (afresh) {
-		uuid7_batch.pace = (struct uuid7_pace){
-			.expected = UUID7_BATCH_WORTHWHILE_IDS
-		};
+		/* Small batches soon run out for a second thread, if there is one. */
+		*pace = (struct uuid7_pace){ 0 };
 	} else {
+		bool cut_short = cursor & UUID7_CURSOR_LEFT;
+
+		/* A mean that started from 0 would halve the first stretch. */
+		if (cut_short && !pace->expected)
+			pace->expected = UUID7_BATCH_WORTHWHILE_IDS;
 		size = next_size(cursor);
-		if ((cursor & UUID7_CURSOR_LEFT) &&
-		    uuid7_batch.pace.expected < UUID7_BATCH_WORTHWHILE_IDS)
+		if (cut_short && pace->expected < UUID7_BATCH_WORTHWHILE_IDS)
 			size = 0;
 	}
 	return refill(closed, incarnation, size, id);
