@@ -130,5 +130,5 @@ module_init(uuid7_init);
 module_exit(uuid7_exit);
 
 MODULE_DESCRIPTION("Monotonic UUIDv7, ULID and Snowflake IDs");
-MODULE_VERSION("1.1.0");
+MODULE_VERSION("1.2.0");
 MODULE_LICENSE("Dual MIT/GPL");
