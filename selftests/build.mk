@@ -11,15 +11,15 @@ export PYTHONDONTWRITEBYTECODE := 1
 .PHONY: module kselftest selftests test-build test test-all test-debug
 
 module:
-	@$(call setup,selftests/vm/packages)
-	@selftests/vm/prepare module $(KERNEL) \
+	@$(call setup,tools/testbed/packages)
+	@tools/testbed/prepare module $(KERNEL) \
 		$(if $(UUID7_NO_CHACHA),UUID7_NO_CHACHA=$(UUID7_NO_CHACHA))
 
 kselftest:
-	@selftests/vm/prepare tools
+	@tools/testbed/prepare tools
 
 guest-%:
-	@selftests/vm/prepare guest $*
+	@tools/testbed/prepare guest $*
 
 # Downloads come first, so that the compiler runs while they are waited for.
 selftests: kselftest all
@@ -36,7 +36,7 @@ test-debug: TIER := debug
 test test-debug: setup
 test-all: setup-slow
 test test-all test-debug:
-	@$(if $(filter debug,$(TIER)),$(call setup,selftests/vm/packages.debug))
+	@$(if $(filter debug,$(TIER)),$(call setup,tools/testbed/packages.debug))
 	+@$(SUBMAKE) selftests
 	@selftests/run --tier $(TIER) --kernels '$(KERNELS)' --only '$(ONLY)' \
 		$(if $(V),--verbose) $(SUITES)

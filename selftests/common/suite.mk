@@ -25,8 +25,8 @@ LOCAL_HDRS += $(wildcard *.h $(addprefix $(SRC)/,selftests/common/*.h \
 include $(KSELFTEST)/lib.mk
 
 $(KSELFTEST)/lib.mk:
-	@UUID7_CACHE=$(CACHE) $(SRC)/selftests/vm/prepare tools
+	@UUID7_CACHE=$(CACHE) $(SRC)/tools/testbed/prepare tools
 
 export UUID7_SRC := $(SRC)
 export UUID7_BUILD := $(BUILD)
-export PYTHONPATH := $(SRC)/selftests/common:$(SRC)/selftests/vm
+export PYTHONPATH := $(SRC)/selftests/common:$(SRC)/tools/testbed

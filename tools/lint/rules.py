@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The project's own two rules: licence tags, and which way includes go."""
+"""The project's own rules: licence tags, and which way includes and imports go."""
 
+import ast
 import os
 import re
 from pathlib import Path
@@ -25,6 +26,13 @@ MAY_INCLUDE = {
     "tools/*": ("tools/common", *PUBLIC),
 }
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
+
+# The folders whose Python modules others might reach for, and who else may.
+IMPORTERS = {
+    "tools/testbed": ("tools", "selftests"),
+    "tools/bench/suite": (),
+    "selftests/common": ("selftests",),
+}
 
 
 def licence(path: Path) -> list[str]:
@@ -68,4 +76,22 @@ def includes(path: Path) -> list[str]:
         # A folder with a rule of its own is not part of the one around it.
         if (part_of(target)[0] or str(target.parent)) not in (home, *allowed):
             found.append(f"{path}:{number}: {home} may not include {target}")
+    return found
+
+
+def imports(path: Path) -> list[str]:
+    found = []
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names = [node.module]
+        else:
+            continue
+        # A module beside the file comes first in Python's path.
+        found += [f"{path}:{node.lineno}: may not import {target}"
+                  for name in names if not path.with_name(f"{name}.py").exists()
+                  for folder, importers in IMPORTERS.items()
+                  if (target := Path(folder, f"{name}.py")).exists()
+                  and not any(map(path.is_relative_to, importers))]
     return found

@@ -12,8 +12,8 @@
 
 lists = $(wildcard $(1) */$(1) */*/$(1) userspace/*/*/$(1))
 BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/% \
-	userspace/bindings/% userspace/plugins/% userspace/examples/%, \
-	$(call lists,packages))
+	tools/testbed/% userspace/bindings/% userspace/plugins/% \
+	userspace/examples/%,$(call lists,packages))
 
 # Installs what `make` needs, and what the given lists name.
 setup = tools/setup/install $(BUILD_LISTS) $(wildcard $(1))
@@ -37,9 +37,9 @@ ifneq ($(wildcard /dev/uuid7),)
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" \
 		LD_LIBRARY_PATH="$(abspath $(BUILD))/lib" tools/setup/tour
 else
-	@$(call setup,selftests/vm/packages)
+	@$(call setup,tools/testbed/packages)
 	+@$(SUBMAKE) all module
 	@echo "This host has no /dev/uuid7, so here it is in a throwaway guest."
-	@selftests/vm/boot --kernel $(KERNEL) --cpu qemu64 \
+	@tools/testbed/boot --kernel $(KERNEL) --cpu qemu64 \
 		--append 'clocksource=tsc tsc=reliable' -- tools/setup/tour
 endif

@@ -11,7 +11,7 @@ BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
 BENCH_PEER_OBJS := $(BENCH_OBJS) $(BOOST_OBJ) \
 	$(call objects,$(addprefix tools/bench/programs/,paths.c logger.c))
 BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled flake)
-BENCH_SUITE := PYTHONPATH=selftests/vm python3 tools/bench/suite
+BENCH_SUITE := PYTHONPATH=tools/testbed python3 tools/bench/suite
 
 # Built again once Boost has been fetched.
 $(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/programs/boost.h \
@@ -35,8 +35,8 @@ $(BENCH_PROGRAMS) $(BUILD)/bench/codec: $(TOOLS_COMMON_A) $(LIBUUID7_A)
 bench-programs: all $(BENCH_PROGRAMS)
 
 bench-setup:
-	@$(call setup,selftests/vm/packages tools/bench/packages.slow)
-	@$(BENCH_SUITE)/peers.py boost
+	@$(call setup,tools/testbed/packages tools/bench/packages.slow)
+	@python3 tools/testbed/peers.py boost
 	+@$(SUBMAKE) -s bench-programs
 
 bench: bench-setup
@@ -44,7 +44,7 @@ bench: bench-setup
 		$(if $(QUICK),--quick) $(ROWS)
 
 bench-postgres:
-	@$(call setup,selftests/vm/packages)
+	@$(call setup,tools/testbed/packages)
 	+@$(SUBMAKE) all
 	@$(BENCH_SUITE)/postgres
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from types import ModuleType
 
 import render
-from lab import Json, Row, make
-from tree import SRC, run
+from lab import Json, Row
+from tree import SRC, make, run
 
 
 def topics() -> dict[str, ModuleType]:

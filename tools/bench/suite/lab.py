@@ -15,7 +15,8 @@ from typing import Any
 import peers
 from guest import Guest
 from machine import Machine, has_kvm
-from tree import BUILD, CACHE, JOBS, SRC, Failure, run
+from tree import BUILD, SRC, Failure
+from tree import make as make
 
 PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"
@@ -55,15 +56,6 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
 def scratch(name: str) -> Path:
     """A path for a row's data, which is removed when the run ends."""
     return Path(scratch_folder().name, name)
-
-
-def make(*words: str | Path) -> None:
-    """Paths are spelled as a plain `make` does, so that it sees the same files."""
-    def spell(word: str | Path) -> str:
-        return str(word).removeprefix(f"{SRC}/")
-
-    run("make", f"-j{JOBS}", f"BUILD={spell(BUILD)}", f"CACHE={spell(CACHE)}",
-        *map(spell, words), cwd=SRC)
 
 
 def guest_label() -> str:

@@ -129,7 +129,7 @@ class Machine:
         kernel = kernels.get(self.kernel)
         image = Initramfs(folder / "root")
         image.copy(debian.busybox(kernel.arch), "/run/vm/busybox")
-        image.copy(SRC / "selftests/vm/init", "/init")
+        image.copy(SRC / "tools/testbed/init", "/init")
         image.copy(self.module or kernel.module(*self.kbuild), MODULE)
         drivers = kernel.drivers(self.needed_drivers(kernel))
         for name, data in drivers.items():

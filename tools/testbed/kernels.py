@@ -181,7 +181,7 @@ def build_debug(folder: Path) -> None:
     unpack_linux_source(source)
     say("KBUILD", "the debug kernel, once; this takes about 25 CPU-minutes")
     make = ("make", "-s", "-C", source, f"-j{JOBS}")
-    fragment = SRC / "selftests/vm/debug.config"
+    fragment = SRC / "tools/testbed/debug.config"
     run(*make, "tinyconfig")
     run("scripts/kconfig/merge_config.sh", "-m", ".config", fragment,
         SRC / "selftests/config", cwd=source)

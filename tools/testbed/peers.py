@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Other people's programs, fetched into the cache when a row first needs them.
+"""Other people's programs, fetched into the cache when they are first needed.
 
-They come through micromamba and npm, as the user has set those up. Run as a
-program, this fetches the peers that are named.
+They come through micromamba and npm, as the user has set those up. The file
+that uses a peer declares it:
+
+    JAVA = Peer("OpenJDK", "openjdk", "openjdk=22", "bin/java")
+    subprocess.run([JAVA.need(), "--version"])
 """
 
 import json
@@ -21,12 +24,16 @@ versions: dict[str, str] = {}
 
 
 class Skip(Exception):
-    """A row cannot be measured on this machine."""
+    """This machine lacks what a test or a row of the benchmark needs."""
 
 
 @dataclass(frozen=True)
 class Peer:
-    """A package of conda-forge or npm, and a file that shows it is there."""
+    """A package of conda-forge or npm, and a file that shows it is there.
+
+    `package` may name several, with spaces between; the first gives the
+    version. Peers that have the same `folder` share one download.
+    """
 
     title: str
     folder: str
@@ -40,7 +47,7 @@ class Peer:
         with locked(folder):
             if not (folder / self.file).exists():
                 self.fetch(folder)
-        name = re.split(r"(?<=.)[@<>=]", self.package)[0]
+        name = re.split(r"(?<=.)[@<>= ]", self.package)[0]
         for meta in folder.glob(f"node_modules/{name}/package.json" if self.npm
                                 else f"conda-meta/{name}-[0-9]*.json"):
             versions[self.title] = json.loads(meta.read_text())["version"]
@@ -58,7 +65,7 @@ class Peer:
         say("FETCH", f"{self.package} into {folder}")
         shutil.rmtree(folder, ignore_errors=True)
         try:
-            run(*command, self.package)
+            run(*command, *self.package.split())
         except Failure as failure:
             shutil.rmtree(folder, ignore_errors=True)
             raise Skip(f"cannot fetch {self.package}: {failure}") from None

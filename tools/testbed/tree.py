@@ -11,8 +11,19 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 SRC = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("UUID7_BUILD", SRC / ".build")).resolve()
-CACHE = Path(os.environ.get("UUID7_CACHE", BUILD / "cache")).resolve()
+
+
+def setting(name: str, default: Path) -> Path:
+    """The folder that make's variable names, from the root of the tree.
+
+    make hands it on as UUID7_NAME, which no other program's build heeds.
+    """
+    return (SRC / (os.environ.get(f"UUID7_{name}") or os.environ.get(name)
+                   or default)).resolve()
+
+
+BUILD = setting("BUILD", SRC / ".build")
+CACHE = setting("CACHE", BUILD / "cache")
 VECTORS = Path(os.environ.get("UUID7_VECTORS",
                               SRC / "../shared/vectors")).resolve()
 JOBS = int(os.environ.get("JOBS") or len(os.sched_getaffinity(0)))
@@ -52,6 +63,15 @@ def run(*argv: object, cwd: Path | None = None, quiet: bool = True,
     return done.stdout
 
 
+def make(*words: str | Path) -> None:
+    """Paths are spelled as a plain `make` does, so that it sees the same files."""
+    def spell(word: str | Path) -> str:
+        return str(word).removeprefix(f"{SRC}/")
+
+    run("make", f"-j{JOBS}", f"BUILD={spell(BUILD)}", f"CACHE={spell(CACHE)}",
+        *map(spell, words), cwd=SRC)
+
+
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -84,6 +104,6 @@ def environment(path: str, build: Path = BUILD) -> dict[str, str]:
         "UUID7_VECTORS": str(VECTORS),
         "PATH": f"{build}/bin:{path}",
         "LD_LIBRARY_PATH": f"{build}/lib",
-        "PYTHONPATH": f"{SRC}/selftests/common:{SRC}/selftests/vm",
+        "PYTHONPATH": f"{SRC}/selftests/common:{SRC}/tools/testbed",
         "PYTHONDONTWRITEBYTECODE": "1",
     }
