@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * uuid7_next_after() and uuid7_get_info(), on whichever back end the machine
- * has. A call that must not wait is given an ID so far ahead that waiting would
- * run the test out of time.
+ * uuid7_next_after(), uuid7_try_after(), uuid7_lead() and uuid7_get_info(), on
+ * whichever back end the machine has. A call that must not wait is given an ID so
+ * far ahead that waiting would run the test out of time.
  */
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/time.h>
@@ -11,6 +12,31 @@
 #include "../lib/helpers.h"
 
 #define HOUR_MS 3600000
+
+/* A fake wall clock, as libfaketime gives: the module does not see it. */
+static time_t fake_offset_s;
+static bool clocks_stand_still;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+	typeof(&clock_gettime) real = dlsym(RTLD_NEXT, "clock_gettime");
+	int result = real(clock, now);
+
+	if (clocks_stand_still)
+		*now = (struct timespec){ .tv_sec = 1600000000 };
+	else if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE)
+		now->tv_sec += fake_offset_s;
+	return result;
+}
+
+static uint64_t lead_ms(void)
+{
+	uint64_t lead;
+
+	MUST(!CALL(uuid7_lead(&lead)));
+	return lead;
+}
 
 static int64_t now_ms(void)
 {
@@ -91,6 +117,68 @@ TEST(too_long_a_wait_is_refused_at_once)
 	EXPECT_EQ(42, id.bytes[0]);
 }
 
+TEST(a_try_tells_how_long_to_wait)
+{
+	int64_t start_ms = now_ms();
+	uuid7_t seen = highest_at(start_ms + HOUR_MS), id = { { 42 } };
+	uint64_t wait_ns;
+
+	ASSERT_EQ(-ETIMEDOUT, CALL(uuid7_try_after(&seen, &id, &wait_ns)));
+	EXPECT_LE(wait_ns / 1000000, HOUR_MS + 1);
+	EXPECT_GE((int64_t)wait_ns / 1000000, start_ms + HOUR_MS - now_ms());
+	EXPECT_EQ(42, id.bytes[0]);
+
+	seen = highest_at(UUID7_TIME_LIMIT_MS - 1);
+	ASSERT_EQ(-ETIMEDOUT, uuid7_try_after(&seen, &id, &wait_ns));
+	EXPECT_EQ(UINT64_MAX, wait_ns);
+
+	seen = highest_at(now_ms() + 20);
+	if (uuid7_try_after(&seen, &id, &wait_ns))
+		usleep(wait_ns / 1000 + 1);
+	ASSERT_EQ(0, uuid7_try_after(&seen, &id, &wait_ns));
+	EXPECT_TRUE(sorts_after(id, seen));
+}
+
+TEST(the_fallback_leads_a_clock_that_came_back)
+{
+	uuid7_t seen, id;
+
+	if (module_loaded())
+		SKIP(return, "needs the fallback");
+	EXPECT_EQ(0, lead_ms());
+	fake_offset_s = HOUR_MS / 1000;
+	seen = highest_at(uuid7_id_ms(fill_one().bytes) + 10);
+	EXPECT_EQ(0, lead_ms());
+	fake_offset_s = 0;
+	EXPECT_LE(lead_ms(), HOUR_MS + 1);
+	EXPECT_GT(lead_ms(), HOUR_MS / 2);
+	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
+}
+
+TEST(a_clock_that_stands_still_ends_the_wait)
+{
+	uuid7_t seen, id;
+
+	if (module_loaded())
+		SKIP(return, "needs the fallback");
+	clocks_stand_still = true;
+	seen = highest_at(now_ms() + 5);
+	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, 50));
+}
+
+TEST(a_fake_clock_does_not_reach_the_module)
+{
+	uuid7_t seen, id;
+
+	NEED_GUEST();
+	reload_module("");
+	seen = highest_at(now_ms() + 50);
+	fake_offset_s = -HOUR_MS / 1000;
+	EXPECT_EQ(0, lead_ms());
+	ASSERT_EQ(0, uuid7_next_after(&seen, &id, 1000));
+	EXPECT_TRUE(sorts_after(id, seen));
+}
+
 TEST(other_versions_are_refused)
 {
 	uuid7_t seen = next(), id;
@@ -155,6 +243,7 @@ TEST(ids_that_lead_the_clock)
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_SET_FLOOR, &floor));
 	ASSERT_EQ(0, CALL(uuid7_get_info(&info)));
 	EXPECT_GT(info.lead_ns / 1000000, HOUR_MS - 600000);
+	EXPECT_GT(lead_ms(), HOUR_MS - 600000);
 
 	ASSERT_EQ(0, uuid7_next_after(&floor, &id, 0));
 	EXPECT_TRUE(sorts_after(id, floor));

@@ -204,6 +204,70 @@ TEST(a_backfill_carries_and_never_wraps)
 	EXPECT_EQ(0, uuid7_backfill(Y2020 + 1, &previous, &id, 1));
 }
 
+static uuid7_t at_us(uint64_t unix_us, const uuid7_t *previous)
+{
+	uuid7_t id;
+
+	MUST(!CALL(uuid7_backfill_us(unix_us, previous, &id)));
+	MUST(uuid7_id_is_v7(id.bytes));
+	/* Any reader of RFC 9562's method 3 gets the microsecond back. */
+	MUST(uuid7_id_ms(id.bytes) * 1000 +
+		     (uuid7_load_be64(id.bytes) & 0xfff) * 1000 / 4096 ==
+	     unix_us);
+	return id;
+}
+
+TEST(microseconds_sort_as_their_times_do)
+{
+	const uint64_t end = UUID7_TIME_LIMIT_MS * 1000;
+	const uint64_t starts[] = { 0, Y2020 * 1000, end - 2500 };
+	uuid7_t last = { 0 }, id;
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		for (int us = 0; us < 2500; us++, last = id) {
+			id = at_us(starts[i] + us, us % 2 ? &last : NULL);
+			ASSERT_TRUE(before(last, id));
+		}
+	}
+	EXPECT_EQ(-ERANGE, uuid7_backfill_us(end, NULL, &id));
+	EXPECT_EQ(-ERANGE, uuid7_backfill_us(UINT64_MAX, NULL, &id));
+}
+
+TEST(calls_for_one_microsecond_rise_and_keep_their_random_bits)
+{
+	uuid7_t id = at_us(Y2020 * 1000 + 999, NULL);
+	uint64_t ones = 0, zeros = 0;
+
+	for (int call = 0; call < 10000; call++) {
+		uuid7_t last = id;
+
+		id = at_us(Y2020 * 1000 + 999, &id);
+		ASSERT_TRUE(before(last, id));
+		ones |= uuid7_load_be64(id.bytes + 8);
+		zeros |= ~uuid7_load_be64(id.bytes + 8);
+	}
+	EXPECT_EQ(UUID7_RANDOM_MASK, ones & zeros & UUID7_RANDOM_MASK);
+}
+
+TEST(a_long_run_stays_in_its_microsecond)
+{
+	uuid7_t id, last;
+
+	uuid7_parse("016f5e66-e800-7002-bfff-ffffffffffff", 36, &id);
+	id = at_us(Y2020 * 1000, &id);
+	EXPECT_EQ(0, memcmp(&id.bytes[6], "\x70\x03\x80\0\0", 5));
+
+	/* In steps of 2^28, there is room for 16 more. */
+	uuid7_parse("016f5e66-e800-7003-bfff-fffef0000000", 36, &id);
+	for (int call = 0; call < 16; call++) {
+		last = id;
+		id = at_us(Y2020 * 1000, &id);
+		ASSERT_LT(memcmp(&last, &id, sizeof(id)), 0);
+	}
+	EXPECT_EQ(-E2BIG, uuid7_backfill_us(Y2020 * 1000, &id, &id));
+	EXPECT_TRUE(before(id, at_us(Y2020 * 1000 + 1, &id)));
+}
+
 TEST(any_id_is_unwrapped)
 {
 	const char *text = " \"{12345}\"\r\n";

@@ -81,6 +81,16 @@ int uuid7_backend(unsigned int *backend, int *reason);
 int uuid7_order(unsigned int *order);
 
 /**
+ * uuid7_lead() - tell how far the time in new IDs is ahead of the wall clock
+ * @lead_ms: receives the lead, or 0 if there is none
+ *
+ * IDs never go back, so they lead a clock that has. The call uses up one ID.
+ *
+ * Return: as uuid7_next().
+ */
+int uuid7_lead(uint64_t *lead_ms);
+
+/**
  * uuid7_next() - get one ID, in host order
  * @id: receives it
  *
@@ -109,6 +119,17 @@ int uuid7_next(uuid7_t *id);
  * -ENOMSG if @seen is not a version 7 UUID; or as uuid7_next().
  */
 int uuid7_next_after(const uuid7_t *seen, uuid7_t *id, int timeout_ms);
+
+/**
+ * uuid7_try_after() - uuid7_next_after() for a caller that does its own waiting
+ * @seen: a version 7 UUID from any generator; it may be the same object as @id
+ * @id: receives the new ID; untouched after an error
+ * @wait_ns: with -ETIMEDOUT, receives the time until a call will succeed, which
+ *	is at least 1. It holds unless the clock is set.
+ *
+ * Return: as uuid7_next_after() with a timeout of 0.
+ */
+int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns);
 
 /**
  * uuid7_fill() - get rising IDs, in host order, none of them prefetched
@@ -326,6 +347,24 @@ int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count);
  */
 int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
 		   size_t count);
+
+/**
+ * uuid7_backfill_us() - make a version 7 UUID for a time in microseconds
+ * @unix_us: the time
+ * @previous: NULL, or the ID from the last call, which may be the same object as
+ *	@id. If it has the same time, the new ID sorts after it; if not, it is
+ *	ignored.
+ * @id: receives the ID; untouched after an error
+ *
+ * These IDs sort as their times do, among themselves and among live IDs. The
+ * first for a time has 63 random bits. Those that follow it have a counter and
+ * 40 random bits, or 28 once there are more than 2^22 of them. The live sequence
+ * is left alone.
+ *
+ * Return: -E2BIG if the counter would run out, which takes a run of more than
+ * 2^33 IDs; or as uuid7_at().
+ */
+int uuid7_backfill_us(uint64_t unix_us, const uuid7_t *previous, uuid7_t *id);
 
 /**
  * uuid7_layout_parse() - read a Snowflake layout

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Order between hosts. Once one ID in host order sorts after the ID that was
- * seen, every later one does. So the call takes IDs until one does, and sleeps
- * in between. Only the comparison decides; the clock just says how long to sleep.
+ * seen, every later one does. So a call takes IDs until one does, and sleeps in
+ * between. Only the comparison decides.
+ *
+ * The length of the wait comes from the IDs too, since a tool such as
+ * libfaketime changes the clocks of a process but not those of the module.
  */
 #include <linux/time_types.h>
 #include <string.h>
@@ -25,30 +28,48 @@
 /* A step of the clock or a new floor is noticed within this time. */
 #define LONGEST_SLEEP_NS (10 * NS_PER_MS)
 
-/*
- * The time, at least 1 ns, until the wall clock passes the 4096th of a
- * millisecond that @seen sorts in. A host whose IDs are ahead of its clock has
- * as long to wait, because they stand still until the clock catches up.
- */
-static int64_t ns_until_past(const uuid7_t *seen)
+/* An ID's time in 4096ths of a millisecond. */
+static uint64_t steps_of(const uuid7_t *id)
 {
-	int64_t steps = (uuid7_load_be64(seen->bytes) & 0xfff) + 1;
-	int64_t ns;
-
-	if (__builtin_mul_overflow(uuid7_id_ms(seen->bytes), NS_PER_MS, &ns) ||
-	    __builtin_add_overflow(ns, steps * NS_PER_MS / 4096 + 1, &ns))
-		return INT64_MAX;
-	ns -= (int64_t)clock_ns(CLOCK_REALTIME);
-	return ns > 0 ? ns : 1;
+	return uuid7_id_ms(id->bytes) << 12 |
+	       (uuid7_load_be64(id->bytes) & 0xfff);
 }
 
-/* The C library's own sleeps are cancellation points. */
-static int sleep_ns(int64_t ns)
+/* Rounds up, and stops at UINT64_MAX. */
+static uint64_t steps_to_ns(uint64_t steps)
 {
-	struct __kernel_timespec span = { .tv_nsec = ns };
-	int err = or_errno(syscall(SYS_SLEEP, CLOCK_MONOTONIC, 0, &span, NULL));
+	if (steps >> 12 >= UINT64_MAX / NS_PER_MS)
+		return UINT64_MAX;
+	return (steps >> 12) * NS_PER_MS +
+	       ((steps & 0xfff) * NS_PER_MS + 0xfff) / 4096;
+}
 
-	return err == -EINTR ? 0 : err;
+/* How far @id, which was just made, is ahead of the clock that IDs follow. */
+static uint64_t lead_ns(const uuid7_t *id)
+{
+	int saved __restore_errno = errno;
+	uint64_t id_ns = steps_to_ns(steps_of(id));
+	uint64_t now_ns = clock_ns(CLOCK_REALTIME);
+	struct uuid7_info info;
+	unsigned int backend;
+
+	if (id_ns < now_ns + NS_PER_MS)
+		return 0;
+	/* The clock that was read may be a fake one, so the module decides. */
+	if (!uuid7_backend(&backend, NULL) && backend == UUID7_BACKEND_DEVICE &&
+	    !uuid7_get_info(&info))
+		return info.lead_ns;
+	return id_ns - now_ns;
+}
+
+int uuid7_lead(uint64_t *lead_ms)
+{
+	uuid7_t id;
+	int err = uuid7_next(&id);
+
+	if (!err)
+		*lead_ms = lead_ns(&id) / NS_PER_MS;
+	return err;
 }
 
 static bool is_after(const uuid7_t *id, const uuid7_t *seen)
@@ -56,39 +77,62 @@ static bool is_after(const uuid7_t *id, const uuid7_t *seen)
 	return memcmp(id, seen, sizeof(*id)) > 0;
 }
 
-/* It uses uuid7_fill(), since a prefetched ID can be hold_us behind the clock. */
-static int wait_for_id(const uuid7_t *seen, uuid7_t *id, int timeout_ms)
+int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns)
 {
-	int saved __restore_errno = errno;
-	int64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) +
-			      timeout_ms * NS_PER_MS;
-
-	for (;;) {
-		int64_t left_ns = deadline_ns - clock_ns(CLOCK_MONOTONIC);
-		int64_t wait_ns = ns_until_past(seen);
-		int err = uuid7_fill(id, 1);
-
-		if (err || is_after(id, seen))
-			return err;
-		if (timeout_ms >= 0 && wait_ns > left_ns)
-			return -ETIMEDOUT;
-		err = sleep_ns(uuid7_min(wait_ns, LONGEST_SLEEP_NS));
-		if (err)
-			return err;
-	}
-}
-
-int uuid7_next_after(const uuid7_t *seen, uuid7_t *id, int timeout_ms)
-{
+	uint64_t gap_ns;
 	uuid7_t next;
 	int err;
 
 	if (!uuid7_id_is_v7(seen->bytes))
 		return -ENOMSG;
 	err = uuid7_next(&next);
+	/* A prefetched ID can be hold_us behind the clock. */
 	if (!err && !is_after(&next, seen))
-		err = wait_for_id(seen, &next, timeout_ms);
-	if (!err)
+		err = uuid7_fill(&next, 1);
+	if (err)
+		return err;
+	if (is_after(&next, seen)) {
 		*id = next;
+		return 0;
+	}
+	/* IDs that lead the clock stand still until it has caught up. */
+	gap_ns = steps_to_ns(steps_of(seen) - steps_of(&next) + 1);
+	if (__builtin_add_overflow(gap_ns, lead_ns(&next), wait_ns))
+		*wait_ns = UINT64_MAX;
+	return -ETIMEDOUT;
+}
+
+/* Returns how long it slept. The C library's sleeps are cancellation points. */
+static int64_t sleep_ns(int64_t ns)
+{
+	struct __kernel_timespec span = { .tv_nsec = ns }, rest = { 0 };
+	int err =
+		or_errno(syscall(SYS_SLEEP, CLOCK_MONOTONIC, 0, &span, &rest));
+
+	if (err == -EINTR)
+		return ns - uuid7_min((int64_t)rest.tv_nsec, ns);
+	return err ? err : ns;
+}
+
+/*
+ * Only the time asleep counts against the timeout. Reading a clock instead would
+ * make the wait endless under a fake one that stands still.
+ */
+int uuid7_next_after(const uuid7_t *seen, uuid7_t *id, int timeout_ms)
+{
+	int saved __restore_errno = errno;
+	int64_t left_ns = timeout_ms * NS_PER_MS, slept_ns;
+	uint64_t wait_ns = 0;
+	int err;
+
+	while ((err = uuid7_try_after(seen, id, &wait_ns)) == -ETIMEDOUT) {
+		if (timeout_ms >= 0 && wait_ns > (uint64_t)left_ns)
+			break;
+		slept_ns = sleep_ns(
+			uuid7_min(wait_ns, (uint64_t)LONGEST_SLEEP_NS));
+		if (slept_ns < 0)
+			return slept_ns;
+		left_ns -= slept_ns;
+	}
 	return err;
 }

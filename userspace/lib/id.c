@@ -99,3 +99,59 @@ int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
 		set_counter(&ids[i], unix_ms, counter++);
 	return 0;
 }
+
+/*
+ * The 12 bits after the version count 4096ths of a millisecond, as in live IDs.
+ * A microsecond holds at least four of those steps. With the 62 bits after the
+ * variant, that gives each of its IDs a place that is a number of 64 bits.
+ */
+#define STEPS_PER_US 4
+#define LOW_BITS     62
+#define LOW_MASK     ((1ULL << LOW_BITS) - 1)
+
+/* In the last quarter of the places, the counter takes 12 of the random bits. */
+#define CROWDED		    (3ULL << LOW_BITS)
+#define CROWDED_RANDOM_MASK (UUID7_RANDOM_MASK >> 12)
+
+/* The high word of a microsecond's lowest ID. */
+static uint64_t high_word_at(uint64_t unix_us)
+{
+	return unix_us / 1000 << 16 | 0x7000 |
+	       (unix_us % 1000 * 4096 + 999) / 1000;
+}
+
+/* Returns false if @id is not of the microsecond that starts at @high. */
+static bool place_of(const uuid7_t *id, uint64_t high, uint64_t *place)
+{
+	uint64_t step = uuid7_load_be64(id->bytes) - high;
+
+	*place = step << LOW_BITS | (uuid7_load_be64(id->bytes + 8) & LOW_MASK);
+	return step < STEPS_PER_US && uuid7_id_is_v7(id->bytes);
+}
+
+int uuid7_backfill_us(uint64_t unix_us, const uuid7_t *previous, uuid7_t *id)
+{
+	int saved __restore_errno = errno;
+	uint64_t high = high_word_at(unix_us), place, random;
+	int err;
+
+	if (unix_us / 1000 >= UUID7_TIME_LIMIT_MS)
+		return -ERANGE;
+	err = uuid7_random(&random, sizeof(random));
+	if (err)
+		return err;
+	if (previous && place_of(previous, high, &place)) {
+		uint64_t mask = place < CROWDED ? UUID7_RANDOM_MASK :
+						  CROWDED_RANDOM_MASK;
+
+		if (__builtin_add_overflow(place | mask, 1, &place))
+			return -E2BIG;
+		place |= random & mask;
+	} else {
+		/* The lower half leaves a new run room to count. */
+		place = random >> 1;
+	}
+	uuid7_store_be64(id->bytes, high + (place >> LOW_BITS));
+	uuid7_store_be64(id->bytes + 8, 2ULL << LOW_BITS | (place & LOW_MASK));
+	return 0;
+}
