@@ -17,9 +17,8 @@ from pathlib import Path
 
 import support
 import tap
-from lab import make
 from support import V7, V7_MS, V7_ULID
-from tree import BUILD, run
+from tree import BUILD, make, run
 
 EXTENSION = BUILD / "plugins/sqlite/uuid7.so"
 V7_BLOB = uuid.UUID(V7).bytes

@@ -20,8 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from lab import make
-from tree import BUILD, Failure, run
+from tree import BUILD, Failure, make, run
 
 STAGED = BUILD / "plugins/staged"
 START_SECONDS = 120
