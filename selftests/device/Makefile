@@ -14,4 +14,4 @@ endif
 CFLAGS += -O0
 
 include ../common/suite.mk
-include support/support.mk
+include ../support/support.mk

@@ -4,8 +4,8 @@
  * removed. While the clock runs, it hides most mistakes of order; the faults
  * suite runs the same crowd with the clock set back.
  */
-#include "support/crowd.h"
-#include "support/test.h"
+#include "../support/crowd.h"
+#include "../support/test.h"
 
 FIXTURE(crowd)
 {

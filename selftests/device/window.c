@@ -5,7 +5,7 @@
  */
 #include <stddef.h>
 
-#include "support/test.h"
+#include "../support/test.h"
 
 #define SAMPLES 64
 

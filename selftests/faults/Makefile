@@ -15,4 +15,4 @@ endif
 CFLAGS += -O0
 
 include ../common/suite.mk
-include ../device/support/support.mk
+include ../support/support.mk

@@ -13,7 +13,7 @@
 
 #include "support/test.h"
 #ifndef WITHOUT_LIBURING
-#include "../device/support/ring.h"
+#include "../support/ring.h"
 #endif
 
 #define MEDDLERS 3

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "../device/support/ring.h"
+#include "../support/ring.h"
 #include "support/test.h"
 
 #define COUNTERS \

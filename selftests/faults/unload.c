@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module stays while anything uses it, and leaves nothing when it goes. */
-#include "../device/support/ring.h"
+#include "../support/ring.h"
 #include "support/test.h"
 
 #define OPENERS 3

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "../device/support/ring.h"
+#include "../support/ring.h"
 #include "support/test.h"
 
 #define LONG_UNIT_MS UUID7_LAYOUT_MAX_UNIT_MS

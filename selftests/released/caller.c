@@ -15,7 +15,7 @@
 #include <unistd.h>
 #include <uuid7.h>
 
-#include "../device/support/ledger.h"
+#include "../support/ledger.h"
 
 #define BURSTS	   1500
 #define TRACEPOINT "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"

@@ -21,7 +21,7 @@ RELEASE = "fc73323"
 OUTPUT = BUILD / "selftests/released"
 MACHINE = Machine()
 SOURCES = [Path(__file__).with_name("caller.c"),
-           *(SRC / f"selftests/device/support/{name}.c"
+           *(SRC / f"selftests/support/{name}.c"
              for name in ("base", "ids", "ledger"))]
 
 

@@ -3,7 +3,7 @@
 #ifndef UUID7_SELFTESTS_ADMIN_H
 #define UUID7_SELFTESTS_ADMIN_H
 
-#include "../../device/support/crowd.h"
+#include "../../support/crowd.h"
 
 #define HOUR (3600 * SEC)
 #define DAY  (24 * HOUR)

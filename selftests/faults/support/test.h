@@ -8,7 +8,7 @@
 
 #include <sys/timex.h>
 
-#include "../../device/support/test.h"
+#include "../../support/test.h"
 #include "admin.h"
 
 #define DEFAULT_PARAMETERS "snowflake_node=1"

@@ -3,7 +3,7 @@
 # Links each program of the device and faults suites with the sources in this
 # folder and in its own support/. Include it after suite.mk.
 
-SUPPORT_DIRS := $(sort $(SRC)/selftests/device/support $(CURDIR)/support)
+SUPPORT_DIRS := $(sort $(SRC)/selftests/support $(CURDIR)/support)
 SUPPORT := $(notdir $(wildcard $(SUPPORT_DIRS:=/*.c)))
 vpath %.c $(SUPPORT_DIRS)
 
