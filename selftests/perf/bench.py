@@ -4,6 +4,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -64,12 +65,22 @@ class Output(unittest.TestCase):
         self.assertRegex(done.stdout, r"^modelled: ")
         self.assertRegex(done.stdout, r"(?m)^stream +raw +1 +1x1 +[\d.]+[kMG]? ")
 
+    def cells(self, *words):
+        head, row = bench(*words, program=FAULTY).stdout.splitlines()[3:5]
+        return dict(zip(head.split(), row.split(), strict=True))
+
     def test_table_gives_the_hand_offs_behind_a_share(self):
-        head, row = bench("overlap,batch=2",
-                          program=FAULTY).stdout.splitlines()[3:5]
-        cells = dict(zip(head.split(), row.split(), strict=True))
+        # A busy machine needs longer to make enough.
+        for duration in ("5ms", "100ms", "1s", "10s"):
+            cells = self.cells("overlap,batch=2", f"--duration={duration}")
+            if not re.fullmatch(r"\d\d?", cells["hand-offs"]):
+                break
         self.assertEqual(cells["inverted"], "100%")
-        self.assertRegex(cells["hand-offs"], r"^[1-9][\d.]*[kM]?$")
+
+    def test_table_gives_no_share_of_a_few_hand_offs(self):
+        cells = self.cells("sound,batch=1,sleep=20ms")
+        self.assertRegex(cells["hand-offs"], r"^[1-9]\d?$")
+        self.assertEqual(cells["inverted"], "-")
 
     def test_lists_combine_where_they_make_sense(self):
         _, found = results("--rate-only", "--path", "Next, fill", "--batch",
@@ -122,6 +133,8 @@ class Usage(unittest.TestCase):
                 ("--pause 5", "needs the unit"),
                 ("--pause -1us", "must be a time"),
                 ("next,pause=1s", "at most 100ms"),
+                ("--sleep 5", "sleep '5': needs the unit"),
+                ("next,pause=1us,sleep=1us", "not both"),
                 ("--compare a b", "only --json"),
                 ("--label fast", "native, emulated or modelled"),
                 ("--path next --batch 16", "one ID a call"),
@@ -165,14 +178,22 @@ class Pauses(unittest.TestCase):
         self.assertGreater(result["ns_per_id"], 4.9e6)
         self.assertLess(result["call_ns"], 2.5e6)
 
+    def test_a_sleep_frees_the_cpu_and_is_no_part_of_the_call(self):
+        result = self.timed("sound,batch=1,sleep=5ms", "--rounds=3")
+        self.assertEqual((result["pause_ns"], result["asleep"]), (5e6, True))
+        self.assertGreater(result["ns_per_id"], 4.9e6)
+        self.assertLess(result["call_ns"], 2.5e6)
+        self.assertLess(result["on_cpu"], 0.2)
+
     def test_the_mean_includes_rare_slow_calls(self):
         result = self.timed("lumpy,pause=0", "--rounds=3")
         self.assertGreater(max(result["rounds_call_ns"]), 200_000 / 16 / 2)
 
     def test_the_mean_includes_a_call_that_sleeps(self):
-        result = self.timed("sleepy,pause=0")
-        self.assertEqual(result["preempted"], 0)
-        self.assertGreater(result["call_ns"], 0.9e6)
+        for case in ("sleepy,pause=0", "sleepy,sleep=1ms"):
+            result = self.timed(case)
+            self.assertEqual(result["preempted"], 0)
+            self.assertGreater(result["call_ns"], 0.9e6)
 
     def test_the_mean_leaves_out_a_call_that_lost_its_cpu(self):
         cpus = os.sched_getaffinity(0)
@@ -227,11 +248,11 @@ class Compare(unittest.TestCase):
              ("f", None, "absent"), ("g", None, "new")])
 
     def test_cases_match_by_every_setting(self):
-        old = bench("--json", "--rate-only", "next", "next,pause=0",
+        old = bench("--json", "--rate-only", "next", "next,pause=0", "next,sleep=0",
                     "fill,format=ulid,batch=8,threads=2").stdout
         lines = self.compare(old, old).stdout.splitlines()[1:]
         self.assertEqual([(line.split()[0], line.split()[3]) for line in lines],
-                         [("next", "1"), ("next,pause=0", "1"),
+                         [("next", "1"), ("next,pause=0", "1"), ("next,sleep=0", "1"),
                           ("fill,format=ulid,batch=8,threads=2", "1")])
 
     def test_a_file_saved_by_an_editor(self):

@@ -93,7 +93,7 @@ static long error_run(struct source *source, uint8_t *to, size_t calls)
 /* One call in 16 keeps its CPU for 200 us, which no percentile below 93 shows. */
 static long lumpy_run(struct source *source, uint8_t *to, size_t calls)
 {
-	if (source->fd++ % 16 == 0) {
+	if (calls && source->fd++ % 16 == 0) {
 		uint64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 
 		while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start < 200000)
@@ -104,14 +104,16 @@ static long lumpy_run(struct source *source, uint8_t *to, size_t calls)
 
 static long sleepy_run(struct source *source, uint8_t *to, size_t calls)
 {
-	nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
+	if (calls)
+		nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
 	return sound_run(source, to, calls);
 }
 
 /* Gives its CPU to any other task that wants it, as preemption would. */
 static long yielding_run(struct source *source, uint8_t *to, size_t calls)
 {
-	sched_yield();
+	if (calls)
+		sched_yield();
 	return sound_run(source, to, calls);
 }
 
@@ -130,11 +132,11 @@ static int die_open(struct source *source __attribute__((unused)))
 	}
 
 const struct path extra_paths[] = {
-	FAULTY("sound", sound_run, .batches = true),
-	FAULTY("repeat", repeat_run, .batches = true),
+	FAULTY("sound", sound_run, .flags = PATH_BATCHES),
+	FAULTY("repeat", repeat_run, .flags = PATH_BATCHES),
 	FAULTY("restart", restart_run),
 	FAULTY("private", private_run),
-	FAULTY("overlap", overlap_run, .batches = true),
+	FAULTY("overlap", overlap_run, .flags = PATH_BATCHES),
 	FAULTY("lumpy", lumpy_run),
 	FAULTY("sleepy", sleepy_run),
 	FAULTY("yielding", yielding_run),

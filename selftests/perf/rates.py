@@ -19,13 +19,15 @@ EFFORT = (("--rounds=1", "--duration=20ms") if "UUID7_GUEST" in os.environ
           else ("--rounds=5", "--duration=40ms"))
 
 PEERS = ("proc", "libuuid")
+ASLEEP = "proc,sleep=100us"
 NEXT = ("next", "next,threads=2", "next,processes=2")
-PACED = ("next,processes=2,pause=1us", "next,threads=2,pause=10us")
+PACED = ("next,processes=2,pause=1us", "next,threads=2,pause=10us",
+         "next,processes=2,sleep=1ms")
 FILL = ("fill,batch=1", "fill")
 STREAMS = ("stream", "stream-sqpoll")
 DEVICE = ("read,format=text", "uring,format=ulid")
 SNOWFLAKES = ("snowflake,batch=64", "read,format=decimal")
-CASES = (*PEERS, *NEXT, *PACED, *FILL, *STREAMS, *DEVICE, *SNOWFLAKES)
+CASES = (*PEERS, ASLEEP, *NEXT, *PACED, *FILL, *STREAMS, *DEVICE, *SNOWFLAKES)
 
 
 def ns_per_id(result):
@@ -73,10 +75,9 @@ class Rates(unittest.TestCase):
         for result in results:
             self.assertEqual(result["via"] != "fallback", LOADED)
             self.assertEqual((result["order"], result["disorder"]), (order, 0))
-            if order == "host" and "pause_ns" not in result:
-                self.assertGreater(result["handoffs"], 0)
-            if order == "host":
-                self.assertFalse(result["inversions"])
+            self.assertGreater(result["handoffs"], 0)
+            if order == "host" or (order == "process" and result["threads"] > 1):
+                self.assertEqual(result["inversions"], 0)
         return results
 
     def test_peers(self):
@@ -86,6 +87,7 @@ class Rates(unittest.TestCase):
         # On other machines, reading the clock may be a system call too.
         if "UUID7_GUEST" in os.environ:
             self.assertEqual(proc["syscalls_per_million"], 1e6)
+            self.assertEqual(self.results[ASLEEP]["syscalls_per_million"], 1e6)
 
     def test_next(self):
         self.in_order("host", NEXT)

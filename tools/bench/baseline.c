@@ -30,11 +30,6 @@ static long proc_run(struct source *source, uint8_t *to, size_t calls)
 	return calls;
 }
 
-static void proc_close(struct source *source)
-{
-	close(source->fd);
-}
-
 /* Where libuuid is too old for version 7, programs use its version 4. */
 static int libuuid_open(struct source *source)
 {
@@ -89,35 +84,12 @@ static long floor_run(struct source *source, uint8_t *to, size_t calls)
 	return calls * batch;
 }
 
-static void floor_close(struct source *source)
-{
-	free(source->state);
-}
-
 const struct path baseline_paths[] = {
-	{
-		.name = "proc",
-		.summary = "/proc/sys/kernel/random/uuid, version 4",
-		.formats = 1U << UUID7_FORMAT_TEXT,
-		.open = proc_open,
-		.run = proc_run,
-		.close = proc_close,
-	},
-	{
-		.name = "libuuid",
-		.summary = "the system's libuuid: version 7, or else 4",
-		.formats = FORMATS_RAW,
-		.open = libuuid_open,
-		.run = libuuid_run,
-	},
-	{
-		.name = "floor",
-		.summary = "no IDs: ChaCha20 for 5 bytes, and a copy of 16",
-		.formats = FORMATS_RAW,
-		.batches = true,
-		.open = floor_open,
-		.run = floor_run,
-		.close = floor_close,
-	},
+	{ "proc", "/proc/sys/kernel/random/uuid, version 4",
+	  1U << UUID7_FORMAT_TEXT, ORDER_NONE, 0, proc_open, proc_run },
+	{ "libuuid", "the system's libuuid: version 7, or else 4", FORMATS_RAW,
+	  ORDER_NONE, 0, libuuid_open, libuuid_run },
+	{ "floor", "no IDs: ChaCha20 for 5 bytes, and a copy of 16",
+	  FORMATS_RAW, ORDER_NONE, PATH_BATCHES, floor_open, floor_run },
 	{},
 };

@@ -13,7 +13,8 @@
 #define PAUSE_MAX_NS  100000000
 
 static const char *const key_names[KEY_COUNT] = {
-	"path", "format", "batch", "threads", "processes", "neighbour", "pause",
+	"path",	     "format",	  "batch", "threads",
+	"processes", "neighbour", "pause", "sleep",
 };
 
 unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
@@ -43,14 +44,14 @@ static const struct {
 };
 /* clang-format on */
 
-static unsigned int pause_or_exit(const char *text)
+static unsigned int pause_or_exit(const char *name, const char *text)
 {
 	const char *unit = text;
 	uint64_t whole, billionths, ns;
 
 	if (!scan_u64(&unit, &whole))
-		errx(2, "pause '%s': must be a time, such as 0, 200ns or 1.5us",
-		     text);
+		errx(2, "%s '%s': must be a time, such as 0, 200ns or 1.5us",
+		     name, text);
 	billionths = scan_fraction(&unit, ".");
 	unit += strspn(unit, " ");
 	if (!whole && !billionths && !*unit)
@@ -61,10 +62,10 @@ static unsigned int pause_or_exit(const char *text)
 		ns = whole * pause_units[i].ns +
 		     billionths * pause_units[i].ns / BILLION;
 		if (whole > PAUSE_MAX_NS || ns > PAUSE_MAX_NS)
-			errx(2, "pause '%s': must be at most 100ms", text);
+			errx(2, "%s '%s': must be at most 100ms", name, text);
 		return ns;
 	}
-	errx(2, "pause '%s': needs the unit ns, us or ms", text);
+	errx(2, "%s '%s': needs the unit ns, us or ms", name, text);
 }
 
 char *format_pause(char text[PAUSE_TEXT_SIZE], unsigned int ns)
@@ -83,7 +84,7 @@ static struct bench_case case_default(const struct path *path)
 	return (struct bench_case){
 		.path = path,
 		.format = __builtin_ctz(path->formats),
-		.batch = path->batches ? BATCH_DEFAULT : 1,
+		.batch = path->flags & PATH_BATCHES ? BATCH_DEFAULT : 1,
 		.threads = 1,
 		.processes = 1,
 	};
@@ -123,9 +124,12 @@ static void case_set(struct bench_case *c, enum case_key key, const char *text)
 		c->processes = count_or_exit(name, text, 1, WORKERS_MAX);
 	else if (key == KEY_NEIGHBOUR)
 		c->neighbour = count_or_exit(name, text, 0, NEIGHBOUR_MAX);
+	else if (c->paced && c->asleep != (key == KEY_SLEEP))
+		errx(2, "a case takes a pause or a sleep, not both");
 	else
-		c->pause_ns = pause_or_exit(text);
-	c->paced |= key == KEY_PAUSE;
+		c->pause_ns = pause_or_exit(name, text);
+	c->paced |= key >= KEY_PAUSE;
+	c->asleep |= key == KEY_SLEEP;
 }
 
 /* Returns NULL, or why the path cannot run this way. */
@@ -133,7 +137,7 @@ static const char *case_add(struct case_list *list, const struct bench_case *c)
 {
 	if (!(c->path->formats & 1U << c->format))
 		return "the path does not have that format";
-	if (!c->path->batches && c->batch != 1)
+	if (!(c->path->flags & PATH_BATCHES) && c->batch != 1)
 		return "the path gives one ID a call, and takes no batch size";
 	if (c->threads * c->processes > WORKERS_MAX)
 		errx(2, "more than %d threads in all", WORKERS_MAX);
@@ -177,7 +181,7 @@ static void case_set_pair(struct bench_case *c, char *pair)
 		}
 	}
 	errx(2,
-	     "'%s' is none of format=, batch=, threads=, processes=, neighbour=, pause=",
+	     "'%s' is none of format=, batch=, threads=, processes=, neighbour=, pause=, sleep=",
 	     name);
 }
 
@@ -254,7 +258,11 @@ void cases_add_sweep(struct case_list *list, unsigned int cpus)
 		[KEY_FORMAT] = "raw,text,hex,ulid,u64,decimal",
 	};
 	static const char *const batches[KEY_COUNT] = {
+#ifdef UUID7_NO_URING
+		[KEY_PATH] = "fill,read",
+#else
 		[KEY_PATH] = "fill,read,uring",
+#endif
 		[KEY_BATCH] = "1,16,256,65536",
 	};
 	const char *const pauses[KEY_COUNT] = {

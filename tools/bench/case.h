@@ -19,6 +19,7 @@ enum case_key {
 	KEY_PROCESSES,
 	KEY_NEIGHBOUR,
 	KEY_PAUSE,
+	KEY_SLEEP,
 	KEY_COUNT
 };
 
@@ -30,6 +31,7 @@ struct bench_case {
 	unsigned int processes;
 	unsigned int neighbour; /* IDs a second that one more process asks for */
 	bool paced; /* it has a pause, even of 0, so calls are timed singly */
+	bool asleep; /* for the pause, which otherwise keeps the CPU busy */
 	unsigned int pause_ns;
 };
 

@@ -75,7 +75,11 @@ static bool name_case(json_t *result, char name[CASE_NAME_SIZE])
 					  values[i]);
 	}
 	if (pause >= 0)
-		format_pause(stpcpy(name + length, ",pause="), pause);
+		format_pause(stpcpy(name + length,
+				    json_object_get(result, "asleep") ?
+					    ",sleep=" :
+					    ",pause="),
+			     pause);
 	return true;
 }
 

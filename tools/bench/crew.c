@@ -128,8 +128,6 @@ static void process_main(struct crew *crew, struct worker *workers)
 	worker_main(workers);
 	while (--i)
 		pthread_join(threads[i], NULL);
-	for (i = 0; i < count && !crew->error && crew->c.path->close; i++)
-		crew->c.path->close(&workers[i].source);
 }
 
 /* Asks for single IDs at a steady rate, from the path that is measured. */

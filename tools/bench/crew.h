@@ -2,7 +2,7 @@
 /*
  * A crew is the processes and threads of one case, started afresh for each
  * pass. The benchmark's own process never asks for an ID, so no pass inherits
- * a warm batch, and a lone worker runs in a process that never had a thread.
+ * the library's state, and a lone worker's process never had a thread.
  */
 #ifndef BENCH_CREW_H
 #define BENCH_CREW_H
@@ -40,6 +40,7 @@ struct worker {
 	uint64_t disorder;
 	uint64_t handoffs;
 	uint64_t inversions;
+	uint64_t sleeps;
 	uint64_t from_windows; /* among the IDs of a paced case */
 	struct stopwatch watch;
 	long memory_kib; /* what its process gained, in the first worker */
@@ -70,6 +71,7 @@ struct crew {
 	atomic_ullong start_ns;
 	atomic_int error; /* the first negative errno */
 	atomic_bool refused; /* which came from opening the path */
+	atomic_bool handed; /* a worker has seen another's post */
 	struct baton baton;
 	struct worker *_Atomic last_poster OWN_LINES;
 	struct worker workers[];

@@ -8,7 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#ifndef UUID7_NO_URING
 #include <liburing.h>
+#endif
 #include <uuid7.h>
 
 #include "path.h"
@@ -23,19 +25,11 @@ static int device_open(struct source *source, const char *via)
 	if (err)
 		return err;
 	size = read(source->fd, record, source->size);
-	if (size <= 0) {
-		err = size ? -errno : -EIO;
-		close(source->fd);
-		return err;
-	}
+	if (size <= 0)
+		return size ? -errno : -EIO;
 	source->size = size;
 	source->via = via;
 	return 0;
-}
-
-static void device_close(struct source *source)
-{
-	close(source->fd);
 }
 
 static int ioctl_open(struct source *source)
@@ -89,21 +83,14 @@ static long read_run(struct source *source, uint8_t *to, size_t calls)
 	return bytes / source->size;
 }
 
+#ifndef UUID7_NO_URING
 static int uring_open(struct source *source)
 {
-	struct io_uring *ring = malloc(sizeof(*ring));
-	int err = ring ? device_open(source, "io_uring") : -ENOMEM;
-
-	if (!err) {
-		err = io_uring_queue_init(1, ring, 0);
-		if (err)
-			device_close(source);
-	}
-	if (err)
-		free(ring);
-	else
-		source->state = ring;
-	return err;
+	source->state = malloc(sizeof(struct io_uring));
+	if (!source->state)
+		return -ENOMEM;
+	return device_open(source, "io_uring") ?:
+		       io_uring_queue_init(1, source->state, 0);
 }
 
 static int uring_read(struct source *source, uint8_t *to)
@@ -137,44 +124,16 @@ static long uring_run(struct source *source, uint8_t *to, size_t calls)
 	}
 	return bytes / source->size;
 }
-
-static void uring_close(struct source *source)
-{
-	io_uring_queue_exit(source->state);
-	free(source->state);
-	device_close(source);
-}
+#endif
 
 const struct path device_paths[] = {
-	{
-		.name = "ioctl",
-		.summary = "UUID7_IOC_FILL",
-		.formats = FORMATS_ALL,
-		.order = ORDER_HOST,
-		.batches = true,
-		.open = ioctl_open,
-		.run = ioctl_run,
-		.close = device_close,
-	},
-	{
-		.name = "read",
-		.summary = "read() of the device",
-		.formats = FORMATS_ALL,
-		.order = ORDER_HOST,
-		.batches = true,
-		.open = read_open,
-		.run = read_run,
-		.close = device_close,
-	},
-	{
-		.name = "uring",
-		.summary = "an io_uring READ on the caller's own ring",
-		.formats = FORMATS_ALL,
-		.order = ORDER_HOST,
-		.batches = true,
-		.open = uring_open,
-		.run = uring_run,
-		.close = uring_close,
-	},
+	{ "ioctl", "UUID7_IOC_FILL", FORMATS_ALL, ORDER_HOST, PATH_BATCHES,
+	  ioctl_open, ioctl_run },
+	{ "read", "read() of the device", FORMATS_ALL, ORDER_HOST, PATH_BATCHES,
+	  read_open, read_run },
+#ifndef UUID7_NO_URING
+	{ "uring", "an io_uring READ on the caller's own ring", FORMATS_ALL,
+	  ORDER_HOST, PATH_BATCHES, uring_open, uring_run },
+#endif
 	{},
 };

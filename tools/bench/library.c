@@ -38,7 +38,7 @@ static int backend_open(struct source *source)
 	return err;
 }
 
-int next_open(struct source *source)
+static int next_open(struct source *source)
 {
 	source->windows = source->format == UUID7_FORMAT_RAW &&
 			  module_offers_windows();
@@ -102,11 +102,6 @@ static long fill_run(struct source *source, uint8_t *to, size_t calls)
 	return err ? err : (long)(calls * batch);
 }
 
-static void fill_close(struct source *source)
-{
-	free(source->state);
-}
-
 static int stream_open_with(struct source *source, unsigned int flags)
 {
 	static const char *const names[] = {
@@ -121,10 +116,8 @@ static int stream_open_with(struct source *source, unsigned int flags)
 
 	if (!err)
 		err = uuid7_stream_transport(stream, &transport, NULL);
-	if (err) {
-		uuid7_stream_close(stream);
+	if (err)
 		return err;
-	}
 	source->state = stream;
 	source->via = names[transport];
 	return 0;
@@ -152,11 +145,6 @@ static long stream_run(struct source *source, uint8_t *to, size_t calls)
 	return run_singly(source, source->state, to, calls);
 }
 
-static void stream_close(struct source *source)
-{
-	uuid7_stream_close(source->state);
-}
-
 /* A first ID shows whether the host has a grant. */
 static int snowflake_open(struct source *source)
 {
@@ -177,60 +165,17 @@ static long snowflake_run(struct source *source, uint8_t *to, size_t calls)
 }
 
 const struct path library_paths[] = {
-	{
-		.name = "next",
-		.summary = "uuid7_next()",
-		.formats = FORMATS_128,
-		.order = ORDER_HOST,
-		.open = next_open,
-		.run = next_run,
-	},
-	{
-		.name = "fill",
-		.summary = "uuid7_fill()",
-		.formats = FORMATS_128,
-		.order = ORDER_HOST,
-		.batches = true,
-		.open = fill_open,
-		.run = fill_run,
-		.close = fill_close,
-	},
-	{
-		.name = "stream",
-		.summary = "uuid7_stream_next(), through liburing",
-		.formats = FORMATS_128,
-		.order = ORDER_CALLER,
-		.open = stream_open,
-		.run = stream_run,
-		.close = stream_close,
-	},
-	{
-		.name = "stream-sqpoll",
-		.summary = "a stream with UUID7_STREAM_SQPOLL",
-		.formats = FORMATS_128,
-		.order = ORDER_CALLER,
-		.works_ahead = true,
-		.open = stream_open_sqpoll,
-		.run = stream_run,
-		.close = stream_close,
-	},
-	{
-		.name = "stream-ioctl",
-		.summary = "a stream with UUID7_STREAM_NO_URING",
-		.formats = FORMATS_128,
-		.order = ORDER_CALLER,
-		.open = stream_open_ioctl,
-		.run = stream_run,
-		.close = stream_close,
-	},
-	{
-		.name = "snowflake",
-		.summary = "uuid7_snowflake()",
-		.formats = 1U << UUID7_FORMAT_U64,
-		.order = ORDER_HOST,
-		.batches = true,
-		.open = snowflake_open,
-		.run = snowflake_run,
-	},
+	{ "next", "uuid7_next()", FORMATS_128, ORDER_HOST, 0, next_open,
+	  next_run },
+	{ "fill", "uuid7_fill()", FORMATS_128, ORDER_HOST, PATH_BATCHES,
+	  fill_open, fill_run },
+	{ "stream", "uuid7_stream_next(), through liburing", FORMATS_128,
+	  ORDER_CALLER, 0, stream_open, stream_run },
+	{ "stream-sqpoll", "a stream with UUID7_STREAM_SQPOLL", FORMATS_128,
+	  ORDER_CALLER, PATH_WORKS_AHEAD, stream_open_sqpoll, stream_run },
+	{ "stream-ioctl", "a stream with UUID7_STREAM_NO_URING", FORMATS_128,
+	  ORDER_CALLER, 0, stream_open_ioctl, stream_run },
+	{ "snowflake", "uuid7_snowflake()", 1U << UUID7_FORMAT_U64, ORDER_HOST,
+	  PATH_BATCHES, snowflake_open, snowflake_run },
 	{},
 };

@@ -31,6 +31,7 @@ static const struct option options[] = {
 	{ "processes", required_argument, NULL, KEY_PROCESSES },
 	{ "neighbour", required_argument, NULL, KEY_NEIGHBOUR },
 	{ "pause", required_argument, NULL, KEY_PAUSE },
+	{ "sleep", required_argument, NULL, KEY_SLEEP },
 	{ "rounds", required_argument, NULL, OPT_ROUNDS },
 	{ "duration", required_argument, NULL, OPT_DURATION },
 	{ "rate-only", no_argument, NULL, OPT_RATE_ONLY },
@@ -58,6 +59,7 @@ static const char usage[] =
 	"  --neighbour LIST  IDs a second that one more process asks for (default 0)\n"
 	"  --pause LIST      other work between calls, such as 0,200ns,10us; each call\n"
 	"                    is then timed alone (default: a tight loop)\n"
+	"  --sleep LIST      as --pause, but asleep, as a server between requests\n"
 	"An argument is one more case, with those names as its keys.\n"
 	"\n"
 	"  --rounds N        rounds to take the median of (default 5)\n"

@@ -106,10 +106,12 @@ static void measure_syscalls(struct result *result, uint64_t ns)
 
 	if (!crew)
 		return;
-	/* Each worker made one more call, to stop being counted. */
-	calls = syscalls_read() - before - crew->size;
-	for (unsigned int i = 0; i < crew->size; i++)
+	calls = syscalls_read() - before;
+	for (unsigned int i = 0; i < crew->size; i++) {
+		/* Its own: to sleep, and to stop being counted. */
+		calls -= crew->workers[i].sleeps + 1;
 		ids += crew->workers[i].ids;
+	}
 	if (before >= 0 && calls >= 0)
 		result->syscalls = calls * 1e6 / ids;
 	crew_free(crew);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * A pass takes IDs in chunks and checks the order of every one. A quarter of
- * its duration comes first, unmeasured, to let batches grow and caches fill.
+ * its duration comes first, unmeasured, to let caches fill.
  * In a paced case a chunk is one call, and a pause comes before each.
  */
 #include <errno.h>
@@ -27,9 +27,22 @@ static long take(struct worker *worker, size_t calls)
 	return ids ? ids : -EIO;
 }
 
+static void pause_once(struct worker *worker)
+{
+	const struct crew *crew = worker->crew;
+
+	if (crew->c.asleep) {
+		nanosleep(&(struct timespec){ .tv_nsec = crew->c.pause_ns },
+			  NULL);
+		worker->sleeps++;
+	} else {
+		cycles_spin(crew->pause);
+	}
+}
+
 static long pause_and_take(struct worker *worker, size_t calls)
 {
-	cycles_spin(worker->crew->pause);
+	pause_once(worker);
 	return take(worker, calls);
 }
 
@@ -70,7 +83,7 @@ static long warm_up(struct worker *worker)
  */
 static bool may_stop_clock(const struct crew *crew)
 {
-	return crew->size == 1 && !crew->c.path->works_ahead &&
+	return crew->size == 1 && !(crew->c.path->flags & PATH_WORKS_AHEAD) &&
 	       !format_is_snowflake(crew->c.format);
 }
 
@@ -108,14 +121,16 @@ static int run_timed_calls(struct worker *worker)
 	struct stopwatch *watch = &worker->watch;
 	uint64_t start = clock_ns(), end;
 
-	stopwatch_start(watch, crew->pause);
+	*watch = (struct stopwatch){ crew->c.path, &worker->source,
+				     worker->buffer, crew->pause,
+				     .asleep = crew->c.asleep };
+	stopwatch_start(watch);
 	end = watch->last_end + crew->duration_ns * cycles_per_ns();
 	do {
 		long ids;
 
-		cycles_spin(crew->pause);
-		ids = stopwatch_call(watch, crew->c.path, &worker->source,
-				     worker->buffer);
+		pause_once(worker);
+		ids = stopwatch_call(watch);
 		if (ids <= 0)
 			return ids ? ids : -EIO;
 		worker->ids += ids;
@@ -149,6 +164,7 @@ int pass_syscalls(struct worker *worker)
 
 	if (calls < 0)
 		return calls;
+	worker->sleeps = 0;
 	syscalls_begin();
 	err = run_chunks(worker, calls);
 	syscalls_end();
@@ -165,7 +181,7 @@ int pass_latency(struct worker *worker)
 	do {
 		uint64_t before;
 
-		cycles_spin(worker->crew->pause);
+		pause_once(worker);
 		before = clock_ns();
 		ids = take(worker, 1);
 		now = clock_ns();
@@ -260,12 +276,14 @@ static bool read_others_post(const struct worker *worker,
 
 /*
  * All workers run at once, and none waits. Each posts its newest ID, and
- * compares its next one with what another had posted before that call.
+ * compares its next one with what another had posted before that call. However
+ * busy the machine, they go on until there has been a hand-off.
  */
 static int run_side_by_side(struct worker *worker)
 {
+	struct crew *crew = worker->crew;
 	long ids = warm_up(worker);
-	uint64_t end = clock_ns() + worker->crew->duration_ns;
+	uint64_t end = clock_ns() + crew->duration_ns;
 
 	if (ids < 0)
 		return ids;
@@ -273,7 +291,7 @@ static int run_side_by_side(struct worker *worker)
 		struct last_record seen;
 		bool handed;
 
-		cycles_spin(worker->crew->pause);
+		pause_once(worker);
 		handed = read_others_post(worker, &seen);
 		ids = take(worker, 1);
 		if (ids < 0)
@@ -282,7 +300,9 @@ static int run_side_by_side(struct worker *worker)
 			check_handoff(worker, &seen);
 		check(worker, ids);
 		post_newest(worker);
-	} while (clock_ns() < end);
+		if (handed && !crew->handed)
+			crew->handed = true;
+	} while (clock_ns() < end || !(crew->handed || crew->error));
 	return 0;
 }
 

@@ -45,20 +45,21 @@ struct source {
 	int fd;
 };
 
+/* It takes a batch size. */
+#define PATH_BATCHES	 (1U << 0)
+/* It makes headway between calls, so the clock must never be paused. */
+#define PATH_WORKS_AHEAD (1U << 1)
+
 struct path {
 	const char *name;
 	const char *summary;
 	unsigned int formats; /* a bit for each; the lowest is the default */
 	enum order order;
-	bool batches;
-	/* It makes headway between calls, so the clock must never be paused. */
-	bool works_ahead;
-	/* May be NULL. Returns 0 or a negative errno. */
+	unsigned int flags;
+	/* May be NULL. Returns 0 or a negative errno. Only exit undoes it. */
 	int (*open)(struct source *source);
-	/* Makes @calls requests. Returns the IDs at @to, or a negative errno. */
+	/* Makes @calls requests, or none. Returns the IDs at @to, or -errno. */
 	long (*run)(struct source *source, uint8_t *to, size_t calls);
-	/* May be NULL. */
-	void (*close)(struct source *source);
 };
 
 /* Each ends with a NULL name. */
@@ -67,9 +68,6 @@ extern const struct path device_paths[];
 extern const struct path baseline_paths[];
 /* Empty, unless a build with peers links a table of its own. */
 extern const struct path extra_paths[];
-
-/* Opens a path that calls uuid7_next(), and finds out what serves it. */
-int next_open(struct source *source);
 
 /* The paths of all four tables in a row, then NULL. */
 const struct path *path_at(size_t index);

@@ -8,7 +8,9 @@
 
 #include "report.h"
 
-#define CROWDED_BELOW 0.8
+#define CROWDED_BELOW	0.8
+/* Fewer hand-offs than this give no share. */
+#define HANDOFFS_NEEDED 100
 
 static const char *const order_names[] = {
 	[ORDER_NONE] = "none",
@@ -56,8 +58,9 @@ static void print_row(const struct result *result, bool pauses)
 	printf("%-13s %-7s %5u %5s", c->path->name, formats[c->format].name,
 	       c->batch, workers);
 	if (pauses)
-		printf(" %6s",
-		       c->paced ? format_pause(pause, c->pause_ns) : "-");
+		printf(" %6s%c",
+		       c->paced ? format_pause(pause, c->pause_ns) : "-",
+		       c->asleep ? 'z' : ' ');
 	if (result->error) {
 		printf(" %s\n", result->skipped ? "skipped" : "FAILED");
 		return;
@@ -72,21 +75,20 @@ static void print_row(const struct result *result, bool pauses)
 	print_figure(6, result->p999_ns);
 	print_figure(6, result->syscalls);
 	print_figure(4, result->memory_kib);
-	if (result->handoffs) {
-		print_share(8, (double)result->inversions / result->handoffs);
-		print_figure(9, result->handoffs);
-	} else {
-		printf(" %8s %9s", "-", "-");
-	}
+	print_share(8, result->handoffs < HANDOFFS_NEEDED ?
+			       -1 :
+			       (double)result->inversions / result->handoffs);
+	print_figure(9, result->handoffs ? (double)result->handoffs : -1);
 	printf(" %-7s %s\n",
 	       result_in_order(result) ? order_names[result->order] : "BROKEN",
 	       result->via);
 }
 
-/* Only Snowflakes make a worker sleep. */
+/* Snowflakes too make a worker sleep. */
 static bool is_crowded(const struct result *result)
 {
-	return !result->error && !format_is_snowflake(result->c->format) &&
+	return !result->error && !result->c->asleep &&
+	       !format_is_snowflake(result->c->format) &&
 	       result->on_cpu < CROWDED_BELOW;
 }
 
@@ -124,7 +126,7 @@ void report_table(const struct report *report)
 	       host->clock_ns, host->clocksource);
 	printf("%-13s %-7s %5s %5s", "path", "format", "batch", "PxT");
 	if (pauses)
-		printf(" %6s %6s %7s", "pause", "mean", "windows");
+		printf(" %6s  %6s %7s", "pause", "mean", "windows");
 	printf(" %6s %6s %6s %6s %6s %4s %8s %9s %-7s %s\n", "IDs/s", "p50",
 	       "p99", "p99.9", "sys/1M", "KiB", "inverted", "hand-offs",
 	       "order", "via");
@@ -198,6 +200,8 @@ static json_t *result_json(const struct result *result, unsigned int rounds)
 			   "neighbour", c->neighbour);
 	if (c->paced)
 		json_object_set_new(object, "pause_ns", whole(c->pause_ns));
+	if (c->asleep)
+		json_object_set_new(object, "asleep", json_true());
 	if (result->error)
 		rest = json_pack("{ssss}", "status",
 				 result->skipped ? "skipped" : "failed",

@@ -22,7 +22,7 @@ MAY_INCLUDE = {
     "tools/common": PUBLIC,
     # The benchmark's programs that are never installed.
     "tools/bench/programs": ("tools/bench", "tools/common", "module/core",
-                             "userspace/lib", "selftests/standin", *PUBLIC),
+                             "selftests/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")

@@ -11,7 +11,6 @@ that uses a peer declares it:
 import json
 import re
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,8 +71,6 @@ class Peer:
 
 
 COMMON = {peer.folder: peer for peer in (
-    Peer("Boost", "boost", "libboost-headers>=1.86",
-         "include/boost/uuid/time_generator_v7.hpp"),
     Peer("util-linux", "util-linux", "util-linux=2.42", "bin/uuidgen"),
     Peer("CPython", "python", "python=3.14", "bin/python3"),
     Peer("PostgreSQL", "postgresql", "postgresql=18", "bin/postgres"),
@@ -84,11 +81,3 @@ COMMON = {peer.folder: peer for peer in (
 
 def need(name: str) -> Path:
     return COMMON[name].need()
-
-
-if __name__ == "__main__":
-    for wanted in sys.argv[1:]:
-        try:
-            need(wanted)
-        except Skip as skip:
-            say("SKIP", skip)

@@ -6,27 +6,19 @@
 -include selftests/standin/standin.mk
 
 CXXFLAGS ?= -O2 -g
-BOOST_INCLUDE := $(CACHE)/peers/boost/include
 BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
-BENCH_PEER_OBJS := $(BENCH_OBJS) $(BOOST_OBJ) \
-	$(call objects,$(addprefix tools/bench/programs/,paths.c logger.c))
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,peers modelled flake)
+BENCH_PROGRAMS := $(BUILD)/bench/peers $(BUILD)/bench/modelled
 BENCH_SUITE := PYTHONPATH=tools/testbed python3 tools/bench/suite
 
 # Built again once Boost has been fetched.
-$(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/programs/boost.h \
+$(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/path.h \
 		$(wildcard $(CACHE)/peers/boost/conda-meta)
-	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG \
-		-isystem $(BOOST_INCLUDE) $(CXXFLAGS) -c -o $@ $<
+	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi \
+		-isystem $(CACHE)/peers/boost/include $(CXXFLAGS) -c -o $@ $<
 
-$(BUILD)/bench/peers: $(BENCH_PEER_OBJS)
-$(BUILD)/bench/modelled: $(BENCH_PEER_OBJS) $(call objects,$(STANDIN_SRCS))
+$(BUILD)/bench/modelled: $(call objects,$(STANDIN_SRCS))
 $(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
-$(BUILD)/bench/flake: $(call objects,tools/bench/programs/flake.c) \
-	$(filter-out %/main.o,$(BENCH_PEER_OBJS))
-$(BUILD)/bench/codec: $(call objects,tools/bench/programs/codec.c)
-
-$(BENCH_PROGRAMS) $(BUILD)/bench/codec: $(TOOLS_COMMON_A) $(LIBUUID7_A)
+$(BENCH_PROGRAMS): $(BENCH_OBJS) $(BOOST_OBJ) $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(BENCH_LIBS) -lstdc++
 
@@ -36,7 +28,7 @@ bench-programs: all $(BENCH_PROGRAMS)
 
 bench-setup:
 	@$(call setup,tools/testbed/packages tools/bench/packages.slow)
-	@python3 tools/testbed/peers.py boost
+	@$(BENCH_SUITE)/run --fetch-boost
 	+@$(SUBMAKE) -s bench-programs
 
 bench: bench-setup
@@ -53,7 +45,3 @@ bench-list:
 
 bench-docs:
 	@$(BENCH_SUITE)/publish
-
-# The same benchmark on the library of a release, which rows_release.py builds.
-$(BUILD)/bench/released: $(BENCH_PEER_OBJS) $(TOOLS_COMMON_A) $(RELEASED_LIBRARY)
-	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS) -lstdc++

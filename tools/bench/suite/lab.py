@@ -21,6 +21,8 @@ from tree import make as make
 PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"
 GUEST_SECONDS = 600
+BOOST = peers.Peer("Boost", "boost", "libboost-headers>=1.86",
+                   "include/boost/uuid/time_generator_v7.hpp")
 
 # A guest that falls back to HPET makes Boost six times slower.
 MACHINE = Machine(cpu="qemu64", append="clocksource=tsc tsc=reliable")
@@ -104,17 +106,14 @@ class Lab:
 
     def bench(self, place: str, *cases: str, rounds: int | None = None,
               ms: int = 40, full: bool = False,
-              program: Path | None = None) -> list[Json]:
+              preload: Path | None = None) -> list[Json]:
         """Runs uuid7-bench with the peers, in the guest, modelled or native."""
         if any("boost" in case for case in cases):
-            peers.need("boost")
-        # The system's libuuid may be too old for version 7.
-        preload = (("env", f"LD_PRELOAD={peers.need('util-linux').parents[1]}"
-                    "/lib/libuuid.so.1") if "libuuid" in cases else ())
-        program = program or OUTPUT / (
-            "modelled" if place == "modelled" else "peers")
+            BOOST.need()
         report = json.loads(self.run(
-            place, *preload, program, "--json", f"--duration={ms}ms",
+            place, "env", f"LD_PRELOAD={preload or ''}",
+            OUTPUT / ("modelled" if place == "modelled" else "peers"),
+            "--json", f"--duration={ms}ms",
             f"--rounds={rounds or self.rounds}",
             *([] if full else ["--rate-only"]), *cases))
         if place == "guest" and report["clocksource"] != "tsc":
@@ -126,11 +125,11 @@ class Lab:
         return results
 
     def ratio(self, place: str, case: str, baseline: str, *,
-              key: str = "rounds_ns_per_id", full: bool = False) -> Figure:
+              full: bool = False, preload: Path | None = None) -> Figure:
         """Two cases of uuid7-bench, whose rounds alternate."""
-        ours, theirs = self.bench(place, case, baseline,
+        ours, theirs = self.bench(place, case, baseline, preload=preload,
                                   full=full and not self.quick)
-        figure = paired(ours[key], theirs[key])
+        figure = paired(ours["rounds_ns_per_id"], theirs["rounds_ns_per_id"])
         figure.details = {"ours": ours, "theirs": theirs}
         return figure
 
@@ -146,10 +145,10 @@ def check_route(place: str, result: Json) -> None:
     path, via = result["path"], result.get("via")
     if result["status"] != "ok":
         raise Failure(f"{path}: {result.get('reason')}")
-    if place == "native" and path.endswith("next") and via != "fallback":
+    if place == "native" and path == "next" and via != "fallback":
         raise peers.Skip("the module is loaded, so there is no fallback")
-    wanted = {"next": "ioctl", "log-next": "ioctl", "fill": "ioctl",
-              "stream": "io_uring", "stream-sqpoll": "sqpoll"}
+    wanted = {"next": "ioctl", "fill": "ioctl", "stream": "io_uring",
+              "stream-sqpoll": "sqpoll"}
     if place != "native" and wanted.get(path, via) != via:
         raise Failure(f"{path} went through {via}, not {wanted[path]}")
 

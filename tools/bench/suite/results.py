@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """The results file, and its figures in words.
 
-A run of some rows replaces only those, so each row carries its own commit.
+A run of some rows replaces only those, so each row carries its own date.
 """
 
 import json
@@ -11,6 +11,7 @@ from pathlib import Path
 from lab import OUTPUT, Json
 
 SCHEMA = 1
+HANDOFFS_NEEDED = 100
 RESULTS = OUTPUT / "results.json"
 POSTGRES = OUTPUT / "postgres.json"
 
@@ -62,7 +63,7 @@ def target(row: Json) -> str:
 
 def inverted(result: Json) -> str:
     """Of a result of uuid7-bench, with the hand-offs behind the share."""
-    if not result.get("handoffs"):
-        return ""
+    if (result.get("handoffs") or 0) < HANDOFFS_NEEDED:
+        return "too few" if result.get("handoffs") else ""
     share = number(100 * result["inversions"] / result["handoffs"], 2)
     return f"{share}% of {result['handoffs']:,}"

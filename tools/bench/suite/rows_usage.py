@@ -10,19 +10,16 @@ from tree import Failure
 
 # Name, title, case and target.
 SYSCALLS = (
-    ("16p", "16 processes, 5 µs between calls", "next,processes=16,pause=5us",
-     0.05),
-    ("64t", "64 threads, 5 µs between calls", "next,threads=64,pause=5us", 0.05),
-    ("next", "`uuid7_next` in a tight loop", "next", 0.01),
-    ("stream", "a stream", "stream", 0.01),
-    ("sqpoll", "a stream with SQPOLL", "stream-sqpoll", 0),
+    ("2p-100us", "2 processes, pauses of 100 µs", "next,processes=2,pause=100us", 0.002),
+    ("2p-1ms", "2 processes, pauses of 1 ms", "next,processes=2,pause=1ms", 0.01),
+    ("16p-5us", "16 processes, pauses of 5 µs", "next,processes=16,pause=5us", 0.002),
+    ("stream", "A stream", "stream", 0.01),
+    ("sqpoll", "With SQPOLL", "stream-sqpoll", 0),
 )
 # Place, name, title and case. The stand-in does the kernel's work on the
-# callers' stacks, so many threads are weighed on the real module.
+# callers' stacks, so the real module is weighed.
 MEMORY = (
-    ("guest", "next", "`uuid7_next` in a tight loop", "next"),
-    ("modelled", "next", "`uuid7_next` in a tight loop", "next"),
-    ("modelled", "stream", "a stream", "stream"),
+    ("guest", "stream", "A stream", "stream"),
     ("guest", "256t", "256 threads", "next,threads=256,pause=5us"),
     ("native", "256t", "256 threads, no module", "next,threads=256,pause=5us"),
 )
@@ -30,11 +27,12 @@ MEMORY_KIB = 256
 
 
 def syscalls(case: str, lab: Lab) -> Figure:
-    result, = lab.bench("guest", case, rounds=1, ms=150, full=True)
+    """The round is long enough to hold what is renewed once a second."""
+    result, = lab.bench("guest", case, rounds=1, ms=2000, full=True)
     if result["syscalls_per_million"] is None:
         raise Failure("the guest could not count system calls")
     calls = result["syscalls_per_million"] / 1e6
-    return Figure(calls, calls, None, "system calls an ID",
+    return Figure(calls, calls, None, "calls an ID",
                   details={"ours": result})
 
 
