@@ -11,8 +11,7 @@ from pathlib import Path
 import support
 import nginx
 import tap
-from lab import make
-from tree import run
+from tree import make, run
 
 LOG = 'log_format id "$uuid7 $status";'
 LOCATIONS = """
