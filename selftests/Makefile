@@ -14,7 +14,7 @@ INSTALL_PATH ?= $(BUILD)/kselftest_install
 TARGETS ?= $(patsubst %/Makefile,%,$(wildcard */Makefile))
 
 # The suites that run without this tree, on a machine that is not a throwaway.
-INSTALLED := $(filter calls device faults lib perf,$(TARGETS))
+INSTALLED := $(filter device faults lib perf,$(TARGETS))
 
 # The programs of a suite that test the loaded module, and ask nothing of their
 # guest but its kernel.

@@ -2,7 +2,7 @@
 
 # These use the libraries as built. The sanitized ones compile its sources.
 SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose \
-	processes handoffs plugins
+	processes handoffs plugins layouts after
 EXAMPLES := json_logger ring_logger
 ON_STANDIN := $(addsuffix _standin,order clocks processes handoffs)
 NATIVE := text chacha clocks $(ON_STANDIN) order_tsan order_standin_tsan
@@ -10,6 +10,7 @@ NATIVE := text chacha clocks $(ON_STANDIN) order_tsan order_standin_tsan
 TEST_GEN_PROGS := $(SHARED) static
 TEST_GEN_FILES := $(EXAMPLES) plugin1.so plugin2.so
 TEST_PROGS := examples.py
+TEST_PROGS_EXTENDED := two_hosts.py
 # A cross compiler's programs run only in a guest.
 ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),$(shell uname -m))
 TEST_GEN_FILES += $(NATIVE)
@@ -25,8 +26,12 @@ LIB := $(BUILD)/lib
 LIBS := -Wl,--as-needed -luring
 SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
 STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
-HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h ../standin/*.h)
+SUPPORT := $(addprefix $(OUTPUT)/support/,base.o ids.o ledger.o)
+LOCAL_HDRS += $(wildcard ../support/*.h ../standin/*.h)
+HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h)
 PROGRAM = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
+
+$(TEST_GEN_PROGS) $(addprefix $(OUTPUT)/,$(filter-out chacha,$(NATIVE))): $(SUPPORT)
 
 $(addprefix $(OUTPUT)/,$(SHARED)): $(OUTPUT)/%: %.c $(LOCAL_HDRS) | $(LIB)/libuuid7.so
 	$(PROGRAM) -L$(LIB) -Wl,--as-needed -luuid7 $(LIBS)
@@ -51,8 +56,9 @@ $(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/lib/, \
 		text.c codec_scalar.c codec_vector.c error.c id.c random.c)
 	$(PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all $(LIBS)
 
-# Never instrumented: ThreadSanitizer does not see the kernel's stores either.
-$(OUTPUT)/standin/%.o: ../standin/%.c $(HEADERS)
+# Never instrumented: ThreadSanitizer does not see the kernel's stores either,
+# and must not take the ledger's atomics for the library's.
+$(STANDIN) $(SUPPORT): $(OUTPUT)/%.o: ../%.c $(HEADERS)
 	mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -O2 -c -o $@ $<
 

@@ -6,13 +6,12 @@
  *
  * The clock moves only when it is read, so how busy the host is changes nothing.
  */
-#include "relay.h"
+#include "../support/relay.h"
 
-#define HANDOFFS  8000
-#define EPOCH_NS  1700000000000000000ULL
-#define TICK_NS	  400000
-#define READ_NS	  30
-#define SECOND_NS 1000000000
+#define HANDOFFS 8000
+#define EPOCH_NS 1700000000000000000ULL
+#define TICK_NS	 400000
+#define READ_NS	 30
 
 #define ON_STANDIN (standin_judge_clock != NULL)
 
@@ -33,8 +32,8 @@ static struct fake_clock *fake;
 /* Before the stand-in's own constructor, which reads the clock. */
 static __attribute__((constructor(102))) void make_clock(void)
 {
-	fake = shared_memory(sizeof(*fake));
-	fake->ns = 100ULL * SECOND_NS;
+	fake = map_shared(sizeof(*fake));
+	fake->ns = 100ULL * SEC;
 	fake->step_ns = 1;
 	fake->read_ns = READ_NS;
 }
@@ -65,7 +64,7 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 	ns -= ns % fake->step_ns;
 	if (id == CLOCK_REALTIME || id == CLOCK_REALTIME_COARSE)
 		ns += EPOCH_NS + fake->set_by_ns;
-	*tp = (struct timespec){ ns / SECOND_NS, ns % SECOND_NS };
+	*tp = (struct timespec){ ns / SEC, ns % SEC };
 	return 0;
 }
 
@@ -76,7 +75,7 @@ static void use_clock(uint64_t step_ns, uint64_t read_ns)
 	fake->stopped = false;
 	fake->step_ns = step_ns;
 	fake->read_ns = read_ns;
-	fake->ns += SECOND_NS;
+	fake->ns += SEC;
 	if (ON_STANDIN)
 		standin_judge_clock();
 }
@@ -92,7 +91,7 @@ static unsigned int order(void)
 {
 	unsigned int found = 0;
 
-	MUST(!CALL(uuid7_order(&found)));
+	require(!CALL(uuid7_order(&found)));
 	return found;
 }
 
@@ -100,52 +99,37 @@ static unsigned int window_state(void)
 {
 	struct uuid7_info info;
 
-	MUST(!uuid7_get_info(&info));
+	require(!uuid7_get_info(&info));
 	return UUID7_WINDOW_STATE(info.features);
 }
 
 TEST(a_fine_clock_gives_windows)
 {
-	struct relay *relay;
-
 	use_clock(1, READ_NS);
 	EXPECT_EQ(ON_STANDIN ? UUID7_ORDER_HOST : UUID7_ORDER_CLOCK, order());
-	relay = run_relay(THREADS, HANDOFFS, pass_time);
-	EXPECT_EQ(0, relay->inverted);
-	EXPECT_GT(relay->in_windows, HANDOFFS * 3 / 4);
-	relay = run_relay(PROCESSES, HANDOFFS, pass_time);
-	EXPECT_EQ(0, relay->inverted);
-	if (ON_STANDIN)
-		EXPECT_GT(relay->in_windows, HANDOFFS * 3 / 4);
+	EXPECT_GT(run_relay(THREADS, HANDOFFS, pass_time), HANDOFFS * 3 / 4);
+	EXPECT_GE(run_relay(PROCESSES, HANDOFFS, pass_time),
+		  ON_STANDIN ? HANDOFFS * 3 / 4 : 0);
 }
 
 /* As on a 25 MHz timer, which a fast CPU reads several times in a step. */
 TEST(callers_outlast_a_tie)
 {
-	struct relay *relay;
-
 	use_clock(40, 8);
 	EXPECT_EQ(ON_STANDIN ? UUID7_ORDER_HOST : UUID7_ORDER_CLOCK, order());
-	EXPECT_EQ(0, run_relay(THREADS, HANDOFFS, pass_time)->inverted);
-	relay = run_relay(PROCESSES, HANDOFFS, pass_time);
-	EXPECT_EQ(0, relay->inverted);
-	if (ON_STANDIN)
-		EXPECT_GT(relay->in_windows, HANDOFFS * 3 / 4);
+	run_relay(THREADS, HANDOFFS, pass_time);
+	EXPECT_GE(run_relay(PROCESSES, HANDOFFS, pass_time),
+		  ON_STANDIN ? HANDOFFS * 3 / 4 : 0);
 }
 
 TEST(a_coarse_clock_gives_no_windows_and_is_reported)
 {
-	struct relay *relay;
-
 	use_clock(20000, READ_NS);
-	relay = run_relay(THREADS, HANDOFFS, pass_time);
-	EXPECT_EQ(0, relay->inverted);
-	EXPECT_EQ(0, relay->in_windows);
+	EXPECT_EQ(0, run_relay(THREADS, HANDOFFS, pass_time));
 	EXPECT_EQ(ON_STANDIN ? UUID7_ORDER_HOST : UUID7_ORDER_PROCESS, order());
 	if (ON_STANDIN) {
 		EXPECT_EQ(UUID7_WINDOWS_CLOCK_UNFIT, window_state());
-		EXPECT_EQ(0,
-			  run_relay(PROCESSES, HANDOFFS, pass_time)->inverted);
+		run_relay(PROCESSES, HANDOFFS, pass_time);
 	}
 }
 
@@ -162,12 +146,8 @@ static void change_source(long handoff)
 
 TEST(threads_keep_order_through_changes_of_source)
 {
-	struct relay *relay;
-
 	use_clock(1, READ_NS);
-	relay = run_relay(THREADS, HANDOFFS, change_source);
-	EXPECT_EQ(0, relay->inverted);
-	EXPECT_GT(relay->in_windows, 1000);
+	EXPECT_GT(run_relay(THREADS, HANDOFFS, change_source), 1000);
 }
 
 /* The last full reading is the one before the tick, and then the clock stops. */
@@ -179,15 +159,11 @@ static void stop_in_mid_call(long handoff)
 
 TEST(fallback_threads_keep_order_when_the_clock_stops_within_a_call)
 {
-	struct relay *relay;
-
 	NEED(!ON_STANDIN && !module_loaded(), "the fallback");
 	use_clock(1, READ_NS);
 	/* At the start of a millisecond, so that one window holds it all. */
 	fake->ns -= fake->ns % 2000000;
-	relay = run_relay(THREADS, HANDOFFS, stop_in_mid_call);
-	EXPECT_EQ(0, relay->inverted);
-	EXPECT_GT(relay->in_windows, HANDOFFS / 4);
+	EXPECT_GT(run_relay(THREADS, HANDOFFS, stop_in_mid_call), HANDOFFS / 4);
 }
 
 static int64_t step_by_ns;
@@ -204,24 +180,20 @@ static void set_clock(long handoff)
 /* Each step has a process of its own, since a step back ends a process's windows. */
 TEST(fallback_threads_keep_order_through_a_step)
 {
-	const int64_t steps[] = { -45,	    -100,	-2000, -300000,
-				  -5000000, -SECOND_NS, 100,   SECOND_NS };
+	const int64_t steps[] = { -45,	    -100, -2000, -300000,
+				  -5000000, -SEC, 100,	 SEC };
 
 	NEED(!ON_STANDIN && !module_loaded(), "the fallback");
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		pid_t child = fork();
 
 		if (!child) {
-			struct relay *relay;
-
 			use_clock(1, READ_NS);
 			step_by_ns = steps[i];
-			relay = run_relay(THREADS, HANDOFFS, set_clock);
-			_exit(relay->inverted ||
-			      relay->in_windows <
-				      HANDOFFS / 3 * (steps[i] > 0 ? 2 : 1));
+			_exit(run_relay(THREADS, HANDOFFS, set_clock) <
+			      HANDOFFS / 3 * (steps[i] > 0 ? 2 : 1));
 		}
-		EXPECT_TRUE(succeeds(child));
+		EXPECT_EQ(0, reap(child));
 	}
 }
 
@@ -232,8 +204,7 @@ TEST(the_environment_turns_windows_off)
 
 	if (getenv("UUID7_WINDOWS")) {
 		use_clock(1, READ_NS);
-		ASSERT_EQ(0,
-			  run_relay(THREADS, HANDOFFS, pass_time)->in_windows);
+		ASSERT_EQ(0, run_relay(THREADS, HANDOFFS, pass_time));
 		return;
 	}
 	child = fork();
@@ -243,31 +214,26 @@ TEST(the_environment_turns_windows_off)
 		execl("/proc/self/exe", "clocks", "-t", _metadata->name, NULL);
 		_exit(1);
 	}
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 }
 
 /* It leaves the stand-in without windows, so it comes last. */
 TEST(cpus_that_disagree_get_no_windows)
 {
-	struct relay *relay;
-
-	NEED(allowed_cpu(1) >= 0, "two CPUs");
+	NEED(cpu_count() > 1, "two CPUs");
 	use_clock(1, READ_NS);
 	if (ON_STANDIN) {
-		standin_compare_cpus(allowed_cpu(0), allowed_cpu(1));
+		standin_compare_cpus(cpu_number(0), cpu_number(1));
 		ASSERT_EQ(UUID7_WINDOWS_ON, window_state());
 	}
-	fake->lagging_cpu = allowed_cpu(1);
+	fake->lagging_cpu = cpu_number(1);
 	fake->lag_ns = 500;
 	if (ON_STANDIN) {
-		standin_compare_cpus(allowed_cpu(0), allowed_cpu(1));
+		standin_compare_cpus(cpu_number(0), cpu_number(1));
 		EXPECT_EQ(UUID7_WINDOWS_CPUS_DISAGREE, window_state());
-		EXPECT_EQ(0,
-			  run_relay(PROCESSES, HANDOFFS, pass_time)->inverted);
+		run_relay(PROCESSES, HANDOFFS, pass_time);
 	}
-	relay = run_relay(THREADS, HANDOFFS, pass_time);
-	EXPECT_EQ(0, relay->inverted);
-	EXPECT_EQ(0, relay->in_windows);
+	EXPECT_EQ(0, run_relay(THREADS, HANDOFFS, pass_time));
 }
 
 TEST_HARNESS_MAIN

@@ -3,12 +3,13 @@
  * What calls cost, counted and not timed: system calls, timers and memory. Also
  * the price of batching, which is the age of an ID.
  */
+#include <dirent.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 
 #include <linux/perf_event.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 #define SYS_ENTER  "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
 #define PREFETCHES "/sys/class/misc/uuid7/prefetches"
@@ -19,7 +20,7 @@
 /* Batches of the largest size, and those that it takes to grow to it. */
 #define FULL_BATCHES (BUSY_IDS / UUID7_PREFETCH_MAX + 40)
 
-static int counter;
+static int tracepoint;
 
 /* The system calls of this thread since the last time, less our own read. */
 static uint64_t syscalls(void)
@@ -27,15 +28,15 @@ static uint64_t syscalls(void)
 	static uint64_t earlier;
 	uint64_t total, made;
 
-	if (!counter) {
+	if (!tracepoint) {
 		struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 						.size = sizeof(attr),
-						.config = read_number(
-							SYS_ENTER) };
+						.config = get_number(SYS_ENTER,
+								     "") };
 
-		counter = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+		tracepoint = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 	}
-	MUST(read(counter, &total, sizeof(total)) == sizeof(total));
+	require(read(tracepoint, &total, sizeof(total)) == sizeof(total));
 	made = total - earlier - 1;
 	earlier = total;
 	return made;
@@ -45,8 +46,8 @@ static uint64_t elapsed_holds(uint64_t since_us)
 {
 	struct uuid7_info info;
 
-	MUST(!uuid7_get_info(&info));
-	return (clock_us(CLOCK_MONOTONIC) - since_us) / info.hold_us + 1;
+	require(!uuid7_get_info(&info));
+	return (clock_ns(CLOCK_MONOTONIC) / US - since_us) / info.hold_us + 1;
 }
 
 /*
@@ -56,10 +57,10 @@ static uint64_t elapsed_holds(uint64_t since_us)
  */
 static bool costs_at_most(struct uuid7_stream *stream, uint64_t base)
 {
-	uint64_t start_us = clock_us(CLOCK_MONOTONIC), made, holds;
+	uint64_t start_us = clock_ns(CLOCK_MONOTONIC) / US, made, holds;
 
 	syscalls();
-	draw(stream, (uuid7_t){ 0 }, BUSY_IDS);
+	draw(stream, NIL, BUSY_IDS);
 	made = syscalls();
 	holds = elapsed_holds(start_us);
 	dprintf(STDOUT_FILENO, "# %llu system calls in %llu holds\n",
@@ -85,12 +86,12 @@ static void pin_all_threads(void)
 	struct dirent *task;
 	cpu_set_t one;
 
-	MUST(tasks);
+	require(tasks);
 	CPU_ZERO(&one);
 	CPU_SET(sched_getcpu(), &one);
 	while ((task = readdir(tasks)))
-		MUST(!sched_setaffinity(strtol(task->d_name, NULL, 10),
-					sizeof(one), &one));
+		require(!sched_setaffinity(strtol(task->d_name, NULL, 10),
+					   sizeof(one), &one));
 	closedir(tasks);
 }
 
@@ -98,18 +99,18 @@ static void pin_all_threads(void)
 static void check_slow_caller(struct uuid7_stream *stream)
 {
 	uuid7_t last = draw(stream, warm(stream), 20000);
-	uint64_t prefetches;
+	int64_t prefetches;
 
 	for (int i = 0; i < 40; i++)
 		last = draw(stream, last, !usleep(5000));
-	prefetches = read_number(PREFETCHES);
+	prefetches = get_number(PREFETCHES, "");
 	for (int i = 0; i < 10; i++) {
 		usleep(2000);
 		syscalls();
 		last = draw(stream, last, 1);
-		MUST(syscalls() == 1);
+		require(syscalls() == 1);
 	}
-	MUST(read_number(PREFETCHES) == prefetches);
+	require(get_number(PREFETCHES, "") == prefetches);
 }
 
 TEST(slow_next_costs_one_call_and_no_timer)
@@ -147,10 +148,8 @@ static bool pause_expires_batches(struct uuid7_stream *stream)
 
 		draw(stream, warm(stream), 1000 + i);
 		usleep(20000);
-		now_ms = clock_us(CLOCK_REALTIME) / 1000;
-		fresh += uuid7_id_ms(draw(stream, (uuid7_t){ 0 }, 1).bytes) +
-				 1 >=
-			 now_ms;
+		now_ms = wall_ms();
+		fresh += uuid7_id_ms(draw(stream, NIL, 1).bytes) + 1 >= now_ms;
 	}
 	return fresh >= 15;
 }
@@ -166,7 +165,7 @@ TEST(prefetched_ids_do_not_grow_old)
 /* Address space, which bounds what can ever be resident. */
 static long mapped_kib(void)
 {
-	return read_number("/proc/self/statm") * getpagesize() / 1024;
+	return get_number("/proc/self/statm", "") * getpagesize() / 1024;
 }
 
 TEST(memory_is_bounded)
@@ -195,8 +194,7 @@ TEST(batches_follow_a_floor_and_a_reset)
 	fd = open("/dev/uuid7", O_RDWR);
 	warm(stream);
 	warm(NULL);
-	ASSERT_EQ(0, uuid7_at(clock_us(CLOCK_REALTIME) / 1000 + 3600000, &ahead,
-			      1));
+	ASSERT_EQ(0, uuid7_at(wall_ms() + 3600000, &ahead, 1));
 	memcpy(floor.id, &ahead, sizeof(ahead));
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_SET_FLOOR, &floor));
 	draw(NULL, ahead, 1000);

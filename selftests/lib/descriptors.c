@@ -5,7 +5,7 @@
 
 #include <liburing.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 #define FIRST_FREE (STDERR_FILENO + 1)
 #define OWN_FILES  8
@@ -21,8 +21,8 @@ static void take_over_numbers(void)
 {
 	close_from(FIRST_FREE);
 	for (int fd = FIRST_FREE; fd < FIRST_FREE + OWN_FILES; fd++) {
-		MUST(memfd_create("own", 0) == fd);
-		MUST(!ftruncate(fd, 1 << 20));
+		require(memfd_create("own", 0) == fd);
+		require(!ftruncate(fd, 1 << 20));
 	}
 }
 
@@ -39,18 +39,18 @@ static void live_as_daemon(struct uuid7_stream *stream, uuid7_t last)
 {
 	uint64_t snowflake;
 
-	MUST(!daemon(0, 0));
+	require(!daemon(0, 0));
 	take_over_numbers();
 	draw(NULL, last, 10000);
 	draw(stream, last, 10000);
-	MUST(!module_loaded() || !uuid7_snowflake(&snowflake, 1, -1));
+	require(!module_loaded() || !uuid7_snowflake(&snowflake, 1, -1));
 	uuid7_stream_close(stream);
-	MUST(own_files_untouched());
+	require(own_files_untouched());
 }
 
 TEST(daemon_closefrom_and_files_on_our_numbers)
 {
-	atomic_bool *passed = shared_memory(sizeof(*passed));
+	atomic_bool *passed = map_shared(sizeof(*passed));
 	pid_t child;
 
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
@@ -101,9 +101,9 @@ static void check_stream(unsigned int flags, long draws)
 	/* Long enough for a polling thread to fall asleep, and need waking. */
 	usleep(50000);
 	draw(stream, last, draws);
-	MUST(transport_of(stream, NULL) == transport);
+	require(transport_of(stream, NULL) == transport);
 	uuid7_stream_close(stream);
-	MUST(own_files_untouched());
+	require(own_files_untouched());
 }
 
 TEST(streams_reconnect)
@@ -166,9 +166,9 @@ static void limit_descriptors(rlim_t count)
 {
 	struct rlimit limit;
 
-	MUST(!getrlimit(RLIMIT_NOFILE, &limit));
+	require(!getrlimit(RLIMIT_NOFILE, &limit));
 	limit.rlim_cur = count;
-	MUST(!setrlimit(RLIMIT_NOFILE, &limit));
+	require(!setrlimit(RLIMIT_NOFILE, &limit));
 }
 
 TEST(running_out_does_not_choose_the_fallback)

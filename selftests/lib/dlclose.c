@@ -2,7 +2,7 @@
 /* The library as a plug-in. This program is not linked against it. */
 #include <dlfcn.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 /* Loads the library, draws enough to leave a batch, and unloads it. */
 static void *visit(void *last)
@@ -11,13 +11,13 @@ static void *visit(void *last)
 	typeof(uuid7_next) *call;
 	uuid7_t id;
 
-	MUST(library);
+	require(library);
 	call = dlsym(library, "uuid7_next");
 	for (int i = 0; i < 100; i++) {
-		MUST(!call(&id) && before(*(uuid7_t *)last, id));
+		require(!call(&id) && before(*(uuid7_t *)last, id));
 		*(uuid7_t *)last = id;
 	}
-	MUST(!dlclose(library));
+	require(!dlclose(library));
 	return NULL;
 }
 
@@ -29,11 +29,11 @@ TEST(leaks_nothing_and_keeps_order)
 	ASSERT_EQ(NULL, dlopen("libuuid7.so.1", RTLD_LAZY | RTLD_NOLOAD));
 	visit(&last);
 	descriptors = count_descriptors();
-	pages = read_number("/proc/self/statm");
+	pages = get_number("/proc/self/statm", "");
 	for (int i = 0; i < 10; i++)
 		visit(&last);
 	EXPECT_EQ(descriptors, count_descriptors());
-	EXPECT_EQ(pages, read_number("/proc/self/statm"));
+	EXPECT_EQ(pages, get_number("/proc/self/statm", ""));
 }
 
 /* A thread destructor or a fork handler left behind would run here. */
@@ -46,7 +46,7 @@ TEST(threads_end_and_forks_work_afterwards)
 	child = fork();
 	if (!child)
 		_exit(visit(&last) != NULL);
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 }
 
 TEST_HARNESS_MAIN

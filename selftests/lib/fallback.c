@@ -8,7 +8,7 @@
 #include <stdarg.h>
 #include <sys/ioctl.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 #define START_MS 1700000000000ULL
 #define IDS	 100000
@@ -24,8 +24,8 @@ int clock_gettime(clockid_t clock_id __attribute__((unused)),
 	if (nested_calls_left) {
 		uuid7_t *id = &ids[--nested_calls_left];
 
-		MUST(!uuid7_fill(id, 1));
-		MUST(before(*id, next()));
+		require(!uuid7_fill(id, 1));
+		require(before(*id, next()));
 	}
 	*tp = (struct timespec){ now_ms / 1000, now_ms % 1000 * 1000000 };
 	return 0;
@@ -61,7 +61,7 @@ TEST(rises_and_keeps_time_while_the_clock_stands_still)
 	ASSERT_EQ(0, uuid7_fill(ids, IDS));
 	for (int i = 0; i < IDS; last = ids[i++])
 		ASSERT_TRUE(before(last, ids[i]));
-	EXPECT_EQ(START_MS, uuid7_id_ms(last.bytes));
+	EXPECT_EQ(START_MS, ms_of(last));
 }
 
 TEST(holds_still_after_a_step_back)
@@ -71,13 +71,13 @@ TEST(holds_still_after_a_step_back)
 
 	now_ms -= 11000;
 	last = draw(NULL, last, 1000);
-	EXPECT_EQ(START_MS, uuid7_id_ms(last.bytes));
+	EXPECT_EQ(START_MS, ms_of(last));
 	child = fork();
 	if (!child)
 		_exit(!before(last, next()));
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 	now_ms = START_MS + 1;
-	EXPECT_EQ(now_ms, uuid7_id_ms(next().bytes));
+	EXPECT_EQ(now_ms, ms_of(next()));
 }
 
 TEST(takes_a_new_key_each_millisecond)
@@ -125,14 +125,14 @@ static void check_random_bits(void)
 					  ids[i - 1].bytes[other];
 		}
 	}
-	MUST(echoes < 25 * IDS / 256 * 11 / 10);
+	require(echoes < 25 * IDS / 256 * 11 / 10);
 	for (int i = 0; i < 5 * 256; i++)
-		MUST(seen[i / 256][i % 256] > 250 &&
-		     seen[i / 256][i % 256] < 550);
+		require(seen[i / 256][i % 256] > 250 &&
+			seen[i / 256][i % 256] < 550);
 	qsort(ids, IDS, sizeof(ids[0]), by_random_bits);
 	for (int i = 1; i < IDS; i++)
 		repeats += !by_random_bits(&ids[i - 1], &ids[i]);
-	MUST(repeats < 4);
+	require(repeats < 4);
 }
 
 TEST(next_uses_no_random_byte_twice)

@@ -35,7 +35,7 @@ static bool share_an_id(const uuid7_t *ours, const uuid7_t *theirs)
 /* The child draws first, and too few at first to make the parent's batch stale. */
 static bool fork_keeps_apart(struct uuid7_stream *stream, int child_ids)
 {
-	uuid7_t *theirs = shared_memory(IDS * sizeof(*theirs));
+	uuid7_t *theirs = map_shared(IDS * sizeof(*theirs));
 	uuid7_t last = warm(stream), ours[IDS];
 	pid_t child = fork();
 
@@ -47,7 +47,7 @@ static bool fork_keeps_apart(struct uuid7_stream *stream, int child_ids)
 		uuid7_stream_close(stream);
 		_exit(0);
 	}
-	MUST(succeeds(child));
+	require(!reap(child));
 	record(stream, last, ours);
 	draw(stream, ours[IDS - 1], 10000);
 	return !share_an_id(ours, theirs);
@@ -65,8 +65,8 @@ static void check_stream(unsigned int flags)
 	struct uuid7_stream *stream = open_stream(flags);
 	unsigned int transport = transport_of(stream, NULL);
 
-	MUST(fork_keeps_apart(stream, IDS));
-	MUST(transport_of(stream, NULL) == transport);
+	require(fork_keeps_apart(stream, IDS));
+	require(transport_of(stream, NULL) == transport);
 	uuid7_stream_close(stream);
 }
 
@@ -91,7 +91,7 @@ static bool maps_a_ring(void)
 	bool found = false;
 	char line[512];
 
-	MUST(maps);
+	require(maps);
 	while (fgets(line, sizeof(line), maps))
 		found = found || strstr(line, "[io_uring]");
 	fclose(maps);
@@ -109,11 +109,11 @@ TEST(child_has_no_part_in_the_parents_ring)
 	ASSERT_TRUE(maps_a_ring());
 	child = fork();
 	if (!child) {
-		MUST(!maps_a_ring());
-		MUST(transport_of(stream, NULL) == UUID7_TRANSPORT_URING);
+		require(!maps_a_ring());
+		require(transport_of(stream, NULL) == UUID7_TRANSPORT_URING);
 		_exit(count_descriptors() != descriptors);
 	}
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 }
 
 static sem_t paused, resumed;
@@ -148,7 +148,7 @@ TEST(while_another_thread_refills)
 		warm(NULL);
 		_exit(!prefetches);
 	}
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 	sem_post(&resumed);
 	pthread_join(thread, NULL);
 }
@@ -163,7 +163,7 @@ static void fork_now(void)
 /* As from a signal handler. That one call's ID may be the same in both. */
 TEST(inside_this_threads_refill)
 {
-	uuid7_t *theirs = shared_memory(IDS * sizeof(*theirs));
+	uuid7_t *theirs = map_shared(IDS * sizeof(*theirs));
 	uuid7_t last = warm(NULL), ours[IDS];
 
 	NEED_MODULE();
@@ -174,7 +174,7 @@ TEST(inside_this_threads_refill)
 		record(NULL, last, theirs);
 		_exit(0);
 	}
-	EXPECT_TRUE(succeeds(forked));
+	EXPECT_EQ(0, reap(forked));
 	record(NULL, last, ours);
 	EXPECT_FALSE(share_an_id(ours, theirs));
 }

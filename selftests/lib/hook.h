@@ -10,7 +10,7 @@
 #include <stdarg.h>
 #include <sys/ioctl.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 typedef void hook_fn(void);
 

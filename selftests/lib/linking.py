@@ -43,7 +43,7 @@ def symbols(*options):
 class Symbols(unittest.TestCase):
     def test_exports_just_what_the_header_declares(self):
         self.assertEqual(symbols("-D", "--defined-only", LIBRARY),
-                         CALLS | {"LIBUUID7_1.0", "LIBUUID7_1.1"})
+                         CALLS | {"LIBUUID7_1.0", "LIBUUID7_1.1", "LIBUUID7_1.2"})
         self.assertRegex(run("readelf", "-d", LIBRARY), r"SONAME.*\[libuuid7.so.1\]")
 
     def test_the_archive_keeps_to_its_prefix(self):

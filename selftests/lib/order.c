@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Order and uniqueness between workers that watch each other through shared
- * memory. Built against the module or the fallback, against the stand-in, and
+ * Order and uniqueness between workers that watch each other through a
+ * ledger. Built against the module or the fallback, against the stand-in, and
  * with ThreadSanitizer.
- *
- * Each worker posts its newest ID after a call. Whatever was posted before a
- * call must sort before that call's IDs. Strict turns of one ID each would keep
- * batches from forming, so workers draw in bursts of random length.
  */
 #include <sched.h>
-#include <stdalign.h>
 #include <sys/time.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 /* It sees the stand-in's memcpy(), but not the locks around it. */
 const char *__tsan_default_suppressions(void)
@@ -22,190 +17,95 @@ const char *__tsan_default_suppressions(void)
 
 #define WORKERS	   3
 #define BURST_MAX  300
-#define WORKER_IDS (1 << 18)
-#define RUN_US	   500000
+#define RUN_NS	   (500 * MS)
 #define MIN_BURSTS 30
 
-/* An ID without its random bits, in 64: good for six days from the start. */
-static uint64_t first_turn;
-
-struct worker {
-	alignas(128) _Atomic uint64_t posted;
-	alignas(128) struct board *board;
-	unsigned int seed;
-	int fd;
-	size_t count;
-	uint64_t keys[WORKER_IDS];
-};
-
 struct board {
+	struct ledger *ledger;
+	atomic_int started;
 	atomic_long baton; /* counts bursts */
 	atomic_bool done;
 	bool free_running;
-	uint64_t end_us;
-	struct worker workers[WORKERS];
+	int64_t end_ns;
 };
 
-static uint64_t key_of(uuid7_t id)
+/* Mostly uuid7_next(), now and then a fill or a read of @fd. */
+static void call_once(struct ledger *ledger, int account, int kind, int fd)
 {
-	uint64_t count = uuid7_load_be64(id.bytes + 8) >> UUID7_RANDOM_BITS;
-
-	return (uuid7_id_turn(id.bytes) - first_turn) << UUID7_COUNT_BITS |
-	       (count & (UUID7_TURN_COUNTS - 1));
-}
-
-static uint64_t newest_posted(struct board *board)
-{
-	uint64_t newest = 0;
-
-	for (int i = 0; i < WORKERS; i++)
-		newest = uuid7_max(newest, board->workers[i].posted);
-	return newest;
-}
-
-/* Mostly uuid7_next(), now and then a fill or a read of the node. */
-static void call_once(struct worker *self, int kind)
-{
-	uint64_t floor = newest_posted(self->board);
+	struct call call = call_begin(ledger, account, HOST_ORDER);
 	char line[UUID7_SIZE_ULID];
-	size_t count = 1;
 	uuid7_t ids[5];
 
 	if (kind == 0) {
-		count = ARRAY_SIZE(ids);
-		MUST(!uuid7_fill(ids, count));
-	} else if (kind == 1 && self->fd >= 0) {
-		MUST(read(self->fd, line, sizeof(line)) == sizeof(line));
-		MUST(!uuid7_parse(line, sizeof(line), ids));
+		require(!uuid7_fill(ids, ARRAY_SIZE(ids)));
+		call_end(&call, UUID7_FORMAT_RAW, ids, ARRAY_SIZE(ids));
+	} else if (kind == 1 && fd >= 0) {
+		require(read(fd, line, sizeof(line)) == sizeof(line));
+		call_end(&call, UUID7_FORMAT_ULID, line, 1);
 	} else {
-		ids[0] = next();
+		require(!CALL(uuid7_next(ids)));
+		call_end(&call, UUID7_FORMAT_RAW, ids, 1);
 	}
-	for (size_t i = 0; i < count; i++) {
-		MUST(key_of(ids[i]) > floor);
-		floor = key_of(ids[i]);
-		if (self->count < WORKER_IDS)
-			self->keys[self->count++] = floor;
-	}
-	self->posted = floor;
 }
 
 static void *work(void *arg)
 {
-	struct worker *self = arg;
-	struct board *board = self->board;
+	struct board *board = arg;
+	int account = board->started++, fd;
+	uint64_t seed = account + 1;
 
-	uuid7_open(UUID7_FORMAT_ULID, 0, &self->fd);
+	uuid7_open(UUID7_FORMAT_ULID, 0, &fd);
+	await(board->started == WORKERS);
 	while (!board->done) {
-		int calls = rand_r(&self->seed) % BURST_MAX + 1;
-
-		if (!board->free_running &&
-		    board->baton % WORKERS != self - board->workers) {
+		if (!board->free_running && board->baton % WORKERS != account) {
 			sched_yield();
 			continue;
 		}
-		call_once(self, rand_r(&self->seed) % 8);
-		while (--calls)
-			call_once(self, 2);
-		if (++board->baton >= MIN_BURSTS &&
-		    clock_us(CLOCK_MONOTONIC) > board->end_us)
+		call_once(board->ledger, account, pick(&seed, 8), fd);
+		for (int calls = pick(&seed, BURST_MAX); calls; calls--)
+			call_once(board->ledger, account, 2, fd);
+		if ((++board->baton >= MIN_BURSTS &&
+		     mono_ns() > board->end_ns) ||
+		    ledger_is_filling(board->ledger, account))
 			board->done = true;
 	}
 	return NULL;
 }
 
-/* Each worker's keys rise, so a merge finds any that two of them share. */
-static bool all_differ(const struct board *board)
+static unsigned int order(void)
 {
-	size_t at[WORKERS] = { 0 };
-	uint64_t last = 0;
+	unsigned int found;
 
-	for (;;) {
-		uint64_t lowest = UINT64_MAX;
-		int from = -1;
-
-		for (int i = 0; i < WORKERS; i++) {
-			const struct worker *worker = &board->workers[i];
-
-			if (at[i] < worker->count &&
-			    worker->keys[at[i]] < lowest) {
-				lowest = worker->keys[at[i]];
-				from = i;
-			}
-		}
-		if (from < 0 || lowest == last)
-			return from < 0 && last;
-		last = lowest;
-		at[from]++;
-	}
+	require(!uuid7_order(&found));
+	return found;
 }
 
-static bool run_processes(struct board *board)
+static void run(enum workers workers, bool free_running)
 {
-	bool passed = true;
-	int status;
+	struct board *board = map_shared(sizeof(*board));
 
-	for (int i = 0; i < WORKERS; i++) {
-		pid_t child = fork();
-
-		MUST(child >= 0);
-		if (!child)
-			_exit(work(&board->workers[i]) != NULL);
-	}
-	while (wait(&status) > 0) {
-		passed = passed && !status;
-		board->done = true;
-	}
-	return passed;
-}
-
-static void run_threads(struct board *board)
-{
-	pthread_t threads[WORKERS];
-
-	for (int i = 0; i < WORKERS; i++)
-		threads[i] = start_thread(work, &board->workers[i]);
-	for (int i = 0; i < WORKERS; i++)
-		pthread_join(threads[i], NULL);
-}
-
-static bool run(bool processes, bool free_running)
-{
-	struct board *board = shared_memory(sizeof(*board));
-
-	first_turn = uuid7_id_turn(fill_one().bytes);
+	board->ledger = ledger_new();
 	board->free_running = free_running;
-	board->end_us = clock_us(CLOCK_MONOTONIC) + RUN_US;
-	for (int i = 0; i < WORKERS; i++) {
-		board->workers[i].board = board;
-		board->workers[i].seed = i + first_turn;
-	}
-	if (!processes)
-		run_threads(board);
-	else if (!run_processes(board))
-		return false;
-	return all_differ(board);
-}
-
-static bool orders_processes(void)
-{
-	unsigned int order;
-
-	return !uuid7_order(&order) && order != UUID7_ORDER_PROCESS;
+	board->end_ns = mono_ns() + RUN_NS;
+	fill_one();
+	run_workers(workers, WORKERS, work, board);
+	/* Without the module, processes that meet differ only in random bits. */
+	if (workers == THREADS || !free_running || order() == UUID7_ORDER_HOST)
+		require(ledger_audit(board->ledger) >= MIN_BURSTS);
 }
 
 TEST(threads_running_free)
 {
-	EXPECT_TRUE(run(false, true));
+	run(THREADS, true);
 }
 
 TEST(processes_running_free)
 {
-	NEED(orders_processes(), "the module or a fine clock");
-	EXPECT_TRUE(run(true, true));
+	NEED(order() != UUID7_ORDER_PROCESS, "the module or a fine clock");
+	run(PROCESSES, true);
 }
 
-static _Atomic uint64_t posted_by_main, posted_by_handler;
-static _Atomic uint64_t handler_keys[3];
+static struct ledger *with_handler;
 static atomic_long handled;
 
 /* One shot at a time: under emulation a periodic timer starves the thread. */
@@ -213,54 +113,42 @@ static const struct itimerval soon = { .it_value.tv_usec = 100 };
 
 static __handler void on_alarm(int signal __attribute__((unused)))
 {
-	uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
 	int saved = errno;
 
-	if (standin_holds_lock && standin_holds_lock()) {
-		setitimer(ITIMER_REAL, &soon, NULL);
-		return;
+	if (!standin_holds_lock || !standin_holds_lock()) {
+		for (int i = 0; i < 3; i++)
+			call_once(with_handler, 1, handled % 16, -1);
+		handled++;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(handler_keys); i++) {
-		uint64_t key = key_of(handled % 16 ? next() : fill_one());
-
-		MUST(key > floor);
-		floor = key;
-		handler_keys[i] = key;
-	}
-	posted_by_handler = floor;
-	handled++;
 	setitimer(ITIMER_REAL, &soon, NULL);
 	errno = saved;
 }
 
 TEST(signal_handler_against_its_own_thread)
 {
-	first_turn = uuid7_id_turn(fill_one().bytes);
-	handle(SIGALRM, on_alarm);
-	ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
+	handle_signal(SIGALRM, on_alarm);
 	while (handled < 1000) {
-		uint64_t floor = uuid7_max(posted_by_main, posted_by_handler);
-		uint64_t key = key_of(next());
-
-		MUST(key > floor);
-		for (size_t i = 0; i < ARRAY_SIZE(handler_keys); i++)
-			MUST(key != handler_keys[i]);
-		posted_by_main = key;
+		with_handler = ledger_new();
+		ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
+		while (handled < 1000 && !ledger_is_filling(with_handler, 0))
+			call_once(with_handler, 0, 2, -1);
+		setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+		ledger_audit(with_handler);
 	}
-	signal(SIGALRM, SIG_IGN);
 }
 
 /* A pause lets the batch expire, and a fill takes the CPU's turn away. */
 static void *draw_stream(void *arg)
 {
 	struct uuid7_stream *stream = open_stream(*(unsigned int *)arg);
-	uint64_t end_us = clock_us(CLOCK_MONOTONIC) + RUN_US;
-	unsigned int seed = end_us;
+	int64_t end_ns = mono_ns() + RUN_NS;
+	uint64_t seed = *(unsigned int *)arg;
 	uuid7_t last = { 0 };
 
-	while (clock_us(CLOCK_MONOTONIC) < end_us) {
-		last = draw(stream, last, rand_r(&seed) % 20000);
-		for (int pauses = rand_r(&seed) % 16 - 12; pauses > 0; pauses--)
+	while (mono_ns() < end_ns) {
+		last = draw(stream, last, pick(&seed, 20000));
+		for (int pauses = (int)pick(&seed, 16) - 12; pauses > 0;
+		     pauses--)
 			last = draw(stream, last, !usleep(300));
 		fill_one();
 	}
@@ -287,22 +175,22 @@ TEST(streams_rise_side_by_side)
 TEST(threads_in_turn)
 {
 	reload_module(LONG_HOLD);
-	EXPECT_TRUE(run(false, false));
+	run(THREADS, false);
 }
 
 TEST(batches_alone_keep_order)
 {
 	NEED(reload_module(BATCHES_ONLY), "a guest");
-	EXPECT_TRUE(run(false, false));
-	EXPECT_TRUE(run(false, true));
-	EXPECT_TRUE(run(true, false));
+	run(THREADS, false);
+	run(THREADS, true);
+	run(PROCESSES, false);
 }
 
 TEST(processes_in_turn)
 {
 	reload_module(LONG_HOLD);
-	NEED(orders_processes(), "the module or a fine clock");
-	EXPECT_TRUE(run(true, false));
+	NEED(order() != UUID7_ORDER_PROCESS, "the module or a fine clock");
+	run(PROCESSES, false);
 }
 
 TEST_HARNESS_MAIN

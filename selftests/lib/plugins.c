@@ -2,7 +2,7 @@
 /* Plug-ins that each link libuuid7.a. They lie beside this program. */
 #include <dlfcn.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 struct plugin {
 	void *handle;
@@ -13,7 +13,7 @@ static struct plugin load(const char *name)
 {
 	struct plugin plugin = { .handle = dlopen(name, RTLD_NOW) };
 
-	MUST(plugin.handle);
+	require(plugin.handle);
 	plugin.next = dlsym(plugin.handle, "plugin_next");
 	return plugin;
 }
@@ -23,7 +23,7 @@ static uuid7_t draw_from(struct plugin plugin, uuid7_t last, int count)
 	while (count--) {
 		uuid7_t id;
 
-		MUST(!plugin.next(&id) && before(last, id));
+		require(!plugin.next(&id) && before(last, id));
 		last = id;
 	}
 	return last;
@@ -45,21 +45,21 @@ static uuid7_t visit(uuid7_t last)
 	struct plugin plugin = load("plugin1.so");
 
 	last = draw_from(plugin, last, 50);
-	MUST(!dlclose(plugin.handle));
-	MUST(!dlopen("plugin1.so", RTLD_NOW | RTLD_NOLOAD));
+	require(!dlclose(plugin.handle));
+	require(!dlopen("plugin1.so", RTLD_NOW | RTLD_NOLOAD));
 	return last;
 }
 
 TEST(unloading_leaks_nothing)
 {
 	int descriptors = count_descriptors();
-	uuid7_t last = visit(visit((uuid7_t){ 0 }));
-	uint64_t pages = read_number("/proc/self/statm");
+	uuid7_t last = visit(visit(NIL));
+	uint64_t pages = get_number("/proc/self/statm", "");
 
 	for (int i = 0; i < 20; i++)
 		last = visit(last);
 	EXPECT_EQ(descriptors, count_descriptors());
-	EXPECT_EQ(pages, read_number("/proc/self/statm"));
+	EXPECT_EQ(pages, get_number("/proc/self/statm", ""));
 }
 
 TEST(unloading_spares_a_number_that_the_program_has_reused)
@@ -70,7 +70,7 @@ TEST(unloading_spares_a_number_that_the_program_has_reused)
 	NEED_MODULE();
 	close_from(STDERR_FILENO + 1);
 	plugin = load("plugin1.so");
-	draw_from(plugin, (uuid7_t){ 0 }, 1);
+	draw_from(plugin, NIL, 1);
 	close_from(STDERR_FILENO + 1);
 	ASSERT_LE(0, open("/dev/snowflake", O_RDONLY));
 	fd = open("/dev/uuid7", O_RDONLY);

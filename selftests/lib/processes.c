@@ -9,14 +9,14 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 #define FORK_IDS 4000
 
 /* Emulated, so that a fork or a system call takes many times as long. */
 static bool slow_system(void)
 {
-	return getenv("UUID7_GUEST") || getenv("UUID7_EMULATED");
+	return in_guest() || getenv("UUID7_EMULATED");
 }
 
 static enum {
@@ -53,8 +53,8 @@ static long count_equal(uuid7_t *ids, size_t count, size_t size)
 
 static void check_fork(struct uuid7_stream *stream)
 {
-	uuid7_t *ids = shared_memory(2 * FORK_IDS * sizeof(*ids));
-	uuid7_t last = draw(stream, (uuid7_t){ 0 }, 100);
+	uuid7_t *ids = map_shared(2 * FORK_IDS * sizeof(*ids));
+	uuid7_t last = draw(stream, NIL, 100);
 	pid_t child = fork();
 
 	for (int i = 0; i < FORK_IDS; i++) {
@@ -63,11 +63,11 @@ static void check_fork(struct uuid7_stream *stream)
 	}
 	if (!child)
 		_exit(0);
-	MUST(succeeds(child));
+	require(!reap(child));
 	/* The random bits alone: on a real clock the turns differ anyway. */
 	for (int i = 0; i < 2 * FORK_IDS; i++)
 		memset(&ids[i], 0, sizeof(*ids) - UUID7_RANDOM_BITS / 8);
-	MUST(count_equal(ids, 2 * FORK_IDS, sizeof(*ids)) < 2);
+	require(count_equal(ids, 2 * FORK_IDS, sizeof(*ids)) < 2);
 }
 
 /* Keeps the fallback in one millisecond, and so on one key. */
@@ -124,19 +124,19 @@ static int draw_into(void *ids)
 TEST(tasks_that_share_memory_get_different_ids)
 {
 	const size_t stack_size = 256 << 10;
-	char *stack = shared_memory(stack_size);
+	char *stack = map_shared(stack_size);
 	uuid7_t *ids;
 	pid_t task;
 
 	clone_ids = slow_system() ? 20000 : 500000;
-	ids = shared_memory(2 * clone_ids * sizeof(*ids));
+	ids = map_shared(2 * clone_ids * sizeof(*ids));
 	reload_module("");
 	next();
 	task = clone(draw_into, stack + stack_size, CLONE_VM | SIGCHLD, ids);
 	ASSERT_EQ(0, draw_into(ids + clone_ids));
-	ASSERT_TRUE(succeeds(task));
+	ASSERT_EQ(0, reap(task));
 	for (int i = 1; i < 2 * clone_ids; i++)
-		MUST(i == clone_ids || before(ids[i - 1], ids[i]));
+		require(i == clone_ids || before(ids[i - 1], ids[i]));
 	EXPECT_EQ(0, count_equal(ids, 2 * clone_ids,
 				 sizeof(*ids) - UUID7_RANDOM_BITS / 8));
 }
@@ -158,7 +158,7 @@ static __handler void fork_in_handler(int signal __attribute__((unused)))
 			warm(NULL);
 		goto out;
 	}
-	MUST(succeeds(child));
+	require(!reap(child));
 	if (!--forks_left)
 		goto out;
 again:
@@ -172,8 +172,8 @@ out:
 static uuid7_t check_good(uuid7_t last, const uuid7_t *ids, size_t count)
 {
 	for (size_t i = 0; i < count; last = ids[i++]) {
-		MUST(uuid7_id_is_v7(ids[i].bytes) && before(last, ids[i]));
-		MUST(uuid7_load_be64(ids[i].bytes + 8) & UUID7_RANDOM_MASK);
+		require(uuid7_id_is_v7(ids[i].bytes) && before(last, ids[i]));
+		require(uuid7_load_be64(ids[i].bytes + 8) & UUID7_RANDOM_MASK);
 	}
 	return last;
 }
@@ -187,10 +187,10 @@ static void check_forks_inside(size_t fill, bool nested, bool windows)
 
 	forks_left = slow_system() ? 20 : 400;
 	call_in_child = nested;
-	handle(SIGALRM, fork_in_handler);
+	handle_signal(SIGALRM, fork_in_handler);
 	setitimer(ITIMER_REAL, &soon, NULL);
 	while (is_child ? more-- : forks_left > 0) {
-		MUST(!(fill ? uuid7_fill(ids, fill) : uuid7_next(ids)));
+		require(!(fill ? uuid7_fill(ids, fill) : uuid7_next(ids)));
 		last = check_good(last, ids, fill ? fill : 1);
 		if (windows && !is_from_window(last))
 			last = fill_one();

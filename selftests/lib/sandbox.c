@@ -6,14 +6,14 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 static void install(struct sock_filter *code, size_t length)
 {
 	struct sock_fprog program = { length, code };
 
-	MUST(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	MUST(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+	require(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+	require(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
 }
 
 /* Applies @action to the system calls numbered @first to @last. */
@@ -41,7 +41,7 @@ static bool enter_empty_root(void)
 {
 	char path[] = "/tmp/uuid7-root-XXXXXX";
 
-	MUST(mkdtemp(path) && !chdir(path) && !rmdir(path));
+	require(mkdtemp(path) && !chdir(path) && !rmdir(path));
 	return !chroot(".");
 }
 
@@ -55,7 +55,7 @@ static bool backend_is(unsigned int expected, int expected_reason)
 	unsigned int backend = 0;
 	int reason = 1;
 
-	MUST(!CALL(uuid7_backend(&backend, &reason)));
+	require(!CALL(uuid7_backend(&backend, &reason)));
 	return backend == expected && reason == expected_reason;
 }
 
@@ -154,7 +154,7 @@ static int enter_root_for_now(void)
 
 static void leave_root(int root)
 {
-	MUST(!fchdir(root) && !chroot("."));
+	require(!fchdir(root) && !chroot("."));
 }
 
 TEST(the_choice_is_made_once)
@@ -184,18 +184,18 @@ static void check_impostor(mode_t type, dev_t number)
 	char path[] = "/tmp/uuid7-root-XXXXXX";
 	int fd;
 
-	MUST(mkdtemp(path) && !chroot(path) && !mkdir("/dev", 0755));
-	MUST(!mknod("/dev/uuid7", type | 0444, number));
+	require(mkdtemp(path) && !chroot(path) && !mkdir("/dev", 0755));
+	require(!mknod("/dev/uuid7", type | 0444, number));
 	warm(NULL);
-	MUST(backend_is(UUID7_BACKEND_PROCESS, -ENOTTY));
-	MUST(uuid7_open(UUID7_FORMAT_RAW, 0, &fd) == -ENOTTY);
+	require(backend_is(UUID7_BACKEND_PROCESS, -ENOTTY));
+	require(uuid7_open(UUID7_FORMAT_RAW, 0, &fd) == -ENOTTY);
 }
 
 static dev_t number_of(const char *device)
 {
 	struct stat st;
 
-	MUST(!stat(device, &st));
+	require(!stat(device, &st));
 	return st.st_rdev;
 }
 
@@ -322,7 +322,7 @@ TEST(a_change_of_clock_source_needs_no_new_system_call)
 			last = draw(NULL, last, 3);
 		_exit(0);
 	}
-	EXPECT_TRUE(succeeds(child));
+	EXPECT_EQ(0, reap(child));
 	EXPECT_LT(0, pwrite(fd, was, strlen(was), 0));
 }
 

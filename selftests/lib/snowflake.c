@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/time.h>
 
-#include "helpers.h"
+#include "../support/library.h"
 
 /* Gives 8 IDs a unit, so that even an emulated caller has to wait. */
 static void grant(unsigned int unit_ms, uint64_t until_ms)
@@ -11,10 +11,10 @@ static void grant(unsigned int unit_ms, uint64_t until_ms)
 	int fd = open("/dev/snowflake", O_RDWR);
 	struct uuid7_info info;
 
-	MUST(!ioctl(fd, UUID7_IOC_INFO, &info));
+	require(!ioctl(fd, UUID7_IOC_INFO, &info));
 	info.grant = (struct uuid7_grant){
 		/* No earlier generator can have used the first unit. */
-		.layout = { .epoch_ms = clock_us(CLOCK_REALTIME) / 1000 + 2,
+		.layout = { .epoch_ms = wall_ms() + 2,
 			    .unit_ms = unit_ms,
 			    .time_bits = 40,
 			    .node_bits = 4,
@@ -26,7 +26,7 @@ static void grant(unsigned int unit_ms, uint64_t until_ms)
 		.flags = UUID7_GRANT_FORCE,
 	};
 	usleep(3000);
-	MUST(!ioctl(fd, UUID7_IOC_GRANT, &info.grant));
+	require(!ioctl(fd, UUID7_IOC_GRANT, &info.grant));
 	close(fd);
 }
 
@@ -38,12 +38,8 @@ static size_t count_ids(const uint64_t *ids, size_t size)
 	while (count < size && ids[count] > (count ? ids[count - 1] : 0))
 		count++;
 	for (size_t i = count; i < size; i++)
-		MUST(!ids[i]);
+		require(!ids[i]);
 	return count;
-}
-
-static void ignore(int signal __attribute__((unused)))
-{
 }
 
 static void interrupt_often(void)
@@ -51,8 +47,8 @@ static void interrupt_often(void)
 	const struct itimerval often = { { .tv_usec = 3000 },
 					 { .tv_usec = 3000 } };
 
-	handle(SIGALRM, ignore);
-	MUST(!setitimer(ITIMER_REAL, &often, NULL));
+	catch_signal(SIGALRM);
+	require(!setitimer(ITIMER_REAL, &often, NULL));
 }
 
 TEST(many_units_in_one_call)
@@ -79,7 +75,7 @@ TEST(signals_do_not_cut_a_wait_short)
 
 TEST(a_timeout_leaves_good_ids_and_then_zeros)
 {
-	uint64_t ids[20], start_us, cpu_us;
+	uint64_t ids[20], start, cpu;
 
 	NEED_GUEST();
 	ASSERT_TRUE(reload_module(""));
@@ -88,11 +84,11 @@ TEST(a_timeout_leaves_good_ids_and_then_zeros)
 	EXPECT_EQ(-ETIMEDOUT, CALL(uuid7_snowflake(ids, ARRAY_SIZE(ids), 0)));
 	EXPECT_EQ(8, count_ids(ids, ARRAY_SIZE(ids)));
 
-	start_us = clock_us(CLOCK_MONOTONIC);
-	cpu_us = clock_us(CLOCK_PROCESS_CPUTIME_ID);
+	start = mono_ns();
+	cpu = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	EXPECT_EQ(-ETIMEDOUT, CALL(uuid7_snowflake(ids, ARRAY_SIZE(ids), 400)));
-	EXPECT_GE(clock_us(CLOCK_MONOTONIC) - start_us, 400000);
-	EXPECT_LT(clock_us(CLOCK_PROCESS_CPUTIME_ID) - cpu_us, 200000);
+	EXPECT_GE(mono_ns() - start, 400 * MS);
+	EXPECT_LT(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu, 200 * MS);
 	EXPECT_EQ(0, count_ids(ids, ARRAY_SIZE(ids)));
 }
 

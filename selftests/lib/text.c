@@ -9,7 +9,7 @@
 #include <sys/random.h>
 
 #include "../../userspace/lib/codec.h"
-#include "helpers.h"
+#include "../support/library.h"
 
 #define RFC_TEXT "017f22e2-79b0-7cc3-98c4-dc0c0c07398f" /* RFC 9562, A.6 */
 #define RFC_HEX	 "017f22e279b07cc398c4dc0c0c07398f"
@@ -24,7 +24,7 @@ static __attribute__((__constructor__)) void hide_cpu_features(void)
 	if (!getenv("HIDE_CPU_FEATURES"))
 		return;
 	cpu_model.features = 0;
-	MUST(uuid7_codec_pick() == &uuid7_codec_scalar);
+	require(uuid7_codec_pick() == &uuid7_codec_scalar);
 }
 #endif
 
@@ -76,7 +76,7 @@ static bool is_text(uuid7_t id, const char *expected)
 {
 	char text[UUID7_SIZE_TEXT];
 
-	MUST(!uuid7_format(&id, UUID7_FORMAT_TEXT, text, sizeof(text)));
+	require(!uuid7_format(&id, UUID7_FORMAT_TEXT, text, sizeof(text)));
 	return !strcmp(text, expected);
 }
 
@@ -124,15 +124,15 @@ TEST(lines_match_the_reference_and_parse_back)
 		char *lines = malloc(size), *line = lines, expected[40];
 		uuid7_t id;
 
-		MUST(!uuid7_format_lines(ids, ARRAY_SIZE(ids),
-					 spellings[i].format, lines, size));
+		require(!uuid7_format_lines(ids, ARRAY_SIZE(ids),
+					    spellings[i].format, lines, size));
 		for (size_t n = 0; n < ARRAY_SIZE(ids);
 		     n++, line += length + 1) {
 			reference_format(&spellings[i], ids[n], expected);
-			MUST(!memcmp(line, expected, length) &&
-			     line[length] == '\n');
-			MUST(!parse(expected, &id) &&
-			     !memcmp(&id, &ids[n], sizeof(id)));
+			require(!memcmp(line, expected, length) &&
+				line[length] == '\n');
+			require(!parse(expected, &id) &&
+				!memcmp(&id, &ids[n], sizeof(id)));
 		}
 		free(lines);
 	}
@@ -163,9 +163,9 @@ static void check_byte(const struct spelling *how, size_t column, int c)
 		expected = -EINVAL;
 	else if (how->digit_bits == 5 && text[0] > '7')
 		expected = -ERANGE;
-	MUST(ret == expected);
+	require(ret == expected);
 	reference_format(how, id, back);
-	MUST(!strcmp(back, ret ? how->sample : text));
+	require(!strcmp(back, ret ? how->sample : text));
 }
 
 TEST(every_byte_in_every_column)

@@ -37,7 +37,7 @@ static int descriptors_for(int count)
 	int start = count_descriptors(), added;
 	pthread_t threads[THREADS_MAX];
 
-	MUST(!setrlimit(RLIMIT_NOFILE, &limit));
+	require(!setrlimit(RLIMIT_NOFILE, &limit));
 	pthread_barrier_init(&all_here, NULL, count + 1);
 	for (int i = 0; i < count; i++)
 		threads[i] = start_thread(draw_then_meet, NULL);
@@ -100,14 +100,14 @@ static void raise_signal(void)
 static void check_signal_in_refill(void)
 {
 	warm(NULL);
-	handle(SIGUSR1, on_signal);
+	handle_signal(SIGUSR1, on_signal);
 	on_prefetch = raise_signal;
 	while (on_prefetch)
 		next();
-	MUST(uuid7_id_is_v7(from_handler.bytes));
+	require(uuid7_id_is_v7(from_handler.bytes));
 	prefetches = 0;
 	draw(NULL, from_handler, 1000);
-	MUST(prefetches);
+	require(prefetches);
 }
 
 TEST(signal_handler_in_a_refill)
@@ -130,7 +130,7 @@ TEST(signal_handler_in_a_refill_with_threads)
 
 TEST(first_call_from_a_signal_handler)
 {
-	handle(SIGUSR1, on_signal);
+	handle_signal(SIGUSR1, on_signal);
 	raise_signal();
 	EXPECT_TRUE(uuid7_id_is_v7(from_handler.bytes));
 	EXPECT_TRUE(before(from_handler, next()));
@@ -196,15 +196,15 @@ static void check_handover(unsigned int flags)
 	struct handover handover = { .flags = flags };
 	int descriptors, reason;
 
-	MUST(!uuid7_init(0));
+	require(!uuid7_init(0));
 	descriptors = count_descriptors();
 	pthread_join(start_thread(open_and_leave, &handover), NULL);
 	draw(handover.stream, handover.last, 20000);
 	transport_of(handover.stream, &reason);
-	MUST(!rings_freed);
+	require(!rings_freed);
 	uuid7_stream_close(handover.stream);
-	MUST(rings_freed == !reason && !reads_abandoned);
-	MUST(count_descriptors() == descriptors);
+	require(rings_freed == !reason && !reads_abandoned);
+	require(count_descriptors() == descriptors);
 }
 
 TEST(stream_outlives_its_thread)

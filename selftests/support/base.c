@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Time, CPUs, children and files; see base.h. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -130,7 +131,9 @@ int reap(pid_t pid)
 {
 	int status;
 
-	require(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid);
+	require(pid > 0);
+	while (waitpid(pid, &status, 0) != pid)
+		require(errno == EINTR);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
@@ -149,6 +152,42 @@ bool is_asleep(pid_t pid)
 	return get_text(path, text, sizeof(text)) > 0 && strstr(text, ") S ");
 }
 
+pthread_t start_thread(void *(*run)(void *), void *arg)
+{
+	pthread_attr_t attr;
+	pthread_t thread;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, 256 << 10);
+	require(!pthread_create(&thread, &attr, run, arg));
+	pthread_attr_destroy(&attr);
+	return thread;
+}
+
+void run_workers(enum workers workers, int count, void *(*run)(void *),
+		 void *arg)
+{
+	pthread_t threads[count];
+	int status;
+
+	for (int i = 0; i < count; i++) {
+		if (workers == THREADS)
+			threads[i] = start_thread(run, arg);
+		else if (!spawn())
+			_exit(run(arg) != NULL);
+	}
+	for (int i = 0; i < count; i++)
+		require(workers == THREADS ? !pthread_join(threads[i], NULL) :
+					     wait(&status) > 0 && !status);
+}
+
+void handle_signal(int signal, void (*handler)(int signal))
+{
+	const struct sigaction action = { .sa_handler = handler };
+
+	require(!sigaction(signal, &action, NULL));
+}
+
 static void do_nothing(int signal)
 {
 	(void)signal;
@@ -156,9 +195,30 @@ static void do_nothing(int signal)
 
 void catch_signal(int signal)
 {
-	struct sigaction action = { .sa_handler = do_nothing };
+	handle_signal(signal, do_nothing);
+}
 
-	require(!sigaction(signal, &action, NULL));
+int count_entries(const char *folder)
+{
+	DIR *dir = opendir(folder);
+	int count = 0;
+
+	require(dir);
+	while (readdir(dir))
+		count++;
+	closedir(dir);
+	return count;
+}
+
+int count_descriptors(void)
+{
+	return count_entries("/proc/self/fd");
+}
+
+void close_from(int fd)
+{
+	for (; fd < 256; fd++)
+		close(fd);
 }
 
 int get_text(const char *path, char *text, size_t size)

@@ -9,6 +9,7 @@
 #define UUID7_SELFTESTS_BASE_H
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -86,8 +87,27 @@ int reap(pid_t pid);
 void end_child(pid_t pid);
 bool is_asleep(pid_t pid);
 
+pthread_t start_thread(void *(*run)(void *), void *arg);
+
+enum workers {
+	THREADS,
+	PROCESSES
+};
+
+/* Runs @count workers to their end, and dies as soon as one of them does. */
+void run_workers(enum workers workers, int count, void *(*run)(void *),
+		 void *arg);
+
+/* Without SA_RESTART. */
+void handle_signal(int signal, void (*handler)(int signal));
 /* Makes @signal interrupt system calls, and do nothing else. */
 void catch_signal(int signal);
+
+int count_entries(const char *folder);
+/* Off by a constant: use differences. */
+int count_descriptors(void);
+/* closefrom(), which not every libc has. */
+void close_from(int fd);
 
 /* These two return a negative errno when the file refuses. */
 int get_text(const char *path, char *text, size_t size);

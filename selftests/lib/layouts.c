@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The calls that need no device: layouts, Snowflakes' fields, and backfills. */
-#include "../lib/helpers.h"
+#include "../support/library.h"
 
 #define FIELDS "time=41,node=10,sequence=12,epoch="
 #define Y2020  1577836800000ULL
@@ -14,7 +14,7 @@ static struct uuid7_layout layout_of(const char *text)
 {
 	struct uuid7_layout layout;
 
-	MUST(!parse(text, &layout));
+	require(!parse(text, &layout));
 	return layout;
 }
 
@@ -208,12 +208,12 @@ static uuid7_t at_us(uint64_t unix_us, const uuid7_t *previous)
 {
 	uuid7_t id;
 
-	MUST(!CALL(uuid7_backfill_us(unix_us, previous, &id)));
-	MUST(uuid7_id_is_v7(id.bytes));
+	require(!CALL(uuid7_backfill_us(unix_us, previous, &id)));
+	require(uuid7_id_is_v7(id.bytes));
 	/* Any reader of RFC 9562's method 3 gets the microsecond back. */
-	MUST(uuid7_id_ms(id.bytes) * 1000 +
-		     (uuid7_load_be64(id.bytes) & 0xfff) * 1000 / 4096 ==
-	     unix_us);
+	require(ms_of(id) * 1000 +
+			(uuid7_load_be64(id.bytes) & 0xfff) * 1000 / 4096 ==
+		unix_us);
 	return id;
 }
 

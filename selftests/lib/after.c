@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/time.h>
 
-#include "../lib/helpers.h"
+#include "../support/library.h"
 
 #define HOUR_MS 3600000
 
@@ -34,13 +34,8 @@ static uint64_t lead_ms(void)
 {
 	uint64_t lead;
 
-	MUST(!CALL(uuid7_lead(&lead)));
+	require(!CALL(uuid7_lead(&lead)));
 	return lead;
-}
-
-static int64_t now_ms(void)
-{
-	return clock_us(CLOCK_REALTIME) / 1000;
 }
 
 /* The highest ID that any generator can give that millisecond. */
@@ -48,7 +43,7 @@ static uuid7_t highest_at(int64_t unix_ms)
 {
 	uuid7_t lowest, highest;
 
-	MUST(!uuid7_bounds(unix_ms, unix_ms + 1, 0, &lowest, &highest));
+	require(!uuid7_bounds(unix_ms, unix_ms + 1, 0, &lowest, &highest));
 	return highest;
 }
 
@@ -59,12 +54,12 @@ static bool sorts_after(uuid7_t id, uuid7_t seen)
 
 static void step_clock(int64_t ms)
 {
-	int64_t to = now_ms() + ms;
+	int64_t to = wall_ms() + ms;
 
-	MUST(getenv("UUID7_GUEST"));
-	MUST(!clock_settime(CLOCK_REALTIME,
-			    &(struct timespec){ to / 1000,
-						to % 1000 * 1000000 }));
+	require(in_guest());
+	require(!clock_settime(CLOCK_REALTIME,
+			       &(struct timespec){ to / 1000,
+						   to % 1000 * 1000000 }));
 }
 
 static void *step_clock_soon(void *ms)
@@ -89,21 +84,21 @@ TEST(an_id_from_the_past_needs_no_wait)
 TEST(it_waits_for_the_clock_and_never_moves_ids_ahead)
 {
 	for (int i = 0; i < 30; i++) {
-		uuid7_t seen = highest_at(now_ms() + i % 3), id;
+		uuid7_t seen = highest_at(wall_ms() + i % 3), id;
 
 		if (i % 2)
-			uuid7_at(now_ms() + 1, &seen, 1);
+			uuid7_at(wall_ms() + 1, &seen, 1);
 		warm(NULL);
 		ASSERT_EQ(0, CALL(uuid7_next_after(&seen, &id, 10000)));
 		ASSERT_TRUE(sorts_after(id, seen));
-		ASSERT_LE((int64_t)uuid7_id_ms(id.bytes), now_ms());
+		ASSERT_LE(ms_of(id), wall_ms());
 		ASSERT_TRUE(before(id, next()));
 	}
 }
 
 TEST(too_long_a_wait_is_refused_at_once)
 {
-	const int64_t times[] = { now_ms() + HOUR_MS, 1LL << 44,
+	const int64_t times[] = { wall_ms() + HOUR_MS, 1LL << 44,
 				  UUID7_TIME_LIMIT_MS - 1 };
 	uuid7_t id = { { 42 } };
 
@@ -119,20 +114,20 @@ TEST(too_long_a_wait_is_refused_at_once)
 
 TEST(a_try_tells_how_long_to_wait)
 {
-	int64_t start_ms = now_ms();
+	int64_t start_ms = wall_ms();
 	uuid7_t seen = highest_at(start_ms + HOUR_MS), id = { { 42 } };
 	uint64_t wait_ns;
 
 	ASSERT_EQ(-ETIMEDOUT, CALL(uuid7_try_after(&seen, &id, &wait_ns)));
 	EXPECT_LE(wait_ns / 1000000, HOUR_MS + 1);
-	EXPECT_GE((int64_t)wait_ns / 1000000, start_ms + HOUR_MS - now_ms());
+	EXPECT_GE((int64_t)wait_ns / 1000000, start_ms + HOUR_MS - wall_ms());
 	EXPECT_EQ(42, id.bytes[0]);
 
 	seen = highest_at(UUID7_TIME_LIMIT_MS - 1);
 	ASSERT_EQ(-ETIMEDOUT, uuid7_try_after(&seen, &id, &wait_ns));
 	EXPECT_EQ(UINT64_MAX, wait_ns);
 
-	seen = highest_at(now_ms() + 20);
+	seen = highest_at(wall_ms() + 20);
 	if (uuid7_try_after(&seen, &id, &wait_ns))
 		usleep(wait_ns / 1000 + 1);
 	ASSERT_EQ(0, uuid7_try_after(&seen, &id, &wait_ns));
@@ -143,11 +138,10 @@ TEST(the_fallback_leads_a_clock_that_came_back)
 {
 	uuid7_t seen, id;
 
-	if (module_loaded())
-		SKIP(return, "needs the fallback");
+	NEED(!module_loaded(), "the fallback");
 	EXPECT_EQ(0, lead_ms());
 	fake_offset_s = HOUR_MS / 1000;
-	seen = highest_at(uuid7_id_ms(fill_one().bytes) + 10);
+	seen = highest_at(ms_of(fill_one()) + 10);
 	EXPECT_EQ(0, lead_ms());
 	fake_offset_s = 0;
 	EXPECT_LE(lead_ms(), HOUR_MS + 1);
@@ -159,10 +153,9 @@ TEST(a_clock_that_stands_still_ends_the_wait)
 {
 	uuid7_t seen, id;
 
-	if (module_loaded())
-		SKIP(return, "needs the fallback");
+	NEED(!module_loaded(), "the fallback");
 	clocks_stand_still = true;
-	seen = highest_at(now_ms() + 5);
+	seen = highest_at(wall_ms() + 5);
 	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, 50));
 }
 
@@ -172,7 +165,7 @@ TEST(a_fake_clock_does_not_reach_the_module)
 
 	NEED_GUEST();
 	reload_module("");
-	seen = highest_at(now_ms() + 50);
+	seen = highest_at(wall_ms() + 50);
 	fake_offset_s = -HOUR_MS / 1000;
 	EXPECT_EQ(0, lead_ms());
 	ASSERT_EQ(0, uuid7_next_after(&seen, &id, 1000));
@@ -187,14 +180,9 @@ TEST(other_versions_are_refused)
 	EXPECT_EQ(-ENOMSG, uuid7_next_after(&seen, &id, -1));
 }
 
-static void ignore(int number)
-{
-	(void)number;
-}
-
 static void *wait_while_cancelled(void *returned)
 {
-	uuid7_t seen = highest_at(now_ms() + 100), id;
+	uuid7_t seen = highest_at(wall_ms() + 100), id;
 
 	pthread_cancel(pthread_self());
 	*(bool *)returned = !CALL(uuid7_next_after(&seen, &id, -1)) &&
@@ -207,7 +195,7 @@ TEST(neither_a_signal_nor_a_cancellation_ends_the_wait)
 	bool returned = false;
 	pthread_t thread;
 
-	handle(SIGUSR1, ignore);
+	catch_signal(SIGUSR1);
 	thread = start_thread(wait_while_cancelled, &returned);
 	while (pthread_tryjoin_np(thread, NULL)) {
 		pthread_kill(thread, SIGUSR1);
@@ -224,7 +212,7 @@ TEST(an_old_batch_is_no_reason_to_time_out)
 	NEED_GUEST();
 	reload_module(LONG_HOLD);
 	warm(NULL);
-	seen = highest_at(now_ms());
+	seen = highest_at(wall_ms());
 	usleep(3000);
 	ASSERT_EQ(0, uuid7_next_after(&seen, &id, 0));
 	EXPECT_TRUE(sorts_after(id, seen));
@@ -232,7 +220,7 @@ TEST(an_old_batch_is_no_reason_to_time_out)
 
 TEST(ids_that_lead_the_clock)
 {
-	int64_t floor_ms = now_ms() + HOUR_MS;
+	int64_t floor_ms = wall_ms() + HOUR_MS;
 	uuid7_t floor = highest_at(floor_ms), seen, id;
 	struct uuid7_info info;
 	int fd;
@@ -260,13 +248,13 @@ TEST(a_clock_that_steps_during_the_wait)
 
 	NEED_GUEST();
 	reload_module("");
-	seen = highest_at(now_ms() + HOUR_MS / 2);
+	seen = highest_at(wall_ms() + HOUR_MS / 2);
 	thread = start_thread(step_clock_soon, (void *)HOUR_MS);
 	EXPECT_EQ(0, uuid7_next_after(&seen, &id, -1));
 	EXPECT_TRUE(sorts_after(id, seen));
 	pthread_join(thread, NULL);
 
-	seen = highest_at(now_ms() + HOUR_MS / 4);
+	seen = highest_at(wall_ms() + HOUR_MS / 4);
 	thread = start_thread(step_clock_soon, (void *)-HOUR_MS);
 	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
 	pthread_join(thread, NULL);
@@ -290,7 +278,7 @@ TEST(info_gives_the_grant)
 	ASSERT_EQ(0, uuid7_snowflake_decode(&info.grant.layout, id, &fields));
 	EXPECT_EQ(37, fields.node);
 	EXPECT_GE(fields.unix_ms, info.snowflake_ms);
-	EXPECT_LE((int64_t)fields.unix_ms, now_ms());
+	EXPECT_LE((int64_t)fields.unix_ms, wall_ms());
 }
 
 TEST_HARNESS_MAIN
