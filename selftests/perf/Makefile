@@ -11,4 +11,4 @@ BENCH_OBJS := $(filter-out %/extra.o,$(patsubst $(SRC)/%.c,$(BUILD)/obj/%.o, \
 
 $(OUTPUT)/faulty-bench: faulty.c $(BENCH_OBJS) \
 		$(BUILD)/obj/tools/common/libcommon.a $(BUILD)/lib/libuuid7.a
-	$(LINK.c) -o $@ $^ -luring -lsodium -ljansson -ldl -pthread
+	$(LINK.c) -o $@ $^ -luring -lsodium -ljson-c -ldl -pthread

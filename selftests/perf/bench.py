@@ -267,7 +267,7 @@ class Compare(unittest.TestCase):
 
     def test_bad_files(self):
         for text, message in (
-                ("native: a table", "new:1: "), ("", "save a run with --json"),
+                ("native: a table", "new: "), ("", "save a run with --json"),
                 ("[]", "not the output"), (self.saved({}, schema=2), "schema 2"),
                 ('{"schema": 1, "results": 3}', "not the output"),
                 ('{"schema": 1, "results": [{}]}', "result 1 names no case")):

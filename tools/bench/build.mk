@@ -4,7 +4,7 @@
 
 BENCH := $(BUILD)/bin/uuid7-bench
 BENCH_OBJS := $(call objects,$(filter-out %/extra.c,$(wildcard tools/bench/*.c)))
-BENCH_LIBS := $(LIBUUID7_LIBS) -lsodium -ljansson -ldl -pthread
+BENCH_LIBS := $(LIBUUID7_LIBS) -lsodium -ljson-c -ldl -pthread
 
 all: $(BENCH)
 

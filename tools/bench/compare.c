@@ -6,9 +6,8 @@
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-#include <jansson.h>
 
 #include "compare.h"
 #include "report.h"
@@ -25,96 +24,119 @@ struct side {
 	size_t rounds;
 };
 
-static json_t *load_or_exit(const char *path)
+/* NULL unless @object has such a member, of that type. */
+static json_object *get(json_object *object, const char *key, json_type type)
+{
+	json_object *value = json_object_object_get(object, key);
+
+	return json_object_is_type(value, type) ? value : NULL;
+}
+
+static const char *get_text(json_object *object, const char *key)
+{
+	return json_object_get_string(get(object, key, json_type_string));
+}
+
+static json_object *load_or_exit(const char *path)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	json_error_t error;
-	json_t *run;
-	int schema;
+	enum json_tokener_error error = json_tokener_error_parse_eof;
+	json_object *run = NULL, *schema;
+	char *text = NULL;
+	size_t size;
 
 	if (!file)
 		err(2, "%s", path);
 	/* Some editors start a file with a byte order mark. */
 	(void)!fscanf(file, "\xef\xbb\xbf");
-	run = json_loadf(file, 0, &error);
+	if (getdelim(&text, &size, '\0', file) > 0)
+		run = json_tokener_parse_verbose(text, &error);
 	if (ferror(file))
 		err(2, "%s", path);
-	if (!run)
-		errx(2, "%s:%d: %s; save a run with --json", path, error.line,
-		     error.text);
-	if (json_unpack(run, "{sis[]}", "schema", &schema, "results"))
+	if (error)
+		errx(2, "%s: %s; save a run with --json", path,
+		     json_tokener_error_desc(error));
+	schema = get(run, "schema", json_type_int);
+	if (!schema || !get(run, "results", json_type_array))
 		errx(2, "%s: not the output of uuid7-bench --json", path);
-	if (schema != JSON_SCHEMA)
+	if (json_object_get_int(schema) != JSON_SCHEMA)
 		errx(2, "%s: schema %d is unknown to this version", path,
-		     schema);
+		     json_object_get_int(schema));
+	free(text);
 	if (file != stdin)
 		fclose(file);
 	return run;
 }
 
 /* Writes the case as it would be typed. Returns false if a key is missing. */
-static bool name_case(json_t *result, char name[CASE_NAME_SIZE])
+static bool name_case(json_object *result, char name[CASE_NAME_SIZE])
 {
 	static const char *const keys[] = { "batch", "threads", "processes",
 					    "neighbour" };
-	int values[4], pause = -1, length;
-	const char *path, *format;
+	const char *path = get_text(result, "path");
+	const char *format = get_text(result, "format");
+	json_object *pause = get(result, "pause_ns", json_type_int);
 
-	if (json_unpack(result, "{sssssisisisis?i}", "path", &path, "format",
-			&format, keys[0], &values[0], keys[1], &values[1],
-			keys[2], &values[2], keys[3], &values[3], "pause_ns",
-			&pause))
+	if (!path || !format)
 		return false;
-	length = sprintf(name, "%.20s", path);
+	name += sprintf(name, "%.20s", path);
 	if (strcmp(format, "raw"))
-		length += sprintf(name + length, ",format=%.10s", format);
+		name += sprintf(name, ",format=%.10s", format);
 	for (int i = 0; i < 4; i++) {
+		json_object *value = get(result, keys[i], json_type_int);
+
+		if (!value)
+			return false;
 		/* One of each goes without saying, and so does no neighbour. */
-		if (values[i] > (i < 3))
-			length += sprintf(name + length, ",%s=%d", keys[i],
-					  values[i]);
+		if (json_object_get_int(value) > (i < 3))
+			name += sprintf(name, ",%s=%d", keys[i],
+					json_object_get_int(value));
 	}
-	if (pause >= 0)
-		format_pause(stpcpy(name + length,
-				    json_object_get(result, "asleep") ?
-					    ",sleep=" :
-					    ",pause="),
-			     pause);
+	if (get(result, "asleep", json_type_boolean))
+		format_pause(stpcpy(name, ",sleep="),
+			     json_object_get_int(pause));
+	else if (pause)
+		format_pause(stpcpy(name, ",pause="),
+			     json_object_get_int(pause));
 	return true;
 }
 
-/* The run's results by the names of their cases. Of two alike, the last. */
-static json_t *index_or_exit(json_t *run, const char *path)
+/* Files each result in @cases, under its name and @key. Of two alike, the last. */
+static void index_or_exit(json_object *cases, const char *key, json_object *run,
+			  const char *path)
 {
-	json_t *results = json_object_get(run, "results"),
-	       *index = json_object();
+	json_object *results = get(run, "results", json_type_array);
 	char name[CASE_NAME_SIZE];
 
-	for (size_t i = 0; i < json_array_size(results); i++) {
-		json_t *result = json_array_get(results, i);
+	for (size_t i = 0; i < json_object_array_length(results); i++) {
+		json_object *result = json_object_array_get_idx(results, i);
 
 		if (!name_case(result, name))
 			errx(2, "%s: result %zu names no case", path, i + 1);
-		json_object_set(index, name, result);
+		if (!json_object_object_get(cases, name))
+			json_object_object_add(cases, name,
+					       json_object_new_object());
+		json_object_object_add(json_object_object_get(cases, name), key,
+				       json_object_get(result));
 	}
-	return index;
 }
 
-static struct side read_side(json_t *result)
+static struct side read_side(json_object *result)
 {
-	bool paced = json_object_get(result, "pause_ns");
-	struct side side = { .status = "absent", .least = INFINITY };
-	json_t *rounds;
+	bool paced = get(result, "pause_ns", json_type_int);
+	json_object *rounds = get(result,
+				  paced ? "rounds_call_ns" : "rounds_ns_per_id",
+				  json_type_array);
+	struct side side = { get_text(result, "status") ?: "absent", .ns = -1,
+			     .least = INFINITY };
 
-	if (json_unpack(result, "{sssFso}", "status", &side.status,
-			paced ? "call_ns" : "ns_per_id", &side.ns,
-			paced ? "rounds_call_ns" : "rounds_ns_per_id",
-			&rounds) ||
-	    strcmp(side.status, "ok"))
+	if (!rounds || strcmp(side.status, "ok"))
 		return side;
-	for (; side.rounds < json_array_size(rounds); side.rounds++) {
-		double ns =
-			json_number_value(json_array_get(rounds, side.rounds));
+	side.ns = json_object_get_double(json_object_object_get(
+		result, paced ? "call_ns" : "ns_per_id"));
+	for (; side.rounds < json_object_array_length(rounds); side.rounds++) {
+		double ns = json_object_get_double(
+			json_object_array_get_idx(rounds, side.rounds));
 
 		side.least = ns < side.least ? ns : side.least;
 		side.most = ns > side.most ? ns : side.most;
@@ -135,83 +157,57 @@ static const char *verdict(const struct side *older, const struct side *newer)
 	return newer->least > older->most ? "slower" : "within-noise";
 }
 
-static json_t *compare_case(const char *name, json_t *before, json_t *after)
+/* Adds the case to @rows, or without them prints its line of the table. */
+static void compare_case(json_object *rows, const char *name, json_object *both)
 {
-	struct side older = read_side(before), newer = read_side(after);
-	bool both = older.rounds && newer.rounds && older.ns > 0;
+	struct side older = read_side(get(both, "old", json_type_object));
+	struct side newer = read_side(get(both, "new", json_type_object));
+	double ratio = older.ns > 0 ? newer.ns / older.ns : -1;
+	json_object *row = rows ? add_object(rows) : NULL;
 
-	/* clang-format off */
-	return json_pack("{ssso?so?so?ss}",
-		"case", name,
-		"old_ns", older.rounds ? json_real(older.ns) : NULL,
-		"new_ns", newer.rounds ? json_real(newer.ns) : NULL,
-		"ratio", both ? json_real(newer.ns / older.ns) : NULL,
-		"verdict", verdict(&older, &newer));
-	/* clang-format on */
-}
-
-static void print_table(json_t *rows)
-{
-	static const char *const keys[] = { "old_ns", "new_ns", "ratio", NULL };
-
-	printf("%-40s %7s %7s %7s  %s\n", "case", "old ns", "new ns", "new/old",
-	       "verdict");
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		json_t *row = json_array_get(rows, i);
-
-		printf("%-40s",
-		       json_string_value(json_object_get(row, "case")));
-		for (const char *const *key = keys; *key; key++) {
-			json_t *value = json_object_get(row, *key);
-
-			print_figure(7, json_is_real(value) ?
-						json_real_value(value) :
-						-1);
-		}
-		printf("  %s\n",
-		       json_string_value(json_object_get(row, "verdict")));
-	}
-}
-
-static void warn_of_machines(json_t *older, json_t *newer)
-{
-	static const char *const keys[] = { "label", "cpu", "cpus",
-					    "clocksource", NULL };
-
-	for (const char *const *key = keys; *key; key++) {
-		if (!json_equal(json_object_get(older, *key),
-				json_object_get(newer, *key)))
-			warnx("the runs differ in \"%s\", so their times may not compare",
-			      *key);
+	if (row) {
+		put_text(row, "case", name);
+		put_figure(row, "old_ns", older.ns);
+		put_figure(row, "new_ns", newer.ns);
+		put_figure(row, "ratio", ratio);
+		put_text(row, "verdict", verdict(&older, &newer));
+	} else {
+		printf("%-40s", name);
+		print_figure(7, older.ns);
+		print_figure(7, newer.ns);
+		print_figure(7, ratio);
+		printf("  %s\n", verdict(&older, &newer));
 	}
 }
 
 void compare_runs(const char *old_path, const char *new_path, bool json)
 {
-	json_t *old_run = load_or_exit(old_path);
-	json_t *new_run = load_or_exit(new_path);
-	json_t *older = index_or_exit(old_run, old_path);
-	json_t *newer = index_or_exit(new_run, new_path);
-	json_t *every = json_copy(older), *rows = json_array(), *result, *root;
-	const char *name;
+	static const char *const machine[] = { "label", "cpu", "cpus",
+					       "clocksource", NULL };
+	json_object *older = load_or_exit(old_path);
+	json_object *newer = load_or_exit(new_path);
+	json_object *cases = json_object_new_object();
+	json_object *root = json_object_new_object(), *rows;
 
-	warn_of_machines(old_run, new_run);
-	json_object_update(every, newer);
-	json_object_foreach(every, name, result) {
-		result = compare_case(name, json_object_get(older, name),
-				      json_object_get(newer, name));
-		if (json_array_append_new(rows, result))
-			errx(2, "cannot compare the case %s", name);
+	index_or_exit(cases, "old", older, old_path);
+	index_or_exit(cases, "new", newer, new_path);
+	for (const char *const *key = machine; *key; key++) {
+		if (!json_object_equal(json_object_object_get(older, *key),
+				       json_object_object_get(newer, *key)))
+			warnx("the runs differ in \"%s\", so their times may not compare",
+			      *key);
 	}
-	root = json_pack("{siso}", "schema", JSON_SCHEMA, "cases", rows);
+	put_whole(root, "schema", JSON_SCHEMA);
+	rows = put_array(root, "cases");
+	if (!json)
+		printf("%-40s %7s %7s %7s  %s\n", "case", "old ns", "new ns",
+		       "new/old", "verdict");
+	json_object_object_foreach(cases, name, both)
+		compare_case(json ? rows : NULL, name, both);
 	if (json)
 		print_json(root);
-	else
-		print_table(rows);
-	json_decref(root);
-	json_decref(every);
-	json_decref(newer);
-	json_decref(older);
-	json_decref(new_run);
-	json_decref(old_run);
+	json_object_put(root);
+	json_object_put(cases);
+	json_object_put(newer);
+	json_object_put(older);
 }

@@ -135,117 +135,142 @@ void report_table(const struct report *report)
 	print_notes(report);
 }
 
-static json_t *figure(double value)
+static json_object *made(json_object *value)
 {
-	return value < 0 ? json_null() : json_real(value);
+	if (!value)
+		errx(2, "no memory for the JSON");
+	return value;
 }
 
-static json_t *whole(double value)
+static json_object *figure(double value)
 {
-	return value < 0 ? json_null() : json_integer(value);
+	return value < 0 ? NULL : made(json_object_new_double(value));
 }
 
-static json_t *each_round(const double *values, unsigned int rounds)
+void put_text(json_object *to, const char *key, const char *text)
 {
-	json_t *each = json_array();
-
-	for (unsigned int i = 0; i < rounds; i++)
-		json_array_append_new(each, figure(values[i]));
-	return each;
+	json_object_object_add(to, key, made(json_object_new_string(text)));
 }
 
-static json_t *calls_json(const struct result *result, unsigned int rounds)
+void put_figure(json_object *to, const char *key, double value)
 {
-	/* clang-format off */
-	return json_pack("{sososososo}",
-		"call_ns", figure(result->call_ns),
-		"rounds_call_ns", each_round(result->rounds_call_ns, rounds),
-		"calls", whole(result->calls),
-		"preempted", whole(result->preempted),
-		"window_share", figure(result_window_share(result)));
-	/* clang-format on */
+	json_object_object_add(to, key, figure(value));
 }
 
-static json_t *figures_json(const struct result *result, unsigned int rounds)
+void put_whole(json_object *to, const char *key, double value)
 {
-	/* clang-format off */
-	return json_pack("{sssssssososososososososososososo}",
-		"status", result_in_order(result) ? "ok" : "out-of-order",
-		"via", result->via,
-		"order", order_names[result->order],
-		"ids_per_second", figure(NS_PER_SEC / result->ns),
-		"ns_per_id", figure(result->ns),
-		"rounds_ns_per_id", each_round(result->rounds_ns, rounds),
-		"on_cpu", figure(result->on_cpu),
-		"p50_ns", whole(result->p50_ns),
-		"p99_ns", whole(result->p99_ns),
-		"p999_ns", whole(result->p999_ns),
-		"syscalls_per_million", figure(result->syscalls),
-		"memory_kib", whole(result->memory_kib),
-		"checked", whole(result->checked),
-		"disorder", whole(result->disorder),
-		"handoffs", result->handoffs ? whole(result->handoffs) : json_null(),
-		"inversions", result->handoffs ? whole(result->inversions) : json_null());
-	/* clang-format on */
+	json_object_object_add(
+		to, key, value < 0 ? NULL : made(json_object_new_int64(value)));
 }
 
-static json_t *result_json(const struct result *result, unsigned int rounds)
+json_object *put_array(json_object *to, const char *key)
 {
-	const struct bench_case *c = result->c;
-	json_t *rest, *object;
+	json_object *array = made(json_object_new_array());
 
-	object = json_pack("{sssssisisisi}", "path", c->path->name, "format",
-			   formats[c->format].name, "batch", c->batch,
-			   "threads", c->threads, "processes", c->processes,
-			   "neighbour", c->neighbour);
-	if (c->paced)
-		json_object_set_new(object, "pause_ns", whole(c->pause_ns));
-	if (c->asleep)
-		json_object_set_new(object, "asleep", json_true());
-	if (result->error)
-		rest = json_pack("{ssss}", "status",
-				 result->skipped ? "skipped" : "failed",
-				 "reason", result_strerror(result));
-	else
-		rest = figures_json(result, rounds);
-	if (c->paced && !result->error)
-		json_object_update_new(rest, calls_json(result, rounds));
-	if (json_object_update_new(object, rest))
-		errx(2, "cannot build the JSON");
+	json_object_object_add(to, key, array);
+	return array;
+}
+
+json_object *add_object(json_object *array)
+{
+	json_object *object = made(json_object_new_object());
+
+	json_object_array_add(array, object);
 	return object;
 }
 
-void print_json(const json_t *root)
+static void put_rounds(json_object *to, const char *key, const double *values,
+		       unsigned int rounds)
 {
-	if (!root)
-		errx(2, "cannot build the JSON");
-	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-	putchar('\n');
+	json_object *each = put_array(to, key);
+
+	for (unsigned int i = 0; i < rounds; i++)
+		json_object_array_add(each, figure(values[i]));
+}
+
+static void put_figures(json_object *to, const struct result *result,
+			unsigned int rounds)
+{
+	bool handed = result->handoffs;
+
+	put_text(to, "status", result_in_order(result) ? "ok" : "out-of-order");
+	put_text(to, "via", result->via);
+	put_text(to, "order", order_names[result->order]);
+	put_figure(to, "ids_per_second", NS_PER_SEC / result->ns);
+	put_figure(to, "ns_per_id", result->ns);
+	put_rounds(to, "rounds_ns_per_id", result->rounds_ns, rounds);
+	put_figure(to, "on_cpu", result->on_cpu);
+	put_whole(to, "p50_ns", result->p50_ns);
+	put_whole(to, "p99_ns", result->p99_ns);
+	put_whole(to, "p999_ns", result->p999_ns);
+	put_figure(to, "syscalls_per_million", result->syscalls);
+	put_whole(to, "memory_kib", result->memory_kib);
+	put_whole(to, "checked", result->checked);
+	put_whole(to, "disorder", result->disorder);
+	put_whole(to, "handoffs", handed ? (double)result->handoffs : -1);
+	put_whole(to, "inversions", handed ? (double)result->inversions : -1);
+	if (!result->c->paced)
+		return;
+	put_figure(to, "call_ns", result->call_ns);
+	put_rounds(to, "rounds_call_ns", result->rounds_call_ns, rounds);
+	put_whole(to, "calls", result->calls);
+	put_whole(to, "preempted", result->preempted);
+	put_figure(to, "window_share", result_window_share(result));
+}
+
+static void put_result(json_object *to, const struct result *result,
+		       unsigned int rounds)
+{
+	const struct bench_case *c = result->c;
+
+	put_text(to, "path", c->path->name);
+	put_text(to, "format", formats[c->format].name);
+	put_whole(to, "batch", c->batch);
+	put_whole(to, "threads", c->threads);
+	put_whole(to, "processes", c->processes);
+	put_whole(to, "neighbour", c->neighbour);
+	if (c->paced)
+		put_whole(to, "pause_ns", c->pause_ns);
+	if (c->asleep)
+		json_object_object_add(to, "asleep",
+				       json_object_new_boolean(1));
+	if (result->error) {
+		put_text(to, "status", result->skipped ? "skipped" : "failed");
+		put_text(to, "reason", result_strerror(result));
+	} else {
+		put_figures(to, result, rounds);
+	}
+}
+
+void print_json(json_object *root)
+{
+	int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+		    JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	json_c_set_serialization_double_format("%.6g", JSON_C_OPTION_GLOBAL);
+	puts(json_object_to_json_string_ext(root, flags));
 }
 
 void report_json(const struct report *report)
 {
 	const struct settings *settings = &report->settings;
 	const struct host *host = &report->host;
-	json_t *root, *results = json_array();
+	json_object *root = made(json_object_new_object()), *results;
 
+	put_whole(root, "schema", JSON_SCHEMA);
+	put_text(root, "version", UUID7_VERSION);
+	put_text(root, "label", settings->label);
+	put_text(root, "cpu", host->cpu);
+	put_whole(root, "cpus", host->cpus);
+	put_text(root, "kernel", host->kernel);
+	put_text(root, "clocksource", host->clocksource);
+	put_figure(root, "clock_ns", host->clock_ns);
+	put_whole(root, "rounds", settings->rounds);
+	put_whole(root, "duration_ms", settings->duration_ms);
+	results = put_array(root, "results");
 	for (size_t i = 0; i < report->count; i++)
-		json_array_append_new(results, result_json(&report->results[i],
-							   settings->rounds));
-	/* clang-format off */
-	root = json_pack("{sisssssssisssssfsisiso}",
-		"schema", JSON_SCHEMA,
-		"version", UUID7_VERSION,
-		"label", settings->label,
-		"cpu", host->cpu,
-		"cpus", host->cpus,
-		"kernel", host->kernel,
-		"clocksource", host->clocksource,
-		"clock_ns", host->clock_ns,
-		"rounds", settings->rounds,
-		"duration_ms", settings->duration_ms,
-		"results", results);
-	/* clang-format on */
+		put_result(add_object(results), &report->results[i],
+			   settings->rounds);
 	print_json(root);
-	json_decref(root);
+	json_object_put(root);
 }

@@ -3,7 +3,7 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
-#include <jansson.h>
+#include <json-c/json.h>
 
 #include "host.h"
 #include "measure.h"
@@ -26,6 +26,15 @@ const char *result_strerror(const struct result *result);
 /* A blank, then three digits and a suffix, or a dash if @value is negative. */
 void print_figure(int width, double value);
 
-void print_json(const json_t *root);
+/* These add to a JSON object. A negative figure was not measured, and is null. */
+void put_text(json_object *to, const char *key, const char *text);
+void put_figure(json_object *to, const char *key, double value);
+void put_whole(json_object *to, const char *key, double value);
+json_object *put_array(json_object *to, const char *key);
+
+/* Adds an empty object to @array, and returns it. */
+json_object *add_object(json_object *array);
+
+void print_json(json_object *root);
 
 #endif

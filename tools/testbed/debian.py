@@ -8,6 +8,7 @@ another release or architecture, and still checks Debian's signatures.
 import re
 import tempfile
 import time
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,9 +21,9 @@ LISTS_LAST_SECONDS = 3600
 ARM64_PACKAGES = (
     "base-files", "bash", "coreutils", "dash", "diffutils", "findutils",
     "grep", "kmod", "mawk", "mount", "procps", "python3", "sed", "strace",
-    "util-linux", "libc6-dev", "libjansson-dev", "libmd-dev", "libsodium-dev",
+    "util-linux", "libc6-dev", "libjson-c-dev", "libmd-dev", "libsodium-dev",
     "libsystemd-dev", "liburing-dev", "libcurl4-openssl-dev", "uuid-dev",
-    "libcsv-dev", "libyajl-dev", "zlib1g-dev")
+    "libcsv-dev", "libarchive-dev", "zlib1g-dev")
 
 
 def mirror(label: str) -> str:
@@ -146,7 +147,8 @@ def arm64_root() -> Path:
         archive.unpack(archive.closure(ARM64_PACKAGES), folder)
         (folder / "usr/bin/awk").symlink_to("mawk")
 
-    root = cached("root-arm64", fill)
+    # A change to the list makes a new one.
+    root = cached(f"root-arm64-{zlib.crc32(repr(ARM64_PACKAGES).encode()):x}", fill)
     # A guest cannot make mount points in a root that is read-only.
     for path in (SRC, BUILD, CACHE, VECTORS):
         (root / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
