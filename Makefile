@@ -32,13 +32,16 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # $(call show,CC) starts a recipe line: a short label, or with V=1 the command.
 show = @mkdir -p $(@D);$(if $(V), set -x;, printf '  %-7s %s\n' '$(1)' '$@';)
 
-.PHONY: all install uninstall clean
+.PHONY: all lib install uninstall clean help
 .DELETE_ON_ERROR:
 
 all:
 
 $(BUILD)/obj/%.o: %.c
 	$(call show,CC) $(COMPILE) -c -o $@ $<
+
+help:
+	@cat tools/setup/help.txt
 
 clean:
 	rm -rf $(filter-out $(CACHE),$(wildcard $(BUILD)/*))
@@ -48,3 +51,5 @@ include $(filter-out tools/common/%,$(wildcard tools/*/build.mk))
 include $(wildcard userspace/*/*/build.mk userspace/examples/build.mk)
 include $(wildcard docs/build.mk selftests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+lib: $(LIBUUID7_A) $(LIBUUID7_SO)

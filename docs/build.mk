@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The man pages. Every further name in a page's NAME section becomes a link.
+# The man pages. Each gets the version in its footer, and every further name in
+# its NAME section becomes a link.
 
 MAN_PAGES := $(wildcard docs/man/*.[1-8])
 
@@ -11,7 +12,8 @@ man_links = $(filter-out $(notdir $(MAN_PAGES)),$(addsuffix $(suffix $(1)), \
 		grep -ow '[a-z][a-z0-9_-]*')))
 
 define install_man
-	install -D -m 644 -t '$(call man_dir,$(1))' $(1)
+	sed 's/^\.Os uuid7$$/& $(VERSION)/' $(1) | \
+		install -D -m 644 /dev/stdin '$(call man_dir,$(1))/$(notdir $(1))'
 	$(foreach link,$(call man_links,$(1)),ln -sf $(notdir $(1)) '$(call man_dir,$(1))/$(link)' &&) :
 
 endef

@@ -8,7 +8,7 @@ export UUID7_BUILD := $(abspath $(BUILD))
 export UUID7_CACHE := $(abspath $(CACHE))
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: module kselftest selftests test-build test test-all test-debug
+.PHONY: module kselftest selftests test-build check test test-all test-debug
 
 module:
 	@$(call setup,tools/testbed/packages)
@@ -40,3 +40,17 @@ test test-all test-debug:
 	+@$(SUBMAKE) selftests
 	@selftests/run --tier $(TIER) --kernels '$(KERNELS)' --only '$(ONLY)' \
 		$(if $(V),--verbose) $(SUITES)
+
+# The quick tests of these suites that run on the host, less those that need
+# other people's programs or ThreadSanitizer. They are built with another
+# harness, so they have a build folder of their own, with links to the product.
+CHECK_SUITES := $(notdir $(wildcard $(addprefix selftests/,lib calls cli logs)))
+CHECK_EXCEPT := _tsan|npm_ulid|peers
+CHECK_BUILD := $(UUID7_BUILD)/check
+
+check: all
+	@mkdir -p $(CHECK_BUILD)
+	@ln -sfn -t $(CHECK_BUILD) ../bin ../lib ../libexec ../obj
+	+@$(SUBMAKE) -C selftests OFFLINE=1 BUILD=$(CHECK_BUILD) TARGETS='$(CHECK_SUITES)'
+	@CI= UUID7_BUILD=$(CHECK_BUILD) selftests/run --only '[host]' \
+		--except '$(CHECK_EXCEPT)' $(if $(V),--verbose) $(CHECK_SUITES)

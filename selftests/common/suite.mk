@@ -6,19 +6,25 @@
 SRC := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
 BUILD ?= $(SRC)/.build
 CACHE ?= $(BUILD)/cache
+# `make check` fetches nothing, and so brings a harness of its own.
+ifdef OFFLINE
+KSELFTEST := $(SRC)/selftests/common/offline
+CPPFLAGS += -I$(KSELFTEST)
+else
 KSELFTEST := $(CACHE)/linux-tools/tools/testing/selftests
+CPPFLAGS += -isystem $(KSELFTEST)
+endif
 
 OUTPUT := $(BUILD)/selftests/$(notdir $(CURDIR))
 $(shell mkdir -p $(OUTPUT))
 
 CPPFLAGS += -I$(SRC)/uapi -I$(SRC)/userspace/include -I$(SRC)/module \
-	-I$(SRC)/selftests/common -isystem $(KSELFTEST) \
-	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+	-I$(SRC)/selftests/common -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
 # A suite's own flags come last, so that they win. The harness's macros make
 # full debug information slow to compile; -g1 is enough for a backtrace.
 CFLAGS := -std=gnu11 -O2 -g1 -Wall -Wextra $(if $(WERROR),-Werror) $(CFLAGS)
 
-LOCAL_HDRS += $(wildcard *.h $(addprefix $(SRC)/,selftests/common/*.h \
+LOCAL_HDRS += $(wildcard *.h $(KSELFTEST)/*.h $(addprefix $(SRC)/,selftests/common/*.h \
 	uapi/linux/*.h userspace/include/*.h module/core/*.h))
 
 .DEFAULT_GOAL := all

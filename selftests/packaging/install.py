@@ -5,14 +5,16 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import clients
+import pages
 import tap
-from tree import BUILD, SRC, run
+from tree import BUILD, SRC, Failure, run
 
 PREFIX = "opt/ids"
 CLIENT = SRC / "selftests/packaging/client.c"
@@ -53,12 +55,39 @@ class Prefix(unittest.TestCase):
     def test_static_client(self):
         self.client(["cc", "-static"], "--static")
 
+    def cmake(self, change=("", "")):
+        """Builds the manual's project against a copy of the prefix."""
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        shutil.copytree(self.prefix, folder / "moved", symlinks=True)
+        shutil.copy(CLIENT, folder / "app.c")
+        (folder / "CMakeLists.txt").write_text(
+            pages.example("docs/building.md", "cmake").replace(*change))
+        run("cmake", "-S", folder, "-B", folder, f"-DCMAKE_PREFIX_PATH={folder}/moved")
+        commands = run("make", "-C", folder, "VERBOSE=1")
+        self.assertIn(f"{folder}/moved/include", commands)
+        output = run(folder / "app", env={"LD_LIBRARY_PATH": ""})
+        clients.check(self, output, re.match("(device|process) .*", output)[0])
+        return run("readelf", "--dynamic", folder / "app")
+
+    def test_cmake_client(self):
+        self.assertIn("[libuuid7.so.1]", self.cmake())
+
+    def test_cmake_static_client(self):
+        self.assertNotIn("libuuid7", self.cmake(("::uuid7", "::uuid7_static")))
+
+    def test_cmake_refuses_a_later_version(self):
+        for version in ("1.99", "2.0"):
+            with self.assertRaisesRegex(Failure, "compatible"):
+                self.cmake(("uuid7 1.2", f"uuid7 {version}"))
+
     def test_commands_run(self):
         version = run("pkg-config", "--modversion",
                       self.prefix / "lib/pkgconfig/uuid7.pc").strip()
         for name in ("uuid7", "uuid7-bench", "uuid7-lease"):
             self.assertIn(version, run(self.prefix / "bin" / name, "--version",
                                        env={"LD_LIBRARY_PATH": ""}))
+        for page in self.prefix.glob("share/man/*/*"):
+            self.assertIn(f"\n.Os uuid7 {version}\n", page.read_text(), page)
 
     def test_man_finds_every_command_and_function(self):
         functions = re.findall(r"\b(uuid7_\w+);",

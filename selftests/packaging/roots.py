@@ -7,8 +7,10 @@ in the caller's own folders, so `rm -r` needs none.
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
+import pages
 from debian import Archive, mirror
 from tree import cached, run, say
 
@@ -42,12 +44,13 @@ def bare() -> tuple[Path, Path]:
 
 
 def system() -> Path:
-    """The folder that make-disk fills. A change to that script makes a new one."""
+    """The folder that make-disk fills. Another script or list makes a new one."""
     def fill(folder: Path) -> None:
         start = bare()
         say("ROOT", "a Debian host with systemd and two kernels, once")
-        run(*as_root(script, *start, folder))
+        run(*as_root(script, *start, folder, *needed))
 
     script = HERE / "make-disk"
-    digest = hashlib.sha256(script.read_bytes()).hexdigest()[:8]
+    needed = re.findall(r"[\w+-]+", pages.steps("docs/building.md")[0])[3:]
+    digest = hashlib.sha256(f"{script.read_text()}{needed}".encode()).hexdigest()[:8]
     return cached(f"root-system-{digest}", fill)

@@ -11,9 +11,11 @@ import unittest
 
 import clients
 import debs
+import pages
 import tap
+import tarball
 from host import Host
-from tree import SRC, run
+from tree import run
 
 NODES = "/dev/uuid7 /dev/ulid /dev/snowflake"
 DAY_MS = 86400 * 1000
@@ -63,6 +65,11 @@ class Steps:
         cls.sh = cls.host.sh
         cls.stock(cls.host.share)
         cls.host.boot("6.1")
+
+    def follow(self, words, start=0):
+        """Runs as printed the steps that come after some words of the manual."""
+        self.sh("\n".join(["cd src", *pages.steps("docs/operations.md", words)[start:]]),
+                user=True)
 
     def ids(self):
         text, ulid, snowflake = self.sh(f"head -qn1 {NODES}", user=True).split()
@@ -132,7 +139,9 @@ class Packages(Steps, unittest.TestCase):
             shutil.copy(built[name], share)
 
     def install(self):
-        self.sh("apt-get install -y /mnt/*.deb")
+        """steps.py runs the first two, which need the network."""
+        self.sh("mkdir -p src/.build/deb; cp /mnt/*.deb src/.build/deb", user=True)
+        self.follow("On Debian", start=2)
 
     def test_31_podman_takes_the_nodes_by_cdi(self):
         podman = ("podman --storage-driver vfs --events-backend none run --rm "
@@ -149,10 +158,7 @@ class Packages(Steps, unittest.TestCase):
             f"sh -c 'head -qn1 {NODES} | wc -c'"), "27")
 
     def test_32_the_udev_rule_limits_a_node_to_a_group(self):
-        self.sh("groupadd --system snowflake; "
-                "cp /usr/share/doc/uuid7-dkms/examples/70-uuid7-group.rules "
-                "/etc/udev/rules.d; udevadm control --reload; "
-                "udevadm trigger --settle /dev/snowflake")
+        self.follow("## Restricting access")
         self.assertIn("Permission denied", self.host.attempt(
             "head -n1 /dev/snowflake", user=True).stderr)
         self.sh("usermod -aG snowflake user")
@@ -201,8 +207,7 @@ class Packages(Steps, unittest.TestCase):
 
     def test_71_the_module_can_be_reloaded(self):
         before = self.ids()
-        self.sh("systemctl stop uuid7-lease uuid7-floor; rmmod uuid7; "
-                "systemctl start uuid7-floor uuid7-lease")
+        self.follow("To replace")
         for old, new in zip(before, self.ids()):
             self.assertLess(old, new)
 
@@ -213,21 +218,20 @@ class Packages(Steps, unittest.TestCase):
         self.assertEqual(self.sh("systemctl list-units --no-legend 'uuid7*'"), "")
 
 
-class Clone(Steps, unittest.TestCase):
-    """It installs what is committed, so a file left out of git shows."""
+class Source(Steps, unittest.TestCase):
+    """It installs the tarball, so a file left out of git shows."""
 
     @staticmethod
     def stock(share):
-        run("git", "clone", "--bare", SRC.as_uri(), share / "uuid7.git")
+        tarball.make(share)
         run("chmod", "-R", "a+rX", share)
         shutil.copy("/usr/bin/etcd", share)
 
     def install(self):
         # Unoptimised, since the compiler is emulated.
-        self.sh("git config --global safe.directory '*'; "
-                "git clone file:///mnt/uuid7.git src; cd src; "
-                "make -j2 CFLAGS=-O0; sudo make install dkms-install; "
-                "sudo ldconfig", user=True)
+        self.sh("echo 'export CFLAGS=-O0' >>.profile; mkdir src; "
+                "tar -x -f /mnt/dist/*.tar.gz -C src --strip-components=1", user=True)
+        self.follow("Elsewhere")
 
     def test_50_the_confined_agent_reaches_etcd(self):
         self.sh("systemd-run -p Type=notify /mnt/etcd --data-dir /run/etcd; "

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# systemd units, the module's sources for DKMS, and Debian packages.
+# systemd units, the module's sources for DKMS, the tarball and Debian packages.
 #
 # `make install` stays under PREFIX. Only dkms-install, and an uninstall that
 # follows it, change the running system.
@@ -13,7 +13,7 @@ DKMS_SOURCES := Kbuild $(wildcard module/*.[ch] module/core/*.h uapi/linux/*.h)
 DKMS_DIR = $(DESTDIR)/usr/src/uuid7-$(VERSION)
 
 .PHONY: install-units uninstall-units install-dkms-sources
-.PHONY: dkms-install dkms-uninstall deb abi-record
+.PHONY: dkms-install dkms-uninstall dist deb abi-record
 install: install-units
 uninstall: uninstall-units
 	[ ! -d '$(DESTDIR)$(DATADIR)/doc/uuid7' ] || \
@@ -55,6 +55,9 @@ dkms-uninstall:
 # Stopping the floor's unit runs the command, which must still be there.
 uninstall-units uninstall-cli: | dkms-uninstall
 
+dist:
+	@tools/packaging/make-dist uuid7-$(VERSION) '$(BUILD)/dist'
+
 # DEB_BUILD_PROFILES=pkg.uuid7.noplugins spares this host the servers' packages.
 deb:
 	@$(call setup,tools/packaging/packages.slow $(if $(filter \
@@ -63,3 +66,5 @@ deb:
 
 abi-record: all
 	@selftests/abi/record
+
+include tools/packaging/cmake/cmake.mk
