@@ -120,7 +120,8 @@ class Unpacked(Case):
 
     def test_everything_builds(self):
         run("make", f"-j{JOBS}", "BUILD=.build", f"CACHE={CACHE}", "all", "postgresql",
-            "sqlite", "nginx", "wheel", "npm-package", "bench-programs", cwd=self.tree)
+            "sqlite", "nginx", "wheel", "crate", "npm-package", "bench-programs",
+            cwd=self.tree)
         run(*kernels.get("6.12").kbuild(self.tree, f"-j{JOBS}", "modules"))
         for pattern in ("uuid7.ko", ".build/dist/*.whl", ".build/dist/*.tgz"):
             self.assertTrue(list(self.tree.glob(pattern)), pattern)

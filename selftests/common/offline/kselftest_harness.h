@@ -31,6 +31,10 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
 
+#define ksft_print_header() puts("TAP version 13")
+#define ksft_exit_skip(...) \
+	(printf("1..0 # SKIP " __VA_ARGS__), exit(KSFT_SKIP))
+
 /* Shared with the test's child. */
 struct __test_metadata {
 	const char *name;
@@ -158,7 +162,7 @@ static inline int test_harness_run(int argc, char **argv)
 	size_t number = 0;
 	bool passed = true;
 
-	puts("TAP version 13");
+	ksft_print_header();
 	for (size_t i = 0; i < harness_count; i++) {
 		if (harness_selects(harness_tests[i].name, argc, argv))
 			passed &= harness_run(i, ++number);
