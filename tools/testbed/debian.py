@@ -46,7 +46,7 @@ class Archive:
         suites = [(mirror("Debian"), self.release)]
         if self.backports:
             suites.append((mirror("Debian"), f"{self.release}-backports"))
-        else:
+        elif self.release != "sid":
             suites.append((mirror("Debian-Security"),
                            f"{self.release}-security"))
         return "".join(f"deb [signed-by={KEYRING}] {address} {suite} main\n"
