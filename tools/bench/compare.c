@@ -198,12 +198,12 @@ void compare_runs(const char *old_path, const char *new_path, bool json)
 			      *key);
 	}
 	put_whole(root, "schema", JSON_SCHEMA);
-	rows = put_array(root, "cases");
+	rows = json ? put_array(root, "cases") : NULL;
 	if (!json)
 		printf("%-40s %7s %7s %7s  %s\n", "case", "old ns", "new ns",
 		       "new/old", "verdict");
 	json_object_object_foreach(cases, name, both)
-		compare_case(json ? rows : NULL, name, both);
+		compare_case(rows, name, both);
 	if (json)
 		print_json(root);
 	json_object_put(root);

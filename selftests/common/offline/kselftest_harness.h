@@ -171,10 +171,10 @@ static inline int test_harness_run(int argc, char **argv)
 	return passed && number ? KSFT_PASS : KSFT_FAIL;
 }
 
-#define TEST_HARNESS_MAIN                            \
-	int main(int argc, char **argv)              \
-	{                                            \
-		return test_harness_run(argc, argv); \
+#define TEST_HARNESS_MAIN                           \
+	int main(int argc, char **argv)             \
+	{                                           \
+		exit(test_harness_run(argc, argv)); \
 	}
 
 #endif
