@@ -16,7 +16,6 @@ import peers
 from guest import Guest
 from machine import Machine, has_kvm
 from tree import BUILD, SRC, Failure
-from tree import make as make
 
 PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"

@@ -4,6 +4,7 @@
 Boost always has the same writers and the same pause.
 """
 
+from dataclasses import replace
 from functools import cache, partial
 
 from lab import Figure, Json, Lab, Row, label, paired
@@ -31,22 +32,22 @@ COLUMNS = {"modelled": "With the module", "native": "Without it",
 
 
 @cache
-def call_ns(lab: Lab, place: str, writers: str,
-            pause: str) -> dict[str, list[float]]:
-    """Each path's rounds, less what the timer shows for a path that does nothing."""
+def measure(lab: Lab, place: str, writers: str, pause: str) -> dict[str, Json]:
+    """Each path's result, less what the timer shows for one that does nothing."""
     paths = ["next", "boost"] + ["boost-mutex"] * (
         (place, writers) == ("native", "2t"))
     keys, ms = f"{WRITERS[writers][1]},{PAUSES[pause][1]}", PAUSES[pause][2]
     timer = lab.bench(place, f"nothing,{keys}", rounds=5, ms=ms // 4)[0]["call_ns"]
     found = lab.bench(place, *(f"{path},{keys}" for path in paths), ms=ms)
-    return {result["path"]: [max(ns - timer, 1) for ns in result["rounds_call_ns"]]
-            for result in found}
+    return {result["path"]: result | {"net": [
+        max(ns - timer, 1) for ns in result["rounds_call_ns"]]} for result in found}
 
 
 def one_call(place: str, baseline: str, writers: str, pause: str,
              lab: Lab) -> Figure:
-    rounds = call_ns(lab, place, writers, pause)
-    return paired(rounds["next"], rounds[baseline])
+    found = measure(lab, place, writers, pause)
+    return replace(paired(found["next"]["net"], found[baseline]["net"]),
+                   details={"ours": found["next"]})
 
 
 def rows() -> list[Row]:
