@@ -8,6 +8,9 @@ BENCH_LIBS := $(LIBUUID7_LIBS) -lsodium -ljson-c -ldl -pthread
 
 all: $(BENCH)
 
+# A timed loop that happens to straddle two cache lines runs slower.
+$(call objects,tools/bench/library.c): UUID7_CFLAGS += -falign-loops=32
+
 $(BENCH): $(BENCH_OBJS) $(call objects,tools/bench/extra.c) $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS)
 
