@@ -136,7 +136,10 @@ void uuid7_clone_info(struct uuid7_info *info)
 }
 
 #ifdef CONFIG_ACPI
-/* ADDR gives the id's physical address as two 32-bit halves, low first. */
+/*
+ * ADDR gives the id's physical address as two 32-bit halves, low first. The
+ * hypervisor writes it, so a confidential guest must map it unencrypted.
+ */
 static void __init map_id(acpi_handle device)
 {
 	struct acpi_buffer buffer = { ACPI_ALLOCATE_BUFFER };
@@ -152,7 +155,8 @@ static void __init map_id(acpi_handle device)
 	    half[1].type == ACPI_TYPE_INTEGER) {
 		phys = half[0].integer.value | half[1].integer.value << 32;
 		if (phys && IS_ALIGNED(phys, sizeof(u64)))
-			live_id = memremap(phys, sizeof(seen_id), MEMREMAP_WB);
+			live_id = memremap(phys, sizeof(seen_id),
+					   MEMREMAP_WB | MEMREMAP_DEC);
 	}
 	ACPI_FREE(buffer.pointer);
 }
