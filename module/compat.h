@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Every difference between kernels. The module is written for the newest one;
- * Kbuild defines UUID7_HAS_* from what the kernel's headers declare.
+ * The differences between kernels' headers. The module is written for the
+ * newest; Kbuild defines UUID7_HAS_* from what the kernel's headers declare.
  */
 #ifndef UUID7_COMPAT_H
 #define UUID7_COMPAT_H

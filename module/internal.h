@@ -100,8 +100,6 @@ u64 uuid7_turn_lead(void);
 /* clock.c */
 int uuid7_clock_init(bool windows);
 void uuid7_clock_exit(void);
-u64 uuid7_clock_boot_ns(void);
-u64 uuid7_clock_offset_ns(void);
 int uuid7_clock_flags(void);
 u32 uuid7_clock_window_state(void);
 
@@ -120,7 +118,7 @@ void uuid7_clone_info(struct uuid7_info *info);
 
 /* page.c */
 extern unsigned int uuid7_hold_us;
-extern struct uuid7_windows uuid7_windows;
+extern struct uuid7_window_ctl uuid7_window_ctl;
 int uuid7_page_init(unsigned int hold_us);
 void uuid7_page_exit(void);
 void uuid7_page_arm(void);

@@ -11,7 +11,7 @@ static_assert(sizeof(struct uuid7_floor_args) == 16);
 static_assert(sizeof(struct uuid7_layout) == 16);
 static_assert(sizeof(struct uuid7_grant) == 56);
 static_assert(sizeof(struct uuid7_info) == 160);
-static_assert(sizeof(struct uuid7_window) == 40);
+static_assert(sizeof(struct uuid7_window) == 64);
 static_assert(sizeof(struct uuid7_writer) == 72);
 
 /* Returns the size of a record, or a negative errno. */

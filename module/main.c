@@ -33,7 +33,7 @@ static int hold_us = 250;
 module_param(hold_us, decimal, 0444);
 MODULE_PARM_DESC(
 	hold_us,
-	"Life of a prefetched ID, and length of a window, in microseconds: 50 to 1000000, or 0 for neither (default 250)");
+	"Life of a prefetched ID, and the time for clones of a VM to part ways, in microseconds: 50 to 1000000, or 0 for no prefetching and no windows (default 250)");
 
 static bool windows = true;
 module_param(windows, bool, 0444);

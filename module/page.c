@@ -26,7 +26,7 @@ static_assert(offsetof(struct status_page, generation) ==
 static_assert(offsetof(struct status_page, window) == UUID7_WINDOW_OFFSET);
 
 unsigned int uuid7_hold_us __ro_after_init;
-struct uuid7_windows uuid7_windows ____cacheline_aligned_in_smp;
+struct uuid7_window_ctl uuid7_window_ctl ____cacheline_aligned_in_smp;
 
 static struct status_page *status __ro_after_init;
 static struct hrtimer hold_timer;
@@ -99,9 +99,8 @@ int __init uuid7_page_init(unsigned int hold_us)
 	status = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!status)
 		return -ENOMEM;
-	uuid7_windows.newest = &status->turn;
-	uuid7_windows.page = &status->window;
-	uuid7_windows.hold_ns = (u64)hold_us * NSEC_PER_USEC;
+	uuid7_window_ctl.newest = &status->turn;
+	uuid7_window_ctl.page = &status->window;
 	uuid7_hold_us = hold_us;
 	/* The boot clock counts through a suspend, which must age a batch. */
 	hrtimer_setup(&hold_timer, hold_expired, CLOCK_BOOTTIME,

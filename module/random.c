@@ -6,13 +6,16 @@
  *
  * Clones of a VM share the CSPRNG's state until it is reseeded, so a salt that
  * differs between clones goes into every draw. It is XORed with uniform bits or
- * used as a nonce, and so takes nothing from their quality.
+ * used as a nonce, and so takes nothing from their quality. It comes from the
+ * VM generation id, or where there is none from the CPU's own generator.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/random.h>
+#include <linux/sched/clock.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
+#include <asm/archrandom.h>
 
 #include "internal.h"
 
@@ -23,30 +26,58 @@
 
 static_assert(UUID7_KEYSTREAM_MAX <= PAGE_SIZE);
 
-static u64 salt __read_mostly;
+struct cpu_salt {
+	u64 value;
+	u64 drawn_ns;
+};
+
+static u64 id_salt __read_mostly; /* 0 without a generation id */
+static DEFINE_PER_CPU(struct cpu_salt, cpu_salts);
 static DECLARE_WAIT_QUEUE_HEAD(seed_wait);
 
 void uuid7_random_salt(u64 value)
 {
-	WRITE_ONCE(salt, value);
+	WRITE_ONCE(id_salt, value | 1);
+}
+
+/* A draw can take a microsecond and stall other CPUs, so it serves for hold_us. */
+static u64 salt(void)
+{
+	u64 value = READ_ONCE(id_salt), now_ns;
+	struct cpu_salt *cpu;
+	unsigned long drawn;
+
+	if (value)
+		return value;
+	cpu = get_cpu_ptr(&cpu_salts);
+	now_ns = local_clock();
+	if (now_ns - cpu->drawn_ns >= (u64)uuid7_hold_us * NSEC_PER_USEC &&
+	    arch_get_random_longs(&drawn, 1)) {
+		/* A long may have only 32 bits. */
+		cpu->value = rol64(cpu->value, 32) ^ drawn;
+		cpu->drawn_ns = now_ns;
+	}
+	value = cpu->value;
+	put_cpu_ptr(&cpu_salts);
+	return value;
 }
 
 u64 uuid7_random_u64(void)
 {
-	return get_random_u64() ^ READ_ONCE(salt);
+	return get_random_u64() ^ salt();
 }
 
 void uuid7_random_words(u64 *words, size_t count)
 {
+	u64 mask = salt();
 	size_t i;
 
 	if (count > BATCHED_WORDS_MAX)
 		get_random_bytes(words, count * sizeof(*words));
 	for (i = 0; i < count; i++) {
-		if (count > BATCHED_WORDS_MAX)
-			words[i] ^= READ_ONCE(salt);
-		else
-			words[i] = uuid7_random_u64();
+		if (count <= BATCHED_WORDS_MAX)
+			words[i] = get_random_u64();
+		words[i] ^= mask;
 	}
 }
 
@@ -56,7 +87,7 @@ void uuid7_random_key(u8 key[CHACHA_KEY_SIZE])
 	u64 words[CHACHA_KEY_SIZE / sizeof(u64)];
 
 	get_random_bytes(words, sizeof(words));
-	words[0] ^= READ_ONCE(salt);
+	words[0] ^= salt();
 	memcpy(key, words, sizeof(words));
 	memzero_explicit(words, sizeof(words));
 }
@@ -76,7 +107,7 @@ void uuid7_keystream_init(struct chacha_state *state)
 	u32 key[CHACHA_KEY_SIZE / sizeof(u32)];
 
 	get_random_bytes(key, sizeof(key));
-	keystream_start(state, key, READ_ONCE(salt));
+	keystream_start(state, key, salt());
 	memzero_explicit(key, sizeof(key));
 }
 

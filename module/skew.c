@@ -47,7 +47,7 @@ static DECLARE_DELAYED_WORK(retry_work, retry_checks);
 /* A request that finds the clock behind a window's start stops windows too. */
 bool uuid7_skew_found(void)
 {
-	if (!READ_ONCE(uuid7_windows.stopped))
+	if (!READ_ONCE(uuid7_window_ctl.stopped))
 		return false;
 	pr_warn_once(
 		"the clock differs between CPUs, so windows are off until a reload; IDs stay in order without them\n");
@@ -62,7 +62,7 @@ void uuid7_skew_set_source(bool matters)
 
 static u64 read_clock(void)
 {
-	return ktime_get_boottime_ns();
+	return ktime_get_raw_ns();
 }
 
 static bool is_invited(int cpu, void *data)
@@ -105,7 +105,7 @@ static bool compare_cpu(unsigned int cpu)
 
 	behind_ns = uuid7_word_read(&meeting.probe.behind_ns);
 	if (behind_ns) {
-		uuid7_windows_stop(&uuid7_windows);
+		uuid7_window_stop(&uuid7_window_ctl);
 		pr_warn("the clock went back %llu ns while comparing CPUs %d and %d\n",
 			behind_ns, meeting.cpus[0], meeting.cpus[1]);
 	}

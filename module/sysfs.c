@@ -40,13 +40,13 @@ static ssize_t last_id_show(struct device *dev, struct device_attribute *attr,
 static ssize_t windows_show(struct device *dev, struct device_attribute *attr,
 			    char *buf)
 {
-	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_windows.opened));
+	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_window_ctl.opened));
 }
 
 static ssize_t writers_show(struct device *dev, struct device_attribute *attr,
 			    char *buf)
 {
-	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_windows.writers));
+	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_window_ctl.writers));
 }
 
 static DEVICE_ATTR_ADMIN_RO(last_id);

@@ -35,7 +35,7 @@ static DEFINE_PER_CPU(struct cpu_cursor, cursors) = {
 static atomic_t cursor_generation __read_mostly;
 static int lead_logged __read_mostly;
 
-/* Guards uuid7_windows. It nests inside a cursor's lock. */
+/* Guards uuid7_window_ctl. It nests inside a cursor's lock. */
 static __cacheline_aligned_in_smp DEFINE_SPINLOCK(window_lock);
 
 static void lock_windows(void) __acquires(&window_lock)
@@ -53,9 +53,8 @@ static void assert_windows_locked(void)
 	lockdep_assert_held(&window_lock);
 }
 
-static const struct uuid7_host host = {
-	.boot_ns = uuid7_clock_boot_ns,
-	.offset_ns = uuid7_clock_offset_ns,
+static const struct uuid7_window_ops ops = {
+	.raw_ns = ktime_get_raw_ns,
 	.clock_flags = uuid7_clock_flags,
 	.lock = lock_windows,
 	.unlock = unlock_windows,
@@ -116,7 +115,7 @@ struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	}
 	old_turn = cpu->cursor.turn;
 	req.now = turn_now();
-	run = uuid7_windows_reserve(&uuid7_windows, &host, &cpu->cursor, &req);
+	run = uuid7_window_reserve(&uuid7_window_ctl, &ops, &cpu->cursor, &req);
 	local_unlock(&cursors.lock);
 
 	uuid7_count(UUID7_COUNT_TURNS, run.turn != old_turn);
@@ -126,7 +125,7 @@ struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 
 int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
 {
-	return uuid7_windows_request(&uuid7_windows, &host, rotation, writer);
+	return uuid7_window_request(&uuid7_window_ctl, &ops, rotation, writer);
 }
 
 /* Makes every CPU and every prefetched batch give up the turn that it holds. */
@@ -144,8 +143,8 @@ int uuid7_turn_set_floor(const u8 id[16])
 	if (uuid7_id_ms(id) >= UUID7_FLOOR_LIMIT_MS)
 		return -ERANGE;
 	lock_windows();
-	uuid7_windows_close(&uuid7_windows, &host);
-	uuid7_word_raise(uuid7_windows.newest, uuid7_id_turn(id));
+	uuid7_window_close(&uuid7_window_ctl, &ops);
+	uuid7_word_raise(uuid7_window_ctl.newest, uuid7_id_turn(id));
 	unlock_windows();
 	drop_turns();
 	return 0;
@@ -161,13 +160,13 @@ void uuid7_turn_reset(void)
 	 */
 	synchronize_rcu();
 	lock_windows();
-	uuid7_windows_close(&uuid7_windows, &host);
-	old = uuid7_word_read(uuid7_windows.newest);
+	uuid7_window_close(&uuid7_window_ctl, &ops);
+	old = uuid7_word_read(uuid7_window_ctl.newest);
 	/* A lead that a right clock can leave is kept, and so is the order. */
 	do {
 		now = turn_now();
 	} while (old > now + UUID7_WAIT_LEAD_MAX &&
-		 !uuid7_word_swap(uuid7_windows.newest, &old, now));
+		 !uuid7_word_swap(uuid7_window_ctl.newest, &old, now));
 	unlock_windows();
 	drop_turns();
 	WRITE_ONCE(lead_logged, 0);
@@ -180,8 +179,9 @@ void uuid7_turn_reset(void)
 void uuid7_turn_fork(void)
 {
 	lock_windows();
-	uuid7_windows_void_writers(&uuid7_windows, &host);
-	uuid7_word_inc(uuid7_windows.newest);
+	uuid7_window_close(&uuid7_window_ctl, &ops);
+	uuid7_window_void_writers(&uuid7_window_ctl);
+	uuid7_word_inc(uuid7_window_ctl.newest);
 	unlock_windows();
 	drop_turns();
 }
@@ -189,7 +189,7 @@ void uuid7_turn_fork(void)
 /* No ID so far has a newer turn, whether the module or a caller made it. */
 u64 uuid7_turn_newest(void)
 {
-	return uuid7_windows_newest(&uuid7_windows, &host);
+	return uuid7_window_newest(&uuid7_window_ctl, &ops);
 }
 
 /* The highest ID that the newest turn can hold. */

@@ -10,15 +10,16 @@ static u64 caller_clock_shift_ns(void)
 {
 	struct timespec64 shift = {};
 
-	timens_add_boottime(&shift);
+	timens_add_monotonic(&shift);
 	return (u64)shift.tv_sec * NSEC_PER_SEC + shift.tv_nsec;
 }
 
 static int add_writer(struct uuid7_writer __user *argp)
 {
 	struct uuid7_writer writer = {
-		.flags = UUID7_WRITER_NEW,
-		.key_generation = uuid7_windows_key_generation(&uuid7_windows),
+		.flags = UUID7_WRITER_NEW | UUID7_WRITER_RAW_CLOCK,
+		.key_generation =
+			uuid7_window_key_generation(&uuid7_window_ctl),
 		.clock_shift_ns = caller_clock_shift_ns(),
 	};
 	int err;
@@ -40,8 +41,10 @@ int uuid7_window_ioctl(struct uuid7_writer __user *argp)
 	if (get_user(flags, &argp->flags) ||
 	    get_user(reserved, &argp->reserved))
 		return -EFAULT;
-	if ((flags & ~UUID7_WRITER_NEW) || reserved)
+	if ((flags & ~(UUID7_WRITER_NEW | UUID7_WRITER_RAW_CLOCK)) || reserved)
 		return -EINVAL;
+	if (!(flags & UUID7_WRITER_RAW_CLOCK))
+		return -EOPNOTSUPP;
 	/* Where there are no windows, callers meet at no lock to learn that. */
 	err = uuid7_clock_flags();
 	if (err < 0)

@@ -58,12 +58,28 @@ static inline __u64 uuid7_clock_hidden_step(uuid7_clock_fn *clock,
 	return widest ? widest : 64;
 }
 
+/* How long a reading takes at best. Over many, the clock's step hardly counts. */
+static inline __u64 uuid7_clock_reading_ns(uuid7_clock_fn *clock)
+{
+	__u64 best = ~0ULL;
+	int i, j;
+
+	for (i = 0; i < UUID7_STEP_SAMPLES / 32; i++) {
+		__u64 start = clock();
+
+		for (j = 1; j < 32; j++)
+			clock();
+		best = uuid7_min(best, clock() - start);
+	}
+	return best / 32;
+}
+
 /**
  * uuid7_clock_assess() - find what it takes for two readings to differ
- * @clock: the clock, in nanoseconds
+ * @clock: the fastest reading of the clock that a caller can make, in ns
  * @step_ns: the step that its source declares, rounded up
  *
- * Return: 0 if a reading takes clearly longer than a step, else
+ * Return: 0 if a reading takes half as long again as a step, or more. Else
  * UUID7_WINDOW_READ_AGAIN, or -EOPNOTSUPP if the step is too long to wait for.
  */
 static inline int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
@@ -85,7 +101,8 @@ static inline int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
 	if (tied && shortest > UUID7_STEP_MAX_NS)
 		return -EOPNOTSUPP;
 	if (tied || 2 * step_ns > UUID7_READING_MIN_NS ||
-	    2 * uuid7_clock_hidden_step(clock, shortest) > shortest)
+	    3 * uuid7_clock_hidden_step(clock, shortest) >
+		    2 * uuid7_clock_reading_ns(clock))
 		return UUID7_WINDOW_READ_AGAIN;
 	return 0;
 }

@@ -30,6 +30,8 @@
 #define uuid7_write_release(x, value) smp_store_release(&(x), value)
 /* No load crosses it. */
 #define uuid7_read_barrier()	      smp_rmb()
+/* No load or store crosses it. */
+#define uuid7_full_barrier()	      smp_mb()
 
 struct uuid7_word {
 	atomic64_t value;
@@ -38,6 +40,11 @@ struct uuid7_word {
 static inline __u64 uuid7_word_read(const struct uuid7_word *word)
 {
 	return atomic64_read(&word->value);
+}
+
+static inline void uuid7_word_set(struct uuid7_word *word, __u64 value)
+{
+	atomic64_set(&word->value, value);
 }
 
 static inline __u64 uuid7_word_inc(struct uuid7_word *word)
@@ -62,13 +69,15 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #include <stdbool.h>
 #include <stddef.h>
 
-#define uuid7_read_once(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
+/* Not an atomic load, which on i386 can be a write to a read-only page. */
+#define uuid7_read_once(x) (*(const volatile __typeof__(x) *)&(x))
 #define uuid7_write_once(x, value) \
 	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define uuid7_read_acquire(x) __atomic_load_n(&(x), __ATOMIC_SEQ_CST)
 #define uuid7_write_release(x, value) \
 	__atomic_store_n(&(x), value, __ATOMIC_SEQ_CST)
 #define uuid7_read_barrier() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define uuid7_full_barrier() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define uuid7_compare_swap(x, old, next) \
 	__sync_bool_compare_and_swap(&(x), old, next)
 
@@ -79,6 +88,11 @@ struct uuid7_word {
 static inline __u64 uuid7_word_read(const struct uuid7_word *word)
 {
 	return __atomic_load_n(&word->value, __ATOMIC_SEQ_CST);
+}
+
+static inline void uuid7_word_set(struct uuid7_word *word, __u64 value)
+{
+	__atomic_store_n(&word->value, value, __ATOMIC_RELAXED);
 }
 
 static inline __u64 uuid7_word_inc(struct uuid7_word *word)

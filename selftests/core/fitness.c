@@ -35,12 +35,12 @@ TEST(a_clock_that_ties_is_read_again)
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(20, 100, 100));
 }
 
-/* None of these ties now, but each would on a CPU that had sped up. */
+/* These seldom tie now, if ever, but would on a CPU that had sped up. */
 TEST(so_is_one_that_could_come_to_tie)
 {
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(200, 16, 16));
-	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(22, 20, 1));
-	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(100, 100, 1));
+	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(20, 25, 1));
+	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(80, 100, 1));
 }
 
 TEST(a_long_step_is_refused_whatever_the_source_declares)

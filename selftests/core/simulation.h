@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <setjmp.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "core/port.h"
@@ -30,18 +31,23 @@ static inline void pause_here(void)
 #undef uuid7_write_once
 #define uuid7_write_once(x, value) (pause_here(), (x) = (value))
 
-#include "core/window.h"
+#include "core/timekeeper.h"
 
 #define HOLD_NS	  5000
+#define TICK_NS	  4000000
 #define OFFSET_NS 1700000000000000000ULL
 
 static struct uuid7_word newest;
 static struct uuid7_window page;
-static struct uuid7_windows windows = { .newest = &newest,
-					.page = &page,
-					.hold_ns = HOLD_NS };
+static struct uuid7_window_ctl ctl = {
+	.newest = &newest,
+	.page = &page,
+	.timebase.wall = { .offset_ns = OFFSET_NS },
+};
 
-static __u64 true_ns = 1000000, offset_ns = OFFSET_NS;
+static __u64 true_ns = 1000000;
+static struct uuid7_line wall = { .offset_ns = OFFSET_NS };
+static bool in_update;
 static __u64 reading_ns = 3, step_ns = 1;
 static int clock_flags, locks_taken;
 static bool locked;
@@ -49,16 +55,11 @@ static bool locked;
 /* Where a caller goes that finds the lock held by one that it interrupted. */
 static jmp_buf *blocked;
 
-static __u64 read_boot_ns(void)
+static __u64 read_raw_ns(void)
 {
 	pause_here();
 	true_ns += reading_ns;
 	return true_ns - true_ns % step_ns;
-}
-
-static __u64 read_offset_ns(void)
-{
-	return offset_ns;
 }
 
 static int read_clock_flags(void)
@@ -84,19 +85,55 @@ static void assert_locked(void)
 	assert(locked);
 }
 
-static const struct uuid7_host host = {
-	.boot_ns = read_boot_ns,
-	.offset_ns = read_offset_ns,
+static const struct uuid7_window_ops ops = {
+	.raw_ns = read_raw_ns,
 	.clock_flags = read_clock_flags,
 	.lock = lock,
 	.unlock = unlock,
 	.assert_locked = assert_locked,
 };
 
+static inline __u64 wall_ns(void)
+{
+	return uuid7_wall_ns(&wall, true_ns);
+}
+
+/* The timekeeper's update, at which the wall clock may step and change rate. */
+static inline void update(__s64 by_ns, __s32 rate, bool resumed)
+{
+	struct uuid7_update update = { .tick_ns = TICK_NS,
+				       .raw_ns = read_raw_ns,
+				       .stepped = by_ns || resumed,
+				       .resumed = resumed };
+
+	if (in_update)
+		return;
+	update.timebase.wall = (struct uuid7_line){ true_ns,
+						    wall_ns() - true_ns + by_ns,
+						    rate };
+	/* Otherwise rounding would add up. A timekeeper keeps the fractions. */
+	if (by_ns || rate != wall.rate || true_ns - wall.from_ns > UINT32_MAX)
+		wall = update.timebase.wall;
+	in_update = true;
+	uuid7_window_update(&ctl, &update);
+	in_update = false;
+}
+
 static inline void step_wall_clock(__s64 ns)
 {
-	offset_ns += ns;
-	uuid7_windows_withdraw(&windows);
+	update(ns, wall.rate, false);
+}
+
+static inline void set_rate_ppm(__s64 ppm)
+{
+	update(0, ppm * (1LL << 32) / 1000000, false);
+}
+
+/* Lets time pass with no caller, and ends with a tick. */
+static inline void idle(__u64 ns)
+{
+	true_ns += ns;
+	step_wall_clock(0);
 }
 
 /* An ID as one number that sorts as it does. Never 0. */
@@ -110,25 +147,28 @@ static inline __u64 rank(__u64 turn, __u32 count)
 static inline int ask(struct uuid7_writer *writer)
 {
 	if (writer)
-		writer->key_generation = uuid7_windows_key_generation(&windows);
-	return uuid7_windows_request(&windows, &host, random(), writer);
+		writer->key_generation = uuid7_window_key_generation(&ctl);
+	return uuid7_window_request(&ctl, &ops, random(), writer);
 }
 
 /* Makes an ID as struct uuid7_window says, or returns 0. */
 static inline __u64 own_id(const struct uuid7_writer *writer)
 {
 	struct uuid7_window seen = page;
-	__u64 now = read_boot_ns();
+	__u64 now = read_raw_ns();
+	struct uuid7_line line = uuid7_window_line(&seen);
+	__u64 turn = uuid7_turn_of_ns(uuid7_wall_ns(&line, now));
 
 	if (!(seen.sequence & 1) || page.sequence != seen.sequence ||
 	    seen.key_generation != writer->key_generation ||
 	    now < uuid7_max(seen.from_ns, writer->from_ns) ||
 	    now >= uuid7_min(seen.until_ns, writer->until_ns))
 		return 0;
-	while ((seen.flags & UUID7_WINDOW_READ_AGAIN) && read_boot_ns() == now)
+	while ((seen.flags & UUID7_WINDOW_READ_AGAIN) &&
+	       read_raw_ns() < now + UUID7_WRITER_GAP_NS)
 		;
-	return rank(uuid7_turn_of_ns(now + seen.offset_ns),
-		    (writer->number + seen.rotation) % UUID7_WRITERS);
+	return rank(turn, uuid7_writer_count(writer->number, seen.rotation,
+					     turn >> UUID7_TURN_MS_SHIFT));
 }
 
 /* A request to the module, in file order if there is a @file_last. */
@@ -136,10 +176,9 @@ static inline struct uuid7_run request(struct uuid7_cursor *cursor, __u32 count,
 				       bool prefetch,
 				       struct uuid7_word *file_last)
 {
-	__u64 wall_ns = read_boot_ns() + offset_ns;
+	__u64 now_ns = uuid7_wall_ns(&wall, read_raw_ns());
 	struct uuid7_request req = {
-		.now = uuid7_turn_at(wall_ns / 1000000000,
-				     wall_ns % 1000000000),
+		.now = uuid7_turn_at(now_ns / 1000000000, now_ns % 1000000000),
 		.hold = uuid7_turns_in_us(HOLD_NS / 1000),
 		.file_last = file_last,
 		.count = count,
@@ -147,7 +186,7 @@ static inline struct uuid7_run request(struct uuid7_cursor *cursor, __u32 count,
 		.private = prefetch,
 	};
 
-	return uuid7_windows_reserve(&windows, &host, cursor, &req);
+	return uuid7_window_reserve(&ctl, &ops, cursor, &req);
 }
 
 #endif /* CORE_SIMULATION_H */

@@ -58,8 +58,10 @@ static __u64 any_call(struct caller *caller)
 	}
 	if (dice < 92)
 		request(&caller->cursor, 1, false, &caller->file_last);
-	else if (dice < 96)
-		true_ns += random() % HOLD_NS;
+	else if (dice < 94)
+		idle(random() % (random() % 64 ? HOLD_NS : UUID7_SPAN_NS));
+	else if (dice < 97)
+		set_rate_ppm(random() % 200001 - 100000);
 	else
 		step_wall_clock(random() % (2 * HOLD_NS) - HOLD_NS);
 	return 0;
@@ -98,10 +100,10 @@ static void run_crowd(struct __test_metadata *_metadata)
 	EXPECT_EQ(0, inversions);
 	EXPECT_GT(own_ids, CALLS / 20);
 	EXPECT_GT(batch_ids, CALLS / 100);
-	EXPECT_FALSE(windows.stopped);
+	EXPECT_FALSE(ctl.stopped);
 }
 
-TEST(one_order_through_races_and_steps)
+TEST(one_order_through_races_steps_and_slews)
 {
 	run_crowd(_metadata);
 }
@@ -114,13 +116,13 @@ TEST(one_order_on_a_clock_that_ties)
 	run_crowd(_metadata);
 }
 
-TEST(a_window_lasts_its_hold_and_is_asked_for_once)
+TEST(a_window_lasts_a_second_and_is_asked_for_once)
 {
 	struct uuid7_writer writer = {};
 
 	ASSERT_EQ(0, ask(&writer));
 	EXPECT_EQ(true_ns, page.from_ns);
-	EXPECT_EQ(true_ns + HOLD_NS, page.until_ns);
+	EXPECT_EQ(true_ns + UUID7_SPAN_NS, page.until_ns);
 	EXPECT_EQ(0, ask(NULL));
 	EXPECT_EQ(1, locks_taken);
 	EXPECT_NE(0, own_id(&writer));
@@ -128,7 +130,7 @@ TEST(a_window_lasts_its_hold_and_is_asked_for_once)
 	true_ns = page.until_ns;
 	EXPECT_EQ(0, own_id(&writer));
 	EXPECT_EQ(0, ask(NULL));
-	EXPECT_EQ(2, windows.opened);
+	EXPECT_EQ(2, ctl.opened);
 }
 
 TEST(requests_take_the_lock_only_to_close_a_window)
@@ -140,7 +142,7 @@ TEST(requests_take_the_lock_only_to_close_a_window)
 	ASSERT_EQ(0, locks_taken);
 	ASSERT_EQ(0, ask(NULL));
 	request(&cursor, 1, true, NULL);
-	true_ns += HOLD_NS;
+	true_ns += UUID7_SPAN_NS;
 	request(&cursor, 1, false, &file);
 	EXPECT_EQ(1, locks_taken);
 	request(&cursor, 1, false, NULL);
@@ -179,9 +181,9 @@ TEST(no_window_until_the_clock_catches_up)
 	turn = newest.value;
 	EXPECT_EQ(-EAGAIN, ask(&writer));
 	EXPECT_EQ(turn, newest.value);
-	EXPECT_EQ(1, windows.writers);
+	EXPECT_EQ(1, ctl.writers);
 
-	true_ns += HOUR_NS + HOLD_NS;
+	idle(HOUR_NS + HOLD_NS);
 	ASSERT_EQ(0, ask(&writer));
 	EXPECT_GT(own_id(&writer), id);
 }
@@ -199,12 +201,13 @@ TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
 	int refused = 0;
 
 	for (int at = 0; pauses_left <= 0; at++) {
-		true_ns += HOLD_NS;
+		meanwhile = NULL;
+		idle(UUID7_SPAN_NS);
 		pauses_left = at;
 		meanwhile = step_once;
 		refused += ask(NULL) == -EAGAIN;
 		if (page.sequence & 1)
-			ASSERT_EQ(offset_ns, page.offset_ns);
+			ASSERT_EQ(wall.offset_ns, page.offset_ns);
 	}
 	EXPECT_GT(refused, 0);
 }
@@ -215,9 +218,9 @@ static void reopen_once(void)
 	if (locked || pauses_left--)
 		return;
 	step_wall_clock(-HOUR_NS);
-	true_ns += HOUR_NS + HOLD_NS;
+	idle(HOUR_NS + HOLD_NS);
 	ask(&callers[0].writer);
-	newest.value = uuid7_turn_of_ns(true_ns + offset_ns + 100);
+	newest.value = uuid7_turn_of_ns(wall_ns() + 100);
 }
 
 TEST(a_request_that_outlasts_its_window_waits_by_the_next)
@@ -243,14 +246,14 @@ TEST(a_request_closes_the_window_rather_than_wait_long)
 
 	/* The shared word is far ahead. */
 	ASSERT_EQ(0, ask(NULL));
-	newest.value = uuid7_turn_of_ns(true_ns + offset_ns + HOUR_NS);
+	newest.value = uuid7_turn_of_ns(wall_ns() + HOUR_NS);
 	start_ns = true_ns;
 	request(&cursor, 1, false, NULL);
 	EXPECT_LT(true_ns - start_ns, 100);
 	EXPECT_FALSE(page.sequence & 1);
 
 	/* The clock stands still. */
-	true_ns += 2 * HOUR_NS;
+	idle(2 * HOUR_NS);
 	ASSERT_EQ(0, ask(NULL));
 	reading_ns = 0;
 	request(&cursor, 1, false, NULL);
@@ -265,8 +268,7 @@ TEST(the_newest_turn_covers_callers_own_ids)
 
 	ASSERT_EQ(0, ask(&writer));
 	id = own_id(&writer);
-	EXPECT_GT(rank(uuid7_windows_newest(&windows, &host), UUID7_WRITERS),
-		  id);
+	EXPECT_GT(rank(uuid7_window_newest(&ctl, &ops), UUID7_WRITERS), id);
 
 	/* Long after, it has gone no further than the window's end. */
 	id = own_id(&writer);
@@ -274,7 +276,7 @@ TEST(the_newest_turn_covers_callers_own_ids)
 	true_ns += HOUR_NS;
 	step_wall_clock(-HOUR_NS);
 	EXPECT_EQ(uuid7_turn_of_ns(page.until_ns + OFFSET_NS),
-		  uuid7_windows_newest(&windows, &host));
+		  uuid7_window_newest(&ctl, &ops));
 }
 
 TEST(a_number_has_one_writer_at_a_time)
@@ -285,7 +287,7 @@ TEST(a_number_has_one_writer_at_a_time)
 	for (int i = 0; i < 3 * UUID7_WRITERS; i++) {
 		if (i && i % UUID7_WRITERS == 0) {
 			ASSERT_EQ(-EBUSY, ask(&writer));
-			true_ns += UUID7_WRITER_SPAN_NS;
+			idle(UUID7_SPAN_NS);
 		}
 		ASSERT_EQ(0, ask(&writer));
 		ASSERT_LT(writer.number, UUID7_WRITERS);
@@ -300,7 +302,8 @@ TEST(a_vm_fork_voids_every_writer)
 
 	ASSERT_EQ(0, ask(&old));
 	lock();
-	uuid7_windows_void_writers(&windows, &host);
+	uuid7_window_close(&ctl, &ops);
+	uuid7_window_void_writers(&ctl);
 	unlock();
 	EXPECT_FALSE(page.sequence & 1);
 	ASSERT_EQ(0, ask(&new));

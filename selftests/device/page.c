@@ -89,7 +89,7 @@ TEST_F(status, a_prefetch_has_a_turn_to_itself)
 
 	pin(0);
 	/* No batch is the newest while an earlier test's window is open. */
-	sleep_ns(self->hold_ns);
+	sleep_ns(SEC);
 	for (int i = 0; i < 200; i++) {
 		struct id before = next_id(self->fd, 0), first, last = {};
 		int count = 1 + i % 50;

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * UUID7_IOC_WINDOW, and what it shows and hands out. faults/windows has the
- * tests that need a long window, the clock or all the writer numbers.
+ * tests that need the clock, or all the writer numbers.
  */
 #include <stddef.h>
 
 #include "../support/test.h"
 
-#define SAMPLES 64
+#define SAMPLES	     64
+#define ERROR_MAX_NS 100
 
 FIXTURE(window)
 {
 	struct writer writer;
-	int64_t hold_ns;
 };
 
 FIXTURE_SETUP(window)
@@ -20,7 +20,6 @@ FIXTURE_SETUP(window)
 	NEED_WINDOWS();
 	SKIP_UNLESS(get_info().lead_ns < SEC, "the clock has been set back");
 	self->writer = writer_open();
-	self->hold_ns = get_info().hold_us * US;
 	writer_next(&self->writer);
 }
 
@@ -47,17 +46,26 @@ TEST_F(window, is_refused_to_a_bad_request)
 	void *cut_short = map_before_edge(8, PROT_NONE);
 
 	take(fd, UUID7_WRITER_NEW, &good);
-	EXPECT_EQ(-EINVAL, ask_window(fd, UUID7_WRITER_NEW << 1, &good));
+	EXPECT_EQ(-EINVAL, ask_window(fd, UUID7_WRITER_RAW_CLOCK << 1, &good));
 	EXPECT_EQ(-EINVAL, ask_window(fd, 1U << 31, &good));
 	EXPECT_EQ(-EINVAL, ask_window(fd, 0, &reserved));
 	EXPECT_EQ(-EINVAL, ask_window(flakes, 0, &good));
 	EXPECT_EQ(-EFAULT, result(ioctl(fd, UUID7_IOC_WINDOW, NULL)));
 	EXPECT_EQ(-EFAULT, ask_window(fd, UUID7_WRITER_NEW, cut_short));
 	*(struct uuid7_writer *)read_only = (struct uuid7_writer){
-		.flags = UUID7_WRITER_NEW,
+		.flags = UUID7_WRITER_NEW | UUID7_WRITER_RAW_CLOCK,
 	};
 	ASSERT_EQ(0, mprotect(read_only, sizeof(good), PROT_READ));
 	await(result(ioctl(fd, UUID7_IOC_WINDOW, read_only)) == -EFAULT);
+}
+
+TEST_F(window, is_refused_to_a_caller_that_would_read_another_clock)
+{
+	struct uuid7_writer given = {};
+
+	for (; given.flags <= UUID7_WRITER_NEW; given.flags++)
+		EXPECT_EQ(-EOPNOTSUPP, result(ioctl(self->writer.fd,
+						    UUID7_IOC_WINDOW, &given)));
 }
 
 TEST_F(window, alone_leaves_the_argument_as_it_is)
@@ -72,26 +80,31 @@ TEST_F(window, alone_leaves_the_argument_as_it_is)
 	EXPECT_TRUE(is_poison((char *)&given + inputs, sizeof(given) - inputs));
 }
 
-TEST_F(window, starts_on_request_and_lasts_the_hold_time_at_most)
+TEST_F(window, lasts_a_second_at_most)
 {
 	struct uuid7_window window;
-	int64_t before, offset;
+	uint64_t before;
 
-	sleep_ns(self->hold_ns);
 	do {
-		before = clock_ns(CLOCK_BOOTTIME);
+		before = clock_ns(CLOCK_MONOTONIC_RAW);
 		writer_next(&self->writer);
 	} while (!writer_read_window(&self->writer, &window));
-	before -= self->writer.given.clock_shift_ns;
-	EXPECT_LT(before, (int64_t)window.until_ns);
-	EXPECT_LE(window.until_ns - window.from_ns, (uint64_t)self->hold_ns);
+	EXPECT_LT(before - self->writer.given.clock_shift_ns, window.until_ns);
+	EXPECT_LE(window.until_ns - window.from_ns, SEC);
+	EXPECT_GE(window.until_ns - window.from_ns, SEC / 2);
 	EXPECT_EQ(0, window.flags & ~UUID7_WINDOW_READ_AGAIN);
+}
 
-	offset = window.offset_ns - self->writer.given.clock_shift_ns;
-	before = wall_ns();
-	EXPECT_LE(before, clock_ns(CLOCK_BOOTTIME) + offset);
-	before = clock_ns(CLOCK_BOOTTIME) + offset;
-	EXPECT_LE(before, wall_ns());
+TEST_F(window, counter_gives_the_nanoseconds_of_the_raw_clock)
+{
+	TH_LOG("the counter is %s, and flags are %u",
+	       self->writer.shown->counter_mult ? "offered" : "not offered",
+	       self->writer.shown->flags);
+	for (int i = 0; i < 4; i++) {
+		pin(i);
+		check_counter(&self->writer);
+		sleep_ns(200 * MS);
+	}
 }
 
 TEST_F(window, gives_ids_the_time_of_their_call)
@@ -101,20 +114,18 @@ TEST_F(window, gives_ids_the_time_of_their_call)
 		int64_t ns = id_ns(writer_next(&self->writer));
 
 		/* An ID's time is rounded down to a 4096th of a millisecond. */
-		ASSERT_LE(before - 246, ns);
-		ASSERT_LE(ns, wall_ns());
+		ASSERT_LE(before - 246 - ERROR_MAX_NS, ns);
+		ASSERT_LE(ns, wall_ns() + ERROR_MAX_NS);
 	}
 }
 
 TEST_F(window, is_not_opened_by_other_requests)
 {
-	struct id id;
-
 	SKIP_UNLESS(in_guest(), "another program may be opening windows");
-	sleep_ns(self->hold_ns);
+	sleep_ns(1200 * MS);
 	for (uint32_t flags = 0; flags <= UUID7_FILL_PREFETCH; flags++) {
 		next_id(self->writer.fd, flags);
-		EXPECT_FALSE(writer_try(&self->writer, &id));
+		EXPECT_FALSE(self->writer.shown->sequence & 1);
 	}
 }
 
@@ -124,12 +135,12 @@ TEST_F(window, writers_have_their_own_numbers_and_keys)
 	int ones = 0;
 
 	for (struct uuid7_writer *one = all; one < all + SAMPLES; one++) {
-		int64_t before = clock_ns(CLOCK_BOOTTIME);
+		int64_t before = clock_ns(CLOCK_MONOTONIC_RAW);
 
 		take(self->writer.fd, UUID7_WRITER_NEW, one);
 		ASSERT_LT(one->number, UUID7_WRITERS);
 		ASSERT_LE(one->from_ns + one->clock_shift_ns,
-			  (uint64_t)clock_ns(CLOCK_BOOTTIME));
+			  (uint64_t)clock_ns(CLOCK_MONOTONIC_RAW));
 		ASSERT_LT((uint64_t)before,
 			  one->until_ns + one->clock_shift_ns);
 		ASSERT_LE(one->until_ns - one->from_ns, 2 * SEC);
@@ -148,7 +159,7 @@ TEST_F(window, writers_have_their_own_numbers_and_keys)
 }
 
 /* With a fixed count, anyone could tell which IDs one process had made. */
-TEST_F(window, moves_a_writer_to_another_count_each_time)
+TEST_F(window, moves_a_writer_to_another_count_each_millisecond)
 {
 	bool seen[UUID7_WRITERS] = {};
 	int distinct = 0;
@@ -160,7 +171,7 @@ TEST_F(window, moves_a_writer_to_another_count_each_time)
 
 		distinct += !seen[rotation];
 		seen[rotation] = true;
-		sleep_ns(self->hold_ns);
+		sleep_ns(MS);
 	}
 	EXPECT_LE(12, distinct);
 }

@@ -4,11 +4,11 @@
 # in a guest, or with UUID7_DESTRUCTIVE=1.
 
 TEST_GEN_PROGS := params layouts grants refusals waiting clocks suspend floor \
-	around unload pages sharing privilege flood mix windows
+	around unload pages sharing privilege flood mix windows timekeeper
 TEST_PROGS := load.py
 
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-TEST_GEN_PROGS += mix32 windows32
+TEST_GEN_PROGS += mix32 windows32 timekeeper32
 endif
 
 # The harness's macros take long to optimise, to no purpose.

@@ -104,8 +104,6 @@ TEST_F(clock, inserts_a_leap_second)
 	struct writer writer;
 	struct id id;
 
-	/* So long that the leap falls inside a window. */
-	reload("hold_us=700000 " DEFAULT_PARAMETERS);
 	writer = writer_open();
 	crowd = crowd_start(CROWD_ALL);
 	/* The kernel has to see a second begin before it heeds the flag. */
@@ -135,14 +133,9 @@ TEST_F(clock, inserts_a_leap_second)
 TEST_F(clock, is_slewed)
 {
 	struct crowd *crowd = crowd_start(CROWD_ALL);
-	long tick = SEC / US / sysconf(_SC_CLK_TCK);
 
-	/* A tenth is the most that the kernel allows. */
 	for (int sign = -1; sign <= 1; sign += 2) {
-		struct timex slew = { .modes = ADJ_TICK,
-				      .tick = tick + sign * tick / 10 };
-
-		ASSERT_LE(0, adjtimex(&slew));
+		set_rate_ppm(sign * 100000);
 		sleep_ns(50 * MS);
 		crowd_run(crowd, 20);
 		crowd_run_in_windows(crowd, 20);
@@ -240,8 +233,9 @@ static void check_inside_namespace(void)
 
 		before = wall_ms();
 		ms = id_ms(writer_next(&writer));
-		require(before - 1 <= ms && ms <= wall_ms());
-		require(writer.given.clock_shift_ns == 77777777 * SEC + 7);
+		require(before - 1 <= ms && ms <= wall_ms() + 1);
+		require(writer.given.clock_shift_ns == 99999999 * SEC + 9);
+		check_counter(&writer);
 	}
 }
 
@@ -254,7 +248,7 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 	/* Only children enter the namespace. */
 	ASSERT_EQ(0, unshare(CLONE_NEWTIME));
 	ASSERT_EQ(0, put_text("/proc/self/timens_offsets",
-			      "monotonic 99999999 0\nboottime 77777777 7\n"));
+			      "monotonic 99999999 9\nboottime 77777777 7\n"));
 	crowd = crowd_start(CROWD_ALL);
 	child = spawn();
 	if (!child) {

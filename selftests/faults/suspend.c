@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine sleeps in S3 under a crowd, while a prefetched batch is warm. */
+/* The machine sleeps in S3 under a crowd, or with a window left open. */
 #include "support/test.h"
 
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
@@ -12,35 +12,44 @@ static int64_t time_asleep(void)
 	return clock_ns(CLOCK_BOOTTIME) - mono_ns();
 }
 
-TEST_F(suspend, ages_a_batch_and_keeps_the_order)
+#define NEED_S3()                                                \
+	SKIP_UNLESS(!put_text("/sys/power/mem_sleep", "deep") && \
+			    !put_text(WAKE_ALARM, "0"),          \
+		    "the machine has no S3, or no alarm to wake it")
+
+/* Returns false if a slow machine reached its alarm before it was asleep. */
+static bool suspend(int try)
 {
-	int fd = open_device(DEV_UUID7, O_RDONLY);
-	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
-	const struct uuid7_status_page *page = map_status(fd);
-	int64_t before, asleep = time_asleep();
-	struct crowd *crowd;
-	uint64_t generation = 0;
-	struct writer writer = writer_open();
-	bool had_windows = has_windows();
+	int64_t asleep = time_asleep();
 	char alarm[16];
 
-	SKIP_UNLESS(!put_text("/sys/power/mem_sleep", "deep") &&
-			    !put_text(WAKE_ALARM, "0"),
-		    "the machine has no S3, or no alarm to wake it");
+	require(try < TRIES);
+	snprintf(alarm, sizeof(alarm), "+%d", 4 << try);
+	require(!put_text(WAKE_ALARM, alarm));
+	require(!put_text("/sys/power/state", "mem"));
+	return time_asleep() - asleep >= 2 * SEC;
+}
+
+TEST_F(suspend, ages_a_batch_and_keeps_the_order)
+{
+	int fd = open_device(DEV_UUID7, O_RDONLY), try = 0;
+	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
+	const struct uuid7_status_page *page = map_status(fd);
+	struct writer writer = writer_open();
+	bool had_windows = has_windows();
+	struct crowd *crowd;
+	uint64_t generation;
+	int64_t before;
+
+	NEED_S3();
 	crowd = crowd_start(CROWD_ALL);
-	/* A slow machine may reach its alarm before it is asleep. */
-	for (int seconds = 4; time_asleep() - asleep < 2 * SEC; seconds *= 2) {
-		ASSERT_LT(seconds, 4 << TRIES);
-		snprintf(alarm, sizeof(alarm), "+%d", seconds);
+	do {
 		/* The timer has just been started, and has its second to run. */
 		generation = load_word(&page->generation);
 		await(load_word(&page->generation) != generation);
 		generation = load_word(&page->generation);
 		next_id(fd, UUID7_FILL_PREFETCH);
-		asleep = time_asleep();
-		ASSERT_EQ(0, put_text(WAKE_ALARM, alarm));
-		ASSERT_EQ(0, put_text("/sys/power/state", "mem"));
-	}
+	} while (!suspend(try++));
 	EXPECT_NE(generation, load_word(&page->generation));
 	before = wall_ms();
 	EXPECT_LE(before, id_ms(next_id(fd, 0)));
@@ -53,6 +62,30 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	}
 	TH_LOG("windows are %s", had_windows ? "on" : "off");
 	crowd_stop(crowd);
+}
+
+/* The raw clock stands still in a suspend, so neither would end by itself. */
+TEST_F(suspend, ends_an_idle_window_and_its_writers)
+{
+	struct writer writer = writer_open();
+	struct id last, id;
+	int64_t before;
+	int try = 0;
+
+	NEED_S3();
+	NEED_WINDOWS();
+	do
+		last = writer_next(&writer);
+	while (!suspend(try++));
+	EXPECT_FALSE(writer.shown->sequence & 1);
+	EXPECT_NE(writer.given.key_generation, writer.shown->key_generation);
+	before = wall_ms();
+	id = next_id(writer.fd, 0);
+	EXPECT_TRUE(id_before(last, id));
+	EXPECT_LE(before, id_ms(id));
+	EXPECT_LE(id_ns(id), wall_ns());
+	await(has_windows());
+	check_counter(&writer);
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Windows open and close at the right moments, and IDs made in them keep their
- * order with the module's own. Most tests use windows of a second, so that no
- * window ends by itself and hides a fault.
+ * order with the module's own.
  */
 #include "support/test.h"
 
@@ -148,6 +147,11 @@ static void step_forward(void)
 	step_clock(HOUR);
 }
 
+static void slow_down(void)
+{
+	set_rate_ppm(-500);
+}
+
 static void raise_the_floor(void)
 {
 	require(!set_floor(id_at(wall_ns() + HOUR)));
@@ -160,11 +164,11 @@ static void reset(void)
 
 static void expire_then_step_back(void)
 {
-	sleep_ns(get_info().hold_us * US);
+	sleep_ns(SEC);
 	step_back();
 }
 
-FIXTURE_LOADED_WITH(closed_by, "hold_us=300000")
+FIXTURE_LOADED_WITH(closed_by, DEFAULT_PARAMETERS)
 {
 	void (*event)(void);
 };
@@ -172,6 +176,7 @@ FIXTURE_LOADED_WITH(closed_by, "hold_us=300000")
 VARIANT(closed_by, a_step_back, step_back);
 VARIANT(closed_by, a_short_step_back, step_back_a_little);
 VARIANT(closed_by, a_step_forward, step_forward);
+VARIANT(closed_by, a_change_of_rate, slow_down);
 VARIANT(closed_by, a_floor, raise_the_floor);
 VARIANT(closed_by, a_reset, reset);
 VARIANT(closed_by, its_end, expire_then_step_back);
@@ -261,25 +266,26 @@ TEST_F(turned_off, the_shared_word_keeps_the_order)
 
 FIXTURE_LOADED_WITH(racing, DEFAULT_PARAMETERS)
 {
-	int hold_us, rounds;
+	int step_us, rounds;
 };
 
 VARIANT(racing, quick, 5000, 40);
 VARIANT(racing, slow, 100, 2000);
 
 /* The clock soon catches up, so windows open and close all the time. */
-TEST_F(racing, with_steps_shorter_than_a_window)
+TEST_F(racing, with_short_steps_and_changes_of_rate)
 {
 	struct crowd *crowd;
 	uint64_t seed = 1;
 
-	reload("hold_us=%d", variant->hold_us);
 	NEED_WINDOWS();
 	crowd = crowd_start(CROWD_ALL);
 	for (int i = 0; i < variant->rounds; i++) {
-		int64_t ns = 1 + pick(&seed, variant->hold_us * US);
+		int64_t ns = 1 + pick(&seed, variant->step_us * US);
 
 		step_clock(pick(&seed, 3) ? -ns : ns);
+		if (i % 2)
+			set_rate_ppm((int)pick(&seed, 160000) - 80000);
 		if (i % 4 == 3)
 			crowd_run_in_windows(crowd, 2);
 		else
@@ -294,10 +300,12 @@ static void __attribute__((noreturn)) keep_opening(int fd)
 	struct uuid7_writer given = {};
 	uint64_t seed = 1;
 
-	/* The pause lets requests find the window closed. */
+	/* A floor closes the window, and the pause lets requests find it so. */
 	for (pin(1);; ask_window(fd, 0, &given)) {
-		int64_t until = mono_ns() + (50 + pick(&seed, 30)) * US;
+		int64_t until;
 
+		require(!set_floor(id_at(SEC)));
+		until = mono_ns() + pick(&seed, 30) * US;
 		while (mono_ns() < until)
 			;
 	}
@@ -310,7 +318,6 @@ TEST_F(racing, with_an_opening_leaves_no_batch_the_newest)
 	struct writer writer;
 	pid_t opener;
 
-	reload("hold_us=50");
 	NEED_WINDOWS();
 	writer = writer_open();
 	page = map_status(writer.fd);
@@ -336,7 +343,6 @@ TEST_F(racing, with_a_clock_that_jumps_ahead_and_returns)
 {
 	struct crowd *crowd;
 
-	reload("hold_us=%d", variant->hold_us);
 	NEED_WINDOWS();
 	crowd = crowd_start(CROWD_ALL);
 	for (int i = 0; i < variant->rounds / 4; i++) {

@@ -101,14 +101,14 @@ static int draw_key(uuid7_t *ids)
 			return -errno;
 		window = (void *)(page + UUID7_WINDOW_OFFSET);
 	}
-	writer.flags = 0;
+	writer.flags = UUID7_WRITER_RAW_CLOCK;
 	for (;;) {
 		if (ioctl(fd, UUID7_IOC_WINDOW, &writer)) {
 			if (errno != EAGAIN)
 				return -errno;
 		} else if (writer.key_generation != window->key_generation ||
 			   writer.until_ns <= window->from_ns) {
-			writer.flags = UUID7_WRITER_NEW;
+			writer.flags |= UUID7_WRITER_NEW;
 		} else {
 			memcpy(ids, writer.key, sizeof(*ids));
 			return 1;

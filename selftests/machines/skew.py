@@ -26,7 +26,7 @@ with open("/dev/uuid7", "rb") as device:
     info = fcntl.ioctl(device, 0x80a0d702, bytes(160))
     print(struct.unpack_from("Q", info)[0] >> 56)
     try:
-        fcntl.ioctl(device, 0xc048d703, bytes(72))
+        fcntl.ioctl(device, 0xc048d703, struct.pack("I68x", 2))
         print(0)
     except OSError as error:
         print(error.errno)

@@ -38,11 +38,13 @@ struct standin_host {
 		__u8 bytes[512];
 	};
 
-	alignas(128) _Atomic __u64 offset_ns;
+	alignas(128) struct uuid7_timebase origin; /* of its clocks */
 	atomic_int clock_flags;
+	atomic_uint clone_protection; /* what it reports; a test may set it */
 
 	alignas(128) atomic_bool lock;
-	struct uuid7_windows windows;
+	atomic_uint window_requests;
+	struct uuid7_window_ctl windows;
 
 	alignas(128) atomic_bool armed;
 	struct standin_cpu cpus[STANDIN_CPUS];
@@ -81,7 +83,8 @@ bool standin_holds_lock(void);
 
 /*
  * For a test that defines clock_gettime(): what the module does when the clock's
- * source changes, and when a CPU comes online.
+ * source changes, and when a CPU comes online. The first makes the stand-in and
+ * its callers read that clock, and not the CPU's counter.
  */
 void standin_judge_clock(void);
 void standin_compare_cpus(unsigned int one, unsigned int other);

@@ -74,6 +74,7 @@ static void get_info(struct uuid7_info *info)
 			    (__u64)standin_window_state()
 				    << UUID7_WINDOW_STATE_SHIFT,
 		.hold_us = STANDIN_HOLD_US,
+		.clone_protection = standin_host->clone_protection,
 	};
 	uuid7_id_build(info->last_id, standin_newest(), UUID7_TURN_COUNTS - 1,
 		       UUID7_RANDOM_MASK);

@@ -1,24 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What the kernel supplies to the core's windows: a clock, a lock and keys. */
+/* What the kernel supplies to the core's windows: clocks, a lock and keys. */
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "../../userspace/lib/base.h"
 #include "core/fitness.h"
+#include "core/timekeeper.h"
 #include "standin.h"
 
 #define COMPARE_ROUNDS 20
+#define CALIBRATION_NS 2000000
+#define COUNTER_SHIFT  24
+
+#define SOURCE \
+	"/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 static _Thread_local bool locked;
 
-static __u64 boot_ns(void)
+/*
+ * A process cannot learn the kernel's own multiplier. So a stand-in that offers
+ * the counter has its own raw clock, and shows writers how far that has drifted
+ * as if they were in a time namespace.
+ */
+static struct uuid7_timebase timebase_now(void)
 {
-	return clock_ns(CLOCK_BOOTTIME);
+	struct uuid7_timebase base = standin_host->origin;
+	unsigned __int128 scaled;
+
+	if (!base.counter.mult) {
+		base.wall.from_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+		return base;
+	}
+	scaled = uuid7_counter_read() - base.counter.base;
+	base.counter.base += scaled;
+	scaled *= base.counter.mult;
+	base.wall.from_ns += scaled >> COUNTER_SHIFT;
+	base.counter.fraction = scaled % (1 << COUNTER_SHIFT);
+	return base;
 }
 
-static __u64 offset_ns(void)
+static __u64 raw_ns(void)
 {
-	return standin_host->offset_ns;
+	return timebase_now().wall.from_ns;
 }
 
 static int clock_flags(void)
@@ -45,30 +70,99 @@ bool standin_holds_lock(void)
 	return locked;
 }
 
-static const struct uuid7_host host = {
-	.boot_ns = boot_ns,
-	.offset_ns = offset_ns,
+static const struct uuid7_window_ops ops = {
+	.raw_ns = raw_ns,
 	.clock_flags = clock_flags,
 	.lock = lock,
 	.unlock = unlock,
 };
 
+/* There is no tick, so this comes before each request for a window. */
+static void update_timekeeper(bool stepped)
+{
+	struct uuid7_update update = { .raw_ns = raw_ns, .stepped = stepped };
+
+	lock();
+	update.timebase = timebase_now();
+	uuid7_window_update(&standin_host->windows, &update);
+	unlock();
+}
+
+static void judge_clock(void)
+{
+	standin_host->clock_flags = uuid7_clock_assess(raw_ns, 1);
+	update_timekeeper(true);
+}
+
+static bool source_is_counter(void)
+{
+	FILE *file = fopen(SOURCE, "re");
+	char name[32] = "";
+
+	if (!file)
+		return false;
+	if (!fgets(name, sizeof(name), file))
+		name[0] = 0;
+	fclose(file);
+	return !strcmp(name, "tsc\n") || !strcmp(name, "arch_sys_counter\n");
+}
+
+/* The counter at the raw time @ns, from readings that nothing came between. */
+static __u64 read_both(__u64 *ns)
+{
+	__u64 best = ~0ULL, found = 0;
+
+	for (int tries = 0; tries < 32; tries++) {
+		__u64 before = uuid7_counter_read();
+		__u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
+		__u64 took = uuid7_counter_read() - before;
+
+		if (took < best) {
+			best = took;
+			found = before + took / 2;
+			*ns = now;
+		}
+	}
+	return found;
+}
+
+static void calibrate(struct uuid7_timebase *origin)
+{
+	__u64 ns = 0, cycles;
+
+	origin->counter.base = read_both(&origin->wall.from_ns);
+	do
+		cycles = read_both(&ns) - origin->counter.base;
+	while (ns - origin->wall.from_ns < CALIBRATION_NS);
+	origin->counter.mult = ((ns - origin->wall.from_ns) << COUNTER_SHIFT) /
+			       cycles;
+	origin->counter.shift = COUNTER_SHIFT;
+}
+
 void standin_windows_start(void)
 {
-	struct uuid7_windows *windows = &standin_host->windows;
+	struct uuid7_window_ctl *windows = &standin_host->windows;
+	struct uuid7_timebase *origin = &standin_host->origin;
 
 	windows->newest = &standin_host->newest;
 	windows->page = (void *)&standin_host->bytes[UUID7_WINDOW_OFFSET];
-	windows->hold_ns = STANDIN_HOLD_US * 1000ULL;
+	if (UUID7_CAN_READ_COUNTER && source_is_counter())
+		calibrate(origin);
 	/* A process cannot have it exactly, so every request uses this one. */
-	standin_host->offset_ns = clock_ns(CLOCK_REALTIME) - boot_ns();
-	standin_judge_clock();
+	origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
+	judge_clock();
 }
 
 void standin_judge_clock(void)
 {
-	standin_host->clock_flags = uuid7_clock_assess(boot_ns, 1);
-	uuid7_windows_withdraw(&standin_host->windows);
+	struct uuid7_timebase *origin = &standin_host->origin;
+
+	if (origin->counter.mult) {
+		origin->counter = (struct uuid7_cpu_counter){ 0 };
+		origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
+		uuid7_word_set(&standin_host->newest, 0);
+	}
+	judge_clock();
 }
 
 static struct uuid7_clock_probe probe;
@@ -83,7 +177,7 @@ static void *compare_on(void *cpu)
 	sched_setaffinity(0, sizeof(only), &only);
 	for (int round = 0; round < COMPARE_ROUNDS; round++) {
 		pthread_barrier_wait(&together);
-		uuid7_clock_compare(&probe, boot_ns, 1000);
+		uuid7_clock_compare(&probe, raw_ns, 1000);
 	}
 	return NULL;
 }
@@ -98,7 +192,7 @@ void standin_compare_cpus(unsigned int one, unsigned int other)
 	pthread_join(threads[0], NULL);
 	pthread_join(threads[1], NULL);
 	if (uuid7_word_read(&probe.behind_ns))
-		uuid7_windows_stop(&standin_host->windows);
+		uuid7_window_stop(&standin_host->windows);
 }
 
 __u32 standin_window_state(void)
@@ -110,29 +204,39 @@ __u32 standin_window_state(void)
 
 __u64 standin_newest(void)
 {
-	return uuid7_windows_newest(&standin_host->windows, &host);
+	return uuid7_window_newest(&standin_host->windows, &ops);
 }
 
 struct uuid7_run standin_reserve(struct uuid7_cursor *cursor,
 				 struct uuid7_request *request)
 {
-	request->now = uuid7_turn_of_ns(boot_ns() + offset_ns()) >>
+	__u64 wall_ns = raw_ns() + standin_host->origin.wall.offset_ns;
+
+	request->now = uuid7_turn_of_ns(wall_ns) >>
 		       UUID7_TIEBREAK_BITS << UUID7_TIEBREAK_BITS;
-	return uuid7_windows_reserve(&standin_host->windows, &host, cursor,
-				     request);
+	return uuid7_window_reserve(&standin_host->windows, &ops, cursor,
+				    request);
 }
 
 int standin_window(struct uuid7_writer *writer)
 {
-	struct uuid7_windows *windows = &standin_host->windows;
+	struct uuid7_window_ctl *windows = &standin_host->windows;
+	bool wanted = writer->flags & UUID7_WRITER_NEW;
+	__u32 rotation;
 
-	if (writer->flags) {
-		writer->key_generation = uuid7_windows_key_generation(windows);
+	if (!(writer->flags & UUID7_WRITER_RAW_CLOCK))
+		return -EOPNOTSUPP;
+	standin_host->window_requests++;
+	update_timekeeper(false);
+	if (wanted) {
+		writer->key_generation = uuid7_window_key_generation(windows);
 		writer->clock_shift_ns = 0;
+		if (standin_host->origin.counter.mult)
+			writer->clock_shift_ns = clock_ns(CLOCK_MONOTONIC_RAW) -
+						 raw_ns();
 	}
-	return uuid7_windows_request(
-		windows, &host,
-		standin_random(writer->key,
-			       writer->flags ? sizeof(writer->key) : 0),
-		writer->flags ? writer : NULL);
+	rotation = standin_random(writer->key,
+				  wanted ? sizeof(writer->key) : 0);
+	return uuid7_window_request(windows, &ops, rotation,
+				    wanted ? writer : NULL);
 }

@@ -122,6 +122,7 @@ static void by_window(struct desk *desk, struct call *call)
 
 	if (!desk->writer.shown)
 		desk->writer = writer_open();
+	desk->writer.by_counter = pick(desk->seed, 2);
 	if (!writer_make(&desk->writer, &id)) {
 		by_fill(desk, call);
 		return;
@@ -292,7 +293,7 @@ static bool windows_can_open(void)
 {
 	struct uuid7_info info = get_info();
 
-	/* Closing a window can leave IDs up to hold_us ahead for a moment. */
+	/* Closing a window can leave IDs ahead for a moment. */
 	return UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON &&
 	       info.lead_ns <= (uint64_t)info.hold_us * US;
 }

@@ -16,7 +16,8 @@
 #define CROWD_HOST_ORDER (1 << 0) /* FILL, read, io_uring, prefetches */
 #define CROWD_FILE_ORDER (1 << 1) /* two callers on one open file */
 #define CROWD_SNOWFLAKES (1 << 2) /* one that blocks, one that polls */
-#define CROWD_WRITERS	 (1 << 3) /* two that make their own IDs in windows */
+#define CROWD_WRITERS \
+	(1 << 3) /* two in windows, by the vDSO and by the counter */
 #define CROWD_ALL \
 	(CROWD_HOST_ORDER | CROWD_FILE_ORDER | CROWD_SNOWFLAKES | CROWD_WRITERS)
 /* Callers are threads, not processes. */

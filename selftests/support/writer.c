@@ -12,7 +12,7 @@ bool has_windows(void)
 
 int ask_window(int fd, uint32_t flags, struct uuid7_writer *given)
 {
-	given->flags = flags;
+	given->flags = flags | UUID7_WRITER_RAW_CLOCK;
 	return result(ioctl(fd, UUID7_IOC_WINDOW, given));
 }
 
@@ -53,7 +53,49 @@ bool writer_read_window(const struct writer *writer, struct uuid7_window *copy)
 
 static uint64_t host_clock(const struct writer *writer)
 {
-	return clock_ns(CLOCK_BOOTTIME) - writer->given.clock_shift_ns;
+	return clock_ns(CLOCK_MONOTONIC_RAW) - writer->given.clock_shift_ns;
+}
+
+static uint64_t read_cycles(void)
+{
+	uint64_t cycles = 0;
+#if defined(__x86_64__)
+	unsigned int cpu;
+
+	cycles = __builtin_ia32_rdtscp(&cpu);
+	__builtin_ia32_lfence();
+#elif defined(__aarch64__)
+	__asm__ volatile("isb; mrs %0, cntvct_el0; isb" : "=r"(cycles));
+#endif
+	return cycles;
+}
+
+/* The host's raw clock by the CPU's counter, or 0 if this caller may not. */
+static uint64_t counter_ns(const struct uuid7_window *window)
+{
+	uint64_t cycles;
+
+	if (sizeof(long) < 8 || !window->counter_mult)
+		return 0;
+	cycles = read_cycles() - window->counter_base;
+	if (cycles >> 32)
+		return window->until_ns;
+	return window->from_ns +
+	       ((cycles * window->counter_mult + window->counter_fraction) >>
+		window->counter_shift);
+}
+
+static uint64_t read_clock(const struct writer *writer,
+			   const struct uuid7_window *window)
+{
+	return (writer->by_counter ? counter_ns(window) : 0) ?:
+							       host_clock(writer);
+}
+
+int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns)
+{
+	return raw_ns + window->offset_ns +
+	       ((int64_t)(raw_ns - window->from_ns) * window->rate >> 32);
 }
 
 bool writer_try(struct writer *writer, struct id *id)
@@ -61,24 +103,27 @@ bool writer_try(struct writer *writer, struct id *id)
 	const struct uuid7_writer *given = &writer->given;
 	struct uuid7_window window;
 	uint64_t now, wall;
+	uint32_t x;
 
 	if (!writer_read_window(writer, &window))
 		return false;
-	now = host_clock(writer);
+	now = read_clock(writer, &window);
 	if (!still_shown(writer, &window) ||
 	    window.key_generation != given->key_generation ||
 	    now < MAX(window.from_ns, given->from_ns) ||
 	    now >= MIN(window.until_ns, given->until_ns) ||
-	    now <= writer->last_ns)
+	    now < writer->last_ns + 2)
 		return false;
 	writer->last_ns = now;
-	wall = now + window.offset_ns;
+	wall = window_wall_ns(&window, now);
+	x = (window.rotation ^ (uint32_t)(wall / MS)) * UUID7_ROTATION_FACTOR;
+	x = (x ^ x >> 16) * UUID7_ROTATION_FACTOR;
 	*id = (struct id){
 		.turn = (wall / MS << 20) + (wall % MS << 20) / MS,
-		.count = (given->number + window.rotation) % UUID7_WRITERS,
+		.count = (given->number + (x >> 20)) % UUID7_WRITERS,
 	};
 	while (window.flags & UUID7_WINDOW_READ_AGAIN &&
-	       host_clock(writer) == now)
+	       host_clock(writer) < now + 2)
 		;
 	return true;
 }
@@ -108,4 +153,25 @@ struct id writer_next(struct writer *writer)
 		if (mono_ns() - start > PATIENCE)
 			die("waited in vain for a window");
 	return id;
+}
+
+void check_counter(struct writer *writer)
+{
+	for (int judged = 0; judged < 1000;) {
+		struct uuid7_window window;
+		uint64_t before, now, after;
+
+		writer_next(writer);
+		if (!writer_read_window(writer, &window))
+			continue;
+		before = host_clock(writer);
+		now = counter_ns(&window);
+		after = host_clock(writer);
+		if (!now)
+			return;
+		if (!still_shown(writer, &window) || after >= window.until_ns)
+			continue;
+		require(before <= now && now <= after);
+		judged++;
+	}
 }

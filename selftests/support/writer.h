@@ -13,7 +13,8 @@ struct writer {
 	int fd;
 	const struct uuid7_window *shown; /* in the status page */
 	struct uuid7_writer given;
-	uint64_t last_ns; /* the host's boot clock in its last ID */
+	uint64_t last_ns; /* the host's raw clock in its last ID */
+	bool by_counter; /* it reads the CPU's counter where it may */
 };
 
 bool has_windows(void);
@@ -26,11 +27,15 @@ void writer_close(struct writer *writer);
 
 /* Copies the window's fields; returns false if they are not valid. */
 bool writer_read_window(const struct writer *writer, struct uuid7_window *copy);
+int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns);
 /* Makes an ID with no ioctl; returns false if the rules allow none. */
 bool writer_try(struct writer *writer, struct id *id);
 /* The same, but asks once for a window, and for a number if it needs one. */
 bool writer_make(struct writer *writer, struct id *id);
 /* Asks until it has made an ID in a window; dies if none opens. */
 struct id writer_next(struct writer *writer);
+
+/* Dies unless the counter, where offered, lies between two vDSO readings. */
+void check_counter(struct writer *writer);
 
 #endif /* UUID7_SELFTESTS_WRITER_H */

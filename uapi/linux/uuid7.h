@@ -119,31 +119,50 @@ struct uuid7_status_page {
 /* Writers have the lowest counts of a turn, and the module the others. */
 #define UUID7_WRITERS			4096
 
-/* The clock can read the same twice: do not return before it has moved on. */
+/* The clock can read the same twice: do not return before it has gained 2 ns. */
 #define UUID7_WINDOW_READ_AGAIN		(1U << 0)
+
+#define UUID7_ROTATION_FACTOR		0x9e3779b1U
 
 /**
  * struct uuid7_window - a span of time in which callers make their own IDs
  * @sequence: odd while the other fields are valid; they change only while it
  *	is even
  * @flags: UUID7_WINDOW_*
- * @from_ns: the start, on the host's CLOCK_BOOTTIME
- * @until_ns: the exclusive end, at most hold_us later
- * @offset_ns: the wall clock less that clock, modulo 2^64
+ * @from_ns: the start, on the host's CLOCK_MONOTONIC_RAW
+ * @until_ns: the exclusive end, at most a second later
+ * @offset_ns: the wall clock less that clock at @from_ns, modulo 2^64
  * @rotation: a random number, new in each window
  * @key_generation: moves when every struct uuid7_writer becomes void
+ * @rate: what the wall clock gains in a raw nanosecond, in units of 2^-32 ns
+ * @counter_mult: 0, or see below
+ * @counter_base: the CPU's counter at @from_ns
+ * @counter_fraction: see below
+ * @counter_shift: see below
  *
- * To make an ID in host order: read @sequence, the fields, CLOCK_BOOTTIME, and
- * then @sequence again, which must be odd and unchanged. Let t be the reading
- * less the writer's clock_shift_ns. It must lie in the window and in the
- * writer's own span, and after the t of the writer's last ID. Then
+ * To make an ID in host order: read @sequence, the fields, CLOCK_MONOTONIC_RAW,
+ * and then @sequence again, which must be odd and unchanged. Let r be the
+ * reading less the writer's clock_shift_ns. It must lie in the window and in
+ * the writer's own span, and at least 2 ns after the r of the writer's last ID.
+ * Then, with every division rounded down and x of 32 bits:
  *
- *   turn  = (t + @offset_ns) * 2^20 / 10^6, rounded down
- *   count = (the writer's number + @rotation) % UUID7_WRITERS
+ *   t     = r + @offset_ns + (r - @from_ns) * @rate / 2^32
+ *   turn  = t * 2^20 / 10^6
+ *   x     = (@rotation ^ t / 10^6) * UUID7_ROTATION_FACTOR
+ *   x     = (x ^ x >> 16) * UUID7_ROTATION_FACTOR
+ *   count = (the writer's number + (x >> 20)) % UUID7_WRITERS
  *
- * and the random bits come from ChaCha20 under the writer's key. Failing that,
- * send UUID7_IOC_WINDOW or make a request. A module without
- * UUID7_FEATURE_WINDOW leaves this part of the page zero.
+ * Failing that, send UUID7_IOC_WINDOW or make a request.
+ *
+ * The random bits come from ChaCha20 under the writer's key. Clones of a VM
+ * share that key. So XOR them with a mask from the CPU's random generator that
+ * is at most hold_us old, or else send UUID7_IOC_WINDOW that often.
+ *
+ * If @counter_mult is not 0, a 64-bit caller can get r from the CPU's counter,
+ * read as the vDSO reads it: by rdtscp, or from cntvct_el0. With d the reading
+ * less @counter_base, which must be below 2^32:
+ *
+ *   r = @from_ns + ((d * @counter_mult + @counter_fraction) >> @counter_shift)
  */
 struct uuid7_window {
 	__u32 sequence;
@@ -153,30 +172,38 @@ struct uuid7_window {
 	__aligned_u64 offset_ns;
 	__u32 rotation;
 	__u32 key_generation;
+	__s32 rate;
+	__u32 counter_mult;
+	__aligned_u64 counter_base;
+	__u32 counter_fraction;
+	__u32 counter_shift;
 };
 
 /* Hand out a writer as well. */
 #define UUID7_WRITER_NEW		(1U << 0)
+/* The caller follows the rules of struct uuid7_window. Always set it. */
+#define UUID7_WRITER_RAW_CLOCK		(1U << 1)
 
 /**
  * struct uuid7_writer - argument of UUID7_IOC_WINDOW
- * @flags: in: 0 or UUID7_WRITER_NEW, without which the other fields are left
- *	as they are
+ * @flags: in: UUID7_WRITER_*; without UUID7_WRITER_NEW, the other fields are
+ *	left as they are
  * @reserved: in: zero
  * @number: below UUID7_WRITERS, and nobody else's during the writer's span
  * @key_generation: the writer is void in a window that shows another
- * @from_ns: the start of the writer's span, on the host's CLOCK_BOOTTIME
+ * @from_ns: the start of the writer's span, on the host's CLOCK_MONOTONIC_RAW
  * @until_ns: its exclusive end, about a second later
- * @clock_shift_ns: the caller's CLOCK_BOOTTIME less the host's, modulo 2^64,
- *	which is 0 outside a time namespace
+ * @clock_shift_ns: the caller's CLOCK_MONOTONIC_RAW less the host's, modulo
+ *	2^64, which is 0 outside a time namespace
  * @key: 256 bits from the kernel's CSPRNG
  *
- * The ioctl opens a window unless one is open. A writer serves one thread at a
- * time, must not pass to a forked child, and need not be given back. The ioctl
- * never waits, and fails with:
- *   EOPNOTSUPP   there are no windows; UUID7_WINDOW_STATE() says why
- *   EAGAIN       not now: IDs are ahead of the clock, the clock is being
- *                checked after a change, or the kernel's CSPRNG is not seeded
+ * The ioctl looks for a VM fork, and opens a window unless one is open. A writer
+ * serves one thread at a time, must not pass to a forked child, and need not be
+ * given back. The ioctl never waits, and fails with:
+ *   EOPNOTSUPP   UUID7_WRITER_RAW_CLOCK is not set, or there are no windows;
+ *                UUID7_WINDOW_STATE() says why
+ *   EAGAIN       not now: IDs are ahead of the clock, the clock has just changed,
+ *                or the kernel's CSPRNG is not seeded
  *   EBUSY        every number is in use
  *   EBADF        the descriptor is not open for reading
  *   EINVAL       on /dev/snowflake
@@ -280,7 +307,7 @@ struct uuid7_grant {
 /* The module knows UUID7_IOC_WINDOW. */
 #define UUID7_FEATURE_WINDOW		(1ULL << 2)
 
-/* One of the values below, or 0 without UUID7_FEATURE_WINDOW. */
+/* One of the values below. */
 #define UUID7_WINDOW_STATE_SHIFT	56
 #define UUID7_WINDOW_STATE(features) \
 	((__u32)((features) >> UUID7_WINDOW_STATE_SHIFT))
@@ -289,7 +316,7 @@ struct uuid7_grant {
 #define UUID7_WINDOWS_ON		1
 /* The module was loaded with windows=0 or hold_us=0. */
 #define UUID7_WINDOWS_OFF		2
-/* The present clock source is too coarse, or has no vDSO. */
+/* The clock source is too coarse or has no vDSO, or this is not x86 or arm64. */
 #define UUID7_WINDOWS_CLOCK_UNFIT	3
 /* The clock was seen to differ between CPUs. This lasts until a reload. */
 #define UUID7_WINDOWS_CPUS_DISAGREE	4
@@ -306,7 +333,8 @@ struct uuid7_grant {
  * @clone_protection: UUID7_CLONE_*
  * @vm_forks: VM forks seen since the module was loaded
  * @lead_ns: how far 128-bit IDs are ahead of the wall clock
- * @last_id: no 128-bit ID so far sorts after this one; save it as a floor
+ * @last_id: no 128-bit ID so far sorts after this one; save it as a floor. It
+ *	is near the present while a window is open.
  * @grant: the Snowflake grant; without one, all but its nonce is zero
  * @snowflake_ms: ID time in unix ms: the start of the newest unit in use, or
  *	the clock if that is later

@@ -86,9 +86,6 @@ int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns)
 	if (!uuid7_id_is_v7(seen->bytes))
 		return -ENOMSG;
 	err = uuid7_next(&next);
-	/* A prefetched ID can be hold_us behind the clock. */
-	if (!err && !is_after(&next, seen))
-		err = uuid7_fill(&next, 1);
 	if (err)
 		return err;
 	if (is_after(&next, seen)) {

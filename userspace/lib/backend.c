@@ -10,88 +10,98 @@
 #include "base.h"
 #include "syscalls.h"
 
-static const struct uuid7_backend_ops *_Atomic chosen;
+static atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
 static atomic_int fallback_reason;
 static atomic_bool device_required;
 
-/* A passing shortage is no reason to give up host order for good. */
-static bool is_shortage(int err)
+/* An error that may pass is no reason to give up host order for good. */
+static bool may_pass(int err)
 {
-	return err == -EMFILE || err == -ENFILE || err == -ENOMEM;
+	return err == -EMFILE || err == -ENFILE || err == -ENOMEM ||
+	       err == -EBADF || err == -EINTR || err == -EAGAIN;
 }
 
 static __slow_path int choose(void)
 {
 	int saved __restore_errno = errno;
-	const struct uuid7_backend_ops *backend = &uuid7_host_backend;
-	const struct uuid7_backend_ops *none = NULL;
-	int err = backend->prepare();
+	unsigned int backend = UUID7_BACKEND_DEVICE, none = 0;
+	int err = uuid7_module_prepare();
 
-	if (is_shortage(err) && uuid7_sys_exists(UUID7_DEVICE_IDS) == -ENOENT)
+	if (may_pass(err) && uuid7_sys_exists(UUID7_DEVICE_IDS) == -ENOENT)
 		err = -ENOENT;
-	if (err && !is_shortage(err) && !device_required) {
+	if (err && !may_pass(err) && !device_required) {
 		fallback_reason = err;
-		backend = &uuid7_local_backend;
-		err = backend->prepare();
+		uuid7_fallback_prepare();
+		backend = UUID7_BACKEND_PROCESS;
+		err = 0;
 	}
 	if (!err)
 		atomic_compare_exchange_strong(&chosen, &none, backend);
 	return chosen ? 0 : err;
 }
 
-/* On success, @chosen is ready for use. */
-static __always_inline int get_ready(void)
+/* Returns the back end, ready for use, or an error. */
+static __always_inline int get_backend(void)
 {
 	int err = likely(chosen) ? 0 : choose();
 
 	if (unlikely(err))
 		return err;
-	if (unlikely(device_required && chosen == &uuid7_local_backend))
-		return fallback_reason;
-	return 0;
+	if (chosen == UUID7_BACKEND_DEVICE)
+		return UUID7_BACKEND_DEVICE;
+	return device_required ? fallback_reason : UUID7_BACKEND_PROCESS;
 }
 
 int uuid7_init(unsigned int flags)
 {
+	unsigned int backend;
+
 	if (flags & ~UUID7_REQUIRE_DEVICE)
 		return -EINVAL;
 	if (flags)
 		device_required = true;
-	return get_ready();
+	return uuid7_backend(&backend, NULL);
 }
 
 int uuid7_backend(unsigned int *backend, int *reason)
 {
-	int err = get_ready();
+	int ret = get_backend();
 
-	if (err)
-		return err;
-	*backend = load_relaxed(&chosen)->id;
+	if (ret < 0)
+		return ret;
+	*backend = ret;
 	if (reason)
-		*reason = chosen == &uuid7_local_backend ? fallback_reason : 0;
+		*reason = ret == UUID7_BACKEND_PROCESS ? fallback_reason : 0;
 	return 0;
 }
 
 int uuid7_order(unsigned int *order)
 {
-	int err = get_ready();
+	int saved __restore_errno = errno;
+	int ret = get_backend();
 
-	if (!err)
-		*order = load_relaxed(&chosen)->order();
-	return err;
+	if (ret < 0)
+		return ret;
+	*order = ret == UUID7_BACKEND_DEVICE ? UUID7_ORDER_HOST :
+					       uuid7_fallback_order();
+	return 0;
 }
 
 int uuid7_next(uuid7_t *id)
 {
-	int err = get_ready();
+	int ret = get_backend();
 
-	return err ? err : load_relaxed(&chosen)->next(id);
+	if (ret == UUID7_BACKEND_DEVICE)
+		return uuid7_module_next(id);
+	return ret < 0 ? ret : uuid7_fallback_next(id);
 }
 
 int uuid7_fill(uuid7_t *ids, size_t count)
 {
 	int saved __restore_errno = errno;
-	int err = count ? get_ready() : 0;
+	int ret = count ? get_backend() : 0;
 
-	return err || !count ? err : load_relaxed(&chosen)->fill(ids, count);
+	if (ret == UUID7_BACKEND_DEVICE)
+		return uuid7_module_fill(ids, count);
+	return ret <= 0 ? ret : uuid7_fallback_fill(ids, count);
 }

@@ -7,24 +7,20 @@
 
 #pragma GCC visibility push(hidden)
 
-/**
- * struct uuid7_backend_ops - a back end
- * @id: its UUID7_BACKEND_*
- * @prepare: makes it ready for the others; harmless to repeat or to race
- * @next: uuid7_next(), which leaves errno alone
- * @fill: uuid7_fill(), for at least one ID
- * @order: returns a UUID7_ORDER_*
+/*
+ * For each, prepare() comes first, and is harmless to repeat or to race. Then
+ * next() is uuid7_next(), and leaves errno alone, and fill() is uuid7_fill().
  */
-struct uuid7_backend_ops {
-	unsigned int id;
-	int (*prepare)(void);
-	int (*next)(uuid7_t *id);
-	int (*fill)(uuid7_t *ids, size_t count);
-	unsigned int (*order)(void);
-};
+int uuid7_module_prepare(void);
+int uuid7_module_next(uuid7_t *id);
+int uuid7_module_fill(uuid7_t *ids, size_t count);
 
-extern const struct uuid7_backend_ops uuid7_host_backend;
-extern const struct uuid7_backend_ops uuid7_local_backend;
+void uuid7_fallback_prepare(void);
+int uuid7_fallback_next(uuid7_t *id);
+int uuid7_fallback_fill(uuid7_t *ids, size_t count);
+
+/* Returns a UUID7_ORDER_*. */
+unsigned int uuid7_fallback_order(void);
 
 #pragma GCC visibility pop
 

@@ -65,6 +65,16 @@ static inline void cpu_relax(void)
 #endif
 }
 
+static inline void prefetch_for_writing(const void *address)
+{
+#if defined(__x86_64__)
+	/* Compilers do not count on it, but the few CPUs without it ignore it. */
+	__asm__("prefetchw %0" : : "m"(*(const char *)address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 static __always_inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

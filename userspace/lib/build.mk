@@ -16,7 +16,7 @@ $(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt -fd
 $(LIBUUID7_A): $(LIBUUID7_OBJS)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
 
-# nodelete: the order of IDs, the descriptor and the batch outlive dlclose().
+# nodelete: the order of IDs, the descriptor and the keys outlive dlclose().
 # now: a signal handler's first call must not run the dynamic linker.
 # sort-section: no gaps between the state's page-aligned parts.
 $(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/lib/libuuid7.map

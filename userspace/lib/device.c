@@ -29,7 +29,7 @@ static struct {
 
 /* The mapping keeps the module loaded, so these stay true for good. */
 struct uuid7_page_room uuid7_page_room;
-static atomic_int prefetch_error = -EOPNOTSUPP;
+static atomic_int page_error = -EOPNOTSUPP;
 static atomic_uint hold_us;
 
 static enum uuid7_device device_of(unsigned int format)
@@ -109,14 +109,14 @@ int uuid7_device_attach(struct uuid7_info *info)
 	if (!uuid7_id_is_v7(info->last_id))
 		return -ENOTTY;
 	store_relaxed(&hold_us, info->hold_us);
-	if (info->hold_us && prefetch_error)
-		prefetch_error = uuid7_sys_map(fd, &uuid7_page_room);
+	if (info->hold_us && page_error)
+		page_error = uuid7_sys_map(fd, &uuid7_page_room);
 	return 0;
 }
 
-int uuid7_device_prefetch_error(void)
+int uuid7_device_page_error(void)
 {
-	return prefetch_error;
+	return page_error;
 }
 
 unsigned int uuid7_device_hold_us(void)

@@ -26,7 +26,7 @@ extern const char uuid7_never_unloaded
 int uuid7_device_attach(struct uuid7_info *info);
 
 /* Once attached: 0 if the status page is mapped, or else why it is not. */
-int uuid7_device_prefetch_error(void);
+int uuid7_device_page_error(void);
 unsigned int uuid7_device_hold_us(void);
 
 static inline const struct uuid7_status_page *uuid7_page(void)
@@ -48,13 +48,6 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 		      unsigned int flags);
 
-/* One ID in host order, by a plain request. */
-static inline int uuid7_device_next(uuid7_t *id)
-{
-	int got = uuid7_device_fill(id, 1, UUID7_FORMAT_RAW, 0);
-
-	return got < 0 ? got : 0;
-}
 /* A word of the status page. A 32-bit kernel may store it in halves. */
 static inline uint64_t uuid7_status_word(const __u64 *word)
 {

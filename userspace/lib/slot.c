@@ -1,21 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <string.h>
+
 #include "slot.h"
+#include "wipe.h"
 
 /* How far from its home a thread looks for a slot to call its own. */
 #define NEIGHBOURS 8
 
-struct uuid7_slot uuid7_slots[UUID7_SLOTS];
+alignas(LARGEST_PAGE) struct uuid7_slot uuid7_slots[UUID7_SLOTS];
+struct uuid7_claim uuid7_claims[UUID7_SLOTS];
 
-/* Only a preference, so the entry of a thread that has ended does no harm. */
-_Atomic uintptr_t uuid7_slot_owners[UUID7_SLOTS];
+_Static_assert(sizeof(uuid7_slots) % LARGEST_PAGE == 0, "whole pages");
 
-static alignas(LARGEST_PAGE) uint8_t pools[UUID7_SLOTS][UUID7_KEYSTREAM_SIZE];
-static atomic_bool pools_are_wiped;
+static atomic_bool prepared;
 
-void uuid7_slots_prepare(void)
+int uuid7_slots_prepare(void)
 {
-	if (!uuid7_wipe_on_fork(pools, sizeof(pools)))
-		pools_are_wiped = true;
+	int err = uuid7_wipe_on_fork(uuid7_slots, sizeof(uuid7_slots));
+
+	uuid7_cpu_random_prepare();
+	if (!err)
+		prepared = true;
+	return err;
 }
 
 static unsigned int preferred(uintptr_t self)
@@ -24,36 +30,45 @@ static unsigned int preferred(uintptr_t self)
 
 	for (unsigned int i = 0; i < NEIGHBOURS; i++) {
 		unsigned int at = (home + i) % UUID7_SLOTS;
-		uintptr_t owner = load_relaxed(&uuid7_slot_owners[at]);
+		uintptr_t owner = load_relaxed(&uuid7_claims[at].owner);
 
 		if (owner == self ||
 		    (!owner && atomic_compare_exchange_strong(
-				       &uuid7_slot_owners[at], &owner, self)))
+				       &uuid7_claims[at].owner, &owner, self)))
 			return at;
 	}
 	return home;
 }
 
-struct uuid7_slot *uuid7_slot_claim_any(void)
+unsigned int uuid7_slot_claim_any(void)
 {
 	unsigned int start;
 
-	if (!load_relaxed(&pools_are_wiped))
-		return NULL;
+	if (!load_relaxed(&prepared))
+		return UUID7_SLOTS;
 	start = preferred(uuid7_this_thread());
 	for (unsigned int i = 0; i < UUID7_SLOTS; i++) {
-		struct uuid7_slot *slot =
-			&uuid7_slots[(start + i) % UUID7_SLOTS];
+		unsigned int at = (start + i) % UUID7_SLOTS;
 
-		if (!load_relaxed(&slot->busy) && uuid7_slot_try(slot))
-			return slot;
+		if (!load_relaxed(&uuid7_claims[at].taken) &&
+		    uuid7_claim_try(&uuid7_claims[at]))
+			return at;
 	}
-	return NULL;
+	return UUID7_SLOTS;
 }
 
-void uuid7_slot_reset(struct uuid7_slot *slot)
+void uuid7_slot_wipe(struct uuid7_slot *slot)
 {
-	slot->incarnation = uuid7_incarnation();
-	slot->pool = pools[slot - uuid7_slots];
-	slot->state = (struct uuid7_slot_state){ 0 };
+	explicit_bzero(slot, sizeof(*slot));
+}
+
+/* After a suspend, some AMD CPUs report success and give all ones. */
+bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
+{
+	uint64_t mask = uuid7_cpu_random();
+
+	if (!mask || !~mask || mask == slot->mask)
+		return false;
+	slot->mask = mask;
+	return true;
 }

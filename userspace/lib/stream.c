@@ -18,7 +18,7 @@
 
 #include "pace.h"
 #include "ring.h"
-#include "wiped.h"
+#include "wipe.h"
 
 #define BUFFERS_SIZE (2 * sizeof(uuid7_t) * UUID7_PREFETCH_MAX)
 
@@ -134,7 +134,7 @@ static int reconnect(struct uuid7_stream *stream)
 				  UUID7_TRANSPORT_IOCTL :
 				  UUID7_TRANSPORT_PROCESS;
 	if (!conn->reason)
-		conn->reason = uuid7_device_prefetch_error();
+		conn->reason = uuid7_device_page_error();
 	if (!conn->reason)
 		conn->reason = stream->wipe_error;
 	conn->unbatched = conn->reason;

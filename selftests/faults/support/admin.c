@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/timex.h>
@@ -94,6 +95,19 @@ void step_clock(int64_t ns)
 	};
 
 	require(adjtimex(&step) >= 0);
+}
+
+void set_rate_ppm(int ppm)
+{
+	long tick = SEC / US / sysconf(_SC_CLK_TCK);
+	bool by_tick = abs(ppm) > 500;
+	struct timex rate = {
+		.modes = ADJ_TICK | ADJ_FREQUENCY,
+		.tick = by_tick ? tick + tick * ppm / 1000000 : tick,
+		.freq = by_tick ? 0 : ppm * 65536L,
+	};
+
+	require(adjtimex(&rate) >= 0);
 }
 
 bool set_online(int nth, bool online)

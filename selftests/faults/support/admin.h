@@ -30,6 +30,8 @@ int count_logged(int log, const char *text);
 void drop_root(void);
 
 void step_clock(int64_t ns);
+/* Up to a tenth either way, which is the most that the kernel allows. */
+void set_rate_ppm(int ppm);
 /* Returns false if the CPU cannot be taken offline. */
 bool set_online(int nth, bool online);
 

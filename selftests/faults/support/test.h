@@ -35,17 +35,14 @@ static inline void machine_note(struct machine *machine)
 
 static inline void machine_restore(const struct machine *machine)
 {
-	struct timex calm = {
-		.modes = ADJ_STATUS | ADJ_TICK,
-		.status = STA_UNSYNC,
-		.tick = SEC / US / sysconf(_SC_CLK_TCK),
-	};
+	struct timex calm = { .modes = ADJ_STATUS, .status = STA_UNSYNC };
 
 	for (int i = 1; i < cpu_count(); i++)
 		set_online(i, true);
 	require(!put_text(CLOCKSOURCE "current_clocksource",
 			  machine->clocksource));
 	require(adjtimex(&calm) >= 0);
+	set_rate_ppm(0);
 	step_clock(machine->boot_ns - boot_ns());
 }
 

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The CPU's own random generator: RDRAND on x86, RNDR on arm64. A snapshot does
+ * not hold its state, so it gives the clones of a VM different numbers.
+ */
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
+
+#include "random.h"
+
+static atomic_bool present;
+
+#if defined(__x86_64__) || defined(__i386__)
+
+static bool detect(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_RDRND);
+}
+
+/* A draw that fails gives 0. */
+static unsigned long draw(void)
+{
+	unsigned long value;
+
+	__asm__ volatile("rdrand %0" : "=r"(value) : : "cc");
+	return value;
+}
+
+#elif defined(__aarch64__)
+
+static bool detect(void)
+{
+	/* HWCAP2_RNG, which older C libraries do not define. */
+	return getauxval(AT_HWCAP2) & 1 << 16;
+}
+
+/* A draw that fails gives 0. */
+static unsigned long draw(void)
+{
+	unsigned long value;
+
+	__asm__ volatile("mrs %0, s3_3_c2_c4_0" : "=r"(value) : : "cc");
+	return value;
+}
+
+#else
+
+static bool detect(void)
+{
+	return false;
+}
+
+static unsigned long draw(void)
+{
+	return 0;
+}
+
+#endif
+
+void uuid7_cpu_random_prepare(void)
+{
+	present = detect();
+}
+
+uint64_t uuid7_cpu_random(void)
+{
+	uint64_t value = load_relaxed(&present) ? draw() : 0;
+
+	if (sizeof(long) < sizeof(value) && value)
+		value = value << 32 | draw();
+	return value;
+}
