@@ -33,13 +33,13 @@ int uuid7_sys_exists(enum uuid7_device device)
 	return device == UUID7_DEVICE_IDS ? 0 : -ENOENT;
 }
 
-int uuid7_sys_open(enum uuid7_device device)
+int uuid7_sys_open(enum uuid7_device device, int flags)
 {
 	int fd = uuid7_sys_exists(device);
 
 	if (!fd)
-		fd = or_errno(
-			open("/dev/null", O_RDONLY | O_APPEND | O_CLOEXEC));
+		fd = or_errno(open("/dev/null",
+				   O_RDONLY | O_APPEND | O_CLOEXEC | flags));
 	if (fd < 0)
 		return fd;
 	if (fd >= FILES) {

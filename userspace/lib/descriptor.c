@@ -8,12 +8,12 @@
 /*
  * The inode tells one ring from another, but not one opening of the device from
  * the next. So each is marked with the signal it would send under O_ASYNC,
- * which is never set. The last signal is the mark of the process's own.
+ * which is never set.
  */
 int uuid7_descriptor_adopt(struct uuid7_descriptor *descriptor, int fd)
 {
 	static atomic_uint adopted;
-	int mark = 1 + atomic_fetch_add(&adopted, 1) % (NSIG - 2);
+	int mark = 1 + atomic_fetch_add(&adopted, 1) % (NSIG - 1);
 	struct stat st;
 
 	if (fstat(fd, &st) || fcntl(fd, F_SETSIG, mark)) {

@@ -2,30 +2,27 @@
 /*
  * The process's descriptors: one for each device in use.
  *
- * The program may close one at any time and reuse its number. So a published
- * number is never closed, and never read: all it gets is an ioctl that no other
- * driver knows, and when that fails the device is opened again. Threads that race
- * to do so each open one, and the losers of a compare-and-swap close their own.
+ * The program may close one between any two system calls, and reuse its number.
+ * So a published number is never read: all it gets is an ioctl that no other
+ * driver knows, and when that fails the device is opened again. Nothing is closed
+ * without a look at the mark that it was opened with.
  */
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "core/id.h"
 #include "device.h"
 
 /* More than one retry is needed only if the program keeps closing the file. */
-#define REOPEN_TRIES 4
+#define TRIES 4
 
-/* Tells our opening of a device from the program's. O_ASYNC is never set. */
-#define MARK (NSIG - 1)
+/* It means nothing on a file that is only read, so a program's has not got it. */
+#define MARK O_DSYNC
 
-/* @word is a serial number, as the same fd often comes back, above fd + 1. */
-static struct {
-	_Atomic uint64_t word;
-	_Atomic uint64_t rdev;
-} descriptors[UUID7_DEVICES];
+static atomic_int published[UUID7_DEVICES] = { -1, -1 };
+
+/* No marked descriptor has had a higher number. */
+static atomic_int highest;
 
 /* The mapping keeps the module loaded, so these stay true for good. */
 struct uuid7_page_room uuid7_page_room;
@@ -38,80 +35,117 @@ static enum uuid7_device device_of(unsigned int format)
 					    UUID7_DEVICE_IDS;
 }
 
-static int fd_of(uint64_t word)
+static bool is_marked(int fd)
 {
-	return (int)(uint32_t)word - 1;
-}
+	int flags = or_errno(fcntl(fd, F_GETFL));
 
-static uint64_t rdev_of(int fd)
-{
-	struct stat st;
-
-	return !fstat(fd, &st) && S_ISCHR(st.st_mode) ? st.st_rdev : 0;
+	/* A sandbox that refuses the question must not make us open ever more. */
+	if (flags < 0)
+		return flags != -EBADF;
+	return (flags & (O_ACCMODE | O_SYNC)) == (O_RDONLY | MARK);
 }
 
 /*
  * An empty FILL shows that the device is what its name says: a file that was
  * made before a reload can have another device's number.
  */
-static int open_checked(enum uuid7_device device)
+static int check(enum uuid7_device device, int fd)
 {
 	struct uuid7_fill_args none = {
 		.format = device == UUID7_DEVICE_IDS ? UUID7_FORMAT_RAW :
 						       UUID7_FORMAT_U64,
 	};
-	int fd = uuid7_sys_open(device);
-	int err;
+	int err = uuid7_sys_ioctl(fd, UUID7_IOC_FILL, &none);
 
-	if (fd < 0)
-		return fd;
-	err = uuid7_sys_ioctl(fd, UUID7_IOC_FILL, &none);
-	if (!err)
-		return fd;
-	uuid7_close(fd);
 	return err == -EINVAL || err > 0 ? -ENOTTY : err;
 }
 
-/* Replaces the descriptor that @stale names, unless another thread has. */
-static int reopen(enum uuid7_device device, uint64_t stale)
+static bool is_ours(enum uuid7_device device, int fd)
 {
-	_Atomic uint64_t *word = &descriptors[device].word;
-	int fd = open_checked(device);
+	return is_marked(fd) && !check(device, fd);
+}
+
+/* Returns the number to use: @fd, unless a racing thread has published another. */
+static int publish(enum uuid7_device device, int fd)
+{
+	int seen = published[device];
+
+	do {
+		if (seen == fd || (seen >= 0 && is_ours(device, seen)))
+			return seen;
+	} while (
+		!atomic_compare_exchange_strong(&published[device], &seen, fd));
+	return fd;
+}
+
+/* -EBADF if the program has taken the new descriptor away already. */
+static int open_and_publish(enum uuid7_device device)
+{
+	int fd = uuid7_sys_open(device, MARK | O_NONBLOCK);
+	int seen = highest, ret;
 
 	if (fd < 0)
-		return load_acquire(word) == stale ? fd : 0;
-	fcntl(fd, F_SETSIG, MARK);
-	store_relaxed(&descriptors[device].rdev, rdev_of(fd));
-	if (!atomic_compare_exchange_strong(
-		    word, &stale, ((stale >> 32) + 1) << 32 | (fd + 1)))
-		uuid7_close(fd);
-	return 0;
+		return fd;
+	while (seen < fd && !atomic_compare_exchange_weak(&highest, &seen, fd))
+		;
+	ret = check(device, fd) ?: publish(device, fd);
+	if (ret == fd)
+		return fd;
+	if (!is_marked(fd))
+		return -EBADF;
+	uuid7_close(fd);
+	return ret;
+}
+
+/*
+ * Tasks can share memory but not descriptors. If another has published a number
+ * from its table, the descriptor in ours is still open, so look for that first.
+ */
+static int reopen(enum uuid7_device device)
+{
+	int ret = -EBADF;
+
+	for (int fd = highest; fd > STDERR_FILENO; fd--)
+		if (is_ours(device, fd))
+			return publish(device, fd);
+	for (int i = 0; i < TRIES && (ret == -EBADF || ret == -EINTR); i++)
+		ret = open_and_publish(device);
+	return ret;
 }
 
 int uuid7_device_fd(enum uuid7_device device)
 {
-	_Atomic uint64_t *word = &descriptors[device].word;
-	int err = load_acquire(word) ? 0 : reopen(device, 0);
+	int fd = load_relaxed(&published[device]);
 
-	return err ? err : fd_of(load_acquire(word));
+	return fd < 0 ? reopen(device) : fd;
 }
 
 int uuid7_device_attach(struct uuid7_info *info)
 {
-	int err = uuid7_device_fd(UUID7_DEVICE_IDS), fd = err;
+	const bool mapped = !page_error;
 
-	*info = (struct uuid7_info){ 0 };
-	if (fd >= 0)
+	for (int tries = 0; tries < TRIES; tries++) {
+		int fd = reopen(UUID7_DEVICE_IDS), map_error = -EOPNOTSUPP, err;
+
+		if (fd < 0)
+			return fd;
+		*info = (struct uuid7_info){ 0 };
 		err = uuid7_sys_ioctl(fd, UUID7_IOC_INFO, info);
-	if (err < 0)
+		/* Some drivers answer any ioctl with 0. */
+		if (err >= 0)
+			err = uuid7_id_is_v7(info->last_id) ? 0 : -ENOTTY;
+		if (!err && info->hold_us && !mapped)
+			map_error = uuid7_sys_map(fd, &uuid7_page_room);
+		/* Else the answers, or the page, may be another file's. */
+		if (!is_marked(fd) || err == -EBADF || map_error == -EBADF)
+			continue;
+		if (!err && !mapped) {
+			store_relaxed(&hold_us, info->hold_us);
+			page_error = map_error;
+		}
 		return err;
-	/* Some drivers answer any ioctl with 0. */
-	if (!uuid7_id_is_v7(info->last_id))
-		return -ENOTTY;
-	store_relaxed(&hold_us, info->hold_us);
-	if (info->hold_us && page_error)
-		page_error = uuid7_sys_map(fd, &uuid7_page_room);
-	return 0;
+	}
+	return -EBADF;
 }
 
 int uuid7_device_page_error(void)
@@ -145,41 +179,38 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 static bool is_stale(enum uuid7_device device, int fd, int err)
 {
 	/* Another thread may have put the device back on this number by now. */
-	if (err == -EBADF || err == -ENOTTY)
-		return true;
-	return err != -EAGAIN &&
-	       rdev_of(fd) != load_relaxed(&descriptors[device].rdev);
+	return err == -EBADF || err == -ENOTTY || !is_ours(device, fd);
 }
 
 int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 		      unsigned int flags)
 {
 	enum uuid7_device device = device_of(format);
+	int fd = uuid7_device_fd(device);
 
-	for (int tries = 0; tries < REOPEN_TRIES; tries++) {
-		uint64_t word = load_acquire(&descriptors[device].word);
-		int fd = fd_of(word);
-		int ret;
+	for (int tries = 0; fd >= 0 && tries < TRIES; tries++) {
+		int ret = uuid7_device_fill_fd(fd, ids, count, format, flags);
 
-		if (word) {
-			ret = uuid7_device_fill_fd(fd, ids, count, format,
-						   flags);
-			if (ret > 0 || !is_stale(device, fd, ret))
-				return ret;
-		}
-		ret = reopen(device, word);
-		if (ret)
+		if (ret > 0 || (ret == -EAGAIN && (flags & UUID7_FILL_NOWAIT)))
+			return ret;
+		if (is_stale(device, fd, ret))
+			fd = reopen(device);
+		/* O_NONBLOCK stays until now, when the file is known to be ours. */
+		else if (ret != -EAGAIN || fcntl(fd, F_SETFL, 0))
 			return ret;
 	}
-	return -EBADF;
+	return fd < 0 ? fd : -EBADF;
 }
 
 int uuid7_device_open(unsigned int format, unsigned int flags)
 {
 	struct uuid7_mode_args mode = { .format = format, .flags = flags };
-	int fd = open_checked(device_of(format));
-	int err = fd < 0 ? 0 : uuid7_sys_ioctl(fd, UUID7_IOC_SET_MODE, &mode);
+	int fd = uuid7_sys_open(device_of(format), 0), err;
 
+	if (fd < 0)
+		return fd;
+	err = check(device_of(format), fd) ?:
+		      uuid7_sys_ioctl(fd, UUID7_IOC_SET_MODE, &mode);
 	if (err < 0)
 		uuid7_close(fd);
 	return err < 0 ? err : fd;
@@ -213,10 +244,9 @@ static __attribute__((__destructor__(101))) void close_at_unload(void)
 	    program_headers - (uintptr_t)this_object < LARGEST_PAGE)
 		return;
 	for (int device = 0; device < UUID7_DEVICES; device++) {
-		int fd = fd_of(load_acquire(&descriptors[device].word));
+		int fd = published[device];
 
-		if (fd >= 0 && rdev_of(fd) == descriptors[device].rdev &&
-		    fcntl(fd, F_GETSIG) == MARK)
+		if (fd >= 0 && is_ours(device, fd))
 			uuid7_close(fd);
 	}
 }

@@ -4,9 +4,6 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <linux/time_types.h>
 
 #include "descriptor.h"
 #include "syscalls.h"
@@ -16,34 +13,24 @@ static const char *const paths[UUID7_DEVICES] = {
 	[UUID7_DEVICE_SNOWFLAKE] = "/dev/snowflake",
 };
 
-/* Returns @fd or a duplicate of it, which the caller is to use instead. */
-static int vet(int fd)
-{
-	struct stat st;
-
-	if (fstat(fd, &st))
-		return -errno;
-	if (!S_ISCHR(st.st_mode))
-		return -ENOTTY;
-	if (fcntl(fd, F_SETFL, 0))
-		return -errno;
-	/* A program that has closed its standard input must not read IDs. */
-	if (fd > STDERR_FILENO)
-		return fd;
-	return or_errno(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-}
-
-int uuid7_sys_open(enum uuid7_device device)
+int uuid7_sys_open(enum uuid7_device device, int flags)
 {
 	/* Without O_NONBLOCK, a FIFO under the device's name would never open. */
-	int fd =
-		or_errno(syscall(SYS_openat, AT_FDCWD, paths[device],
-				 O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
-	int vetted = fd < 0 ? fd : vet(fd);
+	int fd = or_errno(
+		syscall(SYS_openat, AT_FDCWD, paths[device],
+			O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags));
+	int ret = fd;
 
-	if (vetted != fd)
+	if (fd < 0)
+		return fd;
+	if (!(flags & O_NONBLOCK) && fcntl(fd, F_SETFL, 0))
+		ret = -errno;
+	/* A program that has closed its standard input must not read IDs. */
+	else if (fd <= STDERR_FILENO)
+		ret = or_errno(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+	if (ret != fd)
 		uuid7_close(fd);
-	return vetted;
+	return ret;
 }
 
 int uuid7_sys_exists(enum uuid7_device device)
@@ -59,12 +46,11 @@ int uuid7_sys_ioctl(int fd, unsigned int command, void *arg)
 int uuid7_sys_poll(int fd, long long timeout_ns)
 {
 	struct pollfd readable = { .fd = fd, .events = POLLIN };
-	struct __kernel_old_timespec timeout = {
-		.tv_sec = timeout_ns / 1000000000,
-		.tv_nsec = timeout_ns % 1000000000,
-	};
+	/* The kernel's timespec, whatever size the C library gives to time_t. */
+	__kernel_long_t timeout[] = { timeout_ns / 1000000000,
+				      timeout_ns % 1000000000 };
 
-	return or_errno(syscall(SYS_ppoll, &readable, 1, &timeout, NULL, 0));
+	return or_errno(syscall(SYS_ppoll, &readable, 1, timeout, NULL, 0));
 }
 
 int uuid7_sys_map(int fd, void *where)

@@ -16,8 +16,8 @@ enum uuid7_device {
 	UUID7_DEVICES
 };
 
-/* -ENOTTY if the file is no character device. */
-int uuid7_sys_open(enum uuid7_device device);
+/* For reading, with close-on-exec and these further flags of open(). */
+int uuid7_sys_open(enum uuid7_device device, int flags);
 
 /* 0 if the device exists. Needs no free descriptor. */
 int uuid7_sys_exists(enum uuid7_device device);
