@@ -6,12 +6,26 @@ LIBUUID7_SRCS := $(wildcard userspace/lib/*.c)
 LIBUUID7_OBJS := $(call objects,$(LIBUUID7_SRCS))
 LIBUUID7_A := $(BUILD)/lib/libuuid7.a
 LIBUUID7_SO := $(BUILD)/lib/libuuid7.so
-# Only streams use liburing, and a program without one should not load it.
-LIBUUID7_LIBS := -Wl,--push-state,--as-needed -luring -Wl,--pop-state
+
+# URING=0 builds without liburing, and streams then use the ioctl.
+URING ?= 1
+URING_STAMP := $(BUILD)/obj/uring.$(URING)
+ifeq ($(URING),0)
+UUID7_CPPFLAGS += -DUUID7_NO_URING
+else
+URING_LIBS := -luring
+# Only streams use it, and a program without one should not load it.
+LIBUUID7_LIBS := -Wl,--push-state,--as-needed $(URING_LIBS) -Wl,--pop-state
+endif
 
 all: $(LIBUUID7_A) $(LIBUUID7_SO)
 
 $(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt -fdata-sections
+
+$(LIBUUID7_OBJS): $(URING_STAMP)
+
+$(URING_STAMP):
+	@mkdir -p $(@D) && rm -f $(@D)/uring.* && touch $@
 
 $(LIBUUID7_A): $(LIBUUID7_OBJS)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
@@ -44,6 +58,7 @@ install-lib: $(LIBUUID7_A) $(LIBUUID7_SO)
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
 		-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+		-e 's|@URING_LIBS@|$(URING_LIBS)|' \
 		userspace/lib/uuid7.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
 	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
 

@@ -6,6 +6,38 @@
  */
 #include "ring.h"
 
+#ifdef UUID7_NO_URING
+
+/* No ring ever opens, so only the first of these is called. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
+		    int device_fd, bool sqpoll)
+{
+	return -ENOSYS;
+}
+
+int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size)
+{
+	return -ENOSYS;
+}
+
+bool uuid7_ring_done(const struct uuid7_ring *ring)
+{
+	return true;
+}
+
+int uuid7_ring_reap(struct uuid7_ring *ring)
+{
+	return -ENOSYS;
+}
+
+void uuid7_ring_unmap(struct uuid7_ring *ring)
+{
+}
+
+#else
+
 /* With SQPOLL, a completion can show before its entry is given back. */
 #define RING_ENTRIES 4
 
@@ -85,3 +117,5 @@ void uuid7_ring_unmap(struct uuid7_ring *ring)
 	ring->uring.ring_fd = -1;
 	io_uring_queue_exit(&ring->uring);
 }
+
+#endif /* UUID7_NO_URING */

@@ -10,14 +10,18 @@
 #ifndef UUID7_RING_H
 #define UUID7_RING_H
 
+#ifndef UUID7_NO_URING
 #include <liburing.h>
+#endif
 
 #include "descriptor.h"
 
 #pragma GCC visibility push(hidden)
 
 struct uuid7_ring {
+#ifndef UUID7_NO_URING
 	struct io_uring uring;
+#endif
 	const struct uuid7_descriptor *file;
 	bool in_flight; /* the kernel may yet write to the buffer */
 };
