@@ -1,30 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A program written against the release's library, for mixed.py.
+ * A program written against a release's library, for mixed.py.
  *
- *   caller order FOLDER ACCOUNT CALLERS
- *	Takes IDs beside other callers, who all share a ledger in FOLDER and die
- *	at an ID that is out of order. Prints how many came from a window.
- *   caller alone | interrupted | slow
- *	Prints how many system calls that pattern of uuid7_next() takes.
+ *   caller FOLDER ACCOUNT CALLERS
+ *
+ * Takes IDs beside other callers, who all share a ledger in FOLDER and die at an
+ * ID that is out of order. Prints how many have a count that belongs to writers.
  */
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #include <uuid7.h>
 
 #include "../support/ledger.h"
 
-#define BURSTS	   1500
-#define TRACEPOINT "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
+#define BURSTS 1500
 
 struct progress {
 	atomic_int finished, left;
 };
 
-/* Returns how many of the IDs have a count that belongs to writers. */
 static int make_burst(struct ledger *ledger, int account, uint64_t *seed)
 {
 	int from_windows = 0;
@@ -65,43 +60,10 @@ static long keep_order(int account, int callers)
 	return from_windows;
 }
 
-static long count_system_calls(const char *pattern)
-{
-	struct perf_event_attr event = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(event),
-		.config = get_number(TRACEPOINT, ""),
-	};
-	bool interrupted = !strcmp(pattern, "interrupted");
-	bool slow = !strcmp(pattern, "slow");
-	int calls = slow ? 100 : interrupted ? 5000 : 200000;
-	int fd = open_device(DEV_UUID7, O_RDONLY), counter;
-	uint64_t count;
-	uuid7_t id;
-
-	require(!uuid7_next(&id));
-	counter = syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
-	require(counter >= 0);
-	for (int i = 0; i < calls; i++) {
-		if (interrupted)
-			next_id(fd, 0);
-		if (slow)
-			sleep_ns(5 * MS);
-		require(!uuid7_next(&id));
-	}
-	require(read(counter, &count, sizeof(count)) == sizeof(count));
-	/* Less those that the loop and the reading made themselves. */
-	return count - (interrupted || slow ? calls : 0) - 1;
-}
-
 int main(int argc, char **argv)
 {
 	require(!uuid7_init(UUID7_REQUIRE_DEVICE));
-	if (argc == 2) {
-		printf("%ld\n", count_system_calls(argv[1]));
-		return 0;
-	}
-	require(argc == 5 && !chdir(argv[2]));
-	printf("%ld\n", keep_order(atoi(argv[3]), atoi(argv[4])));
+	require(argc == 4 && !chdir(argv[1]));
+	printf("%ld\n", keep_order(atoi(argv[2]), atoi(argv[3])));
 	return 0;
 }

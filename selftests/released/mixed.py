@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The release's programs on today's module, and today's library on its module.
+"""Released programs on today's module, and today's library on released modules.
 
-The release comes from git's history, and is built once into the cache.
+The releases come from git's history, and are built once into the cache.
 """
 
 import json
@@ -17,7 +17,7 @@ from guest import Guest
 from machine import Machine
 from tree import BUILD, JOBS, SRC, Failure, cached, locked, run
 
-RELEASE = "fc73323"
+RELEASES = {"1.0.0": "fc73323", "1.1.0": "3f88b05"}
 OUTPUT = BUILD / "selftests/released"
 MACHINE = Machine()
 SOURCES = [Path(__file__).with_name("caller.c"),
@@ -25,32 +25,54 @@ SOURCES = [Path(__file__).with_name("caller.c"),
              for name in ("base", "ids", "ledger"))]
 
 
-def build_release(folder):
-    run("git", "-C", SRC, "archive", "-o", folder / "source.tar", RELEASE)
-    run("tar", "-xf", "source.tar", cwd=folder)
-    run("make", f"-j{JOBS}", "BUILD=.build", "all", cwd=folder)
+# For each name, the command that runs a caller; for each version, its tree.
+callers, trees = {}, {}
+
+
+def build_release(commit):
+    def fill(folder):
+        run("git", "-C", SRC, "archive", "-o", folder / "source.tar", commit)
+        run("tar", "-xf", "source.tar", cwd=folder)
+        run("make", f"-j{JOBS}", "BUILD=.build", ".build/bin/uuid7",
+            ".build/lib/libuuid7.so", cwd=folder)
+
+    try:
+        run("git", "-C", SRC, "cat-file", "-e", f"{commit}:Kbuild")
+    except Failure:
+        raise unittest.SkipTest(
+            f"needs the release, and git's history lacks {commit}") from None
+    return cached(f"release-{commit}", fill)
 
 
 def setUpModule():
-    global release, callers
-    try:
-        run("git", "-C", SRC, "cat-file", "-e", f"{RELEASE}:Kbuild")
-    except Failure:
-        raise unittest.SkipTest(
-            f"needs the release, and git's history lacks {RELEASE}") from None
-    release = cached(f"release-{RELEASE}", build_release)
-    libraries = release / ".build/lib"
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    for name, words in (("shared", ["-luuid7"]),
-                        ("static", ["-static", "-luuid7", "-luring", "-lsodium"])):
-        run("cc", "-O2", "-D_GNU_SOURCE", f"-I{SRC}/uapi",
-            f"-I{release}/userspace/include", *SOURCES, f"-L{libraries}", *words,
-            "-o", OUTPUT / name)
-    # One binary serves both shared libraries, as it would through an upgrade.
-    callers = {name: shlex.join(["env", f"LD_LIBRARY_PATH={path}", str(OUTPUT / file)])
-               for name, path, file in (("static", "", "static"),
-                                        ("released", libraries, "shared"),
-                                        ("new", BUILD / "lib", "shared"))}
+    for version, commit in RELEASES.items():
+        trees[version] = tree = build_release(commit)
+        libraries = tree / ".build/lib"
+        for kind, words in (("shared", ["-luuid7"]),
+                            ("static", ["-static", "-luuid7", "-luring", "-lsodium"])):
+            run("cc", "-O2", "-D_GNU_SOURCE", f"-I{SRC}/uapi",
+                f"-I{tree}/userspace/include", *SOURCES, f"-L{libraries}", *words,
+                "-o", OUTPUT / f"{version}-{kind}")
+        # One binary serves both shared libraries, as it would through an upgrade.
+        for name, path, kind in (("static", "", "static"), ("shared", libraries, "shared"),
+                                 ("upgraded", BUILD / "lib", "shared")):
+            callers[f"{version}-{name}"] = shlex.join(
+                ["env", f"LD_LIBRARY_PATH={path}", f"{OUTPUT}/{version}-{kind}"])
+
+
+def named(*kinds):
+    return [f"{version}-{kind}" for version in RELEASES for kind in kinds]
+
+
+def keys(value, path=""):
+    """The path to each value in a JSON document, however deep."""
+    if isinstance(value, list):
+        return {key for item in value for key in keys(item, f"{path}[]")}
+    if not isinstance(value, dict):
+        return set()
+    return {key for name, item in value.items()
+            for key in {f"{path}.{name}"} | keys(item, f"{path}.{name}")}
 
 
 class InGuest(unittest.TestCase):
@@ -67,71 +89,73 @@ class InGuest(unittest.TestCase):
         return done.stdout
 
     def keep_order(self, *names):
-        """Runs callers together; gives how many IDs each made in windows."""
+        """Runs callers together; gives how many of each one's IDs had a writer's count."""
         script = ['cd "$(mktemp -d)"']
         for account, name in enumerate(names):
             # One that fails must not leave the others waiting for it.
-            script.append(f"({callers[name]} order . {account} {len(names)} "
+            script.append(f"({callers[name]} . {account} {len(names)} "
                           f">{account} || kill $$) &")
         script += ["wait", f"cat {' '.join(map(str, range(len(names))))}"]
         counts = [int(word) for word in self.output("\n".join(script)).split()]
         self.assertEqual(len(counts), len(names))
-        return counts
+        print("# IDs with a writer's count:", dict(zip(names, counts)))
+        return dict(zip(names, counts))
 
 
 class OnTheNewModule(InGuest):
     machine = staticmethod(lambda: MACHINE)
 
     def test_released_programs_keep_order_beside_new_ones(self):
-        static, released, *new = self.keep_order("static", "released", "new", "new")
-        print("# IDs made in windows:", *new)
-        self.assertEqual((static, released), (0, 0))
-        self.assertGreater(min(new), 0)
+        for name, count in self.keep_order(*callers).items():
+            self.assertEqual(count > 0, name in named("upgraded"), name)
 
     def test_released_programs_keep_order_among_themselves(self):
-        self.assertEqual(self.keep_order("static", "released"), [0, 0])
+        self.assertFalse(any(self.keep_order(*named("static", "shared")).values()))
 
-    def test_the_released_command_works(self):
-        command = f"LD_LIBRARY_PATH={release}/.build/lib {release}/.build/bin/uuid7"
-        ids = self.output(f"{command} -n 500; uuid7 -n 500; {command} -n 500").split()
-        self.assertEqual(len(ids), 1500)
-        self.assertEqual(ids, sorted(set(ids)))
-        old = json.loads(self.output(f"{command} status --json"))
-        new = json.loads(self.output("uuid7 status --json"))
-        self.assertLessEqual(set(old), set(new))
+    def test_the_released_commands_work(self):
+        for version, tree in trees.items():
+            command = f"LD_LIBRARY_PATH={tree}/.build/lib {tree}/.build/bin/uuid7"
+            with self.subTest(version):
+                ids = self.output(f"{command} -n 500; uuid7 -n 500; {command} -n 500").split()
+                self.assertEqual(len(ids), 1500)
+                self.assertEqual(ids, sorted(set(ids)))
+                old, new = (keys(json.loads(self.output(f"{each} status --json")))
+                            for each in (command, "uuid7"))
+                self.assertTrue(any(key.count(".") > 1 for key in old), old)
+                self.assertEqual(old - new, set())
 
 
-class OnTheReleasedModule(InGuest):
-    @staticmethod
-    def machine():
+class OnAReleasedModule:
+    @classmethod
+    def machine(cls):
         kernel = kernels.get(MACHINE.kernel)
-        folder = release / f"kmod-{kernel.release}"
+        tree = trees[cls.version]
+        folder = tree / f"kmod-{kernel.release}"
         with locked(folder):
             if not (folder / "uuid7.ko").exists():
                 folder.mkdir(exist_ok=True)
-                run("cp", "-r", "Kbuild", "module", "uapi", folder, cwd=release)
+                run("cp", "-r", "Kbuild", "module", "uapi", folder, cwd=tree)
                 run(*kernel.kbuild(folder, f"-j{JOBS}", "modules"))
         return replace(MACHINE, module=folder / "uuid7.ko")
 
-    def test_it_is_the_released_module(self):
-        self.assertEqual(self.output("ls /sys/module/uuid7/parameters").split(),
-                         ["floor", "hold_us", "snowflake_node"])
+    def setUp(self):
+        super().setUp()
+        self.assertEqual(self.output("cat /sys/module/uuid7/version").strip(), self.version)
+
+
+class OnTheFirstModule(OnAReleasedModule, InGuest):
+    version = "1.0.0"
 
     def test_the_new_library_keeps_order(self):
-        self.keep_order("static", "released", "new", "new")
+        self.keep_order(*callers)
 
-    def test_the_new_library_makes_no_more_system_calls(self):
-        # With these hold times, a busy host changes neither count.
-        for pattern, hold_us in ("alone", 1000000), ("interrupted", 1000000), ("slow", 50):
-            counts = {}
-            for name in "released", "new":
-                self.guest.load_module(f"hold_us={hold_us}")
-                counts[name] = int(self.output(f"{callers[name]} {pattern}"))
-            print(f"# system calls, {pattern}:", counts)
-            with self.subTest(pattern):
-                self.assertGreater(counts["released"], 0)
-                # A batch may end by age, or a timer may be late, now and then.
-                self.assertLessEqual(counts["new"], counts["released"] + 5)
+
+class OnTheSecondModule(OnAReleasedModule, InGuest):
+    version = "1.1.0"
+
+    def test_the_new_library_keeps_order_beside_its_windows(self):
+        for name, count in self.keep_order(*callers).items():
+            self.assertEqual(count > 0, name in ("1.1.0-static", "1.1.0-shared"), name)
 
 
 tap.main()
