@@ -2,10 +2,10 @@
 
 # These use the libraries as built. The sanitized ones compile its sources.
 SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose \
-	processes handoffs plugins layouts after
+	processes handoffs plugins layouts after startup
 EXAMPLES := json_logger ring_logger
-ON_STANDIN := $(addsuffix _standin,order clocks processes handoffs)
-NATIVE := text chacha clocks $(ON_STANDIN) order_tsan order_standin_tsan
+ON_STANDIN := $(addsuffix _standin,order clocks generator processes handoffs)
+NATIVE := text chacha clocks generator $(ON_STANDIN) order_tsan order_standin_tsan
 
 TEST_GEN_PROGS := $(SHARED) static
 TEST_GEN_FILES := $(EXAMPLES) plugin1.so plugin2.so
@@ -23,7 +23,7 @@ include ../common/suite.mk
 include ../standin/standin.mk
 
 LIB := $(BUILD)/lib
-LIBS := -Wl,--as-needed -luring
+LIBS := -Wl,--as-needed -luring -ldl
 SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
 STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
 SUPPORT := $(addprefix $(OUTPUT)/support/,base.o ids.o ledger.o)
@@ -43,8 +43,11 @@ $(OUTPUT)/plugins: LDFLAGS += -Wl,-rpath,'$$ORIGIN'
 $(OUTPUT)/plugin%.so: plugin.c $(LIB)/libuuid7.a
 	$(PROGRAM) -shared -fPIC -Wl,--exclude-libs,ALL
 
-$(OUTPUT)/clocks: clocks.c $(LIB)/libuuid7.a $(HEADERS)
+$(OUTPUT)/clocks $(OUTPUT)/generator: $(OUTPUT)/%: %.c $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM)
+
+$(OUTPUT)/generator $(OUTPUT)/generator_standin: private LDFLAGS += \
+	-Wl,--wrap=uuid7_cpu_random,--wrap=uuid7_random,--wrap=standin_window
 
 $(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/random.c $(HEADERS)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsodium
@@ -67,7 +70,7 @@ $(addprefix $(OUTPUT)/,$(ON_STANDIN)): $(OUTPUT)/%_standin: %.c $(STANDIN) $(LIB
 
 $(OUTPUT)/tsan.a: $(filter-out %/codec_vector.c,$(SOURCES)) $(HEADERS) $(LIB)/libuuid7.a
 	rm -rf $@ $(OUTPUT)/tsan && mkdir $(OUTPUT)/tsan
-	cd $(OUTPUT)/tsan && $(CC) $(CPPFLAGS) $(CFLAGS) -fsanitize=thread -c $(filter %.c,$^)
+	cd $(OUTPUT)/tsan && $(CC) $(CPPFLAGS) $(CFLAGS) -fsanitize=thread -Wno-tsan -c $(filter %.c,$^)
 	$(AR) rcs $@ $(OUTPUT)/tsan/*.o $(BUILD)/obj/userspace/lib/codec_vector.o
 
 $(OUTPUT)/order_tsan: order.c $(OUTPUT)/tsan.a

@@ -134,19 +134,42 @@ TEST(a_try_tells_how_long_to_wait)
 	EXPECT_TRUE(sorts_after(id, seen));
 }
 
-TEST(the_fallback_leads_a_clock_that_came_back)
+static void move_clock(int64_t ms)
 {
-	uuid7_t seen, id;
+	if (module_loaded())
+		step_clock(ms);
+	else
+		fake_offset_s += ms / 1000;
+}
 
-	NEED(!module_loaded(), "the fallback");
+/* In the fallback, only a new process is rid of the lead. */
+TEST(the_lead_shows_a_clock_that_went_years_ahead_and_came_back)
+{
+	const int64_t years_ms = 10LL * 365 * 24 * HOUR_MS;
+	uuid7_t ahead, seen, id;
+	pid_t child;
+
+	NEED(in_guest() || !module_loaded(), "the fallback");
+	reload_module("");
+	enter_window();
 	EXPECT_EQ(0, lead_ms());
-	fake_offset_s = HOUR_MS / 1000;
-	seen = highest_at(ms_of(fill_one()) + 10);
+	move_clock(years_ms);
+	ahead = warm(NULL);
 	EXPECT_EQ(0, lead_ms());
-	fake_offset_s = 0;
-	EXPECT_LE(lead_ms(), HOUR_MS + 1);
-	EXPECT_GT(lead_ms(), HOUR_MS / 2);
-	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
+	move_clock(-years_ms);
+	draw(NULL, ahead, 1000);
+	EXPECT_LE(lead_ms(), years_ms + HOUR_MS);
+	EXPECT_GT(lead_ms(), years_ms - HOUR_MS);
+	seen = highest_at(ms_of(ahead) + HOUR_MS);
+	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS * 2));
+	child = spawn();
+	if (!child)
+		_exit(lead_ms() < (uint64_t)years_ms - HOUR_MS);
+	EXPECT_EQ(0, reap(child));
+	if (!module_loaded())
+		return;
+	ASSERT_EQ(0, ioctl(open_device(DEV_UUID7, O_RDWR), UUID7_IOC_RESET, 0));
+	EXPECT_EQ(0, lead_ms());
 }
 
 TEST(a_clock_that_stands_still_ends_the_wait)
@@ -202,20 +225,6 @@ TEST(neither_a_signal_nor_a_cancellation_ends_the_wait)
 		usleep(3000);
 	}
 	EXPECT_TRUE(returned);
-}
-
-/* A batch may be a second old here, so its IDs say nothing about the clock. */
-TEST(an_old_batch_is_no_reason_to_time_out)
-{
-	uuid7_t seen, id;
-
-	NEED_GUEST();
-	reload_module(LONG_HOLD);
-	warm(NULL);
-	seen = highest_at(wall_ms());
-	usleep(3000);
-	ASSERT_EQ(0, uuid7_next_after(&seen, &id, 0));
-	EXPECT_TRUE(sorts_after(id, seen));
 }
 
 TEST(ids_that_lead_the_clock)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What calls cost, counted and not timed: system calls, timers and memory. Also
- * the price of batching, which is the age of an ID.
+ * the price of a stream's batches, which is the age of an ID.
  */
 #include <dirent.h>
 #include <sched.h>
@@ -16,6 +16,7 @@
 #define LIMIT_KIB  256
 
 #define BUSY_IDS     400000
+#define PER_SECOND   4
 #define PER_HOLD     6
 /* Batches of the largest size, and those that it takes to grow to it. */
 #define FULL_BATCHES (BUSY_IDS / UUID7_PREFETCH_MAX + 40)
@@ -42,36 +43,55 @@ static uint64_t syscalls(void)
 	return made;
 }
 
-static uint64_t elapsed_holds(uint64_t since_us)
-{
-	struct uuid7_info info;
-
-	require(!uuid7_get_info(&info));
-	return (clock_ns(CLOCK_MONOTONIC) / US - since_us) / info.hold_us + 1;
-}
-
 /*
  * Whether BUSY_IDS took at most @base system calls, and PER_HOLD more for each
- * time that a batch or window could have expired. However slow the machine is,
- * that bound holds; under a long hold it is also tight.
+ * time that a batch could have expired. However slow the machine is, that bound
+ * holds; under a long hold it is also tight.
  */
 static bool costs_at_most(struct uuid7_stream *stream, uint64_t base)
 {
-	uint64_t start_us = clock_ns(CLOCK_MONOTONIC) / US, made, holds;
+	int64_t hold_ns = get_info().hold_us * US, start = mono_ns();
+	uint64_t made, holds;
 
 	syscalls();
 	draw(stream, NIL, BUSY_IDS);
 	made = syscalls();
-	holds = elapsed_holds(start_us);
-	dprintf(STDOUT_FILENO, "# %llu system calls in %llu holds\n",
-		(unsigned long long)made, (unsigned long long)holds);
+	holds = (mono_ns() - start) / hold_ns + 1;
+	dprintf(STDOUT_FILENO, "# %ju system calls in %ju holds\n",
+		(uintmax_t)made, (uintmax_t)holds);
 	return made <= base + PER_HOLD * holds;
 }
 
-TEST(busy_next_makes_few_system_calls_a_hold)
+/* A window and a writer each last a second, however slow the machine is. */
+static void check_writer(long calls, int64_t pause_ns, bool asleep)
+{
+	int64_t start = mono_ns(), made;
+	uuid7_t last = NIL;
+
+	syscalls();
+	for (long i = 0; i < calls; i++) {
+		int64_t until = mono_ns() + pause_ns;
+
+		if (asleep)
+			sleep_ns(pause_ns);
+		while (mono_ns() < until)
+			;
+		last = draw(NULL, last, 1);
+	}
+	made = syscalls() - (asleep ? calls : 0);
+	dprintf(STDOUT_FILENO, "# %jd system calls for %ld IDs, %jd us apart\n",
+		(intmax_t)made, calls, (intmax_t)(pause_ns / US));
+	require(made <= PER_SECOND * ((mono_ns() - start) / SEC + 1));
+}
+
+TEST(next_makes_almost_no_system_calls_at_any_pace)
 {
 	NEED_GUEST();
-	EXPECT_TRUE(costs_at_most(NULL, FULL_BATCHES));
+	NEED_WINDOW();
+	check_writer(100000, 0, false);
+	check_writer(2000, 100 * US, false);
+	check_writer(300, MS, false);
+	check_writer(300, MS, true);
 }
 
 TEST(busy_stream_makes_few_system_calls_a_hold)
@@ -113,12 +133,6 @@ static void check_slow_caller(struct uuid7_stream *stream)
 	require(get_number(PREFETCHES, "") == prefetches);
 }
 
-TEST(slow_next_costs_one_call_and_no_timer)
-{
-	NEED_GUEST();
-	check_slow_caller(NULL);
-}
-
 TEST(slow_stream_costs_one_call_and_no_timer)
 {
 	NEED_GUEST();
@@ -154,10 +168,20 @@ static bool pause_expires_batches(struct uuid7_stream *stream)
 	return fresh >= 15;
 }
 
+TEST(next_tells_the_time_of_its_call)
+{
+	enter_window();
+	for (int i = 0; i < 20000; i++) {
+		int64_t start = wall_ns(), ns = id_ns(id_of(next()));
+
+		ASSERT_GT(ns, start - US);
+		ASSERT_LT(ns, wall_ns() + US);
+	}
+}
+
 TEST(prefetched_ids_do_not_grow_old)
 {
 	NEED_GUEST();
-	EXPECT_TRUE(pause_expires_batches(NULL));
 	EXPECT_TRUE(pause_expires_batches(open_stream(0)));
 	EXPECT_TRUE(pause_expires_batches(open_stream(UUID7_STREAM_SQPOLL)));
 }
@@ -183,10 +207,11 @@ TEST(memory_is_bounded)
 	EXPECT_EQ(start, mapped_kib());
 }
 
-TEST(batches_follow_a_floor_and_a_reset)
+TEST(calls_follow_a_floor_and_a_reset)
 {
 	struct uuid7_floor_args floor;
 	struct uuid7_stream *stream = open_stream(0);
+	uint64_t made;
 	uuid7_t ahead;
 	int fd;
 
@@ -197,28 +222,34 @@ TEST(batches_follow_a_floor_and_a_reset)
 	ASSERT_EQ(0, uuid7_at(wall_ms() + 3600000, &ahead, 1));
 	memcpy(floor.id, &ahead, sizeof(ahead));
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_SET_FLOOR, &floor));
+	/* One request a call, and now and then a refused one for a window. */
+	syscalls();
 	draw(NULL, ahead, 1000);
+	made = syscalls();
+	EXPECT_GE(made, 1000);
+	EXPECT_LE(made, 1025);
 	draw(stream, ahead, 1000);
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_RESET, 0));
 	EXPECT_TRUE(before(stream_next(stream), ahead));
 	EXPECT_TRUE(before(next(), ahead));
+	enter_window();
 }
 
 /* From here on, tests leave the module changed. */
 
-TEST(a_lone_caller_gets_full_batches)
+TEST(a_busy_stream_gets_full_batches)
 {
 	NEED(reload_module(LONG_HOLD), "a guest");
-	EXPECT_TRUE(costs_at_most(NULL, FULL_BATCHES));
-	EXPECT_FALSE(is_from_window(next()));
 	EXPECT_TRUE(costs_at_most(open_stream(0), FULL_BATCHES));
 }
 
-TEST(a_window_costs_no_system_call)
+TEST(windows_0_makes_each_call_one_request)
 {
-	NEED(reload_module(LONG_HOLD), "a guest");
-	NEED(enter_window(), "a clock that allows windows");
-	EXPECT_TRUE(costs_at_most(NULL, 0));
+	NEED(reload_module("windows=0"), "a guest");
+	next();
+	syscalls();
+	warm(NULL);
+	EXPECT_EQ(1000, syscalls());
 }
 
 /* Waiting for the polling thread would give one stale batch a time slice. */

@@ -1,38 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Programs that close the library's descriptors, reuse the numbers or run out. */
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <liburing.h>
 
-#include "../support/library.h"
-
-#define FIRST_FREE (STDERR_FILENO + 1)
-#define OWN_FILES  8
+#include "own_files.h"
 
 static __attribute__((constructor)) void start_clean(void)
 {
 	reload_module(LONG_HOLD " snowflake_node=1");
 	close_from(FIRST_FREE);
-}
-
-/* Puts files of the program's own on every number that the library had. */
-static void take_over_numbers(void)
-{
-	close_from(FIRST_FREE);
-	for (int fd = FIRST_FREE; fd < FIRST_FREE + OWN_FILES; fd++) {
-		require(memfd_create("own", 0) == fd);
-		require(!ftruncate(fd, 1 << 20));
-	}
-}
-
-/* A read would have moved the offset, and a close would show as EBADF. */
-static bool own_files_untouched(void)
-{
-	for (int fd = FIRST_FREE; fd < FIRST_FREE + OWN_FILES; fd++)
-		if (lseek(fd, 0, SEEK_CUR) || lseek(fd, 0, SEEK_END) != 1 << 20)
-			return false;
-	return true;
 }
 
 static void live_as_daemon(struct uuid7_stream *stream, uuid7_t last)
@@ -42,6 +21,7 @@ static void live_as_daemon(struct uuid7_stream *stream, uuid7_t last)
 	require(!daemon(0, 0));
 	take_over_numbers();
 	draw(NULL, last, 10000);
+	fill_one();
 	draw(stream, last, 10000);
 	require(!module_loaded() || !uuid7_snowflake(&snowflake, 1, -1));
 	uuid7_stream_close(stream);
@@ -79,6 +59,39 @@ TEST(closed_and_not_reused)
 	EXPECT_EQ(descriptors, count_descriptors());
 }
 
+/* Each task leaves the device on another number. */
+static int close_all_and_take_an_id(void *files)
+{
+	uuid7_t id;
+
+	close_from(FIRST_FREE);
+	for (intptr_t i = 0; i < (intptr_t)files; i++)
+		require(dup(STDERR_FILENO) >= 0);
+	return uuid7_fill(&id, 1);
+}
+
+TEST(tasks_that_share_memory_but_not_descriptors_leak_none)
+{
+	const size_t stack_size = 256 << 10;
+	char *stack = map_shared(stack_size);
+	int descriptors;
+	uuid7_t last;
+
+	NEED_MODULE();
+	take_over_numbers();
+	last = fill_one();
+	descriptors = count_descriptors();
+	for (intptr_t i = 0; i < 40; i++) {
+		ASSERT_EQ(0, reap(clone(close_all_and_take_an_id,
+					stack + stack_size, CLONE_VM | SIGCHLD,
+					(void *)(i % (2 * OWN_FILES)))));
+		if (i % 3)
+			last = rising(last, (uuid7_t[]){ fill_one() }, 1);
+	}
+	EXPECT_EQ(descriptors, count_descriptors());
+	EXPECT_TRUE(own_files_untouched());
+}
+
 /* /dev/urandom answers an unknown ioctl with EINVAL rather than ENOTTY. */
 TEST(number_reused_for_another_device)
 {
@@ -88,6 +101,7 @@ TEST(number_reused_for_another_device)
 	close_from(FIRST_FREE);
 	ASSERT_EQ(FIRST_FREE, open("/dev/urandom", O_RDONLY));
 	draw(NULL, last, 10000);
+	fill_one();
 	EXPECT_EQ(1, read(FIRST_FREE, &byte, 1));
 }
 
@@ -173,14 +187,12 @@ static void limit_descriptors(rlim_t count)
 
 TEST(running_out_does_not_choose_the_fallback)
 {
-	unsigned int backend;
 	uuid7_t id;
 
 	limit_descriptors(0);
 	EXPECT_EQ(module_loaded() ? -EMFILE : 0, CALL(uuid7_next(&id)));
 	limit_descriptors(64);
-	ASSERT_EQ(0, uuid7_backend(&backend, NULL));
-	EXPECT_EQ(module_loaded(), backend == UUID7_BACKEND_DEVICE);
+	EXPECT_EQ(module_loaded(), backend() == UUID7_BACKEND_DEVICE);
 }
 
 TEST(streams_work_with_none_to_spare)

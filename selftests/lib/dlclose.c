@@ -4,7 +4,7 @@
 
 #include "../support/library.h"
 
-/* Loads the library, draws enough to leave a batch, and unloads it. */
+/* Loads the library, draws some IDs, and unloads it. */
 static void *visit(void *last)
 {
 	void *library = dlopen("libuuid7.so.1", RTLD_LAZY);

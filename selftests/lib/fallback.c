@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The fallback under a clock that the test controls. This program defines
- * clock_gettime(), syscall() and ioctl() in place of libc's; the last hides the
- * module.
+ * clock_gettime() and ioctl() in place of libc's; the second hides the module.
  */
-#include <dlfcn.h>
-#include <stdarg.h>
 #include <sys/ioctl.h>
 
 #include "../support/library.h"
@@ -38,22 +35,6 @@ int ioctl(int fd __attribute__((unused)),
 	return -1;
 }
 
-static int keys_drawn;
-
-long syscall(long sysno, ...)
-{
-	typeof(syscall) *real = dlsym(RTLD_NEXT, __func__);
-	long arg[6];
-	va_list args;
-
-	va_start(args, sysno);
-	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
-		arg[i] = va_arg(args, long);
-	va_end(args);
-	keys_drawn += sysno == SYS_getrandom;
-	return real(sysno, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
-}
-
 TEST(rises_and_keeps_time_while_the_clock_stands_still)
 {
 	uuid7_t last = draw(NULL, next(), IDS);
@@ -78,25 +59,6 @@ TEST(holds_still_after_a_step_back)
 	EXPECT_EQ(0, reap(child));
 	now_ms = START_MS + 1;
 	EXPECT_EQ(now_ms, ms_of(next()));
-}
-
-TEST(takes_a_new_key_each_millisecond)
-{
-	warm(NULL);
-	EXPECT_EQ(1, keys_drawn);
-	now_ms++;
-	warm(NULL);
-	EXPECT_EQ(2, keys_drawn);
-}
-
-TEST(a_slow_callers_key_lasts_ten_milliseconds)
-{
-	for (int i = 0; i < 30; i++, now_ms++)
-		next();
-	EXPECT_EQ(3, keys_drawn);
-	now_ms -= 20;
-	next();
-	EXPECT_EQ(4, keys_drawn);
 }
 
 TEST(never_waits_though_every_slot_is_taken)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Forks: with a warm batch, with a warm stream, and in the middle of a refill. */
+/* Forks: with a warm slot, with a warm stream, and in the middle of a call. */
 #include <semaphore.h>
 
 #include "hook.h"
@@ -9,7 +9,7 @@
 /* Under the usual hold, a batch would expire during the fork and hide a fault. */
 static __attribute__((constructor)) void lengthen_hold(void)
 {
-	reload_module(BATCHES_ONLY);
+	reload_module(LONG_HOLD);
 }
 
 static void record(struct uuid7_stream *stream, uuid7_t last, uuid7_t *ids)
@@ -29,21 +29,17 @@ static bool share_an_id(const uuid7_t *ours, const uuid7_t *theirs)
 	for (int i = 0; i < IDS * IDS; i++)
 		if (!memcmp(&ours[i / IDS], &theirs[i % IDS], size))
 			return true;
-	return false;
+	return count_shared_bits(ours, theirs, IDS) > 1;
 }
 
-/* The child draws first, and too few at first to make the parent's batch stale. */
-static bool fork_keeps_apart(struct uuid7_stream *stream, int child_ids)
+static bool fork_keeps_apart(struct uuid7_stream *stream)
 {
 	uuid7_t *theirs = map_shared(IDS * sizeof(*theirs));
 	uuid7_t last = warm(stream), ours[IDS];
 	pid_t child = fork();
 
 	if (!child) {
-		if (child_ids == 1)
-			theirs[0] = draw(stream, last, 1);
-		else
-			record(stream, last, theirs);
+		record(stream, last, theirs);
 		uuid7_stream_close(stream);
 		_exit(0);
 	}
@@ -53,11 +49,10 @@ static bool fork_keeps_apart(struct uuid7_stream *stream, int child_ids)
 	return !share_an_id(ours, theirs);
 }
 
-TEST(warm_batch)
+TEST(warm_slot)
 {
-	for (int round = 0; round < 3; round++)
-		EXPECT_TRUE(fork_keeps_apart(NULL, 1));
-	EXPECT_TRUE(fork_keeps_apart(NULL, IDS));
+	enter_window();
+	EXPECT_TRUE(fork_keeps_apart(NULL));
 }
 
 static void check_stream(unsigned int flags)
@@ -65,7 +60,7 @@ static void check_stream(unsigned int flags)
 	struct uuid7_stream *stream = open_stream(flags);
 	unsigned int transport = transport_of(stream, NULL);
 
-	require(fork_keeps_apart(stream, IDS));
+	require(fork_keeps_apart(stream));
 	require(transport_of(stream, NULL) == transport);
 	uuid7_stream_close(stream);
 }
@@ -85,19 +80,6 @@ TEST(warm_ioctl_stream)
 	check_stream(UUID7_STREAM_NO_URING);
 }
 
-static bool maps_a_ring(void)
-{
-	FILE *maps = fopen("/proc/self/maps", "r");
-	bool found = false;
-	char line[512];
-
-	require(maps);
-	while (fgets(line, sizeof(line), maps))
-		found = found || strstr(line, "[io_uring]");
-	fclose(maps);
-	return found;
-}
-
 TEST(child_has_no_part_in_the_parents_ring)
 {
 	struct uuid7_stream *stream = open_stream(0);
@@ -106,10 +88,10 @@ TEST(child_has_no_part_in_the_parents_ring)
 
 	NEED(transport_of(stream, NULL) == UUID7_TRANSPORT_URING,
 	     "the module and io_uring");
-	ASSERT_TRUE(maps_a_ring());
+	ASSERT_TRUE(is_mapped("[io_uring]"));
 	child = fork();
 	if (!child) {
-		require(!maps_a_ring());
+		require(!is_mapped("[io_uring]"));
 		require(transport_of(stream, NULL) == UUID7_TRANSPORT_URING);
 		_exit(count_descriptors() != descriptors);
 	}
@@ -118,36 +100,33 @@ TEST(child_has_no_part_in_the_parents_ring)
 
 static sem_t paused, resumed;
 
-static void pause_refill(void)
+static void pause_call(void)
 {
 	sem_post(&paused);
 	sem_wait(&resumed);
 }
 
-static void *draw_many(void *unused)
+static void *ask_for_a_writer(void *unused)
 {
-	warm(NULL);
+	enter_window();
 	return unused;
 }
 
-/* The refiller does not exist in the child, which must get batches anyway. */
-TEST(while_another_thread_refills)
+/* That thread does not exist in the child, which must get windows anyway. */
+TEST(while_another_thread_gets_a_writer)
 {
 	pthread_t thread;
 	pid_t child;
 
-	NEED_MODULE();
+	NEED(windows_are_on(), "the module and a fine clock");
 	sem_init(&paused, 0, 0);
 	sem_init(&resumed, 0, 0);
-	on_prefetch = pause_refill;
-	thread = start_thread(draw_many, NULL);
+	on_writer = pause_call;
+	thread = start_thread(ask_for_a_writer, NULL);
 	sem_wait(&paused);
 	child = fork();
-	if (!child) {
-		prefetches = 0;
-		warm(NULL);
-		_exit(!prefetches);
-	}
+	if (!child)
+		_exit(!enter_window());
 	EXPECT_EQ(0, reap(child));
 	sem_post(&resumed);
 	pthread_join(thread, NULL);
@@ -161,15 +140,14 @@ static void fork_now(void)
 }
 
 /* As from a signal handler. That one call's ID may be the same in both. */
-TEST(inside_this_threads_refill)
+TEST(while_this_thread_gets_a_writer)
 {
 	uuid7_t *theirs = map_shared(IDS * sizeof(*theirs));
-	uuid7_t last = warm(NULL), ours[IDS];
+	uuid7_t last, ours[IDS];
 
-	NEED_MODULE();
-	on_prefetch = fork_now;
-	while (on_prefetch)
-		last = draw(NULL, last, 1);
+	NEED(windows_are_on(), "the module and a fine clock");
+	on_writer = fork_now;
+	await((last = next(), !on_writer));
 	if (!forked) {
 		record(NULL, last, theirs);
 		_exit(0);

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Single-call hand-offs on the real clock, with the stand-in or with no module. */
+/* Single-call hand-offs on the real clock. */
 #include "../support/relay.h"
 
 static void check(struct __test_metadata *_metadata, long handoffs)
 {
-	unsigned int order;
-
 	run_relay(THREADS, handoffs, NULL);
-	ASSERT_EQ(0, CALL(uuid7_order(&order)));
-	NEED(order != UUID7_ORDER_PROCESS, "a fine clock");
+	NEED(order() != UUID7_ORDER_PROCESS, "a fine clock");
 	run_relay(PROCESSES, handoffs, NULL);
 }
 
@@ -20,6 +17,58 @@ TEST(quick)
 TEST(slow)
 {
 	check(_metadata, 100000000);
+}
+
+static void hide_device_from_one(long handoff)
+{
+	int64_t start = mono_ns();
+
+	require(handoff != 1 || enter_empty_root());
+	require(backend() ==
+		(handoff % 2 ? UUID7_BACKEND_PROCESS : UUID7_BACKEND_DEVICE));
+	while (mono_ns() - start < US)
+		;
+}
+
+TEST(between_the_module_and_the_fallback)
+{
+	/* IDs that were fetched ahead would be old, however slow the guest. */
+	NEED(reload_module(LONG_HOLD), "a guest");
+	NEED(windows_are_on(), "the module and a fine clock");
+	EXPECT_GT(run_relay(PROCESSES, 20000, hide_device_from_one), 0);
+}
+
+static void go_back_an_hour(long handoff)
+{
+	if (handoff == 3000)
+		setenv("FAKETIME", "-1h", 1);
+}
+
+/* It starts afresh, with libfaketime loaded. */
+TEST(under_libfaketime)
+{
+	int64_t start = wall_ns();
+	pid_t child;
+	int status;
+
+	NEED(!module_loaded(), "the fallback");
+	if (getenv("FAKETIME")) {
+		run_relay(THREADS, 6000, go_back_an_hour);
+		ASSERT_LT(wall_ns(), start);
+		return;
+	}
+	child = spawn();
+	if (!child) {
+		setenv("FAKETIME_NO_CACHE", "1", 1);
+		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+		execlp("faketime", "faketime", "-m", "-f", "+0",
+		       realpath("/proc/self/exe", NULL), "-t", _metadata->name,
+		       NULL);
+		_exit(KSFT_SKIP);
+	}
+	status = reap(child);
+	NEED(status != KSFT_SKIP, "faketime");
+	EXPECT_EQ(0, status);
 }
 
 TEST_HARNESS_MAIN

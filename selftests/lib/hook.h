@@ -16,27 +16,27 @@ typedef void hook_fn(void);
 
 /* Runs after every empty FILL, which ends the opening of a device. */
 static hook_fn *_Atomic on_open;
-/* Runs once, when a prefetch is done but its batch is not yet published. */
-static hook_fn *_Atomic on_prefetch;
-static atomic_long prefetches;
+/* Runs once, when the module has given a writer that is not yet in its slot. */
+static hook_fn *_Atomic on_writer;
+static atomic_long fills;
 
 int ioctl(int fd, IOCTL_REQUEST request, ...)
 {
-	const struct uuid7_fill_args *fill;
 	hook_fn *hook = NULL;
 	va_list args;
+	void *arg;
 	int ret;
 
 	va_start(args, request);
-	fill = va_arg(args, void *);
+	arg = va_arg(args, void *);
 	va_end(args);
-	ret = syscall(SYS_ioctl, fd, request, fill);
-	if (request == UUID7_IOC_FILL && !fill->count)
+	ret = syscall(SYS_ioctl, fd, request, arg);
+	if (request == UUID7_IOC_FILL && ((struct uuid7_fill_args *)arg)->count)
+		fills++;
+	else if (request == UUID7_IOC_FILL)
 		hook = on_open;
-	if (request == UUID7_IOC_FILL && (fill->flags & UUID7_FILL_PREFETCH)) {
-		prefetches++;
-		hook = atomic_exchange(&on_prefetch, NULL);
-	}
+	else if (request == UUID7_IOC_WINDOW && !ret)
+		hook = atomic_exchange(&on_writer, NULL);
 	if (hook)
 		hook();
 	return ret;

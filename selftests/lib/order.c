@@ -72,14 +72,6 @@ static void *work(void *arg)
 	return NULL;
 }
 
-static unsigned int order(void)
-{
-	unsigned int found;
-
-	require(!uuid7_order(&found));
-	return found;
-}
-
 static void run(enum workers workers, bool free_running)
 {
 	struct board *board = map_shared(sizeof(*board));
@@ -168,28 +160,23 @@ TEST(streams_rise_side_by_side)
 		EXPECT_EQ(0, pthread_join(threads[i], NULL));
 }
 
-/*
- * A hand-off on a loaded host outlasts the usual hold, and the timer would then
- * hide a missing check of the turn. These come last, as they change the module.
- */
 TEST(threads_in_turn)
 {
-	reload_module(LONG_HOLD);
 	run(THREADS, false);
-}
-
-TEST(batches_alone_keep_order)
-{
-	NEED(reload_module(BATCHES_ONLY), "a guest");
-	run(THREADS, false);
-	run(THREADS, true);
-	run(PROCESSES, false);
 }
 
 TEST(processes_in_turn)
 {
-	reload_module(LONG_HOLD);
 	NEED(order() != UUID7_ORDER_PROCESS, "the module or a fine clock");
+	run(PROCESSES, false);
+}
+
+/* It comes last, as it changes the module. */
+TEST(requests_alone_keep_order)
+{
+	NEED(reload_module("windows=0"), "a guest");
+	run(THREADS, false);
+	run(THREADS, true);
 	run(PROCESSES, false);
 }
 

@@ -35,22 +35,6 @@ int madvise(void *addr, size_t len, int advice)
 	return -1;
 }
 
-static int by_bytes(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(uuid7_t));
-}
-
-/* Sorts @ids, and counts those whose first @size bytes equal a neighbour's. */
-static long count_equal(uuid7_t *ids, size_t count, size_t size)
-{
-	long equal = 0;
-
-	qsort(ids, count, sizeof(*ids), by_bytes);
-	for (size_t i = 1; i < count; i++)
-		equal += !memcmp(&ids[i - 1], &ids[i], size);
-	return equal;
-}
-
 static void check_fork(struct uuid7_stream *stream)
 {
 	uuid7_t *ids = map_shared(2 * FORK_IDS * sizeof(*ids));
@@ -64,13 +48,10 @@ static void check_fork(struct uuid7_stream *stream)
 	if (!child)
 		_exit(0);
 	require(!reap(child));
-	/* The random bits alone: on a real clock the turns differ anyway. */
-	for (int i = 0; i < 2 * FORK_IDS; i++)
-		memset(&ids[i], 0, sizeof(*ids) - UUID7_RANDOM_BITS / 8);
-	require(count_equal(ids, 2 * FORK_IDS, sizeof(*ids)) < 2);
+	require(count_shared_bits(ids, ids + FORK_IDS, FORK_IDS) < 2);
 }
 
-/* Keeps the fallback in one millisecond, and so on one key. */
+/* Keeps the fallback on one key and one mask. */
 static bool clock_stopped;
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
@@ -86,9 +67,9 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 static void check_forks(void)
 {
 	clock_stopped = !module_loaded() && !standin_holds_lock;
+	if (wipe == WIPE_WORKS)
+		enter_window();
 	check_fork(NULL);
-	if (wipe == WIPE_WORKS && enter_window())
-		check_fork(NULL);
 	check_fork(open_stream(0));
 }
 
@@ -125,6 +106,9 @@ TEST(tasks_that_share_memory_get_different_ids)
 {
 	const size_t stack_size = 256 << 10;
 	char *stack = map_shared(stack_size);
+	struct ledger *ledger = ledger_new();
+	struct call calls[] = { call_begin(ledger, 0, HOST_ORDER),
+				call_begin(ledger, 1, HOST_ORDER) };
 	uuid7_t *ids;
 	pid_t task;
 
@@ -135,10 +119,10 @@ TEST(tasks_that_share_memory_get_different_ids)
 	task = clone(draw_into, stack + stack_size, CLONE_VM | SIGCHLD, ids);
 	ASSERT_EQ(0, draw_into(ids + clone_ids));
 	ASSERT_EQ(0, reap(task));
-	for (int i = 1; i < 2 * clone_ids; i++)
-		require(i == clone_ids || before(ids[i - 1], ids[i]));
-	EXPECT_EQ(0, count_equal(ids, 2 * clone_ids,
-				 sizeof(*ids) - UUID7_RANDOM_BITS / 8));
+	for (int i = 0; i < 2; i++)
+		call_end(&calls[i], UUID7_FORMAT_RAW, ids + i * clone_ids,
+			 clone_ids);
+	EXPECT_EQ(2 * clone_ids, ledger_audit(ledger));
 }
 
 static volatile sig_atomic_t is_child, forks_left, call_in_child;
@@ -179,7 +163,7 @@ static uuid7_t check_good(uuid7_t last, const uuid7_t *ids, size_t count)
 }
 
 /* Each child finishes the call that it was born in, and makes a few more. */
-static void check_forks_inside(size_t fill, bool nested, bool windows)
+static void check_forks_inside(size_t fill, bool nested)
 {
 	const struct itimerval soon = { .it_value.tv_usec = 100 };
 	uuid7_t last = warm(NULL), ids[300];
@@ -187,13 +171,12 @@ static void check_forks_inside(size_t fill, bool nested, bool windows)
 
 	forks_left = slow_system() ? 20 : 400;
 	call_in_child = nested;
+	enter_window();
 	handle_signal(SIGALRM, fork_in_handler);
 	setitimer(ITIMER_REAL, &soon, NULL);
 	while (is_child ? more-- : forks_left > 0) {
 		require(!(fill ? uuid7_fill(ids, fill) : uuid7_next(ids)));
 		last = check_good(last, ids, fill ? fill : 1);
-		if (windows && !is_from_window(last))
-			last = fill_one();
 		if (is_child && fill)
 			more /= 2;
 	}
@@ -204,24 +187,17 @@ static void check_forks_inside(size_t fill, bool nested, bool windows)
 
 TEST(a_handler_forks_inside_next)
 {
-	check_forks_inside(0, false, false);
+	check_forks_inside(0, false);
 }
 
 TEST(a_handler_forks_inside_next_and_the_child_calls_in_it)
 {
-	check_forks_inside(0, true, false);
-}
-
-TEST(a_handler_forks_inside_a_window)
-{
-	NEED(enter_window(), "the module");
-	check_forks_inside(0, false, true);
-	check_forks_inside(0, true, true);
+	check_forks_inside(0, true);
 }
 
 TEST(a_handler_forks_inside_fill)
 {
-	check_forks_inside(300, false, false);
+	check_forks_inside(300, false);
 }
 
 /* Returns false if the limit cannot be made to count, as for root's own user. */

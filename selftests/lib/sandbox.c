@@ -8,6 +8,8 @@
 
 #include "../support/library.h"
 
+#define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/"
+
 static void install(struct sock_filter *code, size_t length)
 {
 	struct sock_fprog program = { length, code };
@@ -34,15 +36,6 @@ static void filter(unsigned int first, unsigned int last, unsigned int action)
 static void filter_io_uring(unsigned int action)
 {
 	filter(SYS_io_uring_setup, SYS_io_uring_register, action);
-}
-
-/* Enters a folder that is empty for good, as it has been removed. */
-static bool enter_empty_root(void)
-{
-	char path[] = "/tmp/uuid7-root-XXXXXX";
-
-	require(mkdtemp(path) && !chdir(path) && !rmdir(path));
-	return !chroot(".");
 }
 
 static bool hide_module(void)
@@ -298,32 +291,57 @@ TEST(io_uring_kills)
 	     10000);
 }
 
-/* What the manual of release 1.0 told programs to allow, on a clock with no vDSO. */
-TEST(a_change_of_clock_source_needs_no_new_system_call)
+/* Kills for all but what the manual says to allow for IDs from the module. */
+static void allow_only_what_the_manual_lists(void)
 {
-	const char *source =
-		"/sys/devices/system/clocksource/clocksource0/current_clocksource";
-	char was[32] = "";
+	static const unsigned int allowed[] = {
+		SYS_openat,	SYS_ioctl,    SYS_fcntl,   SYS_close,
+		SYS_mmap,	SYS_munmap,   SYS_madvise, SYS_clock_gettime,
+		SYS_exit_group, SYS_pwrite64, /* these two are the test's own */
+	};
+	struct sock_filter code[ARRAY_SIZE(allowed) + 3] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, nr)),
+		[ARRAY_SIZE(allowed) + 1] = BPF_STMT(BPF_RET | BPF_K,
+						     SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(allowed); i++)
+		code[i + 1] = (struct sock_filter)BPF_JUMP(
+			BPF_JMP | BPF_JEQ | BPF_K, allowed[i],
+			ARRAY_SIZE(allowed) - i, 0);
+	install(code, ARRAY_SIZE(code));
+}
+
+TEST(the_listed_system_calls_suffice_through_a_change_of_clock_source)
+{
+	char was[32], others[128];
 	pid_t child;
 	int fd;
 
 	NEED_GUEST();
-	fd = open(source, O_RDWR);
-	ASSERT_LT(0, read(fd, was, sizeof(was) - 1));
-	child = fork();
+	NEED(windows_are_on(), "the module and a fine clock");
+	get_text(CLOCKSOURCE "available_clocksource", others, sizeof(others));
+	NEED(strstr(others, "acpi_pm"), "a clock source with no vDSO");
+	ASSERT_LT(0, get_text(CLOCKSOURCE "current_clocksource", was,
+			      sizeof(was)));
+	fd = open_device(CLOCKSOURCE "current_clocksource", O_WRONLY);
+	child = spawn();
 	if (!child) {
-		uuid7_t last = { 0 };
+		uuid7_t last;
 
-		if (!enter_window() || pwrite(fd, "acpi_pm", 7, 0) != 7)
-			_exit(0);
-		filter(SYS_clock_gettime, SYS_clock_gettime,
-		       SECCOMP_RET_KILL_PROCESS);
-		for (int i = 0; i < 300; i++, fill_one())
-			last = draw(NULL, last, 3);
-		_exit(0);
+		allow_only_what_the_manual_lists();
+		do
+			last = next();
+		while (!is_from_window(last));
+		require(pwrite(fd, "acpi_pm", 7, 0) == 7);
+		close_from(STDERR_FILENO + 1);
+		_exit(is_from_window(draw(NULL, last, 1000)));
 	}
 	EXPECT_EQ(0, reap(child));
-	EXPECT_LT(0, pwrite(fd, was, strlen(was), 0));
+	EXPECT_FALSE(windows_are_on());
+	EXPECT_EQ(0, put_text(CLOCKSOURCE "current_clocksource", was));
 }
 
 /* The IDs would have no random bits. */

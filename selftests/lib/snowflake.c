@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/time.h>
 
-#include "../support/library.h"
+#include "hook.h"
 
 /* Gives 8 IDs a unit, so that even an emulated caller has to wait. */
 static void grant(unsigned int unit_ms, uint64_t until_ms)
@@ -75,7 +75,7 @@ TEST(signals_do_not_cut_a_wait_short)
 
 TEST(a_timeout_leaves_good_ids_and_then_zeros)
 {
-	uint64_t ids[20], start, cpu;
+	uint64_t ids[20], start;
 
 	NEED_GUEST();
 	ASSERT_TRUE(reload_module(""));
@@ -85,10 +85,11 @@ TEST(a_timeout_leaves_good_ids_and_then_zeros)
 	EXPECT_EQ(8, count_ids(ids, ARRAY_SIZE(ids)));
 
 	start = mono_ns();
-	cpu = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	fills = 0;
 	EXPECT_EQ(-ETIMEDOUT, CALL(uuid7_snowflake(ids, ARRAY_SIZE(ids), 400)));
 	EXPECT_GE(mono_ns() - start, 400 * MS);
-	EXPECT_LT(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu, 200 * MS);
+	/* It slept. */
+	EXPECT_LE((long)fills, 3);
 	EXPECT_EQ(0, count_ids(ids, ARRAY_SIZE(ids)));
 }
 

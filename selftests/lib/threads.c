@@ -12,11 +12,6 @@
 
 static pthread_barrier_t all_here;
 
-static __attribute__((constructor)) void lengthen_hold(void)
-{
-	reload_module(BATCHES_ONLY);
-}
-
 static void meet(void)
 {
 	pthread_barrier_wait(&all_here);
@@ -67,10 +62,19 @@ TEST(a_thousand_threads_take_one_descriptor)
 	EXPECT_EQ(module_loaded(), descriptors_for(THREADS_MAX));
 }
 
-/* Every thread has opened the device before any has published it. */
+static void meet_once(void)
+{
+	static _Thread_local bool met;
+
+	if (!met)
+		meet();
+	met = true;
+}
+
+/* Every thread has opened or found the device before any has published it. */
 TEST(racing_first_use_leaves_one_descriptor)
 {
-	on_open = meet;
+	on_open = meet_once;
 	EXPECT_EQ(module_loaded(), descriptors_for(16));
 }
 
@@ -96,36 +100,19 @@ static void raise_signal(void)
 	raise(SIGUSR1);
 }
 
-/* The handler cannot wait for the refill, and its ID makes that batch stale. */
-static void check_signal_in_refill(void)
+/* The handler finds the thread's slot taken, and cannot wait for it. */
+TEST(signal_handler_while_its_thread_gets_a_writer)
 {
-	warm(NULL);
+	uuid7_t interrupted;
+
+	NEED(windows_are_on(), "the module and a fine clock");
 	handle_signal(SIGUSR1, on_signal);
-	on_prefetch = raise_signal;
-	while (on_prefetch)
-		next();
-	require(uuid7_id_is_v7(from_handler.bytes));
-	prefetches = 0;
-	draw(NULL, from_handler, 1000);
-	require(prefetches);
-}
-
-TEST(signal_handler_in_a_refill)
-{
-	NEED_MODULE();
-	check_signal_in_refill();
-}
-
-static void *do_nothing(void *unused)
-{
-	return unused;
-}
-
-TEST(signal_handler_in_a_refill_with_threads)
-{
-	NEED_MODULE();
-	pthread_join(start_thread(do_nothing, NULL), NULL);
-	check_signal_in_refill();
+	on_writer = raise_signal;
+	await((interrupted = next(), !on_writer));
+	EXPECT_TRUE(before(NIL, from_handler));
+	EXPECT_TRUE(before(from_handler, interrupted));
+	draw(NULL, interrupted, 1000);
+	enter_window();
 }
 
 TEST(first_call_from_a_signal_handler)

@@ -198,6 +198,19 @@ void catch_signal(int signal)
 	handle_signal(signal, do_nothing);
 }
 
+bool is_mapped(const char *name)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	bool found = false;
+	char line[512];
+
+	require(maps);
+	while (fgets(line, sizeof(line), maps))
+		found = found || strstr(line, name);
+	fclose(maps);
+	return found;
+}
+
 int count_entries(const char *folder)
 {
 	DIR *dir = opendir(folder);

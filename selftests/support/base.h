@@ -103,6 +103,9 @@ void handle_signal(int signal, void (*handler)(int signal));
 /* Makes @signal interrupt system calls, and do nothing else. */
 void catch_signal(int signal);
 
+/* Whether a line of /proc/self/maps has @name in it. */
+bool is_mapped(const char *name);
+
 int count_entries(const char *folder);
 /* Off by a constant: use differences. */
 int count_descriptors(void);

@@ -15,11 +15,8 @@
 #include "ledger.h"
 #include "test.h"
 
-/* So long that a batch outlives a fork, and any caller counts as busy. */
+/* So long that a stream's batch and a thread's mask outlive a fork. */
 #define LONG_HOLD "hold_us=1000000"
-
-/* For tests of the batch, which callers would otherwise leave for windows. */
-#define BATCHES_ONLY LONG_HOLD " windows=0"
 
 /* For tests that define ioctl() in place of libc's. */
 #ifdef __GLIBC__
@@ -36,6 +33,7 @@
 #endif
 
 /* These are NULL in programs that are not linked with the stand-in. */
+#pragma weak standin_host
 #pragma weak standin_holds_lock
 #pragma weak standin_judge_clock
 #pragma weak standin_compare_cpus
@@ -54,6 +52,15 @@ static inline int checked_errno(int ret)
 static inline bool module_loaded(void)
 {
 	return !access(DEV_UUID7, R_OK);
+}
+
+/* Enters a folder that is empty for good, as it has been removed. */
+static inline bool enter_empty_root(void)
+{
+	char path[] = "/tmp/uuid7-root-XXXXXX";
+
+	require(mkdtemp(path) && !chdir(path) && !rmdir(path));
+	return !chroot(".");
 }
 
 #define NEED(able, need) SKIP_UNLESS(able, "needs " need)
@@ -103,6 +110,22 @@ static inline int64_t ms_of(uuid7_t id)
 static inline bool is_from_window(uuid7_t id)
 {
 	return id_of(id).count < UUID7_WRITERS;
+}
+
+static inline unsigned int backend(void)
+{
+	unsigned int found = 0;
+
+	require(!CALL(uuid7_backend(&found, NULL)));
+	return found;
+}
+
+static inline unsigned int order(void)
+{
+	unsigned int found = 0;
+
+	require(!CALL(uuid7_order(&found)));
+	return found;
 }
 
 static inline uuid7_t next(void)
@@ -169,25 +192,52 @@ static inline uuid7_t draw(struct uuid7_stream *stream, uuid7_t last,
 	return last;
 }
 
-/* Enough calls to leave a batch part used. */
+/* Enough calls to leave a batch or a pool of random bytes part used. */
 static inline uuid7_t warm(struct uuid7_stream *stream)
 {
 	return draw(stream, NIL, 1000);
 }
 
-/* Cuts the batches short until uuid7_next() uses a window, if there are any. */
-static inline bool enter_window(void)
+static inline bool windows_are_on(void)
 {
 	struct uuid7_info info;
 
-	if (uuid7_get_info(&info) ||
-	    UUID7_WINDOW_STATE(info.features) != UUID7_WINDOWS_ON)
+	return !uuid7_get_info(&info) &&
+	       UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON;
+}
+
+#define NEED_WINDOW() NEED(enter_window(), "the module and a fine clock")
+
+/* Calls uuid7_next() until it uses a window. Returns false if there are none. */
+static inline bool enter_window(void)
+{
+	if (!windows_are_on())
 		return false;
-	for (int calls = 0; !is_from_window(next()); calls++) {
-		require(calls < 1000000);
-		fill_one();
-	}
+	await(is_from_window(next()));
 	return true;
+}
+
+/*
+ * Counts the places at which two rows of IDs have random bits from the same
+ * bytes. A mask would hide that, so it goes by the XOR of neighbours.
+ */
+static inline int count_shared_bits(const uuid7_t *ours, const uuid7_t *theirs,
+				    size_t count)
+{
+	int64_t *bits = map_shared(2 * count * sizeof(*bits));
+	size_t used = 0;
+	int shared = 0;
+
+	for (size_t i = 1; i < count; i++) {
+		bits[used++] = id_of(ours[i - 1]).random ^
+			       id_of(ours[i]).random;
+		bits[used++] = id_of(theirs[i - 1]).random ^
+			       id_of(theirs[i]).random;
+	}
+	percentile(bits, used, 0);
+	while (--used)
+		shared += bits[used - 1] == bits[used];
+	return shared;
 }
 
 #endif /* UUID7_SELFTESTS_LIBRARY_H */

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What parts the clones of a VM: the mask from the CPU's generator, or where that
+ * is absent or broken, the module or a new key. The linker puts this program in
+ * the place of the generator and of both sources of keys. Each life of a VM is a
+ * child, and all get the same keys at the same times, as clones could.
+ */
+#include "fake_clock.h"
+
+#define HOLD_NS	 (STANDIN_HOLD_US * US)
+#define STEPS	 200
+#define SNAPSHOT 50 /* the first step that clones take apart */
+#define BUSY	 100 /* IDs in a step */
+
+enum generator {
+	SOUND,
+	ZEROS, /* also what a draw gives that fails, or a CPU with none */
+	ONES,
+	REPEATS,
+	GENERATORS
+};
+
+struct life {
+	/* What to do. The generator is sound, and no clone's own, until SNAPSHOT. */
+	enum generator generator;
+	uint64_t clone;
+	int64_t pause_ns;
+	int ids_a_step;
+	bool by_fill;
+
+	/* What came of it. A check is a new key, or a request for a window. */
+	uint64_t tails[STEPS];
+	int checks;
+	int64_t longest_unchecked_ns; /* counted from SNAPSHOT at the earliest */
+};
+
+static struct life *life;
+static int step;
+static int64_t checked_ns;
+
+typeof(uint64_t(void)) wrap_cpu_random __asm__("__wrap_uuid7_cpu_random");
+int wrap_random(void *buffer, size_t size) __asm__("__wrap_uuid7_random");
+int wrap_window(struct uuid7_writer *writer) __asm__("__wrap_standin_window");
+int real_window(struct uuid7_writer *writer) __asm__("__real_standin_window")
+	__attribute__((weak));
+
+uint64_t wrap_cpu_random(void)
+{
+	static uint64_t seed, last;
+
+	if (step >= SNAPSHOT && life->generator != SOUND)
+		return life->generator == REPEATS ?
+			       last :
+			       -(uint64_t)(life->generator == ONES);
+	seed += step < SNAPSHOT ? 0 : life->clone;
+	last = (uint64_t)pick(&seed, ~0U) << 32 | pick(&seed, ~0U);
+	return last;
+}
+
+static int give_key(void *key, size_t size)
+{
+	checked_ns = fake->ns;
+	memset(key, ++life->checks, size);
+	return 0;
+}
+
+/* The stand-in seeds itself here too. */
+int wrap_random(void *buffer, size_t size)
+{
+	memset(buffer, 0, size);
+	return ON_STANDIN ? 0 : give_key(buffer, size);
+}
+
+int wrap_window(struct uuid7_writer *writer)
+{
+	return real_window(writer) ?:
+				     give_key(writer->key, sizeof(writer->key));
+}
+
+static void take_step(void)
+{
+	uuid7_t ids[BUSY];
+	int64_t start = fake->ns;
+
+	if (life->by_fill)
+		require(!uuid7_fill(ids, life->ids_a_step));
+	for (int i = 0; !life->by_fill && i < life->ids_a_step; i++)
+		ids[i] = next();
+	life->tails[step] = id_of(rising(NIL, ids, life->ids_a_step)).random;
+	require(!ON_STANDIN || is_from_window(ids[0]));
+	if (step == SNAPSHOT)
+		checked_ns = MAX(checked_ns, start);
+	if (step >= SNAPSHOT)
+		life->longest_unchecked_ns = MAX(life->longest_unchecked_ns,
+						 start - checked_ns);
+	fake->ns = start + life->pause_ns;
+}
+
+static const struct life *live(struct life plan)
+{
+	pid_t child;
+
+	life = map_shared(sizeof(*life));
+	*life = plan;
+	use_clock(1, READ_NS);
+	child = spawn();
+	if (!child) {
+		for (step = 0; step < STEPS; step++)
+			take_step();
+		_exit(0);
+	}
+	require(!reap(child));
+	return life;
+}
+
+static void check_clones_part(struct life plan)
+{
+	const struct life *one = live(plan), *other;
+
+	plan.clone++;
+	other = live(plan);
+	for (int i = 0; i < STEPS; i++) {
+		if (i < SNAPSHOT)
+			require(one->tails[i] == other->tails[i]);
+		else if ((i - SNAPSHOT + 1) * plan.pause_ns >= HOLD_NS)
+			require(one->tails[i] != other->tails[i]);
+	}
+	/* So it was the mask alone, and that costs no system call. */
+	require(one->checks == 1);
+}
+
+TEST(clones_part_within_the_hold)
+{
+	NEED(ON_STANDIN || !module_loaded(), "the fallback");
+	if (ON_STANDIN)
+		standin_host->clone_protection = UUID7_CLONE_GENERATION_ID;
+	for (int64_t ns = 20 * US; ns < 3 * MS; ns *= 3)
+		check_clones_part(
+			(struct life){ .pause_ns = ns, .ids_a_step = 1 });
+}
+
+TEST(the_fallbacks_fills_part_too)
+{
+	NEED_FALLBACK();
+	check_clones_part((struct life){
+		.pause_ns = 20 * US, .ids_a_step = BUSY, .by_fill = true });
+}
+
+static const struct life *live_with(enum generator generator, int64_t pause_ns,
+				    int ids_a_step)
+{
+	return live((struct life){ .generator = generator,
+				   .pause_ns = pause_ns,
+				   .ids_a_step = ids_a_step });
+}
+
+TEST(a_bad_generator_takes_nothing_from_the_cipher)
+{
+	NEED(ON_STANDIN || !module_loaded(), "the fallback");
+	for (enum generator kind = ZEROS; kind < GENERATORS; kind++) {
+		const struct life *seen = live_with(kind, 20 * US, 1);
+
+		for (int i = 0; i < STEPS * STEPS; i++)
+			require(i / STEPS == i % STEPS ||
+				seen->tails[i / STEPS] !=
+					seen->tails[i % STEPS]);
+	}
+}
+
+TEST(with_a_bad_generator_the_module_is_asked_each_hold)
+{
+	NEED_STANDIN();
+	standin_host->clone_protection = UUID7_CLONE_GENERATION_ID;
+	for (enum generator kind = ZEROS; kind < GENERATORS; kind++) {
+		const struct life *seen = live_with(kind, 20 * US, 1);
+
+		EXPECT_LT(seen->longest_unchecked_ns, HOLD_NS);
+		EXPECT_LE(seen->checks, STEPS * 20 * US / HOLD_NS);
+	}
+}
+
+TEST(a_module_with_no_generation_id_is_not_asked)
+{
+	NEED_STANDIN();
+	standin_host->clone_protection = 0;
+	EXPECT_EQ(1, live_with(ZEROS, 20 * US, 1)->checks);
+}
+
+TEST(a_key_lasts_a_second)
+{
+	const struct life *seen;
+
+	NEED(ON_STANDIN || !module_loaded(), "the fallback");
+	seen = live_with(SOUND, 30 * MS, 1);
+	EXPECT_LE(seen->longest_unchecked_ns, SEC);
+	EXPECT_LE(seen->checks, STEPS * 30 * MS / SEC + 1);
+}
+
+static void check_key_life(int64_t pause_ns, int ids_a_step, int64_t life_ns)
+{
+	for (enum generator kind = ZEROS; kind < GENERATORS; kind++) {
+		const struct life *seen = live_with(kind, pause_ns, ids_a_step);
+
+		require(seen->longest_unchecked_ns < life_ns);
+		require(seen->checks <= STEPS * pause_ns / life_ns * 3 / 2);
+	}
+}
+
+TEST(with_a_bad_generator_a_busy_fallbacks_key_lasts_a_millisecond)
+{
+	NEED_FALLBACK();
+	check_key_life(60 * US, BUSY, MS);
+}
+
+TEST(with_a_bad_generator_a_slow_fallbacks_key_lasts_ten)
+{
+	NEED_FALLBACK();
+	check_key_life(700 * US, 1, 10 * MS);
+}
+
+TEST(a_step_back_ends_the_fallbacks_key)
+{
+	NEED_FALLBACK();
+	life = map_shared(sizeof(*life));
+	next();
+	fake->set_by_ns -= 20 * MS;
+	next();
+	EXPECT_EQ(2, life->checks);
+}
+
+TEST_HARNESS_MAIN
