@@ -87,7 +87,7 @@ int uuid7_order(unsigned int *order)
 	return 0;
 }
 
-int uuid7_next(uuid7_t *id)
+__fast_path int uuid7_next(uuid7_t *id)
 {
 	int ret = get_backend();
 

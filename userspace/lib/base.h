@@ -24,6 +24,8 @@
 #define likely(x)   __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define __slow_path __attribute__((__noinline__))
+/* The linker puts these together, so a caller that has slept fetches few lines. */
+#define __fast_path __attribute__((__hot__))
 
 #define load_relaxed(p)	    atomic_load_explicit(p, memory_order_relaxed)
 #define load_acquire(p)	    atomic_load_explicit(p, memory_order_acquire)

@@ -67,7 +67,7 @@ void uuid7_cpu_random_prepare(void)
 	present = detect();
 }
 
-uint64_t uuid7_cpu_random(void)
+__fast_path uint64_t uuid7_cpu_random(void)
 {
 	uint64_t value = load_relaxed(&present) ? draw() : 0;
 

@@ -63,7 +63,7 @@ void uuid7_slot_wipe(struct uuid7_slot *slot)
 }
 
 /* After a suspend, some AMD CPUs report success and give all ones. */
-bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
+__fast_path bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
 {
 	uint64_t mask = uuid7_cpu_random();
 
