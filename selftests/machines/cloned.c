@@ -2,8 +2,8 @@
 /*
  * The load in a guest that clones.py snapshots: cloned SOURCE...
  *
- * A process for each source draws IDs without pause. The guest cannot be asked
- * when it resumed, since noticing that is what is under test. So the host sets
+ * A process for each source draws IDs. The guest cannot be asked when
+ * it resumed, since noticing that is what is under test. So the host sets
  * a flag in memory that it shares with the guest (QEMU's ivshmem) while the
  * clone is still stopped. A call that starts with the flag set started after
  * the resume, and its IDs go into that memory for the host to compare.
@@ -19,6 +19,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <uuid7.h>
@@ -30,6 +31,9 @@
 
 #define BATCH	      256
 #define WARM_UP_CALLS 200
+
+/* Longer than hold_us, by default. */
+#define PAUSE_NS 400000
 
 struct log {
 	atomic_uint warm;
@@ -120,12 +124,15 @@ static const struct source {
 	const char *name;
 	int (*draw)(uuid7_t *ids);
 	unsigned int wanted;
+	bool pauses;
 } sources[] = { { "single", draw_single, 1024 },
 		{ "batch", draw_batch, LOG_IDS },
 		{ "file-order", draw_file_order, 4096 },
 		{ "snowflake", draw_snowflake, 1024 },
 		{ "next", draw_next, LOG_IDS },
-		{ "next-too", draw_next, LOG_IDS },
+		{ "slow-next", draw_next, 512, true },
+		{ "slow-single", draw_single, 512, true },
+		{ "slow-batch", draw_batch, LOG_IDS, true },
 		{ "key", draw_key, 256 },
 		{ "stream", draw_stream, LOG_IDS },
 		{} };
@@ -149,6 +156,9 @@ static void work(const struct source *source, struct shared *shared,
 			log->ids[log->count++] = ids[i];
 		if (++calls == WARM_UP_CALLS)
 			log->warm = 1;
+		if (source->pauses)
+			nanosleep(&(struct timespec){ .tv_nsec = PAUSE_NS },
+				  NULL);
 		/* So that every source runs before the kernel hears of a fork. */
 		if (take_turns)
 			sched_yield();
@@ -174,8 +184,6 @@ int main(int argc, char **argv)
 		      fd, 0);
 	if (shared == MAP_FAILED)
 		err(1, SHARED_PATH);
-	if (uuid7_init(UUID7_REQUIRE_DEVICE))
-		errx(1, "the module is not loaded");
 
 	for (int i = 1; i < argc; i++) {
 		pid_t child = fork();

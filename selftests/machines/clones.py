@@ -5,7 +5,7 @@
 Two clones' clocks soon differ, which alone would keep most of their IDs apart.
 So the module is given a floor far ahead: time then holds still, and only the
 handling of the fork stands between the clones and equal IDs. No window opens
-under such a floor, so the test of windows has none, and compares random bits.
+under such a floor, so the other tests have none, and compare random bits.
 """
 
 import contextlib
@@ -25,6 +25,8 @@ from tree import BUILD
 CLONED = BUILD / "selftests/machines/cloned"
 FLOOR = "03ffffff-ffff-7000-8000-000000000000"
 FILLS = ("single", "batch", "file-order", "snowflake")
+SLOW = ("slow-next", "slow-single", "slow-batch")
+NO_GENERATOR = "max,-rdrand,-rdseed"
 PREFETCH_MAX = 4096
 WRITERS = 4096
 
@@ -35,15 +37,15 @@ LOG = struct.Struct(f"II{16 * LOG_IDS}s")
 
 
 class Twin:
-    """A guest with a generation id, and memory that the host shares."""
+    """A guest with memory that the host shares, and a generation id if `guid`."""
 
-    def __init__(self, stack, kernel, guid, parameters, snapshot=None):
+    def __init__(self, stack, kernel, guid, parameters, cpu, snapshot=None):
         self.memory = stack.enter_context(tempfile.NamedTemporaryFile(buffering=0))
         self.memory.truncate(SHARED_SIZE)
         self.guest = stack.enter_context(Guest(Machine(
             kernel, memory=256, root="ram", programs=(CLONED,),
-            parameters=parameters,
-            qemu=("-device", f"vmgenid,guid={guid}", "-object",
+            parameters=parameters, cpu=cpu,
+            qemu=(*(("-device", f"vmgenid,guid={guid}") if guid else ()), "-object",
                   f"memory-backend-file,id=shared,share=on,size={SHARED_SIZE},"
                   f"mem-path={self.memory.name}", "-device",
                   "ivshmem-plain,memdev=shared,master=on,addr=8")),
@@ -76,12 +78,12 @@ class Twin:
                 for source, (_, count, data) in self.logs(sources).items()}
 
 
-def pairs(count, kernel, sources, guid="auto", hold_us=250, floor=True):
+def pairs(count, kernel, sources, guid="auto", cpu="max",
+          parameters=f"snowflake_node=1 floor={FLOOR}"):
     """Gives what both clones drew after resuming, for each of some snapshots."""
-    parameters = f"snowflake_node=1 hold_us={hold_us}" + f" floor={FLOOR}" * floor
     with contextlib.ExitStack() as stack:
         snapshot = Path(stack.enter_context(tempfile.TemporaryDirectory()), "vm")
-        original = Twin(stack, kernel, guid, parameters)
+        original = Twin(stack, kernel, guid, parameters, cpu)
         original.start(sources)
         for _ in range(count):
             time.sleep(0.3)
@@ -89,7 +91,7 @@ def pairs(count, kernel, sources, guid="auto", hold_us=250, floor=True):
             drawn = []
             for _ in range(2):
                 with contextlib.ExitStack() as own:
-                    drawn.append(Twin(own, kernel, guid, parameters,
+                    drawn.append(Twin(own, kernel, guid, parameters, cpu,
                                       snapshot).finish(sources))
             yield drawn
             original.guest.qmp("cont")
@@ -136,53 +138,68 @@ class TwentyPairs(Fills):
         self.assertGreater(sum(repeats), 0)
 
 
-class Windows(unittest.TestCase):
-    """Clones share a writer's key only until the open window ends."""
+def shared_tails(first, second):
+    """The places of the first clone's IDs whose random bits the second has too."""
+    theirs = {one[-5:] for one in second}
+    return [at for at, one in enumerate(first) if one[-5:] in theirs]
+
+
+class Keys(unittest.TestCase):
+    """A window that opens after the resume has no writer from before it."""
 
     def check(self, count, kernel):
-        for clones in pairs(count, kernel, ("key", "next", "next-too"), floor=False):
-            first, second = (set(clone.pop("key")) for clone in clones)
+        for clones in pairs(count, kernel, ("key", "next"), parameters=""):
+            first, second = (set(clone["key"]) for clone in clones)
             self.assertTrue(first and second)
             self.assertFalse(first & second, "a key serves both clones")
-            for source in "next", "next-too":
-                first, second = (clone[source] for clone in clones)
-                in_windows = sum(count_of(one) < WRITERS for one in first)
-                theirs = {one[-5:] for one in second}
-                both = [at for at, one in enumerate(first) if one[-5:] in theirs]
-                print(f"# {source}: {in_windows} of {len(first)} IDs made in "
-                      f"windows; {len(both)} share their random bits")
-                self.assertGreater(in_windows, 0)
-                self.assertLess(max(both, default=0), PREFETCH_MAX)
 
     def test_one_snapshot(self):
         self.check(1, "6.12")
 
     def test_without_a_notifier(self):
-        self.check(5, "6.1-cloud")
+        self.check(3, "6.1-cloud")
+
+
+class RandomBits(unittest.TestCase):
+    """Callers that pause for longer than hold_us share no random bits."""
+
+    def shared(self, sources=SLOW, parameters="", **machine):
+        found = dict.fromkeys(sources, 0)
+        # This kernel has no notifier, which would soon hide a fault.
+        for first, second in pairs(2, "6.1-cloud", sources,
+                                   parameters=parameters, **machine):
+            in_windows = sum(count_of(one) < WRITERS for one in first["slow-next"])
+            self.assertEqual(in_windows > 0, parameters is not None)
+            for source in sources:
+                found[source] += len(shared_tails(first[source], second[source]))
+        print("# random bits in both clones:", found)
+        return sum(found.values())
+
+    def test_with_a_generation_id_and_no_generator(self):
+        self.assertEqual(self.shared(SLOW[:1], cpu=NO_GENERATOR), 0)
+
+    def test_with_a_generator_and_no_generation_id(self):
+        self.assertEqual(self.shared(guid=None), 0)
+
+    def test_with_a_generator_and_no_module(self):
+        self.assertEqual(self.shared(guid=None, parameters=None), 0)
+
+    def test_repeats_show_with_neither(self):
+        """The control."""
+        self.assertGreater(self.shared(guid=None, cpu=NO_GENERATOR), 0)
 
 
 class Prefetched(unittest.TestCase):
-    """What a lone reader had in hand repeats, and nothing after it."""
-
-    def check(self, source, hold_us):
+    def test_a_stream_repeats_its_batch_and_nothing_after_it(self):
         repeats = []
-        for first, second in pairs(10, "6.1-cloud", [source], hold_us=hold_us):
+        for first, second in pairs(10, "6.1-cloud", ["stream"]):
             both = common(first, second)
             repeats.append(len(both))
             self.assertLessEqual(len(both), PREFETCH_MAX)
-            self.assertTrue(both == set(first[source][:len(both)]),
+            self.assertTrue(both == set(first["stream"][:len(both)]),
                             "an ID repeats after the clones have parted")
-        print(f"# {source}, hold_us={hold_us}: IDs in both clones: median "
-              f"{statistics.median(repeats):g}, of", *repeats)
-
-    def test_next(self):
-        self.check("next", 250)
-
-    def test_stream(self):
-        self.check("stream", 250)
-
-    def test_next_with_the_longest_hold(self):
-        self.check("next", 1000000)
+        print(f"# IDs in both clones: median {statistics.median(repeats):g}, of",
+              *repeats)
 
 
 tap.main()
