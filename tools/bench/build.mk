@@ -8,6 +8,8 @@ BENCH_LIBS := $(LIBUUID7_LIBS) -lsodium -ljson-c -ldl -pthread
 
 all: $(BENCH)
 
+$(BENCH_OBJS): $(URING_STAMP)
+
 # A timed loop that happens to straddle two cache lines runs slower.
 $(call objects,tools/bench/library.c): UUID7_CFLAGS += -falign-loops=32
 

@@ -25,6 +25,8 @@ MAY_INCLUDE = {
                              "selftests/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
+# The commands link the static library, and share its parser of dates.
+EXCEPTIONS = {("tools/common", "userspace/lib/date.h")}
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
 
 # The folders whose Python modules others might reach for, and who else may.
@@ -71,7 +73,7 @@ def includes(path: Path) -> list[str]:
         places = (Path(os.path.normpath(Path(folder, named[1])))
                   for folder in (str(path.parent), *SEARCH_PATH))
         target = next((place for place in places if place.exists()), None)
-        if not target:
+        if not target or (home, str(target)) in EXCEPTIONS:
             continue
         # A folder with a rule of its own is not part of the one around it.
         if (part_of(target)[0] or str(target.parent)) not in (home, *allowed):

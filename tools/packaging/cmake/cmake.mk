@@ -14,7 +14,7 @@ install-cmake:
 	include=$$(realpath -m --relative-to='$(DESTDIR)$(LIBDIR)' '$(DESTDIR)$(INCLUDEDIR)') && \
 	for file in $(CMAKE_FILES); do \
 		sed -e 's|@VERSION@|$(VERSION)|' -e "s|@INCLUDE_FROM_LIB@|$$include|" \
-			-e 's|@STATIC_LIBS@|$(filter -l%,$(LIBUUID7_LIBS))|' \
+			-e 's|@STATIC_LIBS@|$(URING_LIBS)|' \
 			tools/packaging/cmake/$$file.in >'$(CMAKE_DIR)'/$$file && \
 		chmod 644 '$(CMAKE_DIR)'/$$file || exit; \
 	done
