@@ -125,16 +125,16 @@ static const struct source {
 	int (*draw)(uuid7_t *ids);
 	unsigned int wanted;
 	bool pauses;
-} sources[] = { { "single", draw_single, 1024 },
-		{ "batch", draw_batch, LOG_IDS },
-		{ "file-order", draw_file_order, 4096 },
-		{ "snowflake", draw_snowflake, 1024 },
-		{ "next", draw_next, LOG_IDS },
+} sources[] = { { "single", draw_single, 1024, false },
+		{ "batch", draw_batch, LOG_IDS, false },
+		{ "file-order", draw_file_order, 4096, false },
+		{ "snowflake", draw_snowflake, 1024, false },
+		{ "next", draw_next, LOG_IDS, false },
 		{ "slow-next", draw_next, 512, true },
 		{ "slow-single", draw_single, 512, true },
 		{ "slow-batch", draw_batch, LOG_IDS, true },
-		{ "key", draw_key, 256 },
-		{ "stream", draw_stream, LOG_IDS },
+		{ "key", draw_key, 256, false },
+		{ "stream", draw_stream, LOG_IDS, false },
 		{} };
 
 static void work(const struct source *source, struct shared *shared,

@@ -68,6 +68,21 @@ class Rules(unittest.TestCase):
                 found = rules.includes(write(name, f"#include {included}\n"))
                 self.assertEqual(not found, allowed)
 
+    def test_imports_go_one_way(self):
+        for name in ("tools/testbed/guest.py", "tools/bench/suite/lab.py",
+                     "selftests/common/tap.py", "selftests/own/lab.py"):
+            write(name)
+        for name, text, allowed in (
+                ("selftests/cli/x.py", "from guest import Guest", True),
+                ("selftests/cli/x.py", "import tap", True),
+                ("selftests/own/x.py", "import lab", True),
+                ("tools/bench/suite/x.py", "import guest, lab", True),
+                ("selftests/cli/x.py", "from lab import Row", False),
+                ("tools/testbed/x.py", "import os, lab", False),
+                ("tools/bench/suite/x.py", "import tap", False)):
+            with self.subTest(name=name, text=text):
+                self.assertEqual(not rules.imports(write(name, text)), allowed)
+
     def test_a_clean_check_is_run_again_only_after_a_change(self):
         source = write("x.c", '#include "x.h"\n')
 

@@ -66,7 +66,7 @@ int uuid7_backend(unsigned int *backend, int *reason);
 #define UUID7_ORDER_HOST    1
 /*
  * The fallback: order within the process whatever the wall clock does, and
- * between processes unless it steps back.
+ * between processes unless it goes back.
  */
 #define UUID7_ORDER_CLOCK   2
 /* The fallback on a coarse clock: order within the process alone. */
@@ -94,9 +94,9 @@ int uuid7_lead(uint64_t *lead_ms);
  * uuid7_next() - get one ID, in host order
  * @id: receives it
  *
- * Busy callers make no system call for most IDs, and a slow one makes one ioctl.
- * An ID's time is at most the module's hold_us old, plus timer latency. The
- * call takes no lock, and never uses io_uring.
+ * The ID has the time of the call. A thread makes about one system call a second,
+ * or one for each ID while the module opens no window. The call takes no lock,
+ * and never uses io_uring.
  *
  * Return: an error only if memory, the device or getrandom() is denied to the
  * process. A descriptor that the program has closed is opened again.
@@ -132,7 +132,7 @@ int uuid7_next_after(const uuid7_t *seen, uuid7_t *id, int timeout_ms);
 int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns);
 
 /**
- * uuid7_fill() - get rising IDs, in host order, none of them prefetched
+ * uuid7_fill() - get rising IDs, in host order
  * @ids: receives them
  * @count: how many; 0 does nothing
  *
