@@ -131,7 +131,7 @@ int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
 /* Makes every CPU and every prefetched batch give up the turn that it holds. */
 static void drop_turns(void)
 {
-	/* Fully ordered after the change to the shared word. */
+	/* After the change to the shared word. Pairs with uuid7_turn_reserve(). */
 	atomic_inc_return(&cursor_generation);
 	uuid7_page_expire();
 }

@@ -131,6 +131,7 @@ static inline __u32 uuid7_clock_compare(struct uuid7_clock_probe *probe,
 		__u64 latest = uuid7_word_read(&probe->latest);
 		__u64 now;
 
+		/* Pairs with the swap that raised @latest, after its reading. */
 		uuid7_read_barrier();
 		now = clock();
 		if (now < latest)

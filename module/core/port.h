@@ -5,7 +5,8 @@
  * The core is given its clocks, locks and random bytes by the caller. It has no
  * allocation, no floats, no mutable globals and no bare 64-bit division.
  *
- * The increment and a compare-and-swap that succeeds are full barriers.
+ * A compare-and-swap that succeeds is a full barrier, and so is the kernel's
+ * increment.
  */
 #ifndef UUID7_CORE_PORT_H
 #define UUID7_CORE_PORT_H
@@ -22,6 +23,7 @@
 
 #define uuid7_read_once(x)		 READ_ONCE(x)
 #define uuid7_write_once(x, value)	 WRITE_ONCE(x, value)
+#define uuid7_data_race(x)		 data_race(x)
 #define uuid7_compare_swap(x, old, next) (cmpxchg(&(x), old, next) == (old))
 
 /* Later loads and stores stay after it. */
@@ -76,6 +78,7 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #define uuid7_read_acquire(x) __atomic_load_n(&(x), __ATOMIC_SEQ_CST)
 #define uuid7_write_release(x, value) \
 	__atomic_store_n(&(x), value, __ATOMIC_SEQ_CST)
+#define uuid7_data_race(x)   (x)
 #define uuid7_read_barrier() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define uuid7_full_barrier() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define uuid7_compare_swap(x, old, next) \

@@ -69,8 +69,8 @@ struct uuid7_window_ops {
  * @updating: the timekeeper is judging the window, and storing @timebase
  * @timebase: the figures from its last update
  *
- * The timekeeper writes the last three, and anyone may write @stopped and the
- * page's sequence and key generation. Every other write needs the lock.
+ * The timekeeper writes the last three without the lock, and anyone may so write
+ * @stopped and the page's sequence and key generation. Other writes need it.
  */
 struct uuid7_window_ctl {
 	struct uuid7_word *newest;
@@ -87,17 +87,16 @@ struct uuid7_window_ctl {
 
 /*
  * Stops callers from using the window, and makes an opening that is under way
- * fail. Returns whether there was a window. It takes no lock and reads no clock.
- * A full barrier.
+ * fail. It takes no lock and reads no clock. It is a full barrier, which pairs
+ * with the one before each caller's second look at the sequence.
  */
-static inline bool uuid7_window_withdraw(struct uuid7_window_ctl *ctl)
+static inline void uuid7_window_withdraw(struct uuid7_window_ctl *ctl)
 {
 	__u32 old;
 
 	do {
 		old = uuid7_read_once(ctl->page->sequence);
 	} while (!uuid7_compare_swap(ctl->page->sequence, old, (old | 1) + 1));
-	return old & 1;
 }
 
 /* For a clock that was seen to differ between CPUs. */
@@ -144,7 +143,7 @@ static inline void uuid7_window_close(struct uuid7_window_ctl *ctl,
 	/* A caller that still saw the window read its clock before we do. */
 	uuid7_window_withdraw(ctl);
 	uuid7_window_cover(ctl, ops->raw_ns() + UUID7_CLOSE_MARGIN_NS);
-	/* Whoever sees this also sees the raised word. */
+	/* Pairs with each acquire of it: whoever sees this sees the raised word. */
 	uuid7_write_release(ctl->active, 0);
 }
 
@@ -162,7 +161,8 @@ static inline void uuid7_window_void_writers(struct uuid7_window_ctl *ctl)
 
 /*
  * To be read before a writer's key is drawn, so that a key from before a VM
- * fork never carries the generation from after it.
+ * fork never carries the generation from after it. Pairs with
+ * uuid7_window_void_writers().
  */
 static inline __u32
 uuid7_window_key_generation(const struct uuid7_window_ctl *ctl)
@@ -195,6 +195,7 @@ static inline __u64 uuid7_view_turn(const struct uuid7_window_view *view)
 	return uuid7_turn_of_ns(uuid7_wall_ns(&view->line, view->now_ns));
 }
 
+/* Pairs with uuid7_window_withdraw(). */
 static inline bool uuid7_window_unchanged(const struct uuid7_window_ctl *ctl,
 					  __u32 sequence)
 {
@@ -210,6 +211,7 @@ static inline bool uuid7_window_is_open(struct uuid7_window_ctl *ctl,
 	const struct uuid7_window *page = ctl->page;
 	__u64 until_ns;
 
+	/* Pairs with the swap in uuid7_window_publish(). */
 	view->sequence = uuid7_read_acquire(page->sequence);
 	if (!(view->sequence & 1))
 		return false;
@@ -245,7 +247,10 @@ static inline bool uuid7_wait_past(const struct uuid7_window_ops *ops,
 	return false;
 }
 
-/* Fails if the window was withdrawn since @sequence was read. */
+/*
+ * Fails if the window was withdrawn since @sequence was read. The swap pairs
+ * with the barrier after each first look at the sequence.
+ */
 static inline bool uuid7_window_publish(struct uuid7_window_ctl *ctl,
 					__u32 sequence,
 					const struct uuid7_timebase *base,
@@ -294,8 +299,10 @@ static inline int uuid7_window_open(struct uuid7_window_ctl *ctl,
 	view.sequence = uuid7_read_acquire(ctl->page->sequence);
 	if (uuid7_read_acquire(ctl->updating))
 		return -EAGAIN;
-	base = ctl->timebase;
+	/* An update that tears this copy also fails the opening. */
+	base = uuid7_data_race(ctl->timebase);
 	turn = uuid7_word_read(ctl->newest);
+	/* No partner: it keeps the clock's reading after those loads. */
 	uuid7_read_barrier();
 	view.line = base.wall;
 	view.now_ns = ops->raw_ns();
@@ -322,18 +329,17 @@ static inline int uuid7_window_open(struct uuid7_window_ctl *ctl,
 			return 0;
 		}
 	}
-	uuid7_write_release(ctl->active, 0);
+	uuid7_write_once(ctl->active, 0);
 	return -EAGAIN;
 }
 
 /* Opens a window and hands out the next number. Needs the lock. */
 static inline int uuid7_window_add_writer(struct uuid7_window_ctl *ctl,
 					  const struct uuid7_window_ops *ops,
-					  __u32 rotation,
+					  __u64 now_ns, __u32 rotation,
 					  struct uuid7_writer *writer)
 {
 	__u32 number = ctl->writers & (UUID7_WRITERS - 1);
-	__u64 now_ns = ops->raw_ns();
 	int err;
 
 	if (now_ns < ctl->writer_until_ns[number])
@@ -364,16 +370,20 @@ static inline int uuid7_window_request(struct uuid7_window_ctl *ctl,
 				       struct uuid7_writer *writer)
 {
 	struct uuid7_window_view view;
-	int err;
+	int tries, err = -EAGAIN;
 
 	/* When a window expires, every busy writer asks at once. */
 	if (!writer && uuid7_window_is_open(ctl, ops, &view))
 		return 0;
 	ops->lock();
-	if (writer)
-		err = uuid7_window_add_writer(ctl, ops, rotation, writer);
-	else
-		err = uuid7_window_open(ctl, ops, rotation);
+	/* A tick fails an opening. Reading the clock waits until it is over. */
+	for (tries = 0; tries < 2 && err == -EAGAIN; tries++) {
+		__u64 now_ns = ops->raw_ns();
+
+		err = writer ? uuid7_window_add_writer(ctl, ops, now_ns,
+						       rotation, writer) :
+			       uuid7_window_open(ctl, ops, rotation);
+	}
 	ops->unlock();
 	return err;
 }

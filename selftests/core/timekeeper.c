@@ -145,6 +145,49 @@ TEST(an_idle_window_does_not_push_ids_ahead)
 	}
 }
 
+/* With no tick until long after, as on an idle host. */
+TEST(a_small_change_of_rate_pushes_no_id_ahead)
+{
+	struct uuid7_cursor cursor = {};
+
+	ASSERT_EQ(0, ask(NULL));
+	set_rate_ppm(-10);
+	idle(990 * MS_NS);
+	EXPECT_LE(request(&cursor, 1, false, NULL).turn,
+		  uuid7_turn_of_ns(wall_ns() + 1000));
+}
+
+TEST(nor_does_a_window_that_was_stopped)
+{
+	struct uuid7_cursor cursor = {};
+
+	ASSERT_EQ(0, ask(NULL));
+	uuid7_window_stop(&ctl);
+	slow_down();
+	idle(990 * MS_NS);
+	EXPECT_LE(request(&cursor, 1, false, NULL).turn,
+		  uuid7_turn_of_ns(wall_ns() + 200));
+}
+
+static int pauses_left;
+
+static void tick_once(void)
+{
+	if (!pauses_left--)
+		idle(0);
+}
+
+TEST(a_tick_at_any_point_does_not_refuse_a_window)
+{
+	for (int at = 0; pauses_left <= 0; at++) {
+		meanwhile = NULL;
+		idle(UUID7_SPAN_NS);
+		pauses_left = at;
+		meanwhile = tick_once;
+		ASSERT_EQ(0, ask(NULL));
+	}
+}
+
 static void open_once(void)
 {
 	static int pauses;

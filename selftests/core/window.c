@@ -198,18 +198,15 @@ static void step_once(void)
 
 TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
 {
-	int refused = 0;
-
 	for (int at = 0; pauses_left <= 0; at++) {
 		meanwhile = NULL;
 		idle(UUID7_SPAN_NS);
 		pauses_left = at;
 		meanwhile = step_once;
-		refused += ask(NULL) == -EAGAIN;
+		ASSERT_EQ(0, ask(NULL));
 		if (page.sequence & 1)
 			ASSERT_EQ(wall.offset_ns, page.offset_ns);
 	}
-	EXPECT_GT(refused, 0);
 }
 
 /* Opens a window an hour behind, with the shared word a little ahead of it. */

@@ -202,7 +202,7 @@ struct uuid7_window {
  * given back. The ioctl never waits, and fails with:
  *   EOPNOTSUPP   UUID7_WRITER_RAW_CLOCK is not set, or there are no windows;
  *                UUID7_WINDOW_STATE() says why
- *   EAGAIN       not now: IDs are ahead of the clock, the clock has just changed,
+ *   EAGAIN       not now: IDs are ahead of the clock, the clock is being changed,
  *                or the kernel's CSPRNG is not seeded
  *   EBUSY        every number is in use
  *   EBADF        the descriptor is not open for reading

@@ -71,7 +71,10 @@ __fast_path uint64_t uuid7_cpu_random(void)
 {
 	uint64_t value = load_relaxed(&present) ? draw() : 0;
 
-	if (sizeof(long) < sizeof(value) && value)
-		value = value << 32 | draw();
+	if (sizeof(long) < sizeof(value) && value) {
+		uint32_t low = draw();
+
+		value = low ? value << 32 | low : 0;
+	}
 	return value;
 }
