@@ -66,6 +66,14 @@ TEST(spellings_agree)
 	}
 }
 
+TEST(a_unit_may_be_in_seconds_or_minutes)
+{
+	EXPECT_EQ(10, layout_of(FIELDS "0,unit=10").unit_ms);
+	EXPECT_EQ(250, layout_of(FIELDS "0,unit=0.25s").unit_ms);
+	EXPECT_EQ(2000, layout_of(FIELDS "0,unit=2 seconds").unit_ms);
+	EXPECT_EQ(60000, layout_of(FIELDS "0,unit=1m").unit_ms);
+}
+
 TEST(refusals_name_the_cause)
 {
 	static const char *const cases[][2] = {
@@ -75,6 +83,8 @@ TEST(refusals_name_the_cause)
 		{ FIELDS "0,node-low=1", "twitter" },
 		{ FIELDS "0,time=41", "twice" },
 		{ FIELDS "0,unit=60001", "60000" },
+		{ FIELDS "0,unit=1.5", "60000" },
+		{ FIELDS "0,unit=1h", "60000" },
 		{ FIELDS "2100-02-29", "not a date" },
 		{ FIELDS "01/02/2020", "not a date" },
 		{ FIELDS "2020-01-01 12:00 PST", "not a date" },

@@ -93,14 +93,35 @@ static const char *parse_epoch(struct cursor text, struct uuid7_layout *layout)
 	return NULL;
 }
 
+/* The milliseconds in the word that follows a number. */
+static uint64_t take_scale(struct cursor *text)
+{
+	if (take(text, "ms") || at_end(text))
+		return 1;
+	if (take(text, "second") || take(text, "sec") || take(text, "s")) {
+		take(text, "s");
+		return 1000;
+	}
+	if (take(text, "minute") || take(text, "min") || take(text, "m")) {
+		take(text, "s");
+		return 60000;
+	}
+	return 0;
+}
+
 static const char *parse_unit(struct cursor text, struct uuid7_layout *layout)
 {
-	uint64_t ms;
+	uint64_t whole, thousandths = 0, scale, ms;
 
-	take_digits(&text, 19, &ms);
+	take_digits(&text, 9, &whole);
+	if (take(&text, "."))
+		for (int n = take_digits(&text, 3, &thousandths); n < 3; n++)
+			thousandths *= 10;
 	trim(&text);
-	take(&text, "ms");
-	if (!at_end(&text) || !ms || ms > UUID7_LAYOUT_MAX_UNIT_MS)
+	scale = take_scale(&text);
+	ms = whole * scale + thousandths * scale / 1000;
+	if (!at_end(&text) || !ms || ms > UUID7_LAYOUT_MAX_UNIT_MS ||
+	    thousandths * scale % 1000)
 		return "the unit is 1 to 60000 ms";
 	layout->unit_ms = ms;
 	return NULL;
