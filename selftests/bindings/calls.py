@@ -4,9 +4,13 @@
 
 import ctypes
 import errno
+import os
+import random
+import tempfile
 import time
 import unittest
 import uuid
+from pathlib import Path
 
 import tap
 from driver import COMMANDS, GUEST, MODULE, OUT, Driver, Refused
@@ -16,6 +20,8 @@ from tree import run
 ID, ULID = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f", "01FWHE4YDGFK1SHH6W1G60EECF"
 ID_MS = 1645557742000
 V4 = "017f22e2-79b0-4cc3-98c4-dc0c0c07398f"
+# The example in Discord's reference, and its time.
+FLAKE, FLAKE_MS = 175928847299117063, 1462015105796
 # This gives 160 Snowflakes a second, and they are too large for a signed integer.
 SLOW_LAYOUT = "time=34,node=26,sequence=4,unit=100,epoch=1990-01-01"
 
@@ -25,6 +31,12 @@ strerror.restype = ctypes.c_char_p
 
 def grant(layout):
     run("uuid7", "snowflake", "grant", "--force", "--node=1", f"--layout={layout}")
+
+
+def faked(**settings):
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    return os.environ | settings | {"LD_PRELOAD": str(library),
+                                    "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
 
 
 def now_ms():
@@ -60,7 +72,6 @@ class Calls:
             self.assertGreater(int(self.ask("ticks")[0]), 2)
 
     def test_every_form_is_in_one_order(self):
-        # A prefetched ID may be a little older than the call.
         start = now_ms() - 100
         ids = self.ask("id") + self.ask("batch", 1300) + self.ask("text")
         [ulid] = self.ask("ulid")
@@ -95,6 +106,65 @@ class Calls:
                           "017f22e2-79b0-ffff-ffff-ffffffffffff"])
         self.refused(errno.EINVAL, "bounds", us, us, "uuid")
         self.refused(errno.ERANGE, "bounds", -10**6, us, "uuid")
+
+    def test_past_ids_sort_as_their_times_do(self):
+        times = [ID_MS * 1000 + us for us in range(-1200, 1200)]
+        random.Random(7).shuffle(times)
+        made = sorted(zip(self.ask("at", *times), times))
+        self.assertEqual([us for _, us in made], sorted(times))
+        for id, us in made[::100]:
+            self.assertEqual(self.ask("time", id, "uuid"), [str(us // 1000)])
+        self.refused(errno.ERANGE, "at", -10**6)
+
+    def test_calls_for_one_past_time_rise(self):
+        for us in 0, ID_MS * 1000 + 999:
+            self.rising(self.ask("at", *[us] * 1500) + self.ask("at", us), 1501)
+
+    def test_decode_snowflake(self):
+        self.assertEqual(self.ask("decode", FLAKE, "discord"), [str(FLAKE_MS), "32", "7"])
+        self.assertEqual(self.ask("decode", 2**64 - 1, "Discord"),
+                         [str(1420070400000 + 2**42 - 1), "1023", "4095"])
+        self.refused(errno.ERANGE, "decode", 2**63, "twitter")
+        with self.assertRaisesRegex(Refused, "invalid layout.*needs time=, node="):
+            self.ask("decode", FLAKE, "time=41")
+
+    def test_snowflake_bounds(self):
+        us, lowest = FLAKE_MS * 1000, FLAKE >> 22 << 22
+        for since, until in (us, us + 2000), (us - 999, us + 1001):
+            self.assertEqual(self.ask("range", since, until, "discord"),
+                             [str(lowest), str(lowest + 2**23 - 1)])
+        self.assertEqual(self.ask("range", -10**6, 10**16, "discord"), ["0", str(2**64 - 1)])
+        self.refused(errno.EINVAL, "range", us, us, "discord")
+        self.refused(errno.ERANGE, "range", 0, 10**6, "discord")
+        with self.assertRaisesRegex(Refused, "invalid layout"):
+            self.ask("range", 0, us, "nonsense")
+
+    @unittest.skipIf(MODULE and not GUEST, "needs a guest")
+    def test_the_lead(self):
+        """IDs are made while the clock is an hour fast, and then it is put right."""
+        self.assertEqual(self.ask("lead"), ["0"])
+        if MODULE:
+            ask, step = self.ask, lambda s: time.clock_settime(0, time.time() + s)
+            self.addCleanup(run, "uuid7", "reset")
+            step(3600)
+            ask("id")
+            step(-3600)
+        else:
+            file = Path(self.enterContext(tempfile.TemporaryDirectory()), "faketime")
+            file.write_text("+1h")
+            ask = self.enterContext(Driver(self.command, env=faked(
+                FAKETIME_TIMESTAMP_FILE=str(file), FAKETIME_NO_CACHE="1")))
+            ask("id")
+            file.write_text("+0")
+        self.assertAlmostEqual(int(ask("lead")[0]), 3_300_000, delta=300_001)
+
+    def test_a_wait_under_libfaketime(self):
+        """The fake clock reaches IDs only without the module."""
+        with Driver(self.command, env=faked(FAKETIME="-1h")) as ask:
+            ms = uuid.UUID(ask("id")[0]).int >> 80
+            self.assertAlmostEqual(now_ms() - ms, 0 if MODULE else 3_600_000, delta=600_000)
+            seen = last_id_at(ms + 50)
+            self.assertGreater(ask("after", seen, 60000)[0], seen)
 
     def test_backend(self):
         name, order, *reason = self.ask("backend")
@@ -167,19 +237,54 @@ class Go(Calls, unittest.TestCase):
 class Rust(Calls, unittest.TestCase):
     shares_threads = False
 
+    def test_serde(self):
+        for json in f'"{ID}"', f'"{ULID}"':
+            self.assertEqual(self.ask("serde", json), [f'"{ID}"'])
+        for json in '"nonsense"', "7", "null":
+            self.assertEqual(self.ask("serde", json)[0], "refused")
+
 
 class Node(Calls, unittest.TestCase):
-    def test_bad_arguments_from_commonjs(self):
-        self.assertEqual(run("node", "-e", f"""
+    def outcomes(self, *calls):
+        """Of each call from CommonJS: "ok", or its error."""
+        return run("node", "-e", f"""
             const lib = require("libuuid7");
-            const show = (error) => console.log(error.code ?? error.name);
-            Promise.allSettled([
-                () => lib.uuid7Batch(-1), () => lib.uuid7Batch(1.5),
-                () => lib.snowflakes("1"), () => lib.uuid7After("{ID}"),
-                () => lib.timeOf(7), () => lib.timeOf("{V4}"),
-                () => lib.bounds(new Date(NaN), new Date()),
-            ].map(async (call) => call())).then((all) => all.map((r) => show(r.reason)));
-            """, cwd=OUT / "node").split(), ["RangeError"] * 4 + ["EINVAL", "ENOMSG", "ERANGE"])
+            const show = ({{ reason }}) => console.log(
+                reason ? `${{reason.code ?? reason.name}} ${{reason.message}}` : "ok");
+            Promise.allSettled([{", ".join(f"async () => {call}" for call in calls)}]
+                .map((call) => call())).then((all) => all.forEach(show));""", cwd=OUT / "node").splitlines()
+
+    def test_bad_arguments(self):
+        calls = {
+            "lib.uuid7Batch(-1)": "RangeError", "lib.uuid7Batch(1.5)": "RangeError",
+            "lib.snowflakes('1')": "RangeError", f"lib.uuid7After('{ID}')": "RangeError",
+            "lib.timeOf(7)": "EINVAL", f"lib.timeOf('{V4}')": "ENOMSG",
+            "lib.bounds(new Date(NaN), new Date())": "ERANGE",
+            "lib.snowflakeBounds(new Date(NaN), new Date(), 'twitter')": "ERANGE",
+            "lib.uuid7At(new Date(NaN))": "ERANGE", "lib.uuid7At(2 ** 48)": "ERANGE",
+            "lib.uuid7At(1e300)": "ERANGE", "lib.uuid7At('2020')": "TypeError",
+            f"lib.decodeSnowflake({FLAKE}, 'discord')": "RangeError",
+            f"lib.decodeSnowflake({FLAKE}n, 'discord')": "ok",
+            "lib.decodeSnowflake('', 'discord')": "TypeError",
+            "lib.decodeSnowflake(-1n, 'discord')": "ERANGE",
+            "lib.decodeSnowflake(1n << 64n, 'discord')": "ERANGE",
+            "lib.decodeSnowflake(1n)": "EINVAL"}
+        self.assertEqual({call: line.split()[0]
+                          for call, line in zip(calls, self.outcomes(*calls))}, calls)
+
+    def test_a_time_in_the_style_of_other_packages_is_refused(self):
+        self.assertEqual(
+            self.outcomes("lib.ulid(1469918176385)", "lib.ulid(1469918176385, Math.random)",
+                          "lib.uuid7({ msecs: 0 })", "lib.uuid7(new Date())",
+                          "lib.uuid7({ msecs: 0 }, Buffer.alloc(16), 0)"),
+            ["TypeError ulid() takes no time: call toUlid(uuid7At(time))"] * 2 +
+            ["TypeError uuid7() takes no time: call uuid7At(time)"] * 3)
+
+    def test_a_callback_or_an_orms_default_is_not(self):
+        self.assertEqual(self.outcomes(
+            "[Date.now(), new Date(), { msecs: 1 }, null].map(lib.ulid)",
+            "Array.from({ length: 2 }, lib.uuid7)", "lib.ulid(2)", "lib.uuid7({})",
+            "lib.uuid7(new (class Row { get msecs() { return 1; } })())"), ["ok"] * 5)
 
     @unittest.skipUnless(GUEST, "needs a guest")
     def test_a_worker_can_be_ended_while_it_waits_for_snowflakes(self):

@@ -5,6 +5,10 @@ A driver reads a command a line. It answers "ok" and the results, or "error",
 the errno and its text. MS is a timeout or "none", and KIND is "uuid" or "ulid".
 
     id, text, ulid, batch COUNT, after ID MS, snowflake MS, snowflakes COUNT MS
+    at US...                   an ID for each time, in microseconds
+    decode SNOWFLAKE LAYOUT    its time in ms, its node and its sequence
+    range SINCE UNTIL LAYOUT   the Snowflakes that bound two times in microseconds
+    lead                       in ms
     parse ID                   the ID as a UUID and as a ULID
     time ID KIND               in ms
     bounds SINCE UNTIL KIND    from times in microseconds

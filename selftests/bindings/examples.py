@@ -5,19 +5,15 @@
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 import unittest
 import uuid
 from pathlib import Path
 
+import peers
 import tap
 from tree import BUILD, SRC, run
-
-sys.path.append(str(SRC / "tools/bench/suite"))
-
-import peers
 
 JAVA = peers.Peer("OpenJDK", "openjdk", "openjdk=22", "bin/java")
 

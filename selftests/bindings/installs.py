@@ -1,28 +1,34 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Installs each binding outside the checkout, and runs the manual's example.
+"""Follows the manual's steps for each binding, and runs its example.
 
-The git URL is that of a new repository with the tree's files as they are now.
+The checkout has the tree's files as they are now, and a git server on loopback
+offers it. Only the surroundings are the test's: Debian's packages stand in for
+the registries.
 """
 
 import os
 import re
-import shutil
-import sys
+import socket
+import subprocess
 import tempfile
+import threading
 import unittest
 import uuid
 from pathlib import Path
 
+import pages
+import peers
 import tap
+import toolchains
+from driver import HERE
 from tree import BUILD, CACHE, SRC, run
 
-sys.path.append(str(SRC / "tools/bench/suite"))
-
-import peers
-
-EXAMPLES = dict(re.findall(r"^```(\w+)\n(.*?)^```$",
-                           (SRC / "docs/languages.md").read_text(), re.M | re.S)[::-1])
+PAGE = "docs/languages.md"
+FREE_THREADED = peers.Peer("Free-threaded CPython", "python-freethreading",
+                           "python-freethreading=3.14 pip setuptools", "bin/python3")
+ESBUILD = peers.Peer("esbuild", "esbuild", "esbuild@0.28", "node_modules/.bin/esbuild", npm=True)
+JEST = peers.Peer("jest", "jest", "jest@29", "node_modules/.bin/jest", npm=True)
 
 FRAMEWORKS = """
 import libuuid7, django, sqlalchemy as sa
@@ -67,21 +73,48 @@ export const wrong: number = uuid7();
 """
 
 
+JEST_TEST = """
+jest.useFakeTimers({ now: 1e12 });
+const { timeOf, uuid7, uuid7After, uuid7At } = require("libuuid7");
+test("a wait", async () => {
+  const seen = uuid7At(new Date(timeOf(uuid7()).getTime() + 50));
+  expect(timeOf(seen).getTime()).toBeGreaterThan(1.5e12);
+  expect((await uuid7After(seen, 60000)) > seen).toBe(true);
+}, 120000);
+"""
+
+
+def serve(listener, root):
+    while True:
+        with listener.accept()[0] as client:
+            subprocess.Popen(["git", "daemon", "--inetd", "--export-all", f"--base-path={root}",
+                              "--log-destination=none"], stdin=client, stdout=client)
+
+
 def setUpModule():
-    global REPOSITORY
-    REPOSITORY = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
-    run("make", "-C", SRC, f"BUILD={BUILD}", f"CACHE={CACHE}", "wheel", "npm-package", "crate")
-    for name in "LICENSE", "Makefile", "module", "tools", "uapi", "userspace":
-        run("cp", "-R", SRC / name, REPOSITORY)
+    global CHECKOUT
+    root = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
+    CHECKOUT = root / "uuid7.git"
+    CHECKOUT.mkdir()
+    for path in SRC.iterdir():
+        if path.name == ".gitignore" or not (path.name[0] == "." or BUILD.is_relative_to(path)):
+            run("cp", "-R", path, CHECKOUT)
     for command in "init", "add .", "-c user.name=test -c user.email= commit -m tree":
-        run("git", *command.split(), cwd=REPOSITORY)
+        run("git", *command.split(), cwd=CHECKOUT)
+    listener = socket.create_server(("127.0.0.1", 0))
+    threading.Thread(target=serve, args=(listener, root), daemon=True).start()
+    server = f"git://127.0.0.1:{listener.getsockname()[1]}/"
     # Nothing may lead back to the build.
-    del os.environ["LD_LIBRARY_PATH"], os.environ["PYTHONPATH"]
-    os.environ["PATH"] = "/usr/bin:" + os.environ["PATH"]
-
-
-def built(pattern):
-    return max((BUILD / "dist").glob(pattern), key=os.path.getmtime)
+    for name in "LD_LIBRARY_PATH", "PYTHONPATH", "UUID7_BUILD", "BUILD":
+        os.environ.pop(name, None)
+    os.environ.update(
+        PATH="/usr/bin:" + os.environ["PATH"], CACHE=str(CACHE), CHECKOUT=str(CHECKOUT),
+        URL=f"{server}uuid7.git", REPOSITORY="127.0.0.1/uuid7.git",
+        GIT_CONFIG_GLOBAL=str(root / "gitconfig"))
+    # A Go module's path has no port, so every scheme that Go may try leads here.
+    for scheme in "https", "http", "git", "git+ssh", "ssh":
+        run("git", "config", "--global", "--add", f"url.{server}.insteadOf",
+            f"{scheme}://127.0.0.1/")
 
 
 class Outside(unittest.TestCase):
@@ -89,8 +122,21 @@ class Outside(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.env = {}
 
+    def need(self, peer):
+        try:
+            return peer.need()
+        except peers.Skip as skip:
+            self.skipTest(str(skip))
+
     def do(self, *argv):
         return run(*argv, cwd=self.folder, env=self.env)
+
+    def prefer(self, folder):
+        self.env["PATH"] = f"{folder}:{os.environ['PATH']}"
+
+    def follow(self, words):
+        """Runs the commands that the manual prints after these words."""
+        return self.do("bash", "-e", "-c", "\n".join(["exec 2>&1", *pages.steps(PAGE, words)]))
 
     def write(self, name, text):
         (self.folder / name).parent.mkdir(exist_ok=True)
@@ -108,103 +154,119 @@ class Outside(unittest.TestCase):
 
 
 class Python(Outside):
-    def install(self, source, python="/usr/bin/python3"):
-        # Debian's setuptools stands in for the one that pip would download.
+    def install(self, words, python="/usr/bin/python3"):
         self.do(python, "-m", "venv", "--system-site-packages", ".")
-        self.do("bin/pip", "install", "--no-index", "--no-build-isolation", source)
-        self.check(self.do("bin/python", "-c", EXAMPLES["python3"]))
-        self.needs_only_libc("lib/*/site-packages/libuuid7/_native.abi3.so")
+        self.prefer(self.folder / "bin")
+        self.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "/usr/share/python-wheels",
+                     "PIP_NO_CACHE_DIR": "1", "PIP_VERBOSE": "1"}
+        log = self.follow(words)
+        self.check(self.do("python", "-c", pages.example(PAGE, "python3")))
+        self.needs_only_libc("lib/python3.*/site-packages/libuuid7/_native.*.so")
+        self.assertIn("License: GPL-2.0-only OR MIT", self.do("pip", "show", "libuuid7"))
+        return log
+
+    def test_git(self):
+        self.install("## Python")
 
     def test_wheel(self):
-        self.install(built("libuuid7-*-cp311-abi3-*.whl"))
-        self.do("bin/python", "-c", FRAMEWORKS)
+        self.install("build a wheel")
+        self.do("python", "-c", FRAMEWORKS)
         self.do("mypy", "--strict", "--python-executable=bin/python", "-c",
                 "import libuuid7, uuid; id: uuid.UUID = libuuid7.uuid7()")
 
     def test_wheel_on_a_later_python(self):
-        try:
-            self.install(built("*.whl"), peers.need("python"))
-        except peers.Skip as skip:
-            self.skipTest(str(skip))
-        self.do("bin/python", "-c",
-                "import libuuid7, uuid; uuid.UUID.__init__ = None; libuuid7.uuid7()")
+        self.install("build a wheel", self.need(toolchains.PYTHON))
+        self.do("python", HERE / "parallel.py")
 
-    def test_git(self):
-        self.install(f"git+file://{REPOSITORY}#subdirectory=userspace/bindings/python")
+    def test_free_threaded_with_the_newest_setuptools(self):
+        # To pip, 0 means that it should use the setuptools that is installed.
+        self.env["PIP_NO_BUILD_ISOLATION"] = "0"
+        log = self.install("## Python", self.need(FREE_THREADED))
+        self.assertNotIn("DeprecationWarning", log)
+        self.assertEqual(self.do("python", HERE / "parallel.py"), "no GIL\n")
 
 
 class Node(Outside):
-    def install(self, source):
+    def install(self, words):
         self.write("package.json", "{}")
-        self.do("npm", "install", source)
-        self.write("example.mjs", EXAMPLES["js"])
-        self.check(self.do("node", "example.mjs"))
+        self.follow(words)
+        self.write("app.mjs", pages.example(PAGE, "js"))
+        self.check(self.do("node", "app.mjs"))
         self.check(self.do("node", "-p", "require('libuuid7').uuid7()"))
         self.needs_only_libc("node_modules/libuuid7/addon.node")
         for name in "esm.mts", "commonjs.cts":
             self.write(name, TYPESCRIPT)
-        self.do(BUILD / "bindings/node/work/node_modules/.bin/tsc", "--strict", "--noEmit",
-                "--module", "node16", "esm.mts", "commonjs.cts")
+        self.do(CHECKOUT / ".build/bindings/node/work/node_modules/.bin/tsc", "--strict",
+                "--noEmit", "--module", "node16", "esm.mts", "commonjs.cts")
 
-    def test_package(self):
-        self.install(built("*.tgz"))
+    def test_folder(self):
+        self.install("## Node")
+        self.assertFalse((self.folder / "node_modules/libuuid7").is_symlink())
+        self.assertEqual(run("git", "status", "--short", cwd=CHECKOUT), "")
 
-    def test_git(self):
-        # npm cannot install from a folder inside a repository.
-        self.do("git", "clone", f"file://{REPOSITORY}", "clone")
-        self.do("make", "-C", "clone", f"CACHE={CACHE}", "npm-package")
-        [package] = self.folder.glob("clone/.build/dist/*.tgz")
-        shutil.move(package, self.folder)
-        shutil.rmtree(self.folder / "clone")
-        self.install(package.name)
+    def test_package_and_its_use_with_other_tools(self):
+        self.install("build a package")
+        self.check(self.do(self.need(toolchains.NODE), "app.mjs"))
+        self.prefer(self.need(ESBUILD).parent)
+        self.follow("A bundler")
+        self.check(self.do("node", "bundle.cjs"))
+        self.write("wait.test.js", JEST_TEST)
+        self.do(self.need(JEST), "--cacheDirectory=cache")
 
 
 class Rust(Outside):
-    def install(self, source):
-        self.env = {"CARGO_HOME": str(self.folder / "home")}
-        # This gives Debian's crates, but must let cargo clone.
-        self.write("home/config.toml", (BUILD / "bindings/rust/home/config.toml")
-                   .read_text().replace("net.offline = true", ""))
-        self.write("Cargo.toml", f"""
-            package = {{ name = "example", version = "0.0.0", edition = "2021" }}
-            [dependencies]
-            libuuid7 = {{ {source}, features = ["uuid"] }}
-            uuid = '1'""")
-        self.write("src/main.rs", EXAMPLES["rust"])
-        self.check(self.do("cargo", "run"))
-
-    def test_crate(self):
-        self.do("tar", "-xf", built("*.crate"))
-        self.install(f'path = "{built("*.crate").stem}"')
+    def setUp(self):
+        super().setUp()
+        self.env = {"CARGO_HOME": str(self.folder / "home"), "USER": "test"}
+        self.write("home/config.toml", f"""
+            source.crates-io.replace-with = "debian"
+            source.debian.directory = '{self.folder}/crates'""")
+        # From a folder, an old `cargo add` takes the highest version of any name.
+        (self.folder / "crates").mkdir()
+        for name in "cc", "serde", "uuid":
+            for crate in Path("/usr/share/cargo/registry").glob(f"{name}-1.*"):
+                (self.folder / "crates" / crate.name).symlink_to(crate)
+        self.do("cargo", "init", "--name=example", "--vcs=none")
+        self.write("src/main.rs", pages.example(PAGE, "rust"))
 
     def test_git(self):
-        self.install(f'git = "file://{REPOSITORY}"')
+        self.follow("## Rust")
+        self.check(self.do("cargo", "run"))
+
+    def test_git_with_a_current_rust(self):
+        self.prefer(self.need(toolchains.CARGO).parent)
+        self.test_git()
+
+    def test_crate(self):
+        self.do("make", "-C", CHECKOUT, "crate")
+        [crate] = CHECKOUT.glob(".build/dist/*.crate")
+        self.do("tar", "-xf", crate)
+        self.do("cargo", "add", "libuuid7", "--path", crate.stem, "--features=uuid")
+        self.do("cargo", "add", "uuid")
+        self.check(self.do("cargo", "run"))
 
 
 class Go(Outside):
-    def install(self, replacement, **env):
-        run("make", "-C", SRC, f"BUILD={BUILD}", f"PREFIX={self.folder}/usr", "install-lib")
-        self.env = env | {"PKG_CONFIG_PATH": f"{self.folder}/usr/lib/pkgconfig",
-                          "LD_LIBRARY_PATH": f"{self.folder}/usr/lib",
-                          "GOPATH": f"{self.folder}/go", "GOCACHE": f"{self.folder}/cache",
-                          "GOFLAGS": "-modcacherw", "GOPROXY": "off"}
-        self.write("main.go", EXAMPLES["go"])
+    def install(self, words):
+        self.env |= {"GOPATH": f"{self.folder}/go", "GOCACHE": f"{self.folder}/cache",
+                     "GOFLAGS": "-modcacherw", "GOPROXY": "off", "GOTOOLCHAIN": "local"}
+        self.write("main.go", pages.example(PAGE, "go"))
         self.do("go", "mod", "init", "example")
-        self.do("go", "mod", "edit", f"-replace=uuid7={replacement}")
-        self.do("go", "get", "uuid7")
-        self.check(self.do("go", "run", "."))
+        self.follow(words)
+        self.do("go", "build")
+        self.check(self.do("./example"))
+        self.assertNotRegex(run("objdump", "-p", self.folder / "example"), "uuid7|uring")
 
     def test_folder(self):
-        shutil.copytree(SRC / "userspace/bindings/go", self.folder / "third_party")
-        self.install("./third_party")
+        self.install("## Go")
 
     def test_git(self):
-        # Go takes no file URL, so git rewrites a reserved name to one.
-        self.install("git.invalid/uuid7.git/userspace/bindings/go@HEAD",
-                     GOPRIVATE="git.invalid", GIT_ALLOW_PROTOCOL="file:https",
-                     GIT_CONFIG_COUNT="1",
-                     GIT_CONFIG_KEY_0=f"url.file://{REPOSITORY}.insteadOf",
-                     GIT_CONFIG_VALUE_0="https://git.invalid/uuid7")
+        self.install("From a git server")
+
+    def test_git_with_a_current_go(self):
+        self.prefer(toolchains.go().parent)
+        self.install("From a git server")
+        self.do("go", "test", "uuid7")
 
 
 tap.main()

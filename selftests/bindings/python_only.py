@@ -44,6 +44,17 @@ class UUID:
 """,
 }
 
+FROZEN = """
+import asyncio, datetime, freezegun, libuuid7, libuuid7.aio
+def ahead():
+    now = libuuid7.time_of(libuuid7.uuid7())
+    assert now.year > 2001
+    return libuuid7.uuid7_at(now + datetime.timedelta(milliseconds=50))
+with freezegun.freeze_time("2001-01-01"):
+    assert (seen := ahead()) < libuuid7.uuid7_after(seen, 60)
+    assert (seen := ahead()) < asyncio.run(libuuid7.aio.uuid7_after(seen, 60))
+"""
+
 
 class Uuids(unittest.TestCase):
     def test_it_is_what_the_constructor_makes(self):
@@ -53,6 +64,10 @@ class Uuids(unittest.TestCase):
             self.assertEqual((id, hash(id), id.is_safe), (model, hash(model), model.is_safe))
             self.assertEqual(pickle.dumps(id), pickle.dumps(model))
             self.assertRaises(TypeError, setattr, id, "int", 0)
+
+    def test_every_bit_reaches_the_int(self):
+        for number in 2**128 - 1, *(1 << bit for bit in range(128)):
+            self.assertEqual(libuuid7.parse(f"{number:032x}").int, number)
 
     def test_the_function_pickles_by_its_public_name(self):
         self.assertIn(b"clibuuid7\nuuid7\n", pickle.dumps(libuuid7.uuid7, 0))
@@ -76,6 +91,9 @@ class Uuids(unittest.TestCase):
                 id = libuuid7.uuid7_after(libuuid7.uuid7_batch(3)[-1], None)
                 moment = libuuid7.time_of(libuuid7.to_ulid(id))
                 libuuid7.bounds(moment, moment.replace(year=9000))
+                libuuid7.decode_snowflake(libuuid7.snowflake_bounds(
+                    moment, moment.replace(year=9000), "twitter")[0], "twitter")
+                libuuid7.uuid7_at(moment)
                 libuuid7.backend()
                 self.assertRaises(ValueError, libuuid7.parse, libuuid7.ulid()[1:])
             return sys.getallocatedblocks()
@@ -88,6 +106,9 @@ class Arguments(unittest.TestCase):
     def test_refusals(self):
         for cause, call, *args in (
                 ("time zone", libuuid7.bounds, datetime(2020, 1, 1), datetime(2021, 1, 1)),
+                ("time zone", libuuid7.uuid7_at, datetime(2020, 1, 1)),
+                ("range", libuuid7.decode_snowflake, -1, "discord"),
+                ("range", libuuid7.decode_snowflake, 2**64, "discord"),
                 ("count", libuuid7.uuid7_batch, -1),
                 ("count", libuuid7.snowflakes, -1),
                 ("timeout", libuuid7.snowflake, -1),
@@ -96,6 +117,11 @@ class Arguments(unittest.TestCase):
                 ("invalid", libuuid7.time_of, None)):
             self.assertRaisesRegex(ValueError, cause, call, *args)
         self.assertRaises(TimeoutError, libuuid7.uuid7_after, FAR_AHEAD, 1)
+        self.assertRaisesRegex(TypeError, "not a datetime", libuuid7.uuid7_at, 1.6e9)
+        self.assertRaises(TypeError, libuuid7.decode_snowflake, 1.7e17, "discord")
+
+    def test_freezegun_neither_reaches_ids_nor_ends_a_wait(self):
+        subprocess.run([*PYTHON[:-1], "-c", FROZEN], check=True)
 
     def test_a_signal_ends_a_wait(self):
         signal.signal(signal.SIGALRM, signal.default_int_handler)

@@ -9,18 +9,13 @@ must sort after the last. In a guest the clock steps back meanwhile.
 import itertools
 import random
 import subprocess
-import sys
 import time
 import unittest
 from functools import partial
 
+import nginx
 import tap
 from driver import COMMANDS, GUEST, Driver
-from tree import SRC
-
-sys.path.append(str(SRC / "tools/bench/suite"))
-
-import nginx
 
 # With the module the shell reads the device itself, and without it runs the command.
 SHELL = """while read -r _; do

@@ -18,4 +18,9 @@ $(GO_OUT)/driver: $(wildcard $(DRIVERS)/go/*) $(GO_FILES)
 
 $(CRATE_OUT)/target/debug/driver: $(shell find $(DRIVERS)/rust -type f) $(CRATE_OUT)/libuuid7
 	$(call show,CARGO) rm -rf $(CRATE_OUT)/driver && cp -R $(DRIVERS)/rust $(CRATE_OUT)/driver
-	@cd $(CRATE_OUT)/driver && $(CARGO) build --quiet --target-dir ../target
+	@cd $(CRATE_OUT)/driver && mv manifest.toml Cargo.toml && \
+		$(CARGO) build --quiet --target-dir ../target
+
+.PHONY: go-tests
+go-tests:
+	cd $(GO_SRC) && $(GO) test -count=1 -vet=off

@@ -58,6 +58,13 @@ const commands = {
   parse: (id) => [lib.toUuid(id), lib.toUlid(id)],
   time: (id, kind) => [lib.timeOf(id, options(kind)).getTime()],
   bounds: (a, b, kind) => lib.bounds(date(a), date(b), options(kind)),
+  at: (...times) => times.map((us) => lib.uuid7At(us % 1000 ? us / 1000 : date(us))),
+  decode(id, layout) {
+    const { time, node, sequence } = lib.decodeSnowflake(id, layout);
+    return [time.getTime(), node, sequence];
+  },
+  range: (a, b, layout) => lib.snowflakeBounds(date(a), date(b), layout),
+  lead: () => [lib.backend().lead],
   backend() {
     const { name, order, reason } = lib.backend();
     return [name, order, reason?.message];

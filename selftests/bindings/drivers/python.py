@@ -82,6 +82,15 @@ def moment(us):
     return EPOCH + timedelta(microseconds=int(us))
 
 
+def ms(moment):
+    return (moment - EPOCH) // timedelta(milliseconds=1)
+
+
+def decode(id, layout):
+    fields = libuuid7.decode_snowflake(id, layout)
+    return ms(fields.time), fields.node, fields.sequence
+
+
 COMMANDS = {
     "id": lambda: [libuuid7.uuid7()],
     "text": lambda: [libuuid7.uuid7_str()],
@@ -92,10 +101,14 @@ COMMANDS = {
     "snowflakes": lambda count, ms: wait("snowflakes", int(count), timeout=ms),
     "ticks": lambda: [ticks],
     "parse": lambda id: [libuuid7.parse(id), libuuid7.to_ulid(id)],
-    "time": lambda id, kind: [(libuuid7.time_of(id, any_ulid=kind == "ulid") - EPOCH)
-                              // timedelta(milliseconds=1)],
+    "time": lambda id, kind: [ms(libuuid7.time_of(id, any_ulid=kind == "ulid"))],
     "bounds": lambda since, until, kind: libuuid7.bounds(
         moment(since), moment(until), any_ulid=kind == "ulid"),
+    "at": lambda *times: [libuuid7.uuid7_at(moment(us)) for us in times],
+    "decode": decode,
+    "range": lambda since, until, layout: libuuid7.snowflake_bounds(
+        moment(since), moment(until), layout),
+    "lead": lambda: [round(libuuid7.backend().lead * 1000)],
     "backend": backend,
     "require": lambda: libuuid7.require_device() or [],
     "race": race,

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 
+//go:build cgo
+
 package uuid7
 
-// #include <uuid7.h>
-import "C"
+import (
+	"math"
+	"time"
+
+	"uuid7/c/userspace/lib"
+)
 
 // Order tells how far the order of IDs reaches.
 type Order string
@@ -17,10 +23,10 @@ const (
 	OrderProcess Order = "process"
 )
 
-var orders = map[C.uint]Order{
-	C.UUID7_ORDER_HOST:    OrderHost,
-	C.UUID7_ORDER_CLOCK:   OrderClock,
-	C.UUID7_ORDER_PROCESS: OrderProcess,
+var orders = map[uint32]Order{
+	lib.OrderHost:    OrderHost,
+	lib.OrderClock:   OrderClock,
+	lib.OrderProcess: OrderProcess,
 }
 
 // Backend tells where IDs come from.
@@ -30,21 +36,39 @@ type Backend struct {
 	Order  Order
 	// Reason is what ruled the module out, or nil.
 	Reason error
+	// Lead is how far the time in new IDs is ahead of the clock.
+	Lead time.Duration
 }
 
 // CurrentBackend tells whether the kernel module is in use.
 func CurrentBackend() (Backend, error) {
-	var backend, order C.uint
-	var reason C.int
-	if err := check(C.uuid7_backend(&backend, &reason)); err != nil {
-		return Backend{}, err
+	var backend, order uint32
+	var reason int32
+	var leadMs uint64
+	result := lib.Backend(&backend, &reason)
+	if result == 0 {
+		result = lib.Order(&order)
 	}
-	err := check(C.uuid7_order(&order))
-	return Backend{backend == C.UUID7_BACKEND_DEVICE, orders[order], check(reason)}, err
+	if result == 0 {
+		result = lib.Lead(&leadMs)
+	}
+	if result != 0 {
+		return Backend{}, check(result)
+	}
+	lead := duration(leadMs, time.Millisecond)
+	return Backend{backend == lib.BackendDevice, orders[order], check(int(reason)), lead}, nil
+}
+
+// duration stops at the longest that a Duration holds.
+func duration(count uint64, unit time.Duration) time.Duration {
+	if count > math.MaxInt64/uint64(unit) {
+		return math.MaxInt64
+	}
+	return time.Duration(count) * unit
 }
 
 // RequireDevice fails, and makes later calls fail, if the kernel module cannot
 // be used. Call it before any other function.
 func RequireDevice() error {
-	return check(C.uuid7_init(C.UUID7_REQUIRE_DEVICE))
+	return check(lib.Init(lib.RequireDevice))
 }

@@ -1,25 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-package uuid7
+//go:build cgo
 
-// #include <uuid7.h>
-import "C"
+package uuid7
 
 import (
 	"context"
 	"syscall"
+
+	"uuid7/c/userspace/lib"
 )
 
 // Error is an errno with the library's text. It unwraps to a syscall.Errno.
 type Error syscall.Errno
 
 const (
+	errInvalid  = Error(syscall.EINVAL)
 	errRange    = Error(syscall.ERANGE)
 	errTimedOut = Error(syscall.ETIMEDOUT)
 )
 
 func (e Error) Error() string {
-	return "uuid7: " + C.GoString(C.uuid7_strerror(C.int(e)))
+	return "uuid7: " + lib.Strerror(int(e))
 }
 
 func (e Error) Unwrap() error { return syscall.Errno(e) }
@@ -29,7 +31,7 @@ func (e Error) Is(target error) bool {
 	return e == errTimedOut && target == context.DeadlineExceeded
 }
 
-func check(result C.int) error {
+func check(result int) error {
 	if result == 0 {
 		return nil
 	}

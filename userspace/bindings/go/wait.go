@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-package uuid7
+//go:build cgo
 
-// #include <uuid7.h>
-import "C"
+package uuid7
 
 import (
 	"context"
 	"time"
+
+	"uuid7/c/userspace/lib"
 )
 
 const (
@@ -26,18 +27,16 @@ var waiter = make(chan struct{}, 1)
 func NewAfter(ctx context.Context, seen ID) (ID, error) {
 	for {
 		var id ID
-		if err := check(C.uuid7_next_after(seen.c(), id.c(), 0)); err != errTimedOut {
+		var waitNs uint64
+		if err := check(lib.TryAfter(seen.c(), id.c(), &waitNs)); err != errTimedOut {
 			return id, err
 		}
-		due := seen.ULIDTime()
-		if deadline, ok := ctx.Deadline(); ok && due.After(deadline) {
+		pause := duration(waitNs, time.Nanosecond)
+		if deadline, ok := ctx.Deadline(); ok && pause > time.Until(deadline) {
 			return ID{}, errTimedOut
 		}
-		pause := time.Until(due)
 		if pause > stepMs*time.Millisecond {
 			pause = stepMs * time.Millisecond
-		} else if pause < time.Millisecond/5 {
-			pause = time.Millisecond / 5
 		}
 		select {
 		case <-time.After(pause):
@@ -83,11 +82,11 @@ func waitForSnowflakes(ctx context.Context, ids []uint64) (int, error) {
 }
 
 // snowflakes returns how many came in time. A timeout is no error here.
-func snowflakes(ids []uint64, timeoutMs C.int) (int, error) {
+func snowflakes(ids []uint64, timeoutMs int) (int, error) {
 	if len(ids) > chunk {
 		ids = ids[:chunk]
 	}
-	err := check(C.uuid7_snowflake((*C.uint64_t)(&ids[0]), C.size_t(len(ids)), timeoutMs))
+	err := check(lib.Snowflake(ids, timeoutMs))
 	n := 0
 	for n < len(ids) && ids[n] != 0 {
 		n++

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * The calls of libuuid7, for Node-API. addon.node.d.ts lists them, and index.js
- * checks the numbers that it passes. There is no state here, so any number of
- * worker threads may load it.
+ * checks the numbers that it passes. Threads share no state here, so any number
+ * of workers may load it.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define NAPI_VERSION 8
@@ -29,7 +30,7 @@ static const struct {
 	NAMED(EMFILE),	  NAMED(ENFILE),      NAMED(ENODEV), NAMED(ENODATA),
 	NAMED(ENOENT),	  NAMED(EKEYEXPIRED), NAMED(ENOMEM), NAMED(ENOMSG),
 	NAMED(ENOSYS),	  NAMED(EOVERFLOW),   NAMED(ENOTTY), NAMED(ENXIO),
-	NAMED(ETIMEDOUT), NAMED(EPERM),	      NAMED(ERANGE),
+	NAMED(ETIMEDOUT), NAMED(EPERM),	      NAMED(ERANGE), NAMED(E2BIG),
 };
 
 static napi_value new_string(napi_env env, const char *text)
@@ -45,6 +46,14 @@ static napi_value new_number(napi_env env, int64_t number)
 	napi_value value = NULL;
 
 	napi_create_int64(env, number, &value);
+	return value;
+}
+
+static napi_value new_bigint(napi_env env, uint64_t number)
+{
+	napi_value value = NULL;
+
+	napi_create_bigint_uint64(env, number, &value);
 	return value;
 }
 
@@ -67,7 +76,7 @@ static napi_value new_array(napi_env env, const napi_value *items, size_t count)
 }
 
 /* Like Node's own system errors, it has a code and a negative errno. */
-static napi_value new_error(napi_env env, int error)
+static napi_value new_error(napi_env env, int error, const char *message)
 {
 	const char *code = "UNKNOWN";
 	napi_value value = NULL;
@@ -75,15 +84,15 @@ static napi_value new_error(napi_env env, int error)
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
 		if (codes[i].error == error)
 			code = codes[i].name;
-	napi_create_error(env, new_string(env, code),
-			  new_string(env, uuid7_strerror(error)), &value);
+	napi_create_error(env, new_string(env, code), new_string(env, message),
+			  &value);
 	napi_set_named_property(env, value, "errno", new_number(env, error));
 	return value;
 }
 
 static napi_value fail(napi_env env, int error)
 {
-	napi_throw(env, new_error(env, error));
+	napi_throw(env, new_error(env, error, uuid7_strerror(error)));
 	return NULL;
 }
 
@@ -117,22 +126,60 @@ static bool get_bool(napi_env env, napi_value value)
 	return flag;
 }
 
-/* Anything but a string is refused as a malformed ID is. */
+/* Anything but a string is invalid. The caller frees @text. */
+static int get_text(napi_env env, napi_value value, char **text, size_t *length)
+{
+	if (napi_get_value_string_utf8(env, value, NULL, 0, length))
+		return -EINVAL;
+	*text = malloc(*length + 1);
+	if (!*text)
+		return -ENOMEM;
+	napi_get_value_string_utf8(env, value, *text, *length + 1, length);
+	return 0;
+}
+
 static int get_id(napi_env env, napi_value value, uuid7_t *id)
 {
 	size_t length;
 	char *text;
-	int error;
+	int error = get_text(env, value, &text, &length);
 
-	if (napi_get_value_string_utf8(env, value, NULL, 0, &length))
-		return -EINVAL;
-	text = malloc(length + 1);
-	if (!text)
-		return -ENOMEM;
-	napi_get_value_string_utf8(env, value, text, length + 1, &length);
+	if (error)
+		return error;
 	error = uuid7_parse(text, length, id);
 	free(text);
 	return error;
+}
+
+/* Throws, and returns false, unless @value is a layout. */
+static bool get_layout(napi_env env, napi_value value,
+		       struct uuid7_layout *layout)
+{
+	const char *why = "it is not a string";
+	char *text, message[256];
+	size_t length;
+	int error = get_text(env, value, &text, &length);
+
+	if (!error) {
+		error = uuid7_layout_parse(text, length, layout, &why);
+		free(text);
+	}
+	if (error == -EINVAL) {
+		snprintf(message, sizeof(message), "invalid layout: %s", why);
+		napi_throw(env, new_error(env, error, message));
+	} else if (error) {
+		fail(env, error);
+	}
+	return !error;
+}
+
+/* A BigInt must fit 64 bits, and not be negative. */
+static int get_bigint(napi_env env, napi_value value, uint64_t *number)
+{
+	bool fits = false;
+
+	napi_get_value_bigint_uint64(env, value, number, &fits);
+	return fits ? 0 : -ERANGE;
 }
 
 static napi_value next(napi_env env, unsigned int format)
@@ -177,14 +224,26 @@ static napi_value js_batch(napi_env env, napi_callback_info info)
 
 static napi_value js_try_after(napi_env env, napi_callback_info info)
 {
+	uint64_t wait_ns = 0;
 	uuid7_t id;
 	int error = get_id(env, get_args(env, info).at[0], &id);
 
 	if (!error)
-		error = uuid7_next_after(&id, &id, 0);
+		error = uuid7_try_after(&id, &id, &wait_ns);
 	if (error == -ETIMEDOUT)
-		return NULL;
+		return new_number(env, (wait_ns - 1) / 1000000 + 1);
 	return error ? fail(env, error) : new_id(env, &id, UUID7_FORMAT_TEXT);
+}
+
+static napi_value js_at(napi_env env, napi_callback_info info)
+{
+	static _Thread_local uuid7_t last;
+	uint64_t unix_us;
+	int error = get_bigint(env, get_args(env, info).at[0], &unix_us);
+
+	if (!error)
+		error = uuid7_backfill_us(unix_us, &last, &last);
+	return error ? fail(env, error) : new_id(env, &last, UUID7_FORMAT_TEXT);
 }
 
 struct request {
@@ -297,20 +356,68 @@ static napi_value js_bounds(napi_env env, napi_callback_info info)
 	return new_array(env, ends, ARRAY_SIZE(ends));
 }
 
+static napi_value js_decode_snowflake(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	struct uuid7_snowflake_fields fields;
+	struct uuid7_layout layout;
+	napi_value items[3];
+	uint64_t id;
+	int error = get_bigint(env, args.at[0], &id);
+
+	if (!get_layout(env, args.at[1], &layout))
+		return NULL;
+	if (!error)
+		error = uuid7_snowflake_decode(&layout, id, &fields);
+	if (error)
+		return fail(env, error);
+	items[0] = new_number(env, fields.unix_ms);
+	items[1] = new_number(env, fields.node);
+	items[2] = new_number(env, fields.sequence);
+	return new_array(env, items, ARRAY_SIZE(items));
+}
+
+static napi_value js_snowflake_bounds(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	int64_t since_ms = get_number(env, args.at[0]);
+	int64_t until_ms = get_number(env, args.at[1]);
+	struct uuid7_layout layout;
+	uint64_t lowest, highest;
+	napi_value ends[2];
+	int error;
+
+	if (!get_layout(env, args.at[2], &layout))
+		return NULL;
+	if (since_ms < 0 || until_ms < 0)
+		return fail(env, -ERANGE);
+	error = uuid7_snowflake_bounds(&layout, since_ms, until_ms, &lowest,
+				       &highest);
+	if (error)
+		return fail(env, error);
+	ends[0] = new_bigint(env, lowest);
+	ends[1] = new_bigint(env, highest);
+	return new_array(env, ends, ARRAY_SIZE(ends));
+}
+
 static napi_value js_backend(napi_env env, napi_callback_info info)
 {
 	unsigned int backend, order;
-	napi_value items[3];
+	napi_value items[4];
+	uint64_t lead_ms;
 	int reason;
 	int error = uuid7_backend(&backend, &reason);
 
 	if (!error)
 		error = uuid7_order(&order);
+	if (!error)
+		error = uuid7_lead(&lead_ms);
 	if (error)
 		return fail(env, error);
 	items[0] = new_number(env, backend);
 	items[1] = new_number(env, order);
 	items[2] = new_number(env, reason);
+	items[3] = new_number(env, lead_ms);
 	return new_array(env, items, ARRAY_SIZE(items));
 }
 
@@ -323,19 +430,24 @@ static napi_value js_require_device(napi_env env, napi_callback_info info)
 
 static napi_value js_error(napi_env env, napi_callback_info info)
 {
-	return new_error(env, get_number(env, get_args(env, info).at[0]));
+	int error = get_number(env, get_args(env, info).at[0]);
+
+	return new_error(env, error, uuid7_strerror(error));
 }
 
 static const napi_property_descriptor functions[] = {
 	{ "uuid7", .method = js_uuid7 },
 	{ "ulid", .method = js_ulid },
 	{ "batch", .method = js_batch },
+	{ "at", .method = js_at },
 	{ "tryAfter", .method = js_try_after },
 	{ "trySnowflakes", .method = js_try_snowflakes },
 	{ "waitForSnowflakes", .method = js_wait_for_snowflakes },
 	{ "convert", .method = js_convert },
 	{ "timeMs", .method = js_time_ms },
 	{ "bounds", .method = js_bounds },
+	{ "decodeSnowflake", .method = js_decode_snowflake },
+	{ "snowflakeBounds", .method = js_snowflake_bounds },
 	{ "backend", .method = js_backend },
 	{ "requireDevice", .method = js_require_device },
 	{ "error", .method = js_error },

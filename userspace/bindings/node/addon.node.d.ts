@@ -4,8 +4,9 @@
 export function uuid7(): string;
 export function ulid(): string;
 export function batch(count: number): string[];
-/** Gives undefined if it would have to wait. */
-export function tryAfter(seen: string): string | undefined;
+export function at(unixUs: bigint): string;
+/** If it would have to wait, gives for how many milliseconds. */
+export function tryAfter(seen: string): string | number;
 /** Gives a result. What is not filled is zero. */
 export function trySnowflakes(ids: BigUint64Array): number;
 /** As trySnowflakes(), but waits on a thread of libuv's pool. */
@@ -20,7 +21,17 @@ export function bounds(
   untilMs: number,
   anyUlid: boolean,
 ): [string, string];
-/** Gives the UUID7_BACKEND_*, the UUID7_ORDER_*, and the reason as a result. */
-export function backend(): [number, number, number];
+/** Gives the time in milliseconds, the node and the sequence. */
+export function decodeSnowflake(
+  id: bigint,
+  layout: string,
+): [number, number, number];
+export function snowflakeBounds(
+  sinceMs: number,
+  untilMs: number,
+  layout: string,
+): [bigint, bigint];
+/** Gives the UUID7_BACKEND_*, the UUID7_ORDER_*, the reason, and the lead. */
+export function backend(): [number, number, number, number];
 export function requireDevice(): void;
 export function error(result: number): Error & { code: string };

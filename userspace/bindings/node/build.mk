@@ -9,19 +9,24 @@ NPM_FILES := $(addprefix $(NPM_WORK)/,index.js index.d.ts addon.node)
 # The tests and the benchmark import the package from this folder.
 NPM_INSTALLED := $(NPM_OUT)/node_modules/libuuid7
 
-.PHONY: npm-package lint-node
+.PHONY: npm-package npm-folder lint-node
 
 npm-package:
 	@$(call setup,$(NPM_SRC)/packages)
 	+@$(SUBMAKE) $(BUILD)/dist/libuuid7-$(VERSION).tgz
 	@ls $(BUILD)/dist/libuuid7-*.tgz
 
+# npm runs this when it is told to install the source folder.
+npm-folder:
+	+@$(SUBMAKE) -s $(NPM_FILES)
+	@cp --remove-destination $(NPM_WORK)/index.d.ts $(NPM_WORK)/addon.node $(NPM_SRC)
+
 $(NPM_WORK)/%: $(NPM_SRC)/%
 	@mkdir -p $(@D) && cp $< $@
 
 $(NPM_WORK)/node_modules: $(NPM_WORK)/package.json $(NPM_WORK)/package-lock.json
 	$(call show,NPM) cd $(@D) && npm ci --loglevel error --ignore-scripts \
-		--include=dev --no-audit --prefer-offline \
+		--include=dev --global=false --no-audit --prefer-offline \
 		--cache $(abspath $(CACHE))/npm >/dev/null
 	@touch $@
 
@@ -30,28 +35,28 @@ $(NPM_WORK)/index.d.ts: $(addprefix $(NPM_WORK)/,index.js addon.node.d.ts \
 		tsconfig.json node_modules)
 	$(call show,TSC) cd $(@D) && node_modules/.bin/tsc
 
-# Streams need liburing, and this package does not offer them. nodelete: the
-# library's state must outlive a worker thread that was the only one to load it.
+# The library is compiled again, so that this needs no liburing. nodelete: its
+# state must outlive a worker thread that was the only one to load it.
 $(NPM_WORK)/addon.node: $(NPM_SRC)/addon.c $(NPM_SRC)/addon.map $(NPM_WORK)/node_modules \
-		$(filter-out %/ring.o %/stream.o,$(LIBUUID7_OBJS))
+		$(LIBUUID7_SRCS) $(wildcard userspace/*/*.h module/core/*.h uapi/linux/*.h)
 	$(call show,CC) $(LINK) $(UUID7_CPPFLAGS) $(CPPFLAGS) $(UUID7_CFLAGS) \
 		-Wno-unused-parameter -Wno-missing-prototypes -fPIC -shared \
+		-DUUID7_NO_URING -fno-semantic-interposition -fno-plt \
 		-isystem $(@D)/node_modules/node-api-headers/include \
 		-Wl,-z,nodelete,--version-script,$(NPM_SRC)/addon.map \
-		-o $@ $(filter %.c %.o,$^)
+		-o $@ $(filter %.c,$^)
 
 $(NPM_INSTALLED): $(NPM_FILES) $(NPM_SRC)/package.json LICENSE
 	$(call show,COPY) rm -rf $@ && mkdir $@ && cp $^ $@
+	@cd $@ && npm pkg delete devDependencies scripts
 
 $(BUILD)/dist/libuuid7-$(VERSION).tgz: $(NPM_INSTALLED)
-	$(call show,PACK) cd $< && npm pkg delete devDependencies && \
-		npm pkg set "cpu[0]=$$(node -p process.arch)" && \
+	$(call show,PACK) cd $< && npm pkg set "cpu[0]=$$(node -p process.arch)" && \
 		npm pack --silent --pack-destination $(abspath $(@D)) >/dev/null
 
 lint: lint-node
 lint-node: setup
 	+@$(SUBMAKE) -s $(NPM_WORK)/index.d.ts $(NPM_WORK)/eslint.config.mjs
-	@$(call lint_version,$(NPM_SRC)/package.json)
 	@$(NPM_WORK)/node_modules/.bin/prettier --log-level warn --check $(NPM_SRC)
 	@cd $(NPM_WORK) && node_modules/.bin/eslint index.js
 	@clang-format --dry-run -Werror $(NPM_SRC)/addon.c

@@ -2,15 +2,20 @@
 "use strict";
 
 const { constants } = require("node:os");
+// Fake timers replace the globals, and leave these two.
 const { performance } = require("node:perf_hooks");
 const { setTimeout: sleep } = require("node:timers/promises");
+const { isDate } = require("node:util").types;
 const addon = require("./addon.node");
 
 const TIMED_OUT = -constants.errno.ETIMEDOUT;
+const OUT_OF_RANGE = -constants.errno.ERANGE;
 // Node cannot end a wait in the library, even to exit, so waits go in steps.
 const STEP_MS = 10;
 // Snowflakes are asked for this many at a time.
 const CHUNK = 4096;
+// A lone number below this is taken for a callback's index, not for a time.
+const DAY_MS = 86_400_000;
 
 /**
  * The wait for Snowflakes that is under way. There is one at most, so that the
@@ -21,18 +26,52 @@ let waiting;
 
 /**
  * Returns a version 7 UUID, in host order.
- * @returns {string}
+ * @type {() => string}
  */
-function uuid7() {
+const uuid7 = (...args) => {
+  if (args.length) refuseTime("uuid7", "uuid7At(time)", args);
   return addon.uuid7();
-}
+};
 
 /**
  * Returns a ULID, in the same order as uuid7().
+ * @type {() => string}
+ */
+const ulid = (...args) => {
+  if (args.length) refuseTime("ulid", "toUlid(uuid7At(time))", args);
+  return addon.ulid();
+};
+
+/**
+ * The npm packages uuid and ulid take a time, which must not be ignored here.
+ * Other arguments must: map() passes an item and its key, and an ORM a row.
+ * @param {string} name
+ * @param {string} advice
+ * @param {any[]} args
+ */
+function refuseTime(name, advice, [first, second]) {
+  if (typeof second === "number" || typeof second === "string") return;
+  if (
+    (typeof first === "number" && first >= DAY_MS) ||
+    isDate(first) ||
+    (first && Object.hasOwn(first, "msecs") && first.msecs !== undefined)
+  )
+    throw new TypeError(`${name}() takes no time: call ${advice}`);
+}
+
+/**
+ * Returns a UUID for a given time, as for a backfill. Such IDs sort as their
+ * times do, and a thread's consecutive calls for one time rise.
+ * @param {Date | number} time A number is in milliseconds, and may have a fraction.
  * @returns {string}
  */
-function ulid() {
-  return addon.ulid();
+function uuid7At(time) {
+  const ms = isDate(time) ? time.getTime() : time;
+  if (typeof ms !== "number")
+    throw new TypeError("time must be a Date, or a number of milliseconds");
+  if (!(ms >= 0 && ms < Infinity)) throw addon.error(OUT_OF_RANGE);
+  const us = Math.min(Math.round((ms % 1) * 1000), 999);
+  return addon.at(BigInt(Math.floor(ms)) * 1000n + BigInt(us));
 }
 
 /**
@@ -55,11 +94,10 @@ function uuid7Batch(count) {
 async function uuid7After(seen, timeout) {
   const deadline = toDeadline(timeout);
   for (;;) {
-    const id = addon.tryAfter(seen);
-    if (id) return id;
-    const ahead = Math.max(addon.timeMs(seen, false) - Date.now(), 0);
-    if (performance.now() + ahead >= deadline) throw addon.error(TIMED_OUT);
-    await sleep(Math.min(ahead, STEP_MS));
+    const found = addon.tryAfter(seen);
+    if (typeof found === "string") return found;
+    if (performance.now() + found > deadline) throw addon.error(TIMED_OUT);
+    await sleep(Math.min(found, STEP_MS));
   }
 }
 
@@ -142,10 +180,42 @@ function bounds(since, until, options) {
 }
 
 /**
+ * Reads a Snowflake under a layout, such as "twitter". The time is the start of
+ * its time unit.
+ * @param {bigint | string | number} id A number must be a safe integer.
+ * @param {string} layout
+ * @returns {{ time: Date, node: number, sequence: number }}
+ */
+function decodeSnowflake(id, layout) {
+  if (!/^\s*-?\d+\s*$/.test(String(id)))
+    throw new TypeError("id must be a BigInt, or a string of digits");
+  if (typeof id === "number" && !Number.isSafeInteger(id))
+    throw new RangeError("id has lost digits: keep it as a BigInt or a string");
+  const [ms, node, sequence] = addon.decodeSnowflake(BigInt(id), layout);
+  const time = new Date(ms);
+  if (![time.getTime(), node, sequence].every(Number.isSafeInteger))
+    throw addon.error(OUT_OF_RANGE);
+  return { time, node, sequence };
+}
+
+/**
+ * Returns the lowest and highest Snowflake whose time t has since <= t < until.
+ * @param {Date} since
+ * @param {Date} until
+ * @param {string} layout
+ * @returns {[bigint, bigint]}
+ */
+function snowflakeBounds(since, until, layout) {
+  const sinceMs = Math.max(since.getTime(), 0);
+  return addon.snowflakeBounds(sinceMs, until.getTime(), layout);
+}
+
+/**
  * @typedef {object} Backend
  * @property {"device" | "process"} name Where IDs come from.
  * @property {"host" | "clock" | "process"} order How far their order reaches.
  * @property {Error & { code: string }} [reason] What ruled the device out.
+ * @property {number} lead By how many milliseconds new IDs lead the clock.
  */
 
 /**
@@ -153,11 +223,12 @@ function bounds(since, until, options) {
  * @returns {Backend}
  */
 function backend() {
-  const [name, order, reason] = addon.backend();
+  const [name, order, reason, lead] = addon.backend();
   return {
     name: name === 1 ? "device" : "process",
     order: order === 1 ? "host" : order === 2 ? "clock" : "process",
     reason: reason ? addon.error(reason) : undefined,
+    lead,
   };
 }
 
@@ -187,8 +258,10 @@ function toDeadline(timeout) {
 module.exports = {
   backend,
   bounds,
+  decodeSnowflake,
   requireDevice,
   snowflake,
+  snowflakeBounds,
   snowflakes,
   timeOf,
   toUlid,
@@ -196,5 +269,6 @@ module.exports = {
   ulid,
   uuid7,
   uuid7After,
+  uuid7At,
   uuid7Batch,
 };

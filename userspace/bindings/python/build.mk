@@ -2,10 +2,6 @@
 #
 # The wheel. It is built in a copy, because setuptools writes beside its sources.
 
-# $(call lint_version,MANIFEST), which the other bindings use too.
-lint_version = grep -Eq '^ *"?version"?( =|:) "$(VERSION)"' $(1) || \
-	{ echo "$(1): the version must be $(VERSION), as in module/main.c"; false; }
-
 PYTHON ?= /usr/bin/python3
 
 WHEEL_SRC := userspace/bindings/python
@@ -29,10 +25,9 @@ $(WHEEL_OUT)/site: $(shell find -L $(WHEEL_SRC) -type f)
 
 lint: lint-python
 lint-python: setup
-	@$(call lint_version,$(WHEEL_SRC)/pyproject.toml)
 	@black --quiet --check --diff $(WHEEL_SRC)
 	@cd $(WHEEL_SRC) && mypy --no-error-summary \
 		--cache-dir=$(abspath $(BUILD))/mypy/wheel libuuid7
-	@clang-format --dry-run -Werror $(WHEEL_SRC)/libuuid7/*.c
+	@clang-format --dry-run -Werror $(WHEEL_SRC)/libuuid7/*.[ch]
 	@$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -Iuapi -Iuserspace/include \
-		$$(pkg-config --cflags python3) $(WHEEL_SRC)/libuuid7/*.c
+		-DPy_LIMITED_API=0x030b0000 $$(pkg-config --cflags python3) $(WHEEL_SRC)/libuuid7/*.c

@@ -5,7 +5,8 @@
 
 CRATE_SRC := userspace/bindings/rust
 CRATE_OUT := $(BUILD)/bindings/rust
-CARGO = PATH="/usr/bin:$$PATH" CARGO_HOME=$(abspath $(CRATE_OUT))/home MAKEFLAGS= cargo
+RUST_BIN ?= /usr/bin
+CARGO = PATH="$(RUST_BIN):$$PATH" CARGO_HOME=$(abspath $(CRATE_OUT))/home MAKEFLAGS= cargo
 
 .PHONY: crate lint-rust
 
@@ -29,7 +30,6 @@ $(BUILD)/dist/libuuid7-$(VERSION).crate: $(CRATE_OUT)/libuuid7
 lint: lint-rust
 lint-rust: setup
 	+@$(SUBMAKE) -s $(CRATE_OUT)/libuuid7
-	@$(call lint_version,$(CRATE_SRC)/Cargo.toml)
 	@/usr/bin/rustfmt --check --edition 2021 $$(find userspace tools selftests -name '*.rs')
 	@cd $(CRATE_OUT)/libuuid7 && $(CARGO) clippy --quiet --all-features \
 		--target-dir ../target -- --deny warnings

@@ -3,14 +3,11 @@
 
 use std::{fs, io};
 
-/// Streams need liburing, and this crate does not offer them.
-const STREAMS: [&str; 2] = ["ring.c", "stream.c"];
-
 fn main() -> io::Result<()> {
     let mut sources = Vec::new();
     for entry in fs::read_dir("vendor/lib")? {
         let path = entry?.path();
-        if path.extension() == Some("c".as_ref()) && !STREAMS.iter().any(|s| path.ends_with(s)) {
+        if path.extension() == Some("c".as_ref()) {
             sources.push(path);
         }
     }
@@ -21,6 +18,7 @@ fn main() -> io::Result<()> {
         .define("_GNU_SOURCE", None)
         .define("_FILE_OFFSET_BITS", "64")
         .define("_TIME_BITS", "64")
+        .define("UUID7_NO_URING", None)
         .flag("-std=gnu11")
         .compile("uuid7");
     println!("cargo:rerun-if-changed=vendor");

@@ -136,6 +136,25 @@ func run(name string, args []string) (any, error) {
 		}
 		lowest, highest, err := bounds(time.UnixMicro(number(args[0])), time.UnixMicro(number(args[1])))
 		return []uuid7.ID{lowest, highest}, err
+	case "at":
+		ids := make([]uuid7.ID, len(args))
+		var err error
+		for i := 0; i < len(ids) && err == nil; i++ {
+			ids[i], err = uuid7.NewAt(time.UnixMicro(number(args[i])))
+			// As if another goroutine were at work on another time.
+			uuid7.NewAt(time.UnixMicro(int64(i)))
+		}
+		return ids, err
+	case "decode":
+		id, _ := strconv.ParseUint(args[0], 10, 64)
+		fields, err := uuid7.DecodeSnowflake(id, args[1])
+		return []any{fields.Time.UnixMilli(), fields.Node, fields.Sequence}, err
+	case "range":
+		lowest, highest, err := uuid7.SnowflakeBounds(time.UnixMicro(number(args[0])), time.UnixMicro(number(args[1])), args[2])
+		return []uint64{lowest, highest}, err
+	case "lead":
+		backend, err := uuid7.CurrentBackend()
+		return backend.Lead.Milliseconds(), err
 	case "backend":
 		backend, err := uuid7.CurrentBackend()
 		if backend.Device {

@@ -7,7 +7,6 @@ libuuid7.aio has the calls that wait, for asyncio.
 """
 
 import logging
-import time
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 from uuid import UUID
@@ -18,23 +17,28 @@ from ._native import require_device, ulid, uuid7, uuid7_str
 __all__ = [
     "Backend",
     "LogFilter",
+    "SnowflakeFields",
     "backend",
     "bounds",
+    "decode_snowflake",
     "parse",
     "require_device",
     "snowflake",
+    "snowflake_bounds",
     "snowflakes",
     "time_of",
     "to_ulid",
     "ulid",
     "uuid7",
     "uuid7_after",
+    "uuid7_at",
     "uuid7_batch",
     "uuid7_str",
 ]
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+_MICROSECOND = timedelta(microseconds=1)
 _BACKENDS: dict[int, Literal["device", "process"]] = {1: "device", 2: "process"}
 _ORDERS: dict[int, Literal["host", "clock", "process"]] = {
     1: "host",
@@ -52,6 +56,15 @@ def uuid7_batch(count: int) -> list[UUID]:
     return ids
 
 
+def uuid7_at(when: datetime) -> UUID:
+    """Return a UUID for a given time, as for a backfill.
+
+    Such IDs sort as their times do, and a thread's consecutive calls for one
+    time rise.
+    """
+    return _native.at(_since_1970(when) // _MICROSECOND)
+
+
 def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
     """Return a UUID that also sorts after a version 7 UUID from any host.
 
@@ -59,8 +72,8 @@ def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
     at once, if the wait would be too long.
     """
     text, deadline = str(seen), _deadline.Deadline(timeout)
-    while (found := _native.try_after(text)) is None:
-        time.sleep(deadline.pause_for(text))
+    while isinstance(found := _native.try_after(text), float):
+        _deadline.sleep(deadline.pause_for(found))
     return found
 
 
@@ -93,10 +106,7 @@ def to_ulid(id: UUID | str) -> str:
 
 def time_of(id: UUID | str, *, any_ulid: bool = False) -> datetime:
     """Return an ID's time, in UTC. Other generators' ULIDs need any_ulid."""
-    try:
-        return _EPOCH + _native.time_ms(str(id), any_ulid) * _MILLISECOND
-    except OverflowError:
-        raise ValueError(f"{id} is from after 9999, where datetime ends") from None
+    return _to_datetime(_native.time_ms(str(id), any_ulid), id)
 
 
 def bounds(
@@ -111,26 +121,72 @@ def bounds(
     return lowest, highest
 
 
-def _round_up(moment: datetime) -> int:
+class SnowflakeFields(NamedTuple):
+    """What a Snowflake holds. The time is the start of its time unit, in UTC."""
+
+    time: datetime
+    node: int
+    sequence: int
+
+
+def decode_snowflake(id: int | str, layout: str) -> SnowflakeFields:
+    """Read a Snowflake under a layout, such as "twitter"."""
+    number = int(id) if isinstance(id, str) else id
+    unix_ms, node, sequence = _native.decode_snowflake(number, layout)
+    return SnowflakeFields(_to_datetime(unix_ms, id), node, sequence)
+
+
+def snowflake_bounds(since: datetime, until: datetime, layout: str) -> tuple[int, int]:
+    """Return the lowest and highest Snowflake whose time t has since <= t < until."""
+    return _native.snowflake_bounds(_round_up(since), _round_up(until), layout)
+
+
+def _since_1970(moment: datetime) -> timedelta:
+    if not hasattr(moment, "utcoffset"):
+        raise TypeError(f"{moment!r} is not a datetime")
     if moment.utcoffset() is None:
         raise ValueError(f"{moment} has no time zone: give it one, such as UTC")
-    return -((_EPOCH - moment) // _MILLISECOND)
+    return moment - _EPOCH
 
 
-class Backend(NamedTuple):
-    """Where IDs come from, how far their order reaches, and why not the device."""
+def _round_up(moment: datetime) -> int:
+    return -(-_since_1970(moment) // _MILLISECOND)
 
+
+def _to_datetime(unix_ms: int, id: object) -> datetime:
+    try:
+        return _EPOCH + unix_ms * _MILLISECOND
+    except OverflowError:
+        raise ValueError(f"{id} is from after 9999, where datetime ends") from None
+
+
+class _Backend(NamedTuple):
     name: Literal["device", "process"]
     order: Literal["host", "clock", "process"]
     reason: OSError | None
 
 
+class Backend(_Backend):
+    """Where IDs come from, how far their order reaches, and why not the device.
+
+    It unpacks to those three. The attribute lead tells by how many seconds the
+    time in new IDs is ahead of the clock.
+    """
+
+    lead: float = 0.0
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, lead={self.lead})"
+
+
 def backend() -> Backend:
-    """Tell whether the kernel module is in use."""
-    name, order, reason = _native.backend()
-    return Backend(
+    """Tell whether the kernel module is in use, and whether IDs lead the clock."""
+    name, order, reason, lead = _native.backend()
+    found = Backend(
         _BACKENDS[name], _ORDERS[order], _deadline.error(reason) if reason else None
     )
+    found.lead = lead
+    return found
 
 
 class LogFilter(logging.Filter):

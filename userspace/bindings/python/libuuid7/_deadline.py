@@ -7,6 +7,7 @@ KeyboardInterrupt and the cancellation of a task.
 
 import errno
 import math
+import select
 import time
 
 from . import _native
@@ -23,22 +24,37 @@ def check_count(count: int) -> None:
         raise ValueError("count must not be negative")
 
 
+def now() -> float:
+    """Tools such as freezegun stop time.monotonic(), but not this."""
+    return time.clock_gettime(time.CLOCK_MONOTONIC)
+
+
+def sleep(seconds: float) -> None:
+    """time.sleep() waits for an absolute time, and fails under libfaketime."""
+    select.select((), (), (), seconds)
+
+
 class Deadline:
     def __init__(self, timeout: float | None) -> None:
         if timeout is not None and not timeout >= 0:
             raise ValueError("timeout must be None, or 0 or more seconds")
-        self._end = time.monotonic() + (math.inf if timeout is None else timeout)
+        self._left = math.inf if timeout is None else timeout
+        self._end = now() + self._left
 
     def next_step_ms(self) -> int:
         """Return how long to wait for Snowflakes next, or raise TimeoutError."""
-        left = self._end - time.monotonic()
+        left = self._end - now()
         if left <= 0:
             raise error(errno.ETIMEDOUT)
         return math.ceil(min(left, STEP_SECONDS) * 1000)
 
-    def pause_for(self, seen: str) -> float:
-        """Return how long to sleep for an ID to pass, or raise TimeoutError."""
-        ahead = max(_native.time_ms(seen, False) / 1000 - time.time(), 0)
-        if time.monotonic() + ahead >= self._end:
+    def pause_for(self, wait: float) -> float:
+        """Return how much of a wait to sleep now, or raise TimeoutError.
+
+        As in uuid7_next_after(), only the time asleep counts.
+        """
+        if wait > self._left:
             raise error(errno.ETIMEDOUT)
-        return min(ahead + 0.0002, STEP_SECONDS)
+        pause = min(wait + 0.0002, STEP_SECONDS)
+        self._left -= pause
+        return pause

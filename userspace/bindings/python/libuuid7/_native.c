@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The calls of libuuid7, for Python's stable ABI. _native.pyi lists them.
+ * The calls of libuuid7, for Python. _native.pyi lists them. The module's state
+ * is written only while it is imported, so no call needs the GIL.
  *
  * uuid.UUID's constructor costs several times as much as an ID. So this module
  * can allocate the object and set its two slots itself. That relies on the
  * class's private layout, and stays off until __init__.py has tested it.
  */
-#define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include <errno.h>
 
 #include <uuid7.h>
+
+#include "_int128.h"
 
 /* IDs are fetched this many at a time. */
 #define CHUNK 512
@@ -24,10 +27,10 @@ struct slot {
 
 struct state {
 	PyObject *uuid_type;
-	PyObject *from_bytes;
 	PyObject *safety;
 	struct slot number, is_safe;
-	int shortcut;
+	/* NULL while the shortcut is off. */
+	int128_maker *new_int;
 };
 
 static PyObject *fail(int error)
@@ -57,18 +60,13 @@ static PyObject *new_text(const uuid7_t *id, unsigned int format)
 static PyObject *new_uuid(PyObject *module, const uuid7_t *id)
 {
 	struct state *s = PyModule_GetState(module);
-	PyObject *bytes, *number, *uuid;
+	PyObject *number, *uuid;
 
-	if (!s->shortcut)
+	if (!s->new_int)
 		return PyObject_CallFunction(s->uuid_type, "N",
 					     new_text(id, UUID7_FORMAT_HEX));
 
-	/* The stable ABI has no faster way to an integer of 128 bits. */
-	bytes = PyBytes_FromStringAndSize((const char *)id, sizeof(*id));
-	if (!bytes)
-		return NULL;
-	number = PyObject_CallFunctionObjArgs(s->from_bytes, bytes, NULL);
-	Py_DECREF(bytes);
+	number = s->new_int(id);
 	if (!number)
 		return NULL;
 	uuid = PyType_GenericAlloc((PyTypeObject *)s->uuid_type, 0);
@@ -172,15 +170,32 @@ static PyObject *py_snowflakes(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *py_try_after(PyObject *module, PyObject *args)
 {
+	uint64_t wait_ns;
 	uuid7_t id;
 	int error;
 
 	if (!PyArg_ParseTuple(args, "O&", read_id, &id))
 		return NULL;
-	error = uuid7_next_after(&id, &id, 0);
+	error = uuid7_try_after(&id, &id, &wait_ns);
 	if (error == -ETIMEDOUT)
-		Py_RETURN_NONE;
+		return PyFloat_FromDouble(wait_ns / 1e9);
 	return error ? fail(error) : new_uuid(module, &id);
+}
+
+static PyObject *py_at(PyObject *module, PyObject *args)
+{
+	static _Thread_local uuid7_t last;
+	long long unix_us;
+	uuid7_t id;
+	int error;
+
+	if (!PyArg_ParseTuple(args, "L", &unix_us))
+		return NULL;
+	error = unix_us < 0 ? -ERANGE : uuid7_backfill_us(unix_us, &last, &id);
+	if (error)
+		return fail(error);
+	last = id;
+	return new_uuid(module, &id);
 }
 
 static PyObject *py_parse(PyObject *module, PyObject *text)
@@ -230,18 +245,77 @@ static PyObject *py_bounds(PyObject *module, PyObject *args)
 	return list;
 }
 
+/* A converter for PyArg_ParseTuple() that reads a layout from a str. */
+static int read_layout(PyObject *object, void *layout)
+{
+	Py_ssize_t length;
+	const char *why, *text;
+
+	if (!PyArg_Parse(object, "s#;a layout is a str", &text, &length))
+		return 0;
+	if (!uuid7_layout_parse(text, length, layout, &why))
+		return 1;
+	PyErr_Format(PyExc_ValueError, "invalid layout %R: %s", object, why);
+	return 0;
+}
+
+static PyObject *py_decode_snowflake(PyObject *Py_UNUSED(module),
+				     PyObject *args)
+{
+	struct uuid7_snowflake_fields fields;
+	struct uuid7_layout layout;
+	unsigned long long id;
+	PyObject *number;
+	int error;
+
+	if (!PyArg_ParseTuple(args, "O!O&", &PyLong_Type, &number, read_layout,
+			      &layout))
+		return NULL;
+	id = PyLong_AsUnsignedLongLong(number);
+	error = PyErr_Occurred() ? -ERANGE :
+				   uuid7_snowflake_decode(&layout, id, &fields);
+	if (error)
+		return fail(error);
+	return Py_BuildValue("KKK", fields.unix_ms, fields.node,
+			     fields.sequence);
+}
+
+static PyObject *py_snowflake_bounds(PyObject *Py_UNUSED(module),
+				     PyObject *args)
+{
+	long long since_ms, until_ms;
+	struct uuid7_layout layout;
+	uint64_t lowest, highest;
+	int error;
+
+	if (!PyArg_ParseTuple(args, "LLO&", &since_ms, &until_ms, read_layout,
+			      &layout))
+		return NULL;
+	if (until_ms < 0)
+		return fail(-ERANGE);
+	error = uuid7_snowflake_bounds(&layout, Py_MAX(since_ms, 0), until_ms,
+				       &lowest, &highest);
+	if (error)
+		return fail(error);
+	return Py_BuildValue("KK", (unsigned long long)lowest,
+			     (unsigned long long)highest);
+}
+
 static PyObject *py_backend(PyObject *Py_UNUSED(module),
 			    PyObject *Py_UNUSED(args))
 {
 	unsigned int backend, order;
+	uint64_t lead_ms;
 	int reason;
 	int error = uuid7_backend(&backend, &reason);
 
 	if (!error)
 		error = uuid7_order(&order);
+	if (!error)
+		error = uuid7_lead(&lead_ms);
 	if (error)
 		return fail(error);
-	return Py_BuildValue("IIi", backend, order, -reason);
+	return Py_BuildValue("IIid", backend, order, -reason, lead_ms / 1e3);
 }
 
 static PyObject *py_require_device(PyObject *Py_UNUSED(module),
@@ -277,7 +351,6 @@ static int traverse(PyObject *module, visitproc visit, void *arg)
 	struct state *s = PyModule_GetState(module);
 
 	Py_VISIT(s->uuid_type);
-	Py_VISIT(s->from_bytes);
 	Py_VISIT(s->safety);
 	Py_VISIT(s->number.descriptor);
 	Py_VISIT(s->is_safe.descriptor);
@@ -288,9 +361,8 @@ static void clear_state(void *module)
 {
 	struct state *s = PyModule_GetState(module);
 
-	s->shortcut = 0;
+	s->new_int = NULL;
 	Py_CLEAR(s->uuid_type);
-	Py_CLEAR(s->from_bytes);
 	Py_CLEAR(s->safety);
 	Py_CLEAR(s->number.descriptor);
 	Py_CLEAR(s->is_safe.descriptor);
@@ -308,12 +380,10 @@ static PyObject *py_configure(PyObject *module, PyObject *args)
 	if (safety == Py_None)
 		Py_RETURN_NONE;
 	s->safety = Py_NewRef(safety);
-	s->from_bytes = PyObject_GetAttrString((PyObject *)&PyLong_Type,
-					       "from_bytes");
-	if (!s->from_bytes || find_slot(&s->number, type, "int") ||
+	if (find_slot(&s->number, type, "int") ||
 	    find_slot(&s->is_safe, type, "is_safe"))
 		return NULL;
-	s->shortcut = 1;
+	s->new_int = choose_int128_maker();
 	Py_RETURN_NONE;
 }
 
@@ -329,13 +399,23 @@ static PyMethodDef methods[] = {
 	{ "fill", py_fill, METH_VARARGS, NULL },
 	{ "snowflakes", py_snowflakes, METH_VARARGS, NULL },
 	{ "try_after", py_try_after, METH_VARARGS, NULL },
+	{ "at", py_at, METH_VARARGS, NULL },
 	{ "parse", py_parse, METH_O, NULL },
 	{ "to_ulid", py_to_ulid, METH_O, NULL },
 	{ "time_ms", py_time_ms, METH_VARARGS, NULL },
 	{ "bounds", py_bounds, METH_VARARGS, NULL },
+	{ "decode_snowflake", py_decode_snowflake, METH_VARARGS, NULL },
+	{ "snowflake_bounds", py_snowflake_bounds, METH_VARARGS, NULL },
 	{ "backend", py_backend, METH_NOARGS, NULL },
 	{ "strerror", py_strerror, METH_VARARGS, NULL },
 	{ "configure", py_configure, METH_VARARGS, NULL },
+	{ 0 },
+};
+
+/* The stable ABI of 3.11 has no names for these. */
+static PyModuleDef_Slot slots[] = {
+	{ 4, (void *)1 }, /* 3.13: Py_mod_gil, Py_MOD_GIL_NOT_USED */
+	{ 3, (void *)2 }, /* 3.12: Py_mod_multiple_interpreters, a GIL each */
 	{ 0 },
 };
 
@@ -347,6 +427,13 @@ static PyModuleDef definition = {
 	.m_traverse = traverse,
 	.m_free = clear_state,
 };
+
+/* A version of Python refuses the slots of later ones. */
+__attribute__((__constructor__)) static void choose_slots(void)
+{
+	definition.m_slots = slots + (Py_Version < 0x030d0000) +
+			     (Py_Version < 0x030c0000);
+}
 
 PyMODINIT_FUNC PyInit__native(void)
 {

@@ -12,9 +12,17 @@ __all__ = ["snowflake", "snowflakes", "uuid7_after"]
 async def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
     """As libuuid7.uuid7_after()."""
     text, deadline = str(seen), _deadline.Deadline(timeout)
-    while (found := _native.try_after(text)) is None:
-        await asyncio.sleep(deadline.pause_for(text))
+    while isinstance(found := _native.try_after(text), float):
+        await _sleep(deadline.pause_for(found))
     return found
+
+
+async def _sleep(seconds: float) -> None:
+    """Under a tool such as freezegun, the loop's own timers never fire."""
+    if abs(asyncio.get_running_loop().time() - _deadline.now()) < 1:
+        await asyncio.sleep(seconds)
+    else:
+        await asyncio.to_thread(_deadline.sleep, seconds)
 
 
 async def snowflake(timeout: float | None = None) -> int:

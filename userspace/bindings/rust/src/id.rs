@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 use crate::error::{check, Error, Result};
-use crate::ffi;
+use crate::{ffi, unix_ms};
 use std::ops::{Range, RangeInclusive};
 use std::os::raw::c_uint;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -101,11 +101,4 @@ fn bounds_with(times: Range<SystemTime>, flags: c_uint) -> Result<RangeInclusive
     // SAFETY: the only pointers are references.
     check(unsafe { ffi::uuid7_bounds(since, until, flags, &mut lowest, &mut highest) })?;
     Ok(lowest..=highest)
-}
-
-fn unix_ms(time: SystemTime) -> Result<u64> {
-    match time.duration_since(UNIX_EPOCH).map(crate::round_up_to_ms) {
-        Ok(ms) if ms <= ffi::TIME_LIMIT_MS.into() => Ok(ms as u64),
-        _ => Err(Error(ffi::ERANGE)),
-    }
 }

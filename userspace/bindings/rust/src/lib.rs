@@ -6,18 +6,26 @@
 //! `Some(Duration::ZERO)` first, and after a timeout call again from its pool for
 //! blocking work.
 //!
-//! With the feature `uuid`, [`Id`] converts to and from `uuid::Uuid`.
+//! With the feature `uuid`, [`Id`] converts to and from `uuid::Uuid`. With
+//! the feature `serde`, it is text in formats such as JSON, and 16 bytes in others.
 #![warn(missing_docs)]
 
 mod error;
 mod ffi;
 mod id;
+#[cfg(feature = "serde")]
+mod serde;
+mod snowflake;
 
 pub use error::{Error, Result};
 pub use id::{bounds, ulid_bounds, Id};
+pub use snowflake::{
+    decode_snowflake, fill_snowflakes, snowflake, snowflake_bounds, SnowflakeFields,
+};
 
 use error::check;
-use std::{os::raw::c_int, time::Duration};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{cell::Cell, os::raw::c_int};
 
 /// Returns a version 7 UUID, in host order.
 #[inline]
@@ -44,6 +52,22 @@ pub fn fill(ids: &mut [Id]) -> Result<()> {
     check(unsafe { ffi::uuid7_fill(ids.as_mut_ptr(), ids.len()) })
 }
 
+/// Returns a version 7 UUID for a given time, as for a backfill.
+///
+/// Such IDs sort as their times do, to the microsecond, and a thread's
+/// consecutive calls for one time rise.
+pub fn uuid7_at(time: SystemTime) -> Result<Id> {
+    thread_local!(static LAST: Cell<Id> = Cell::default());
+
+    let since = time.duration_since(UNIX_EPOCH).or(Err(Error::RANGE))?;
+    let unix_us = since.as_micros().try_into().or(Err(Error::RANGE))?;
+    let mut id = Id::default();
+    // SAFETY: the only pointers are references.
+    check(unsafe { ffi::uuid7_backfill_us(unix_us, &LAST.with(Cell::get), &mut id) })?;
+    LAST.with(|last| last.set(id));
+    Ok(id)
+}
+
 /// Returns an ID that also sorts after `seen`, a version 7 UUID from any host.
 ///
 /// If `seen` is ahead, it waits for this host's clock to pass it. It fails at
@@ -55,25 +79,15 @@ pub fn uuid7_after(seen: Id, timeout: Option<Duration>) -> Result<Id> {
     Ok(id)
 }
 
-/// Returns a Snowflake, which takes the kernel module and a grant.
-pub fn snowflake(timeout: Option<Duration>) -> Result<u64> {
-    let mut ids = [0];
-    fill_snowflakes(&mut ids, timeout)?;
-    Ok(ids[0])
-}
-
-/// Sets `ids` to rising Snowflakes.
-///
-/// After an error, it starts with those obtained so far, which are good to use,
-/// and the rest is zero.
-pub fn fill_snowflakes(ids: &mut [u64], timeout: Option<Duration>) -> Result<()> {
-    // SAFETY: the library writes no more than the given count.
-    check(unsafe { ffi::uuid7_snowflake(ids.as_mut_ptr(), ids.len(), timeout_ms(timeout)) })
-}
-
 /// The library's longest limit is 24 days, which a longer one is cut to.
 fn timeout_ms(timeout: Option<Duration>) -> c_int {
     timeout.map_or(-1, |t| round_up_to_ms(t).try_into().unwrap_or(c_int::MAX))
+}
+
+/// Rounds up, as the end of a range must be.
+fn unix_ms(time: SystemTime) -> Result<u64> {
+    let since = time.duration_since(UNIX_EPOCH).or(Err(Error::RANGE))?;
+    round_up_to_ms(since).try_into().or(Err(Error::RANGE))
 }
 
 fn round_up_to_ms(duration: Duration) -> u128 {
@@ -102,15 +116,18 @@ pub struct Backend {
     pub order: Order,
     /// What ruled the module out.
     pub reason: Option<Error>,
+    /// How far the time in new IDs is ahead of the clock.
+    pub lead: Duration,
 }
 
 /// Tells whether the kernel module is in use.
 pub fn backend() -> Result<Backend> {
-    let (mut backend, mut order, mut reason) = (0, 0, 0);
+    let (mut backend, mut order, mut reason, mut lead_ms) = (0, 0, 0, 0);
     // SAFETY: the only pointers are references.
     unsafe {
         check(ffi::uuid7_backend(&mut backend, &mut reason))?;
         check(ffi::uuid7_order(&mut order))?;
+        check(ffi::uuid7_lead(&mut lead_ms))?;
     }
     Ok(Backend {
         device: backend == ffi::BACKEND_DEVICE,
@@ -120,6 +137,7 @@ pub fn backend() -> Result<Backend> {
             _ => Order::Process,
         },
         reason: check(reason).err(),
+        lead: Duration::from_millis(lead_ms),
     })
 }
 

@@ -42,6 +42,18 @@ fn crowd(count: usize) -> String {
     })
 }
 
+/// Reads JSON, and writes it again. Its bytes must be those of `Uuid`.
+fn serde(json: &str) -> String {
+    match serde_json::from_str::<Id>(json) {
+        Ok(id) => {
+            let bytes = bincode::serialize(&id).unwrap();
+            assert_eq!(bytes, bincode::serialize(&Uuid::from(id)).unwrap());
+            serde_json::to_string(&bincode::deserialize::<Id>(&bytes).unwrap()).unwrap()
+        }
+        Err(error) => format!("refused {error}"),
+    }
+}
+
 fn run(words: &[&str]) -> Result<String> {
     Ok(match *words {
         ["id"] => Uuid::from(libuuid7::uuid7()?).to_string(),
@@ -72,6 +84,20 @@ fn run(words: &[&str]) -> Result<String> {
             };
             join(&[range.start(), range.end()])
         }
+        ["at", ref times @ ..] => {
+            let ids = times.iter().map(|us| libuuid7::uuid7_at(moment(us)));
+            join(&ids.collect::<Result<Vec<_>>>()?)
+        }
+        ["decode", id, layout] => {
+            let fields = libuuid7::decode_snowflake(id.parse().unwrap(), layout)?;
+            format!("{} {} {}", ms(fields.time), fields.node, fields.sequence)
+        }
+        ["range", since, until, layout] => {
+            let range = libuuid7::snowflake_bounds(moment(since)..moment(until), layout)?;
+            join(&[range.start(), range.end()])
+        }
+        ["lead"] => libuuid7::backend()?.lead.as_millis().to_string(),
+        ["serde", json] => serde(json),
         ["backend"] => {
             let backend = libuuid7::backend()?;
             join(&[

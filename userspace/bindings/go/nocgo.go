@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+//go:build !cgo
+
+package uuid7
+
+// The compiler's error shows this name.
+var _ = uuid7_needs_cgo__set_CGO_ENABLED_to_1_and_install_a_C_compiler

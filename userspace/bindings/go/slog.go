@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+//go:build cgo && go1.21
+
+package uuid7
+
+import "log/slog"
+
+// LogValue makes the ID text for every handler.
+func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
