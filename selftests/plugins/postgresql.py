@@ -8,19 +8,18 @@ import time
 import unittest
 from pathlib import Path
 
-import support
 import peers
 import server
+import support
 import tap
 from tree import BUILD, SRC, Failure, run
 
 EXTENSION = SRC / "userspace/plugins/postgresql"
 OUTPUT = BUILD / "selftests/plugins"
-SAMPLES = Path(__file__).with_name("samples")
+SAMPLE = Path(__file__).with_name("samples") / "postgresql-1.0.sql"
 
 # With few files allowed, a session soon runs out of those that it may reserve.
-SETTINGS = ("shared_buffers=16MB", "max_files_per_process=80",
-            "shared_preload_libraries=uuid7")
+SETTINGS = ("shared_buffers=16MB", "max_files_per_process=80")
 
 # Opens connections until the server refuses a descriptor, and counts them.
 USE_UP_DESCRIPTORS = """DO $$ BEGIN
@@ -46,13 +45,14 @@ SELECT 'pgbench', maker, id FROM chain ORDER BY n DESC LIMIT 1;"""
 class Case(unittest.TestCase):
     # One of conda-forge's servers, or None for the system's.
     peer = None
+    settings = SETTINGS
 
     @classmethod
     def setUpClass(cls):
         try:
             pg_config = server.equip(cls.peer) if cls.peer else Path("pg_config")
             cls.db = cls.enterClassContext(server.running(
-                pg_config, staged=not cls.peer, settings=SETTINGS))
+                pg_config, staged=not cls.peer, settings=cls.settings))
         except peers.Skip as skip:
             raise unittest.SkipTest(skip) from None
         cls.sql = staticmethod(cls.db.sql)
@@ -109,32 +109,41 @@ class OnTheHost:
         except Failure as failure:
             self.fail(f"{failure}\n{(output / 'regression.diffs').read_text()}")
 
-    def run_in_new(self, database, script):
-        self.sql(f"CREATE DATABASE {database}")
-        return self.db.client("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", database,
-                              data=script)
-
     def test_the_manuals_examples(self):
-        self.assertIn("|signed up", self.run_in_new("manual",
-                                                    support.examples("PostgreSQL")))
+        self.sql("CREATE ROLE grocer LOGIN", "CREATE DATABASE shop OWNER grocer")
+        as_owner = "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "shop", "grocer"
+        self.assertIn("|signed up", self.db.client(
+            *as_owner, data=support.examples("PostgreSQL")))
+        self.assertEqual(self.db.client(*as_owner, data="SHOW uuid7.require_module"), "on")
 
     def restore(self, database, dump):
-        self.run_in_new(database, dump)
+        self.sql(f"CREATE DATABASE {database}")
+        self.db.client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database, data=dump)
+
+    def check_sample(self, database, version):
         self.assertEqual(self.sql(
+            "SELECT extversion FROM pg_extension WHERE extname = 'uuid7'",
             "INSERT INTO event DEFAULT VALUES",
             "SELECT tableoid::regclass, ulid FROM event WHERE at < '2023-01-01'",
-            "SELECT count(*) FROM recent", "SELECT at FROM post",
-            database=database).splitlines(),
-            [f"event_2022|{support.V7_ULID}", "1", "2016-04-30 11:18:25.796+00"])
-        self.sql("DELETE FROM event_later", database=database)
+            "SELECT later > id, uuid7_timestamp(twin) = uuid7_timestamp(id) FROM recent",
+            "SELECT at FROM post", "DELETE FROM event_later", database=database).splitlines(),
+            [version, f"event_2022|{support.V7_ULID}", "t|t", "2016-04-30 11:18:25.796+00"])
 
-    def test_a_dump_made_with_version_1_0_restores_and_so_does_a_new_one(self):
-        self.restore("old", (SAMPLES / "postgresql-1.0.sql").read_text())
-        self.restore("new", self.db.client("pg_dump", "old"))
+    def test_a_database_of_version_1_0_works_before_and_after_the_update(self):
+        self.restore("kept", "CREATE EXTENSION uuid7 VERSION '1.0';\n" + SAMPLE.read_text())
+        self.check_sample("kept", "1.0")
+        self.sql("ALTER EXTENSION uuid7 UPDATE", database="kept")
+        self.check_sample("kept", "1.1")
+        self.restore("updated", self.db.client("pg_dump", "kept"))
+        self.check_sample("updated", "1.1")
+
+    def test_a_dump_of_version_1_0_restores(self):
+        self.restore("old", SAMPLE.read_text())
+        self.check_sample("old", "1.1")
 
     def test_a_wait_ends_on_a_cancel(self):
-        waiter = self.start("psql", "-Xc", "SELECT uuid7_after(uuid7('9000-01-01'))",
-                            stderr=subprocess.PIPE)
+        waiter = self.start("psql", "-Xc", "SET uuid7.max_wait = -1; "
+                            "SELECT uuid7_after(uuid7('9000-01-01'))", stderr=subprocess.PIPE)
         support.wait_for(lambda: self.sql(
             "SELECT pg_cancel_backend(pid) FROM pg_stat_activity "
             "WHERE wait_event_type = 'Extension'"))
@@ -182,11 +191,13 @@ class CondaForge17(OnTheHost, Case):
 
 
 class CondaForge18(OnTheHost, Case):
-    peer = peers.COMMON["postgresql"]
+    peer = server.NEWEST
 
 
 @support.in_guest
 class WithTheModule(Case):
+    settings = (*SETTINGS, "shared_preload_libraries=uuid7")
+
     def setUp(self):
         support.load_module("snowflake_node=1")
 

@@ -114,7 +114,7 @@ class Functions(Case):
                          f"{V7_MS}{V7_ULID}")
 
     def test_null_gives_null(self):
-        for name in (*TAKE_AN_ID, "uuid7_lower_bound"):
+        for name in (*TAKE_AN_ID, "uuid7_lower_bound", "uuid7_at"):
             self.assertIsNone(self.one(f"{name}(NULL)"))
 
     def test_another_version_has_no_time(self):
@@ -138,9 +138,24 @@ class Functions(Case):
                              "017f22e2-79b0-7000-8000-000000000000")
         for ms in (0, 2**48 - 1):
             self.assertEqual(self.one("uuid7_timestamp_ms(uuid7_lower_bound(?))", ms), ms)
-        for ms in (-1, -0.5, 2**48, 2**63 - 1):
-            self.refused("uuid7_lower_bound", ms, f"{ms} is out of range")
-        self.refused("uuid7_lower_bound", "2022-02-22", "'2022-02-22' is not a number")
+
+    def test_a_bad_time_is_named(self):
+        for name in "uuid7_lower_bound", "uuid7_at":
+            for ms in (-1, -0.5, 2**48, 2**63 - 1):
+                self.refused(name, ms, f"{ms} is out of range")
+            self.refused(name, "2022-02-22", "'2022-02-22' is not a number")
+
+    def test_ids_for_one_time_rise(self):
+        for ms in (0, V7_MS, 2**48 - 1):
+            ids = [id for id, in self.db.execute(
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT 1000) "
+                f"SELECT uuid7_at({ms}) FROM n")]
+            self.assertEqual(support.inversions(ids), 0)
+            self.assertEqual({self.one("uuid7_timestamp_ms(?)", id) for id in ids}, {ms})
+
+    def test_ids_sort_by_the_microsecond(self):
+        ids = [self.one("uuid7_at(?)", V7_MS + us / 1000) for us in range(2000, 0, -1)]
+        self.assertEqual(support.inversions(ids[::-1]), 0)
 
     def test_a_range_is_an_index_search(self):
         self.db.execute(TABLE)
@@ -165,8 +180,9 @@ class Functions(Case):
 
     def test_a_new_id_cannot_be_indexed(self):
         self.db.execute(TABLE)
-        with self.assertRaisesRegex(sqlite3.OperationalError, "non-deterministic"):
-            self.db.execute("CREATE INDEX wrong ON event (uuid7())")
+        for call in "uuid7()", "uuid7_at(ms)":
+            with self.assertRaisesRegex(sqlite3.OperationalError, "non-deterministic"):
+                self.db.execute(f"CREATE INDEX wrong ON event ({call})")
 
     @support.without_module
     def test_says_why_it_has_no_module(self):

@@ -4,14 +4,10 @@
 import os
 import re
 import subprocess
-import sys
 import time
 import unittest
 
 from tree import SRC
-
-# The throwaway servers are those of the benchmark.
-sys.path.append(str(SRC / "tools/bench/suite"))
 
 # The version 7 example of RFC 9562.
 V7 = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
@@ -25,11 +21,11 @@ without_module = unittest.skipIf(os.path.exists("/dev/uuid7"),
                                  "needs a host without the module")
 
 
-def examples(heading):
-    """The SQL that the manual shows in one of its sections."""
+def examples(heading, language="sql"):
+    """The code that the manual shows in one of its sections."""
     page = (SRC / "docs/databases.md").read_text()
     section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return "".join(re.findall(r"(?s)```sql\n(.*?)```", section))
+    return "".join(re.findall(rf"(?s)```{language}\n(.*?)```", section))
 
 
 def wait_for(condition, seconds=120):

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """A throwaway PostgreSQL, reached only through a socket in its own folder.
 
-The tests of the extension use it too. A server in the cache has the extension
-installed into it. The system's server is left as it is: it looks for its files
+A server in the cache has the extension installed into it.
+The system's server is left as it is: it looks for its files
 relative to its program, so a copy of that runs in a tree of links, to which the
 extension from `make stage-postgresql` is added.
 """
@@ -23,6 +23,7 @@ import peers
 from tree import BUILD, Failure, make, run
 
 STAGED = BUILD / "plugins/staged"
+NEWEST = peers.Peer("PostgreSQL", "postgresql", "postgresql=18", "bin/postgres")
 START_SECONDS = 120
 SETTINGS = ("listen_addresses=", "fsync=off", "autovacuum=off", "jit=off",
             "shared_buffers=512MB", "max_wal_size=4GB", "timezone=UTC")
@@ -98,12 +99,11 @@ def identity(folder: Path) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def running(pg_config: Path | None = None, staged: bool = False,
+def running(pg_config: Path, staged: bool = False,
             settings: Sequence[str] = ()) -> Iterator[Server]:
     # Not under the build folder: a socket's path is limited to 107 bytes.
     with tempfile.TemporaryDirectory(prefix="uuid7-pg-") as name:
-        server = Server(Path(name), pg_config or
-                        peers.need("postgresql").with_name("pg_config"))
+        server = Server(Path(name), pg_config)
         data = server.folder / "data"
         program = server.with_extension() if staged else server.bin / "postgres"
         options: dict[str, Any] = identity(server.folder) | {

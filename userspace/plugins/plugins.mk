@@ -13,7 +13,8 @@ PLUGIN_LIBS := $(abspath $(LIBUUID7_A)) $(LIBUUID7_LIBS) \
 	-Wl,--exclude-libs,ALL,-z,nodelete
 
 ifneq ($(filter plugins,$(or $(SUITES),plugins)),)
-selftests: stage-postgresql sqlite nginx
+# The wheel is for the Django migration.
+selftests: stage-postgresql sqlite nginx $(BUILD)/bindings/python/site
 endif
 
 # $(call lint_plugin,SOURCE,FLAGS). The hosts fix their callbacks' parameters.

@@ -8,7 +8,7 @@ OBJS = uuid7.o
 PGFILEDESC = "uuid7 - version 7 UUIDs and Snowflakes in host order"
 
 EXTENSION = uuid7
-DATA = uuid7--1.0.sql
+DATA = uuid7--1.0.sql uuid7--1.0--1.1.sql
 REGRESS = catalog functions errors plans parallel
 
 UUID7_LIBS ?= -luuid7

@@ -15,6 +15,8 @@
  */
 #include "postgres.h"
 
+#include <limits.h>
+
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/fd.h"
@@ -31,6 +33,10 @@ PG_MODULE_MAGIC;
 
 /* The longest that a wait goes without a check for interrupts. */
 #define WAIT_SLICE_MS 10
+
+#define DEFAULT_MAX_WAIT_MS 5000
+
+#define NS_PER_MS 1000000
 
 /* A TimestampTz counts microseconds from 2000-01-01, which is this unix ms. */
 #define POSTGRES_EPOCH_MS \
@@ -49,10 +55,14 @@ PG_FUNCTION_INFO_V1(pg_uuid7_to_ulid);
 PG_FUNCTION_INFO_V1(pg_uuid7_from_ulid);
 PG_FUNCTION_INFO_V1(pg_uuid7_snowflake);
 PG_FUNCTION_INFO_V1(pg_uuid7_snowflake_timestamp);
+PG_FUNCTION_INFO_V1(pg_uuid7_snowflake_lower_bound);
 PG_FUNCTION_INFO_V1(pg_uuid7_backend);
 
 /* The setting uuid7.require_module. */
 static bool require_module = false;
+
+/* The setting uuid7.max_wait, in milliseconds.  -1 is no limit. */
+static int max_wait = DEFAULT_MAX_WAIT_MS;
 
 /* This process's UUID7_BACKEND_*, or 0 until it has one. */
 static unsigned int backend = 0;
@@ -69,6 +79,11 @@ _PG_init(void)
 		"uuid7.require_module",
 		"Refuses to make UUIDs without the uuid7 kernel module.", NULL,
 		&require_module, false, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"uuid7.max_wait",
+		"Sets the longest time that uuid7_after() waits for the clock.",
+		"-1 means no limit.", &max_wait, DEFAULT_MAX_WAIT_MS, -1, INT_MAX,
+		PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("uuid7");
 }
 
@@ -141,13 +156,22 @@ prepare_host_order(void)
 }
 
 /*
- * The unix millisecond that holds a time, which a UUID must be able to carry.
+ * The unix millisecond that holds a time.  The infinities are just far away.
  */
-static uint64_t
+static int64
 timestamp_to_unix_ms(TimestampTz timestamp)
 {
-	/* Round down before 2000 too.  The infinities are just out of range. */
-	int64 ms = timestamp / 1000 - (timestamp % 1000 < 0) + POSTGRES_EPOCH_MS;
+	/* Round down before 2000 too. */
+	return timestamp / 1000 - (timestamp % 1000 < 0) + POSTGRES_EPOCH_MS;
+}
+
+/*
+ * A time in unix microseconds, which a UUID must be able to carry.
+ */
+static uint64_t
+timestamp_to_unix_us(TimestampTz timestamp)
+{
+	int64 ms = timestamp_to_unix_ms(timestamp);
 
 	if (ms < 0 || ms >= (int64) UUID7_TIME_LIMIT_MS)
 		ereport(ERROR,
@@ -155,7 +179,7 @@ timestamp_to_unix_ms(TimestampTz timestamp)
 				 errmsg("timestamp out of range for a version 7 UUID: \"%s\"",
 						timestamptz_to_str(timestamp)),
 				 errhint("A version 7 UUID holds a time from 1970 to 10889.")));
-	return ms;
+	return timestamp + POSTGRES_EPOCH_MS * 1000;
 }
 
 static TimestampTz
@@ -175,21 +199,26 @@ pg_uuid7(PG_FUNCTION_ARGS)
 }
 
 /*
- * Consecutive calls for one millisecond give rising IDs, so a backfill keeps
- * the order of its rows.
+ * Consecutive calls for one time give rising IDs, so a backfill keeps the order
+ * of its rows.  That holds within one process, so the function is parallel
+ * restricted.
  */
 Datum
 pg_uuid7_at(PG_FUNCTION_ARGS)
 {
 	static uuid7_t last;
-	static bool	   have_last = false;
-	uint64_t	   ms = timestamp_to_unix_ms(PG_GETARG_TIMESTAMPTZ(0));
+	uint64_t	   us = timestamp_to_unix_us(PG_GETARG_TIMESTAMPTZ(0));
 	uuid7_t		  *id = palloc(sizeof(*id));
 
-	check(uuid7_backfill(ms, have_last ? &last : NULL, id, 1), "make a UUID");
+	check(uuid7_backfill_us(us, &last, id), "make a UUID");
 	last = *id;
-	have_last = true;
 	PG_RETURN_POINTER(id);
+}
+
+static char *
+uuid_to_cstring(const uuid7_t *id)
+{
+	return DatumGetCString(DirectFunctionCall1(uuid_out, PointerGetDatum(id)));
 }
 
 Datum
@@ -197,29 +226,39 @@ pg_uuid7_after(PG_FUNCTION_ARGS)
 {
 	const uuid7_t *seen = (uuid7_t *) PG_GETARG_POINTER(0);
 	uuid7_t		  *id = palloc(sizeof(*id));
+	int64		   waited_ms = 0;
+	uint64_t	   wait_ns;
 	int			   rc;
 
 	prepare_host_order();
 
-	/* The library gives up at once unless the wait ends within the slice. */
-	while ((rc = uuid7_next_after(seen, id, WAIT_SLICE_MS)) == -ETIMEDOUT)
+	while ((rc = uuid7_try_after(seen, id, &wait_ns)) == -ETIMEDOUT)
 	{
-		(void) WaitLatch(MyLatch,
-						 WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
-						 WAIT_SLICE_MS, PG_WAIT_EXTENSION);
+		int64 wait_ms = (wait_ns - 1) / NS_PER_MS + 1;
+		long  slice_ms = Min(wait_ms, WAIT_SLICE_MS);
+
+		if (max_wait >= 0 && waited_ms + wait_ms > max_wait)
+			ereport(ERROR,
+					(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					 errmsg("UUID \"%s\" is too far ahead of this host's clock",
+							uuid_to_cstring(seen)),
+					 errdetail("The wait would be longer than uuid7.max_wait, which is %d ms.",
+							   max_wait),
+					 errhint("Check the clock of the host that made it, or raise the setting.")));
+
+		if (WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+					  slice_ms, PG_WAIT_EXTENSION) &
+			WL_TIMEOUT)
+			waited_ms += slice_ms;
 		ResetLatch(MyLatch);
 		CHECK_FOR_INTERRUPTS();
 	}
 
 	if (rc == -ENOMSG)
-	{
-		Datum spelled = DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0));
-
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				 errmsg("not a version 7 UUID: \"%s\"", DatumGetCString(spelled)),
+				 errmsg("not a version 7 UUID: \"%s\"", uuid_to_cstring(seen)),
 				 errhint("Other versions do not sort by time. Call uuid7() instead.")));
-	}
 	check(rc, "make a UUID");
 	PG_RETURN_POINTER(id);
 }
@@ -237,7 +276,7 @@ pg_uuid7_timestamp(PG_FUNCTION_ARGS)
 Datum
 pg_uuid7_lower_bound(PG_FUNCTION_ARGS)
 {
-	uint64_t ms = timestamp_to_unix_ms(PG_GETARG_TIMESTAMPTZ(0));
+	uint64_t ms = timestamp_to_unix_us(PG_GETARG_TIMESTAMPTZ(0)) / 1000;
 	uuid7_t *lowest = palloc(sizeof(*lowest));
 	uuid7_t	 highest;
 
@@ -299,21 +338,28 @@ pg_uuid7_snowflake(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64((int64) id);
 }
 
-Datum
-pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
+static struct uuid7_layout
+parse_layout(const char *name)
 {
-	int64		id = PG_GETARG_INT64(0);
-	char	   *name = text_to_cstring(PG_GETARG_TEXT_PP(1));
-	const char *why;
-
-	struct uuid7_layout			  layout;
-	struct uuid7_snowflake_fields fields;
+	struct uuid7_layout layout;
+	const char		   *why;
 
 	if (uuid7_layout_parse(name, strlen(name), &layout, &why) != 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				 errmsg("invalid Snowflake layout \"%s\": %s", name, why),
 				 errhint("\"uuid7 status\" shows the layout of a host's Snowflakes.")));
+	return layout;
+}
+
+Datum
+pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
+{
+	int64 id = PG_GETARG_INT64(0);
+	char *name = text_to_cstring(PG_GETARG_TEXT_PP(1));
+
+	struct uuid7_layout			  layout = parse_layout(name);
+	struct uuid7_snowflake_fields fields;
 
 	if (id < 0 || uuid7_snowflake_decode(&layout, id, &fields) != 0)
 		ereport(ERROR,
@@ -330,6 +376,28 @@ pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
 				 errhint("Check that it was made with layout \"%s\".", name)));
 
 	PG_RETURN_TIMESTAMPTZ(unix_ms_to_timestamp(fields.unix_ms));
+}
+
+Datum
+pg_uuid7_snowflake_lower_bound(PG_FUNCTION_ARGS)
+{
+	TimestampTz timestamp = PG_GETARG_TIMESTAMPTZ(0);
+	char	   *name = text_to_cstring(PG_GETARG_TEXT_PP(1));
+	int64		ms = timestamp_to_unix_ms(timestamp);
+	uint64_t	lowest;
+	uint64_t	highest;
+
+	struct uuid7_layout layout = parse_layout(name);
+
+	if (uuid7_snowflake_bounds(&layout, Max(ms, 0), UINT64_MAX, &lowest,
+							   &highest) != 0 ||
+		lowest > PG_INT64_MAX || TIMESTAMP_IS_NOEND(timestamp))
+		ereport(ERROR,
+				(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				 errmsg("timestamp out of range for layout \"%s\": \"%s\"", name,
+						timestamptz_to_str(timestamp)),
+				 errhint("No Snowflake that fits a bigint is so late. Leave this bound out.")));
+	PG_RETURN_INT64((int64) lowest);
 }
 
 Datum

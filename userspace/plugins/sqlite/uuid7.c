@@ -4,6 +4,7 @@
 **
 **     uuid7()                 a new ID as 36 characters of text
 **     uuid7_blob()            a new ID as a blob of 16 bytes
+**     uuid7_at(MS)            a new ID for that time in unix ms, as text
 **     uuid7_timestamp_ms(X)   X's time in unix ms, or NULL if X is not version 7
 **     uuid7_lower_bound(MS)   the lowest ID of that unix millisecond, as text
 **     uuid7_to_text(X)        X as lower-case 8-4-4-4-12 text
@@ -154,27 +155,58 @@ static void uuid7TimestampFunc(sqlite3_context *ctx, int argc,
   }
 }
 
-/* uuid7_lower_bound(MS).  A double holds every time exactly. */
-static void uuid7LowerBoundFunc(sqlite3_context *ctx, int argc,
-                                sqlite3_value **argv) {
-  int eType = sqlite3_value_numeric_type(argv[0]);
-  uuid7_t lowest, highest;
+/*
+** Read a time in unix ms, and give it in microseconds.  A double holds every
+** whole millisecond exactly.  Return false if the result is settled.
+*/
+static int uuid7TimeArgument(sqlite3_context *ctx, sqlite3_value *pArg,
+                             uint64_t *pUs) {
+  int eType = sqlite3_value_numeric_type(pArg);
+  uint64_t whole, rest;
   double ms;
 
-  if( eType == SQLITE_NULL ) return;
+  if( eType == SQLITE_NULL ) return 0;
   if( eType != SQLITE_INTEGER && eType != SQLITE_FLOAT ) {
-    uuid7Refuse(ctx, argv[0],
+    uuid7Refuse(ctx, pArg,
                 "is not a number of milliseconds: for a date, give "
                 "unixepoch(DATE) * 1000");
-    return;
+    return 0;
   }
-  ms = sqlite3_value_double(argv[0]);
+  ms = sqlite3_value_double(pArg);
   if( ms < 0 || ms >= UUID7_TIME_LIMIT_MS ) {
-    uuid7Refuse(ctx, argv[0],
+    uuid7Refuse(ctx, pArg,
                 "is out of range: give unix milliseconds, from 1970 to 10889");
-    return;
+    return 0;
   }
-  uuid7_bounds((uint64_t)ms, (uint64_t)ms + 1, 0, &lowest, &highest);
+  whole = (uint64_t)ms;
+  rest = (uint64_t)(((ms - (double)whole) * 2000 + 1) / 2);
+  *pUs = whole * 1000 + (rest < 1000 ? rest : 999);
+  return 1;
+}
+
+/* uuid7_at(MS).  A thread's consecutive calls for one time rise. */
+static void uuid7AtFunc(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
+  static _Thread_local uuid7_t last;
+  uint64_t us;
+  int rc;
+
+  if( !uuid7TimeArgument(ctx, argv[0], &us) ) return;
+  rc = uuid7_backfill_us(us, &last, &last);
+  if( rc ) {
+    uuid7Failed(ctx, rc);
+  } else {
+    uuid7Result(ctx, &last);
+  }
+}
+
+/* uuid7_lower_bound(MS) */
+static void uuid7LowerBoundFunc(sqlite3_context *ctx, int argc,
+                                sqlite3_value **argv) {
+  uuid7_t lowest, highest;
+  uint64_t us;
+
+  if( !uuid7TimeArgument(ctx, argv[0], &us) ) return;
+  uuid7_bounds(us / 1000, us / 1000 + 1, 0, &lowest, &highest);
   uuid7Result(ctx, &lowest);
 }
 
@@ -214,6 +246,7 @@ int sqlite3_extension_init(sqlite3 *db, char **pzErrMsg,
   static const Uuid7Func aFunc[] = {
     {"uuid7", 0, UUID7_FORMAT_TEXT, uuid7NextFunc},
     {"uuid7_blob", 0, UUID7_FORMAT_RAW, uuid7NextFunc},
+    {"uuid7_at", 1, UUID7_FORMAT_TEXT, uuid7AtFunc},
     {"uuid7_timestamp_ms", 1, 0, uuid7TimestampFunc},
     {"uuid7_lower_bound", 1, UUID7_FORMAT_TEXT, uuid7LowerBoundFunc},
     {"uuid7_to_text", 1, UUID7_FORMAT_TEXT, uuid7ConvertFunc},
@@ -226,9 +259,9 @@ int sqlite3_extension_init(sqlite3 *db, char **pzErrMsg,
 
   SQLITE_EXTENSION_INIT2(pApi);
   for( const Uuid7Func *p = aFunc; p < pEnd && rc == SQLITE_OK; p++ ) {
-    /* Each function that takes an argument depends on nothing else. */
+    int isPure = p->nArg && p->xFunc != uuid7AtFunc;
     int flags =
-      SQLITE_UTF8 | SQLITE_INNOCUOUS | (p->nArg ? SQLITE_DETERMINISTIC : 0);
+      SQLITE_UTF8 | SQLITE_INNOCUOUS | (isPure ? SQLITE_DETERMINISTIC : 0);
 
     rc = sqlite3_create_function(db, p->zName, p->nArg, flags, (void *)p,
                                  p->xFunc, 0, 0);

@@ -17,6 +17,13 @@ INSERT INTO event SELECT uuid7('2001-02-03 04:05:06.789999+02'), generate_series
 SELECT uuid7_timestamp(id), count(*), count(*) FILTER (WHERE n <> place) AS misplaced
 FROM (SELECT *, row_number() OVER (ORDER BY id) AS place FROM event) ranked GROUP BY 1;
 SELECT uuid7('9000-01-01') > uuid7() AS clock_unmoved;
+
+-- Shuffled times that are microseconds apart, on both sides of PostgreSQL's epoch.
+TRUNCATE event;
+INSERT INTO event SELECT uuid7(timestamptz '1999-12-31 23:59:59.99' + n * interval '7 us'), n
+FROM generate_series(1, 5000) n ORDER BY md5(n::text);
+SELECT count(*), count(*) FILTER (WHERE n <> place) AS misplaced
+FROM (SELECT *, row_number() OVER (ORDER BY id) AS place FROM event) ranked;
 DROP TABLE event;
 
 -- After an ID from a host that is behind, and from one that is ahead.
@@ -45,6 +52,11 @@ FROM (VALUES (175928847299117063, 'discord'), (0, ' Twitter '),
              (3 << 24, 'sonyflake'),
              (1000 << 12, 'time=41,node=5,sequence=7,epoch=2025-01-01')) v (id, layout);
 
+SELECT t, layout, uuid7_snowflake_lower_bound(t, layout)
+FROM (VALUES (timestamptz '2016-04-30 11:18:25.7969', 'discord'), ('1960-01-01', 'twitter'),
+             ('-infinity', 'twitter'), ('2014-09-01 00:00:00.021', 'sonyflake')) v (t, layout);
+
 SELECT uuid7(NULL), uuid7_after(NULL), uuid7_timestamp(NULL), uuid7_lower_bound(NULL),
        uuid7_to_ulid(NULL), uuid7_from_ulid(NULL),
-       uuid7_snowflake_timestamp(NULL, 'twitter'), uuid7_snowflake_timestamp(1, NULL);
+       uuid7_snowflake_timestamp(NULL, 'twitter'), uuid7_snowflake_timestamp(1, NULL),
+       uuid7_snowflake_lower_bound(NULL, 'twitter');

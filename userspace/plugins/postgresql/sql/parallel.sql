@@ -10,12 +10,20 @@ CREATE FUNCTION maker() RETURNS int LANGUAGE plpgsql PARALLEL SAFE
 AS 'BEGIN RETURN pg_backend_pid(); END';
 
 SELECT uuid7() AS before \gset
-CREATE TABLE made AS SELECT uuid7() AS id, uuid7('2020-01-01') AS past, maker() FROM source;
+CREATE TABLE made AS SELECT uuid7() AS id, maker() FROM source;
 SELECT uuid7() AS after \gset
-SELECT count(DISTINCT id) AS ids, count(DISTINCT past) AS past_ids,
+SELECT count(DISTINCT id) AS ids,
        bool_and(id > :'before' AND id < :'after') AS in_order,
        bool_and(maker <> pg_backend_pid()) AS by_workers
 FROM made;
 
-DROP TABLE source, made;
+-- IDs for one time rise, though workers read and sort the rows.
+CREATE INDEX ON source (n);
+ANALYZE source;
+SET min_parallel_index_scan_size = 0;
+CREATE TABLE past AS SELECT n, uuid7('2020-01-01Z') AS id FROM source WHERE maker() > 0 ORDER BY n;
+SELECT count(*) FILTER (WHERE n <> place) AS misplaced
+FROM (SELECT *, row_number() OVER (ORDER BY id) AS place FROM past) ranked;
+
+DROP TABLE source, made, past;
 DROP FUNCTION maker;

@@ -32,3 +32,14 @@ SELECT * FROM reading WHERE id >= uuid7_lower_bound(now() - interval '1 hour');
 CREATE INDEX ON reading (uuid7_timestamp(id), uuid7_to_ulid(id));
 CREATE INDEX ON reading (uuid7(at));
 DROP TABLE reading;
+
+-- So does a range on a Snowflake key, and it holds the rows of that time.
+CREATE TABLE post (id bigint PRIMARY KEY);
+INSERT INTO post SELECT (minute * 60000::bigint << 22) + minute FROM generate_series(0, 20000) minute;
+ANALYZE post;
+PREPARE hour AS SELECT count(*), min(uuid7_snowflake_timestamp(id, 'discord')) = '2015-01-02' AS from_midnight
+FROM post WHERE id >= uuid7_snowflake_lower_bound('2015-01-02', 'discord')
+            AND id < uuid7_snowflake_lower_bound('2015-01-02 01:00', 'discord');
+EXPLAIN (COSTS OFF) EXECUTE hour;
+EXECUTE hour;
+DROP TABLE post;
