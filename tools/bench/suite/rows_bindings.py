@@ -1,95 +1,78 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Each binding beside its language's usual generator, making the same type.
+"""Each binding beside the fastest cryptographic generator of its language.
 
-Debian 12's Go and Rust packages are too old to make version 7, so those two
-peers are unpacked from Debian 13.
+A program is told "ours" or "peer" and how long to run. It prints the ns that
+one ID takes, and an ID.
 """
 
-import re
 import uuid
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
 import peers
-from debian import Archive
+import toolchains
 from lab import PROGRAMS, Figure, Lab, Row
-from tree import BUILD, CACHE, SRC, Failure, cached, run
+from tree import BUILD, Failure, make
 
-LISTS = tuple(f"userspace/bindings/{name}/packages"
-              for name in ("go", "node", "python", "rust"))
+LISTS = ("userspace/bindings/node/packages", "userspace/bindings/python/packages")
 
+UUID_UTILS = peers.Peer("uuid-utils", "uuid-utils",
+                        "uuid-utils python=3.14 python-gil", "bin/python3")
 SOURCES = PROGRAMS / "bindings"
 OUT = BUILD / "bindings"
 SECONDS = "0.1"
-GO_PEER = "golang-github-google-uuid-dev"
-CRATES = ("uuid", "getrandom", "libc", "cfg-if", "rand", "rand-chacha", "rand-core")
-# Debian 12 has these in versions that need fewer other crates.
-OLDER_CRATES = ("cc", "ppv-lite86")
 
 Command = Sequence[str | Path]
 
 
-def unpack_peers(folder: Path) -> None:
-    archive = Archive("trixie")
-    archive.unpack([GO_PEER, *(f"librust-{name}-dev" for name in CRATES)], folder)
-    Archive().unpack([f"librust-{name}-dev" for name in OLDER_CRATES], folder)
-    (folder / "go-package").write_text(archive.apt("apt-cache", "show", GO_PEER))
+def build(*words: str) -> None:
+    make("-f", "Makefile", "-f", SOURCES / "rates.mk", *words)
 
 
-@cache
-def build() -> None:
-    folder = cached("peers-go-rust", unpack_peers)
-    run("make", "-C", SRC, "-f", "Makefile", "-f", SOURCES / "rates.mk",
-        f"BUILD={BUILD}", f"CACHE={CACHE}", f"PEERS={folder}", "rates")
-    peers.versions["google/uuid"] = re.findall(
-        r"^Version: ([\d.]+)", (folder / "go-package").read_text(), re.M)[0]
-    for crate in folder.glob("usr/share/cargo/registry/uuid-*"):
-        peers.versions["Rust uuid"] = crate.name.removeprefix("uuid-")
+def python() -> Command:
+    build("rate-python")
+    return ["env", f"PYTHONPATH={OUT}/python/site", UUID_UTILS.need(),
+            SOURCES / "rate.py"]
 
 
-def python(side: str) -> Command:
-    return ["env", f"PYTHONPATH={OUT}/python/site", peers.need("python"),
-            SOURCES / "rate.py", "libuuid7" if side == "ours" else "uuid"]
+def node() -> Command:
+    build("rate-node")
+    return ["env", f"NODE_PATH={OUT}/node/node_modules", toolchains.NODE.need(),
+            SOURCES / "rate.cjs"]
 
 
-def node(side: str) -> Command:
-    folders = f"{OUT}/node/node_modules:{peers.need('node').parents[1]}"
-    return ["env", f"NODE_PATH={folders}", "node", SOURCES / "rate.cjs",
-            "libuuid7" if side == "ours" else "uuid"]
+def go() -> Command:
+    build("rate-go", f"GO_COMMAND={toolchains.go()}")
+    peers.versions["Go"] = toolchains.GO_VERSION
+    return [OUT / "go/rate"]
 
 
-def go(side: str) -> Command:
-    return ["env", f"LD_LIBRARY_PATH={BUILD}/lib", OUT / "go/rate/rate", side]
+def rust() -> Command:
+    crates = toolchains.crates()
+    build("rate-rust", f"RUST_BIN={toolchains.CARGO.need().parent}", f"CRATES={crates}")
+    [crate] = crates.glob("uuid-[0-9]*")
+    peers.versions["Rust uuid"] = crate.name.removeprefix("uuid-")
+    return [OUT / "rust/rate/target/release/rate"]
 
 
-def rust(side: str) -> Command:
-    return [OUT / "rust/rate" / ("fast-rng" if side == "tuned" else "v7"), side]
-
-
-def compare(command: Callable[[str], Command], peer: str) -> Callable[[Lab], Figure]:
-    def ns(lab: Lab, side: str) -> float:
-        figure, made = lab.run("native", *command(side), SECONDS).split()
-        if uuid.UUID(made).version != 7:
-            raise Failure(f"{command(side)} made {made}")
-        return float(figure)
-
+def compare(prepare: Callable[[], Command]) -> Callable[[Lab], Figure]:
     def measure(lab: Lab) -> Figure:
-        build()
-        return lab.interleave(lambda: ns(lab, "ours"), lambda: ns(lab, peer))
+        def ns(side: str) -> float:
+            figure, made = lab.run("native", *command, side, SECONDS).split()
+            if uuid.UUID(made).version != 7:
+                raise Failure(f"{command} {side} made {made}")
+            return float(figure)
+
+        command = prepare()
+        return lab.interleave(lambda: ns("ours"), lambda: ns("peer"), most=9)
 
     return measure
 
 
 def rows() -> list[Row]:
-    return [Row(f"bindings.{name}", title, against, "native", measure, most=most)
-            for name, title, against, measure, most in (
-        ("python", "Python, a `uuid.UUID`", "Python 3.14's `uuid.uuid7()`",
-         compare(python, "peer"), 0.12),
-        ("go", "Go, a `uuid.UUID`", "google/uuid's `NewV7`", compare(go, "peer"), 0.5),
-        ("go-pool", "Go, a `uuid.UUID`", "`NewV7` after `EnableRandPool`",
-         compare(go, "tuned"), None),
-        ("rust", "Rust, a `Uuid`", "`Uuid::now_v7`", compare(rust, "peer"), 0.2),
-        ("rust-fast-rng", "Rust, a `Uuid`", "`Uuid::now_v7` with `fast-rng`",
-         compare(rust, "tuned"), None),
-        ("node", "Node, a string", "npm uuid's `v7()`", compare(node, "peer"), 0.06))]
+    return [Row(f"bindings.{prepare.__name__}", title, against, "native",
+                compare(prepare), most=0.9) for prepare, title, against in (
+        (python, "Python, a `uuid.UUID`", "uuid-utils' `uuid7()`, in its own type"),
+        (go, "Go, a `uuid.UUID`", "The standard library's `uuid.NewV7`"),
+        (rust, "Rust, a `Uuid`", "`Uuid::now_v7` with `fast-rng`"),
+        (node, "Node, a string", "`crypto.randomUUIDv7()`"))]

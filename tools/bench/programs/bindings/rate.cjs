@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// rate.cjs PACKAGE SECONDS: prints the ns that one ID takes as a string, and an ID.
+// rate.cjs ours|peer SECONDS: prints the ns that one string takes, and an ID.
 const CHUNK = 1000;
+const [side, seconds] = process.argv.slice(2);
+const make =
+  side === "ours" ? require("libuuid7").uuid7 : require("crypto").randomUUIDv7;
 
-async function main(file, seconds) {
-  const { uuid7, v7 } = await import(file);
-  const make = uuid7 ?? v7;
-  const rate = () => {
-    const start = performance.now();
-    let made;
-    let ids = 0;
-    for (; performance.now() - start < seconds * 1000; ids += CHUNK)
-      for (let i = 0; i < CHUNK; i++) made = make();
-    return `${((performance.now() - start) * 1e6) / ids} ${made}`;
-  };
-  rate(); // The first run warms the compiler up.
-  console.log(rate());
+function rate() {
+  const start = performance.now();
+  let made;
+  let ids = 0;
+  for (; performance.now() - start < seconds * 1000; ids += CHUNK)
+    for (let i = 0; i < CHUNK; i++) made = make();
+  return `${((performance.now() - start) * 1e6) / ids} ${made}`;
 }
 
-main(require.resolve(process.argv[2]), process.argv[3]);
+rate(); // The first run warms the compiler up.
+console.log(rate());
