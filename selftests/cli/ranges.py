@@ -46,7 +46,7 @@ class Times(Case):
         for cause, text in (
                 ("no such date", "2026-02-31"), ("no such date", "2100-02-29"),
                 ("no such date", "2026-13-01"), ("no such time", "2026-01-31 24:00"),
-                ("year first", "01/02/2026"), ("ambiguous", "1769860800"),
+                ("not a time", "-"), ("year first", "01/02/2026"), ("ambiguous", "1769860800"),
                 ("milliseconds", "@1769860800000"), ("sign", "1h"),
                 ("offset", "2026-01-31 12:00 PST"), ("duration", "-1M"),
                 ("offset", "2026-01-31 12:00+25:00"), ("not a time", "")):

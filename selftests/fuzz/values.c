@@ -41,7 +41,7 @@ static void check_time(const char *text)
 	if (!parse_local_time(text, &now, &time) &&
 	    time.tv_sec >= FIRST_SECOND && time.tv_sec < LAST_SECOND - 86400) {
 		format_local_time(printed, time, 9);
-		assert(!parse_time(printed, NULL, &again));
+		assert(!parse_time(printed, &now, &again));
 		assert(again.tv_sec == time.tv_sec);
 	}
 	if (parse_time(text, &now, &time))
@@ -51,7 +51,7 @@ static void check_time(const char *text)
 	format_time(printed, time, 9);
 	if (time.tv_sec < FIRST_SECOND || time.tv_sec > LAST_SECOND)
 		return;
-	assert(!parse_time(printed, NULL, &again));
+	assert(!parse_time(printed, &now, &again));
 	assert(again.tv_sec == time.tv_sec && again.tv_nsec == time.tv_nsec);
 }
 

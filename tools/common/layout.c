@@ -1,63 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * The commands read a time or a duration the same way wherever it stands. So
- * those in a layout are first put into the spellings that the library knows.
- */
+/* Calls on layouts that the commands share. */
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "layout.h"
-#include "number.h"
-#include "times.h"
-
-#define SETTING_SIZE (TIME_TEXT_SIZE + 8)
-
-/* May point *@setting at @plain. Returns what is wrong with its time, or NULL. */
-static const char *respell(const char **setting, char plain[SETTING_SIZE])
-{
-	const char *text = *setting + strspn(*setting, " "), *error;
-	struct timespec time;
-	uint64_t number;
-	int64_t ms;
-
-	if (!strncasecmp(text, "epoch=", 6) && parse_u64(text + 6, &number)) {
-		error = parse_time(text + 6, NULL, &time);
-		if (error)
-			return error;
-		format_time(stpcpy(plain, "epoch="), time, 3);
-		*setting = plain;
-	} else if (!strncasecmp(text, "unit=", 5) &&
-		   !parse_duration(text + 5, &ms)) {
-		snprintf(plain, SETTING_SIZE, "unit=%lld", (long long)ms);
-		*setting = plain;
-	}
-	return NULL;
-}
 
 const char *parse_layout(const char *text, struct uuid7_layout *layout)
 {
-	char typed[2 * LAYOUT_TEXT_SIZE], plain[2 * sizeof(typed)];
-	char *rest = typed;
 	const char *why;
-	size_t length = 0;
 
-	if (!uuid7_layout_parse(text, strlen(text), layout, &why) ||
-	    snprintf(typed, sizeof(typed), "%s", text) >= (int)sizeof(typed))
-		return why;
-	while (rest) {
-		const char *setting = strsep(&rest, ","), *error;
-		char respelled[SETTING_SIZE];
-
-		error = respell(&setting, respelled);
-		if (error)
-			return error;
-		length += snprintf(plain + length, sizeof(plain) - length,
-				   "%s%s", setting, rest ? "," : "");
-		if (length >= sizeof(plain))
-			return why;
-	}
-	uuid7_layout_parse(plain, length, layout, &why);
+	uuid7_layout_parse(text, strlen(text), layout, &why);
 	return why;
 }
 

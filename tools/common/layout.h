@@ -10,10 +10,7 @@
 
 #define LAYOUT_TEXT_SIZE UUID7_LAYOUT_TEXT_SIZE
 
-/*
- * uuid7_layout_parse(), but the epoch may be any time that parse_time() reads,
- * and the unit any duration. Returns NULL, or a phrase that says what is wrong.
- */
+/* uuid7_layout_parse(). Returns NULL, or a phrase that says what is wrong. */
 const char *parse_layout(const char *text, struct uuid7_layout *layout);
 
 /* uuid7_layout_format(), for use in an expression. Returns @text. */

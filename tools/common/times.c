@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * timegm() and gmtime_r() do the calendar. The fields are scanned here, since
- * strptime() takes 01/02/03 for the year 1, stops at the year 9999 and knows
- * no fractions.
- */
+/* The library reads dates. Here are durations, relative times and time zones. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "../../userspace/lib/date.h"
 #include "number.h"
 #include "times.h"
 
@@ -20,13 +17,9 @@
 
 /* Past every ID's range, and far from overflow. */
 #define MAX_DURATION_MS (1ULL << 49)
-/* In the year 11476. Unix times in ms have been larger since 1979. */
-#define MAX_SECONDS	300000000000ULL
 
 static const char not_a_duration[] =
 	"not a duration such as 250ms, 30s, 5m, 1h30m, 2d or 1w";
-static const char not_a_time[] =
-	"not a time such as 2026-01-31T12:00:00Z, 2026-01-31, @1769860800 or -1h";
 
 static const struct unit {
 	const char *name;
@@ -53,13 +46,9 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-/* Move *@text past its first character, if that is in @set. */
-static bool scan_any(const char **text, const char *set)
+static struct cursor cursor_of(const char *text)
 {
-	if (!**text || !strchr(set, **text))
-		return false;
-	(*text)++;
-	return true;
+	return (struct cursor){ text, strchr(text, '\0') };
 }
 
 static bool scan_word(const char **text, const char *word)
@@ -68,17 +57,6 @@ static bool scan_word(const char **text, const char *word)
 		return false;
 	*text += strlen(word);
 	return true;
-}
-
-static bool scan_field(const char **text, int min_digits, int max_digits,
-		       int *value)
-{
-	int digits = 0;
-
-	for (*value = 0; digits < max_digits && isdigit((unsigned char)**text);
-	     digits++)
-		*value = *value * 10 + *(*text)++ - '0';
-	return digits >= min_digits;
 }
 
 /* Lower case only: to many, 1M is a month. Returns 0 for no unit. */
@@ -134,21 +112,24 @@ const char *parse_duration(const char *text, int64_t *ms)
 static const char *parse_relative(const char *text, const struct timespec *now,
 				  struct timespec *time)
 {
-	bool past = *text == '-', has_sign = scan_any(&text, "+-");
+	bool past = scan_word(&text, "-");
+	bool has_sign = past || scan_word(&text, "+");
 	struct timespec step;
 	const char *error;
 	int64_t ms;
 
+	if (!isdigit((unsigned char)*text))
+		return DATE_UNKNOWN;
 	error = scan_duration(&text, &ms);
 	if (error)
-		return has_sign ? error : not_a_time;
+		return has_sign ? error : DATE_UNKNOWN;
 	if (!has_sign) {
 		past = scan_word(&text, "ago");
 		if (!past && !*text)
 			return "a relative time needs its sign, as in -1h or +1h";
 	}
 	if (*skip_spaces(text))
-		return not_a_time;
+		return DATE_UNKNOWN;
 
 	step = time_from_ms(past ? -ms : ms);
 	time->tv_sec = now->tv_sec + step.tv_sec +
@@ -157,73 +138,9 @@ static const char *parse_relative(const char *text, const struct timespec *now,
 	return NULL;
 }
 
-static const char *parse_seconds(const char *text, struct timespec *time)
-{
-	bool negative = scan_any(&text, "-");
-	uint64_t seconds;
-
-	if (!scan_u64(&text, &seconds))
-		return not_a_time;
-	time->tv_nsec = scan_fraction(&text, ".");
-	if (*skip_spaces(text))
-		return not_a_time;
-	if (seconds > MAX_SECONDS)
-		return "too many seconds; write milliseconds as a fraction, as in @1769860800.123";
-
-	time->tv_sec = seconds;
-	if (negative) {
-		time->tv_sec = -time->tv_sec - (time->tv_nsec > 0);
-		time->tv_nsec = (BILLION - time->tv_nsec) % BILLION;
-	}
-	return NULL;
-}
-
-/* The year comes first, the one order that no reader mistakes. */
-static bool scan_date(const char **text, struct tm *tm)
-{
-	if (!scan_field(text, 4, 5, &tm->tm_year) || !scan_any(text, "-/") ||
-	    !scan_field(text, 1, 2, &tm->tm_mon) || !scan_any(text, "-/") ||
-	    !scan_field(text, 1, 2, &tm->tm_mday))
-		return false;
-	tm->tm_year -= 1900;
-	tm->tm_mon--;
-	return true;
-}
-
-static bool scan_clock(const char **text, struct tm *tm, uint32_t *ns)
-{
-	if (!scan_field(text, 1, 2, &tm->tm_hour) || !scan_any(text, ":") ||
-	    !scan_field(text, 2, 2, &tm->tm_min))
-		return false;
-	if (!scan_any(text, ":"))
-		return true;
-	if (!scan_field(text, 2, 2, &tm->tm_sec))
-		return false;
-	/* date -Ins and Python's logging put a comma here. */
-	*ns = scan_fraction(text, ".,");
-	return true;
-}
-
-static bool scan_offset(const char **text, int *seconds)
-{
-	int sign = **text == '-' ? -1 : 1, hours, minutes = 0;
-
-	if (scan_word(text, "Z") || scan_word(text, "UTC") ||
-	    scan_word(text, "GMT"))
-		return true;
-	if (!scan_any(text, "+-") || !scan_field(text, 2, 2, &hours))
-		return false;
-	if ((scan_any(text, ":") || isdigit((unsigned char)**text)) &&
-	    !scan_field(text, 2, 2, &minutes))
-		return false;
-	*seconds = sign * (hours * 60 + minutes) * 60;
-	return hours < 24 && minutes < 60;
-}
-
 bool parse_offset(const char *text, int *seconds)
 {
-	*seconds = 0;
-	return scan_offset(&text, seconds) && !*skip_spaces(text);
+	return !uuid7_date_read_offset(cursor_of(text), seconds);
 }
 
 /* How many seconds the local zone is ahead of UTC at a moment. */
@@ -271,80 +188,22 @@ static const char *find_offset(time_t shown, bool starts_day, int *offset)
 	return twice;
 }
 
-/* A date and time of day as they were typed. */
-struct typed_time {
-	struct tm tm;
-	uint32_t ns;
-	/* Without a date, the day is this many before today. */
-	bool has_date;
-	int days_ago;
-	bool has_clock;
-	bool has_offset;
-	int offset;
-};
-
-static const char *scan_calendar(const char *text, struct typed_time *typed)
+/* "today" or "yesterday", a time of day, or both. */
+static const char *read_recent(const char *text, time_t now, bool local,
+			       struct date *date)
 {
-	bool has_day = true;
+	bool yesterday = scan_word(&text, "yesterday");
+	bool has_day = yesterday || scan_word(&text, "today");
+	const char *error = NULL;
 
-	if (scan_word(&text, "yesterday"))
-		typed->days_ago = 1;
-	else if (strspn(text, DIGITS) >= 4)
-		typed->has_date = true;
-	else
-		has_day = scan_word(&text, "today");
-	if (typed->has_date && !scan_date(&text, &typed->tm))
-		return not_a_time;
-	if (!*skip_spaces(text))
-		return NULL;
-
-	typed->has_clock = true;
-	if (has_day && !scan_any(&text, "Tt _"))
-		return not_a_time;
-	text = skip_spaces(text);
-	if (!scan_clock(&text, &typed->tm, &typed->ns))
-		return not_a_time;
-	text = skip_spaces(text);
-	typed->has_offset = *text;
-	if (!strncasecmp(text, "am", 2) || !strncasecmp(text, "pm", 2))
-		return "write the hour from 0 to 23, as in 14:05";
-	if (*text && !parse_offset(text, &typed->offset))
-		return "not an offset from UTC such as Z or +01:00";
-	return NULL;
-}
-
-static const char *parse_calendar(const char *text, const struct timespec *now,
-				  bool local, struct timespec *time)
-{
-	struct typed_time typed = { 0 };
-	const char *error = scan_calendar(text, &typed);
-	const struct tm *tm = &typed.tm;
-	struct tm day = { .tm_year = tm->tm_year,
-			  .tm_mon = tm->tm_mon,
-			  .tm_mday = tm->tm_mday };
-	time_t shown;
-
-	if (error)
-		return error;
-	local &= !typed.has_offset;
-	if (typed.has_date) {
-		/* timegm() turns 31 February into a day of March. */
-		shown = timegm(&day);
-		if (day.tm_mon != tm->tm_mon || day.tm_mday != tm->tm_mday)
-			return "there is no such date";
-	} else {
-		shown = now->tv_sec +
-			(local ? local_offset(now->tv_sec) : typed.offset);
-		shown -= shown % DAY_SECONDS + typed.days_ago * DAY_SECONDS;
+	*date = (struct date){ 0 };
+	if (*skip_spaces(text)) {
+		if (has_day && !strchr("Tt _", *text++))
+			return DATE_UNKNOWN;
+		error = uuid7_date_read_clock(cursor_of(text), date);
 	}
-	if (tm->tm_hour > 23 || tm->tm_min > 59 || tm->tm_sec > 60)
-		return "there is no such time of day";
-
-	shown += (tm->tm_hour * 60 + tm->tm_min) * 60 + tm->tm_sec;
-	if (local)
-		error = find_offset(shown, !typed.has_clock, &typed.offset);
-	time->tv_sec = shown - typed.offset;
-	time->tv_nsec = typed.ns;
+	now += local && !date->has_offset ? local_offset(now) : date->offset;
+	date->seconds += now - now % DAY_SECONDS - yesterday * DAY_SECONDS;
 	return error;
 }
 
@@ -356,26 +215,32 @@ static bool names_day(const char *text)
 static const char *parse_any(const char *text, const struct timespec *now,
 			     bool local, struct timespec *time)
 {
+	const char *error;
+	struct date date;
 	size_t digits;
 
 	text = skip_spaces(text);
-	if (*text == '@')
-		return parse_seconds(text + 1, time);
-
 	digits = strspn(text, DIGITS);
 	if (digits && !*skip_spaces(text + digits))
 		return "a bare number is ambiguous; write a date as 2026-01-31, unix seconds as @1769860800";
-	if (digits >= 4 && strchr("-/", text[digits]))
-		return parse_calendar(text, now, local, time);
-	if (now && (names_day(text) || (digits && text[digits] == ':')))
-		return parse_calendar(text, now, local, time);
-	if (digits && strpbrk(text, "-/"))
-		return "write the year first, as in 2026-01-31";
-	if (!now)
-		return "not a date such as 2026-01-31 or 2026-01-31T12:00:00Z";
 	if (!strncasecmp(text, "now", 3) && !*skip_spaces(text + 3))
-		text = "+0s";
-	return parse_relative(text, now, time);
+		return parse_relative("+0s", now, time);
+
+	if (*text == '@' || (digits >= 4 && strchr("-/", text[digits])))
+		error = uuid7_date_read(cursor_of(text), &date);
+	else if (names_day(text) || (digits && text[digits] == ':'))
+		error = read_recent(text, now->tv_sec, local, &date);
+	else if (digits && strpbrk(text, "-/"))
+		return "write the year first, as in 2026-01-31";
+	else
+		return parse_relative(text, now, time);
+
+	if (!error && local && !date.has_offset)
+		error = find_offset(date.seconds, !date.has_clock,
+				    &date.offset);
+	time->tv_sec = date.seconds - date.offset;
+	time->tv_nsec = date.ns;
+	return error;
 }
 
 const char *parse_time(const char *text, const struct timespec *now,

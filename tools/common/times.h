@@ -23,7 +23,7 @@ const char *parse_duration(const char *text, int64_t *ms);
 
 /*
  * RFC 3339 (a space may stand for the T; without an offset it is UTC), a date
- * alone or @seconds. Given @now, also "now", -1h, +5m, "2 days ago", "today",
+ * alone or @seconds. Relative to @now: "now", -1h, +5m, "2 days ago", "today",
  * "yesterday", 14:05 and "yesterday 14:05".
  */
 const char *parse_time(const char *text, const struct timespec *now,

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The calendar is worked out here, because timegm() and gmtime_r() take a lock. */
+/*
+ * The calendar is worked out here, because timegm() and gmtime_r() take a lock,
+ * and strptime() reads 01/02/03 as the year 1 and knows no fractions.
+ */
 #include "date.h"
 
 #define MINUTE_MS 60000LL
 #define HOUR_MS	  (60 * MINUTE_MS)
 #define DAY_MS	  (24 * HOUR_MS)
+#define BILLION	  1000000000
+
+/* In the year 11476. Unix times in ms have been larger since 1979. */
+#define MAX_SECONDS 300000000000ULL
 
 /* Days from 1970 to the first of a month, where month 13 is the next January. */
 static int64_t days_until(int64_t year, int64_t month)
@@ -18,69 +25,130 @@ static int64_t days_until(int64_t year, int64_t month)
 	       (153 * (month - 3) + 2) / 5 - 719468;
 }
 
-static bool take_field(struct cursor *text, uint64_t least, uint64_t most,
-		       uint64_t *value)
+static uint32_t take_billionths(struct cursor *text)
 {
-	return take_digits(text, 2, value) && *value >= least && *value <= most;
+	uint32_t billionths = 0;
+	uint64_t digit;
+
+	for (uint32_t weight = BILLION / 10; take_digits(text, 1, &digit);
+	     weight /= 10)
+		billionths += digit * weight;
+	return billionths;
 }
 
-static bool take_date(struct cursor *text, int64_t *ms)
+const char *uuid7_date_read_offset(struct cursor text, int *seconds)
+{
+	static const char wrong[] =
+		"not an offset from UTC such as Z or +01:00";
+	uint64_t hours = 0, minutes = 0;
+	bool west;
+
+	trim(&text);
+	west = take(&text, "-");
+	if (west || take(&text, "+")) {
+		if (take_digits(&text, 2, &hours) != 2)
+			return wrong;
+		if ((take(&text, ":") || !at_end(&text)) &&
+		    take_digits(&text, 2, &minutes) != 2)
+			return wrong;
+	} else if (!take(&text, "z") && !take(&text, "utc") &&
+		   !take(&text, "gmt")) {
+		return wrong;
+	}
+	*seconds = (west ? -60 : 60) * (int)(hours * 60 + minutes);
+	return hours < 24 && minutes < 60 && at_end(&text) ? NULL : wrong;
+}
+
+const char *uuid7_date_read_clock(struct cursor text, struct date *date)
+{
+	uint64_t hour, minute, second = 0;
+
+	trim(&text);
+	if (!take_digits(&text, 2, &hour) || !take(&text, ":") ||
+	    take_digits(&text, 2, &minute) != 2)
+		return DATE_UNKNOWN;
+	if (take(&text, ":")) {
+		if (take_digits(&text, 2, &second) != 2)
+			return DATE_UNKNOWN;
+		/* date -Ins and Python's logging put a comma here. */
+		if (take(&text, ".") || take(&text, ","))
+			date->ns = take_billionths(&text);
+	}
+	if (hour > 23 || minute > 59 || second > 60)
+		return "there is no such time of day";
+	date->seconds += (int64_t)((hour * 60 + minute) * 60 + second);
+	date->has_clock = true;
+
+	trim(&text);
+	if (take(&text, "am") || take(&text, "pm"))
+		return "write the hour from 0 to 23, as in 14:05";
+	date->has_offset = !at_end(&text);
+	return date->has_offset ? uuid7_date_read_offset(text, &date->offset) :
+				  NULL;
+}
+
+static const char *read_seconds(struct cursor text, struct date *date)
+{
+	bool negative = take(&text, "-");
+	uint64_t seconds;
+
+	if (!take_digits(&text, 19, &seconds))
+		return DATE_UNKNOWN;
+	if (take(&text, "."))
+		date->ns = take_billionths(&text);
+	if (!at_end(&text))
+		return DATE_UNKNOWN;
+	if (seconds > MAX_SECONDS)
+		return "too many seconds; write milliseconds as a fraction, as in @1769860800.123";
+
+	date->has_offset = true;
+	date->seconds = (int64_t)seconds;
+	if (negative) {
+		date->seconds = -date->seconds - (date->ns > 0);
+		date->ns = (BILLION - date->ns) % BILLION;
+	}
+	return NULL;
+}
+
+static bool take_after_mark(struct cursor *text, uint64_t *value)
+{
+	return (take(text, "-") || take(text, "/")) &&
+	       take_digits(text, 2, value);
+}
+
+/* The year comes first, the one order that no reader mistakes. */
+const char *uuid7_date_read(struct cursor text, struct date *date)
 {
 	uint64_t year, month, day;
+	int64_t days;
 
-	if (take_digits(text, 5, &year) < 4 || !take(text, "-") ||
-	    !take_field(text, 1, 12, &month) || !take(text, "-") ||
-	    !take_field(text, 1,
-			days_until(year, month + 1) - days_until(year, month),
-			&day))
-		return false;
-	*ms = (days_until(year, month) + (int64_t)day - 1) * DAY_MS;
-	return true;
-}
+	*date = (struct date){ 0 };
+	trim(&text);
+	if (take(&text, "@"))
+		return read_seconds(text, date);
+	if (take_digits(&text, 5, &year) < 4 ||
+	    !take_after_mark(&text, &month) || !take_after_mark(&text, &day))
+		return DATE_UNKNOWN;
+	days = days_until(year, month) + (int64_t)day - 1;
+	if (!month || month > 12 || !day || days >= days_until(year, month + 1))
+		return "there is no such date";
+	date->seconds = days * (DAY_MS / 1000);
 
-static bool take_clock(struct cursor *text, int64_t *ms)
-{
-	uint64_t hour, minute, second = 0, digit;
-
-	if (!take_field(text, 0, 23, &hour) || !take(text, ":") ||
-	    !take_field(text, 0, 59, &minute) ||
-	    (take(text, ":") && !take_field(text, 0, 60, &second)))
-		return false;
-	*ms += (int64_t)(hour * HOUR_MS + minute * MINUTE_MS + second * 1000);
-	if (take(text, "."))
-		for (int weight = 100; take_digits(text, 1, &digit);
-		     weight /= 10)
-			*ms += (int64_t)digit * weight;
-	return true;
-}
-
-static bool take_offset(struct cursor *text, int64_t *ms)
-{
-	bool west = take(text, "-");
-	uint64_t hours, minutes = 0;
-
-	if (!west && !take(text, "+"))
-		return at_end(text) || take(text, "z") || take(text, "utc");
-	if (take_digits(text, 2, &hours) != 2 || hours > 23)
-		return false;
-	if ((take(text, ":") || !at_end(text)) &&
-	    (take_digits(text, 2, &minutes) != 2 || minutes > 59))
-		return false;
-	*ms += (west ? 1 : -1) * (int64_t)(hours * 60 + minutes) * MINUTE_MS;
-	return true;
+	if (at_end(&text))
+		return NULL;
+	if (!take(&text, "t") && !take(&text, " ") && !take(&text, "_"))
+		return DATE_UNKNOWN;
+	return uuid7_date_read_clock(text, date);
 }
 
 bool uuid7_date_parse(struct cursor text, int64_t *unix_ms)
 {
-	if (!take_date(&text, unix_ms))
+	struct date date;
+
+	if (uuid7_date_read(text, &date))
 		return false;
-	if (at_end(&text))
-		return true;
-	if (!(take(&text, "t") || take(&text, " ")) ||
-	    !take_clock(&text, unix_ms))
-		return false;
-	trim(&text);
-	return take_offset(&text, unix_ms) && at_end(&text);
+	*unix_ms = (date.seconds - date.offset) * 1000 + date.ns / 1000000;
+	return true;
 }
 
 char *uuid7_date_format(char *to, uint64_t unix_ms)
