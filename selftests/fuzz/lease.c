@@ -45,16 +45,17 @@ static void visit(struct etcd_reader *reader, const char *key,
 	check_records(value);
 }
 
-static void check_reply(const char *data, size_t size)
+static void check_reply(const char *text)
 {
 	struct etcd_reader reader = { .visit = visit };
-	json_t *reply = json_loadb(data, size, 0, NULL);
+	json_object *reply = json_tokener_parse(text);
 
 	reply_read(reply, 1, &reader);
 	reply_read(reply, 2, &reader);
 	if (!reply_swap(reply))
-		assert(json_is_true(json_object_get(reply, "succeeded")));
-	json_decref(reply);
+		assert(json_object_get_boolean(
+			json_object_object_get(reply, "succeeded")));
+	json_object_put(reply);
 }
 
 static void check_config(char *text, size_t size)
@@ -83,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memcpy(text, data, size);
 	check_records(text);
 	check_file((const char *)data, size);
-	check_reply((const char *)data, size);
+	check_reply(text);
 	check_config(text, size);
 	free(text);
 	return 0;

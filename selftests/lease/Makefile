@@ -39,7 +39,7 @@ $(OUTPUT)/simulate: $(call objects,$(SIMULATE))
 # The shipped agent, with standin.c in place of device.c.
 $(OUTPUT)/agent-standin: $(call objects,$(AGENT) $(COMMON) tools/common/durable tools/common/flags \
 		selftests/lease/standin)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcurl -ljansson -lsodium -lsystemd -lmd
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcurl -ljson-c -lsodium -lsystemd -lmd
 
 $(OUTPUT)/flakes-standin: $(call objects,selftests/lease/flakes selftests/lease/standin)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^

@@ -3,7 +3,7 @@
 # uuid7-lease is a program of its own so that nothing else loads libcurl.
 
 LEASE_SRCS := $(wildcard tools/lease/*.c)
-LEASE_LIBS := -lcurl -ljansson -lsodium -lsystemd -lmd
+LEASE_LIBS := -lcurl -ljson-c -lsodium -lsystemd -lmd
 
 $(BUILD)/bin/uuid7-lease: $(call objects,$(LEASE_SRCS)) $(TOOLS_COMMON_A) \
 		$(LIBUUID7_A)

@@ -28,13 +28,37 @@ int etcd_open(const struct config *settings, char why[WHY_SIZE])
 	return http_open(config, why) ? 0 : -EINVAL;
 }
 
-static json_t *bytes(const char *text)
+static json_object *bytes(const char *text)
 {
 	char coded[sodium_base64_ENCODED_LEN(RECORD_SIZE, BASE64)];
 
-	return json_string(sodium_bin2base64(coded, sizeof(coded),
-					     (const unsigned char *)text,
-					     strlen(text), BASE64));
+	return json_object_new_string(sodium_bin2base64(
+		coded, sizeof(coded), (const unsigned char *)text, strlen(text),
+		BASE64));
+}
+
+/*
+ * Returns @object, which takes over @value. Lack of memory ends the agent, as a
+ * transaction without its condition must never be sent.
+ */
+static json_object *with(json_object *object, const char *name,
+			 json_object *value)
+{
+	if (!object || !value || json_object_object_add(object, name, value))
+		abort();
+	return object;
+}
+
+static json_object *object_of(const char *name, json_object *value)
+{
+	return with(json_object_new_object(), name, value);
+}
+
+static json_object *append(json_object *list, json_object *item)
+{
+	if (!list || json_object_array_add(list, item))
+		abort();
+	return list;
 }
 
 /* What to do about failures whose own words do not say. */
@@ -87,8 +111,7 @@ static bool gateway_is_shut_out(long status, const char *message)
 
 static int blame_reply(char why[WHY_SIZE], const struct http_reply *reply)
 {
-	const char *message =
-		json_string_value(json_object_get(reply->json, "message"));
+	const char *message = reply_message(reply->json);
 	size_t length = strcspn(reply->text, "\r\n");
 	char detail[200];
 
@@ -106,16 +129,17 @@ static int blame_reply(char why[WHY_SIZE], const struct http_reply *reply)
 	return blame(why, "gives no usable reply", detail, NULL);
 }
 
-static int post(const json_t *request, struct http_reply *reply,
+static int post(json_object *request, struct http_reply *reply,
 		char why[WHY_SIZE])
 {
-	char url[URL_SIZE + 16], *body = json_dumps(request, JSON_COMPACT);
+	char url[URL_SIZE + 16];
+	const char *body = json_object_to_json_string_ext(
+		request, JSON_C_TO_STRING_NOSLASHESCAPE);
 	const char *error;
 
 	*reply = (struct http_reply){};
 	snprintf(url, sizeof(url), "%s/v3/kv/txn", config->endpoints[endpoint]);
 	error = body ? http_post(url, body, reply) : "out of memory";
-	free(body);
 	if (error)
 		return blame(why, "is unreachable", error, NULL);
 	if (reply->status != 200 || !reply->date_ms)
@@ -123,62 +147,71 @@ static int post(const json_t *request, struct http_reply *reply,
 	return 0;
 }
 
-static json_t *read_request(const struct etcd_range *ranges, unsigned int count)
+static json_object *read_request(const struct etcd_range *ranges,
+				 unsigned int count)
 {
-	json_t *list = json_array();
+	json_object *list = json_object_new_array();
 
 	for (unsigned int i = 0; i < count; i++) {
-		const char *end = ranges[i].end;
+		json_object *range = object_of("key", bytes(ranges[i].key));
 
-		json_array_append_new(
-			list,
-			json_pack("{s:{s:o,s:o,s:i}}", "request_range", "key",
-				  bytes(ranges[i].key), "range_end",
-				  bytes(end ? end : ""), "limit", ETCD_PAGE));
+		with(range, "range_end", bytes(ranges[i].end ?: ""));
+		with(range, "limit", json_object_new_int(ETCD_PAGE));
+		append(list, object_of("request_range", range));
 	}
-	return json_pack("{s:o}", "success", list);
+	return object_of("success", list);
+}
+
+static json_object *swap_request(const char *key, uint64_t revision,
+				 const char *value)
+{
+	json_object *test = object_of("key", bytes(key));
+	json_object *put = object_of("key", bytes(key)), *request;
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), "%" PRIu64, revision);
+	with(test, "target", json_object_new_string("MOD"));
+	with(test, "result", json_object_new_string("EQUAL"));
+	with(test, "mod_revision", json_object_new_string(digits));
+	put = object_of("request_put", with(put, "value", bytes(value)));
+	request = object_of("compare", append(json_object_new_array(), test));
+	return with(request, "success", append(json_object_new_array(), put));
 }
 
 int etcd_read(const struct etcd_range *ranges, unsigned int count,
 	      struct etcd_reader *reader, char why[WHY_SIZE])
 {
-	json_t *request = read_request(ranges, count);
+	json_object *request = read_request(ranges, count);
 	struct http_reply reply = {};
 	int err = -EIO;
 
 	*why = '\0';
 	for (unsigned int i = 0; err && i < config->nr_endpoints; i++) {
-		json_decref(reply.json);
+		json_object_put(reply.json);
 		err = post(request, &reply, why);
 	}
 	reader->now_ms = reply.date_ms;
 	if (!err && !reply_read(reply.json, count, reader))
 		err = blame_reply(why, &reply);
-	json_decref(reply.json);
-	json_decref(request);
+	json_object_put(reply.json);
+	json_object_put(request);
 	return err;
 }
 
 int etcd_swap(const char *key, uint64_t revision, const char *value,
 	      char why[WHY_SIZE])
 {
+	json_object *request = swap_request(key, revision, value);
 	struct http_reply reply;
-	json_t *request;
 	int err;
 
-	request = json_pack("{s:[{s:o,s:s,s:s,s:o}],s:[{s:{s:o,s:o}}]}",
-			    "compare", "key", bytes(key), "target", "MOD",
-			    "result", "EQUAL", "mod_revision",
-			    json_sprintf("%" PRIu64, revision), "success",
-			    "request_put", "key", bytes(key), "value",
-			    bytes(value));
 	*why = '\0';
 	err = post(request, &reply, why);
 	if (!err)
 		err = reply_swap(reply.json);
 	if (err == -EPROTO)
 		err = blame_reply(why, &reply);
-	json_decref(reply.json);
-	json_decref(request);
+	json_object_put(reply.json);
+	json_object_put(request);
 	return err;
 }

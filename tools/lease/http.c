@@ -111,6 +111,6 @@ const char *http_post(const char *url, const char *body,
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
 	received[received_size] = '\0';
 	reply->text = received;
-	reply->json = json_loadb(received, received_size, 0, NULL);
+	reply->json = json_tokener_parse(received);
 	return NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef LEASE_HTTP_H
 #define LEASE_HTTP_H
 
-#include <jansson.h>
+#include <json-c/json.h>
 
 #include "config.h"
 
@@ -11,7 +11,8 @@ struct http_reply {
 	long status;
 	uint64_t date_ms; /* 0 without a Date header */
 	const char *text; /* the body; it lasts until the next request */
-	json_t *json; /* NULL if the body is not JSON; the caller's to free */
+	json_object
+		*json; /* NULL if the body is not JSON; the caller's to free */
 };
 
 bool http_open(const struct config *config, char why[WHY_SIZE]);

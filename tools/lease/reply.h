@@ -3,15 +3,18 @@
 #ifndef LEASE_REPLY_H
 #define LEASE_REPLY_H
 
-#include <jansson.h>
+#include <json-c/json.h>
 
 #include "etcd.h"
 
 /* Visit the keys of @count ranges. False if this is no such reply. */
-bool reply_read(const json_t *reply, unsigned int count,
+bool reply_read(const json_object *reply, unsigned int count,
 		struct etcd_reader *reader);
 
 /* 0 if the write was made, -ESTALE if not, -EPROTO if this is no such reply. */
-int reply_swap(const json_t *reply);
+int reply_swap(const json_object *reply);
+
+/* The words of an error, or NULL. */
+const char *reply_message(const json_object *reply);
 
 #endif
