@@ -90,6 +90,17 @@ class Variable(Case):
         self.assertRegex(first, support.V7_PATTERN)
         self.assertEqual(first, second)
 
+    def test_the_next_id_is_new_at_each_use(self):
+        self.start("""access_log access.log id; ssi on; default_type text/html;
+                   location /inner { access_log off; return 200 $uuid7_next; }
+                   location / { set $first "$uuid7 $uuid7_next"; return 200
+                       '$first $uuid7_next $uuid7_next <!--# include virtual="/inner" -->'; }""",
+                   'log_format id "$uuid7 $uuid7_next";')
+        body = self.get("/")[1]
+        request, written = self.logged(1)[0].split()
+        self.assertEqual((len(body), request), (5, body[0]))
+        self.assertEqual([*body, written], sorted({*body, written}))
+
     def test_a_malformed_request_is_logged_with_an_id(self):
         self.start()
         with self.nginx.connect() as connection:

@@ -4,6 +4,8 @@
  *
  * The ID is made when the request first uses the variable.  It then stays the
  * same through internal redirects and subrequests, up to the access log.
+ *
+ * $uuid7_next: a new one at each use, so that a log line sorts when it is written.
  */
 
 
@@ -17,13 +19,16 @@
 static ngx_int_t ngx_http_uuid7_variable(ngx_http_request_t        *r,
                                          ngx_http_variable_value_t *v,
                                          uintptr_t                  data);
-static ngx_int_t ngx_http_uuid7_add_variable(ngx_conf_t *cf);
+static ngx_int_t ngx_http_uuid7_next_variable(ngx_http_request_t        *r,
+                                              ngx_http_variable_value_t *v,
+                                              uintptr_t                  data);
+static ngx_int_t ngx_http_uuid7_add_variables(ngx_conf_t *cf);
 static ngx_int_t ngx_http_uuid7_init_process(ngx_cycle_t *cycle);
 
 
 static ngx_http_module_t ngx_http_uuid7_module_ctx = {
-    ngx_http_uuid7_add_variable, /* preconfiguration */
-    NULL,                        /* postconfiguration */
+    ngx_http_uuid7_add_variables, /* preconfiguration */
+    NULL,                         /* postconfiguration */
 
     NULL, /* create main configuration */
     NULL, /* init main configuration */
@@ -85,10 +90,37 @@ ngx_http_uuid7_variable(ngx_http_request_t *r, ngx_http_variable_value_t *v,
 
 
 static ngx_int_t
-ngx_http_uuid7_add_variable(ngx_conf_t *cf)
+ngx_http_uuid7_next_variable(ngx_http_request_t        *r,
+                             ngx_http_variable_value_t *v, uintptr_t data)
+{
+    ngx_int_t rc;
+
+    rc = ngx_http_uuid7_variable(r, v, data);
+
+    /*
+     * Even a variable that is not cacheable keeps a valid value throughout one
+     * string or log line.  The length is always the same, so it may change.
+     */
+
+    v->valid = 0;
+
+    return rc;
+}
+
+
+static ngx_int_t
+ngx_http_uuid7_add_variables(ngx_conf_t *cf)
 {
     ngx_str_t            name = ngx_string("uuid7");
+    ngx_str_t            next = ngx_string("uuid7_next");
     ngx_http_variable_t *var;
+
+    var = ngx_http_add_variable(cf, &next, NGX_HTTP_VAR_NOCACHEABLE);
+    if (var == NULL) {
+        return NGX_ERROR;
+    }
+
+    var->get_handler = ngx_http_uuid7_next_variable;
 
     var = ngx_http_add_variable(cf, &name, 0);
     if (var == NULL) {
