@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """verify and odds."""
 
-import lzma
 import math
 import os
 import subprocess
@@ -86,7 +85,6 @@ class Verify(Case):
 
     def test_files_it_cannot_read_are_named_for_what_they_are(self):
         self.refused("UTF-16", "verify", stdin=A.encode("utf-16"))
-        self.refused("xzcat", "verify", stdin=lzma.compress(A.encode()))
         self.refused("No such file", "verify", self.folder / "absent")
         self.refused("directory", "verify", self.folder)
         self.refused("limit of 65536", "verify", "/dev/zero")

@@ -120,13 +120,13 @@ class Output(Case):
 
 
 class Memory(Case):
-    """Limits on the address space, which is never less than what is used."""
+    """Limits on the size of data, which is never less than what is used."""
 
     BASE = 8 << 20
 
     def within(self, limit, count, *args, status=0):
         def confine():
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
         with subprocess.Popen([UUID7, "-n", str(count)], stdout=subprocess.PIPE,
                               preexec_fn=confine) as maker:

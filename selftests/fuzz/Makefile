@@ -13,10 +13,10 @@ include ../common/suite.mk
 FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE $(CPPFLAGS) \
 	-DUUID7_VERSION='"fuzz"' \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_LIBS := -Wl,--as-needed -lcurl -ljansson -lsodium -lsystemd -lmd -luring -lz \
-	-lcsv -lyajl
+FUZZ_LIBS := -Wl,--as-needed -larchive -lcsv -lcurl -ljson-c -lmd -lsodium -lsystemd \
+	-luring -lz
 
-PRODUCT := $(filter-out %/main.c,$(wildcard $(addprefix $(SRC)/,userspace/lib/*.c \
+PRODUCT := $(filter-out %/main.c %/front.c,$(wildcard $(addprefix $(SRC)/,userspace/lib/*.c \
 	tools/common/*.c tools/cli/*.c tools/cli/formats/*.c tools/cli/logs/*.c \
 	tools/lease/*.c)))
 OBJECTS := $(patsubst $(SRC)/%.c,$(OUTPUT)/obj/%.o,$(PRODUCT))

@@ -22,7 +22,7 @@ static __attribute__((constructor)) void init(void)
 	assert(!id_parse_type("raw", &raw));
 }
 
-/* The lines, joined again, are the file. */
+/* The lines, joined again, are the file without its holes. */
 static void check_lines(const uint8_t *data, size_t size)
 {
 	struct lines lines;
@@ -31,11 +31,15 @@ static void check_lines(const uint8_t *data, size_t size)
 
 	lines_open(&lines, path, SOURCE_LINE_LIMIT, LINES_LOG);
 	while ((line = lines_next(&lines, &length))) {
+		while (at < size && !data[at])
+			at++;
 		assert(at + length <= size && !memcmp(line, data + at, length));
 		at += length;
 		assert(at == size || data[at] == '\n' || data[at] == '\r');
 		at += at < size;
 	}
+	while (at < size && !data[at])
+		at++;
 	assert(at == size);
 	lines_close(&lines);
 }
@@ -94,13 +98,27 @@ static void frame_as_floor(const uint8_t *data, size_t size)
 	put_file(file, length);
 }
 
+/* The command exits, by design, at what is not text and at an endless line. */
+static bool is_plain_text(void)
+{
+	struct lines lines;
+	size_t length;
+	bool plain;
+
+	lines_try_open(&lines, path, SOURCE_LINE_LIMIT, LINES_LOG, false);
+	while (lines_try_next(&lines, &length))
+		continue;
+	plain = !lines.input.error && !lines.input.unpacker;
+	lines_close(&lines);
+	return plain;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	/* The command exits, by design, at what is not text and at an endless line. */
-	bool is_text = size < SOURCE_LINE_LIMIT &&
-		       !input_check_text((const char *)data, size);
+	bool is_text;
 
 	put_file(data, size);
+	is_text = is_plain_text();
 	if (is_text) {
 		check_lines(data, size);
 		check_source(&any);

@@ -67,15 +67,39 @@ static void check_forms(const uint8_t *bytes, bool variation)
 	}
 }
 
+struct reading {
+	const struct id_type *type;
+	const struct id *id;
+	bool done;
+};
+
+static void read_canonical(void *context, const char *key, enum field_type kind,
+			   const char *text, size_t length)
+{
+	struct reading *reading = context;
+	struct id again;
+
+	if (strcmp(key, "canonical"))
+		return;
+	reading->done = kind == FIELD_TEXT;
+	if (reading->type->form != FORM_TEXT)
+		return;
+	assert(!id_parse(reading->type, text, length, &again));
+	assert(again.size == reading->id->size &&
+	       !memcmp(again.bytes, reading->id->bytes, again.size));
+}
+
 static void check_type(const struct id_type *type, const char *text,
 		       size_t size)
 {
+	static struct reading reading;
 	struct uuid7_layout discord;
 	struct description how = { .layout = id_layout(type) ?: &discord,
 				   .precise = size % 2,
-				   .format_time = format_time };
-	struct id id, again;
-	json_t *fields, *canonical;
+				   .format_time = format_time,
+				   .put = read_canonical,
+				   .context = &reading };
+	struct id id;
 
 	if (id_parse(type, text, size, &id))
 		return;
@@ -84,16 +108,11 @@ static void check_type(const struct id_type *type, const char *text,
 
 	/* Discord's layout holds any 64 bits. */
 	assert(!parse_layout("discord", &discord));
-	fields = describe(how, &id);
-	canonical = json_object_get(fields, "canonical");
-	assert(canonical);
-	if (type->form == FORM_TEXT) {
-		assert(!id_parse(type, json_string_value(canonical),
-				 json_string_length(canonical), &again));
-		assert(again.size == id.size &&
-		       !memcmp(again.bytes, id.bytes, id.size));
-	}
-	json_decref(fields);
+	reading.type = type;
+	reading.id = &id;
+	reading.done = false;
+	describe(&how, &id);
+	assert(reading.done);
 }
 
 static void check_library(const char *text, size_t size)

@@ -5,6 +5,8 @@
 import csv
 import io
 import itertools
+import json
+import uuid
 
 import tap
 from logs import SECOND, V4, Case, as_ulid, at, text_of
@@ -25,7 +27,9 @@ class Keys(Case):
         self.picks("id", '{"user":"XX","id":"ID"}', ' { "id" : "ID" , "user":"XX"} ',
                    '{"a":{"id":"XX"},"b":[{"id":"XX"},"id","XX"],"id":"ID"}',
                    '{"msg":"\\"id\\":\\"XX\\" id=XX","ids":"XX","i":"XX","\\u0069d":"ID"}',
-                   '{"id":"ID","id":"XX"}', '{"id":"req-ID","msg":"cut sho',
+                   '{"id":"ID","id":"XX"}', '{"id":"req-ID","msg":"cut sho', '{"n":NaN,"id":"ID"}',
+                   '{"a":{"id":"XX"},"id":"ID","req_id":"XX","id":"XX"}', '{"user":"XX"} id=ID',
+                   '{"id":"ID"} user=XX', '{"user":"XX"}{"id":"ID"}', '{"id":"ID"} /path',
                    '2026-01-31T12:00:00Z stdout F {"msg":"a id=XX","id":"ID"}')
 
     def test_dots_nest_or_belong_to_a_key(self):
@@ -44,10 +48,10 @@ class Keys(Case):
                                         stdin=f"SELECT a, id, b FROM t\n{line}"), [line])
 
     def test_no_value_is_no_id_and_a_wrong_one_is_named(self):
-        lines = [f'{{"id":"{IN}"}}', '{"id":null}', f'{{"id":{{"x":"{IN}"}}}}', 'id="" x', "id=-", "text"]
+        lines = [f'{{"id":"{IN}"}}', '{"id":null}', '{"id":{"x":1}}', 'id="" x', "id=-", "text"]
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin=text_of(lines)), lines[:1])
         for line, cause in ((f"id={V4}", "holds no time"), ('{"id":17}', "layout"),
-                            (f'{{"n":NaN,"id":"{IN}"}}', "JSON has no NaN")):
+                            ('{"n":oops,"id":1}', "not a JSON object")):
             found, message = self.run_lines("grep", *SECOND, "--field", "id",
                                             stdin=text_of([line, line, lines[0]]))
             self.assertEqual(found, lines[:1])
@@ -56,10 +60,46 @@ class Keys(Case):
     def test_a_field_that_no_line_has_is_an_error(self):
         self.refused("'di'", "grep", *SECOND, "--field", "di", stdin=f'{{"id":"{IN}"}}')
         self.refused("column '3'", "grep", *SECOND, "--field", "3", stdin=f"a,{IN}")
-        for text in f'[{{"id":"{IN}"}}]', f'[\n {{\n  "id": "{IN}"\n }}\n]':
-            self.refused("jq -c", "grep", *SECOND, "--field", "id", stdin=text)
         self.refused("from 1", "merge", "--field", "0")
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin="id,x\n", status=1), [])
+
+    def test_an_id_that_the_field_did_not_give_is_counted(self):
+        lines = [f"id={IN}", "text", f"Id={IN}", f'{{"id":null,"user":"{IN}"}}', f"{{'id': '{IN}'}}"]
+        for args in ("grep", *SECOND), ("merge",), ("verify",):
+            self.assertRegex(self.run_lines(*args, "--field", "id", stdin=text_of(lines))[1],
+                             r"line 3: holds an ID that --field did not give.*--format \(3 such lines\)")
+
+    def test_one_json_document_is_refused_with_advice(self):
+        objects = [{"id": at(n), "n": n} for n in (1, 0)]
+        for text in (json.dumps(objects), json.dumps(objects, indent=2), json.dumps([IN, OUT]),
+                     "\ufeff" + json.dumps(objects[0], indent=1).replace("\n", "\r\n"),
+                     f'{{"id":"{IN}",\n "n":1}}', f'[{{"id":"{IN}"}},\n{{"id":"{OUT}"}}]'):
+            for args in ("merge",), ("verify", "--first"), ("grep", *SECOND, "--field", "id"):
+                self.refused("jq -c", *args, stdin=text)
+        self.assertIn("jq -c", self.run_lines(
+            "merge", stdin="Result:\n" + json.dumps(objects, indent=2), status=1)[1])
+        for lines, *args in ((["{", '  "port": 80', "}", IN], "--format", "text"),
+                             ([f"[{IN}] config: {{", "}"],), ([f'["{IN}","text"]'],)):
+            self.assertEqual(self.quiet("merge", *args, stdin=text_of(lines)), lines)
+
+    def test_two_objects_on_a_line_are_reported(self):
+        for between in "", " ", "\r":
+            text = f'{{"id":"{at(-1)}"}}\n{{"id":"{IN}"}}{between}{{"id":"{OUT}"}}\n'
+            for args in ("merge",), ("verify", "--first"), ("verify", "--field", "id"):
+                self.assertIn("line 2: a second record follows",
+                              self.run_lines(*args, stdin=text, status=1)[1])
+        self.quiet("merge", stdin=f'{{"id":"{IN}","msg":"}}{{","a":[{{"b":1}},{{"b":2}}]}}')
+
+    def test_format_settles_a_line_with_both_kinds_of_key(self):
+        line = f'id={OUT} {{"id":"{IN}"}}'
+        for name, wanted in ("auto", OUT), ("logfmt", OUT), ("JSON", IN):
+            self.assertEqual(self.out("grep", "--since", "2020-01-01", "-o", "--field", "id",
+                                      "--format", name, stdin=line), wanted)
+        self.refused("not one of", "merge", "--format", "yaml")
+
+    def test_an_integer_past_64_bits_stays_exact(self):
+        self.call("grep", *SECOND, "--field", "id", "--as", "int",
+                  stdin=json.dumps({"id": uuid.UUID(IN).int, "n": 1}))
 
     def test_snowflakes_stay_exact_and_other_forms_are_read(self):
         lines = [f'{{"id":17592884729911706{n}}}' for n in (3, 4, 5)]
@@ -115,9 +155,57 @@ class Tables(Case):
     def test_what_is_ambiguous_is_named(self):
         self.refused("two columns", "grep", *SECOND, "--field", "id", stdin=f"id,id\n{IN},{IN}\n")
         lines = ["a,id", f"x,{at(0)}", f'"open,{at(1)}', f"y,{at(2)}"]
-        found, message = self.run_lines("merge", "--field", "id", stdin=text_of(lines), status=2)
+        found, message = self.run_lines("merge", "--field", "id", stdin=text_of(lines), status=1)
         self.assertEqual(found, lines)
         self.assertRegex(message, "line 3: .*quotes do not pair up")
+
+    def report(self, *lines, status=0, field="id", args=()):
+        found, message = self.run_lines("verify", "--unordered", "--field", field, *args,
+                                        stdin=text_of(lines), status=status)
+        return found[-1], message
+
+    def test_quotes_in_tsv_swallow_no_rows(self):
+        for delimiter, last in itertools.product("\t|", (1, 3)):
+            rows = [[at(n % 4), '"open' if n == 0 else 'shut"' if n == last else "x"] for n in range(5)]
+            for order in 1, -1:
+                self.assertEqual(
+                    self.report(*(delimiter.join(row[::order]) for row in [["id", "note"], *rows]), status=1),
+                    ("5 IDs, 0 bad lines, 1 duplicate", ""))
+        self.assertEqual(self.report("id\ta", f'{IN}\t"x', f"{OUT}\ty\tz\"", args=("--format", "tsv"),
+                                     status=1)[0], "2 IDs, 0 bad lines, 0 duplicates")
+
+    def test_a_quoted_cell_that_holds_rows_is_reported(self):
+        lines = "id,note", f'{at(0)},"open', f"{at(1)},x", f'{at(2)},shut"'
+        self.assertRegex(self.report(*lines, status=1)[1], "line 2: .*look like rows.*--format csv")
+        self.assertEqual(self.report(*lines, args=("--format", "csv")), ("1 ID, 0 bad lines, 0 duplicates", ""))
+
+    def test_a_bare_cr_and_backslashes_move_no_column(self):
+        cells = "a\rb", r'"say \"hi\", twice"', r'"5\""', r"a\,b", "C:\\", '"C:\\"'
+        self.assertEqual(
+            self.report("note,user,id", *(f"{cell},{OUT},{at(n)}" for n, cell in enumerate(cells))),
+            ("6 IDs, 0 bad lines, 0 duplicates", ""))
+
+    def test_a_row_of_another_width_is_reported(self):
+        for field in "id", "3":
+            top = "note,user,id,total", f"a,{OUT},{at(0)},1"
+            self.assertEqual(self.report(*top, f"a,{OUT},{at(1)},1,,", field=field)[1], "")
+            self.assertRegex(self.report(*top, f"a,b,{OUT},{at(1)},1", field=field, status=1)[1],
+                             "line 3: has more cells.*--format")
+            self.assertRegex(self.report(*top, f"a,{OUT},{at(1)}", field=field)[1],
+                             "line 3: has fewer cells.*--format")
+
+    def test_psql_and_w3c(self):
+        for lines in ((" n | id ", "---+----", f" 1 | {IN}", f" 2 | {OUT}", "(2 rows)", ""),
+                      ("#Version: 1.0", "#Fields: date id", f"2022-02-22 {IN}", "#Date: 2022-02-23",
+                       "#Fields: date id agent ", f'2022-02-23 {OUT} "a b"'),
+                      ("#Fields: date id", f"2022-02-22\t{IN}", f"2022-02-22\t{OUT}")):
+            for field in "id", "2":
+                self.assertEqual(self.report(*lines, field=field), ("2 IDs, 0 bad lines, 0 duplicates", ""))
+
+    def test_format_keeps_rows_whole_without_a_field(self):
+        rows = ["note,id", f'"see\n{at(-9)}",{at(1)}', f"x,{at(0)}"]
+        self.assertEqual(self.out("merge", "--format", "csv", stdin=text_of(rows)),
+                         "\n".join([rows[0], rows[2], rows[1]]))
 
 
 class Verify(Case):
@@ -130,6 +218,14 @@ class Verify(Case):
         self.assertRegex(report[2], "/b: line 2: .*out of order")
         self.assertEqual(report[3:], ["4 IDs, 1 bad line, 1 duplicate, 1 out of order"])
         self.assertRegex(message, "passed over.*: 1\n")
+
+    def test_a_check_that_read_no_id_does_not_pass(self):
+        good = self.log("good", IN)
+        for text, *args in (("id,x\n", "--field", "id"), ("id,x\nnull,1\n,2\n", "--field", "id"),
+                            ("text\n", "--records"), ('""\n', good, "-"), (f"{IN}\n", "--skip", "1")):
+            self.assertIn(b"standard input: ", self.call("verify", *args, stdin=text, status=1).stderr)
+        self.quiet("verify", stdin="\ufeff\r\n")
+        self.quiet("merge", "--field", "id", stdin="id,x\n")
 
     def test_a_damaged_first_row_is_no_header(self):
         self.assertRegex(self.out("verify", "--field", "2", stdin=f"a,{IN[:-1]}\nb,{OUT}", status=1),

@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""gzip, encodings, line ends, and files that cannot be read."""
+"""Compression, encodings, line ends, and files that cannot be read."""
 
 import gzip
+import io
 import os
 import random
 import resource
+import shutil
 import subprocess
+import zipfile
 import zlib
 
 import tap
@@ -55,14 +58,57 @@ class Gzip(Case):
                          PACKED[:16].hex())
 
 
+class Others(Case):
+    def each(self, text=TEXT):
+        for tool in "zstd", "xz", "bzip2", "lz4":
+            if not shutil.which(tool):
+                self.skipTest(f"needs {tool}")
+            yield tool, subprocess.check_output([tool, "-c"], input=text)
+
+    def test_they_read_like_plain_text(self):
+        for tool, packed in self.each():
+            for args in READERS:
+                self.assertTrue(self.call(*args, stdin=packed).stdout ==
+                                self.call(*args, stdin=TEXT).stdout, (tool, args))
+            self.assertEqual(self.out("grep", *SECOND, "-c", self.file("two", packed * 2)), "20000")
+        for _, packed in self.each(b""):
+            self.assertEqual(self.quiet("merge", stdin=packed), [])
+
+    def test_damage_never_passes(self):
+        for tool, packed in (*self.each(), ("gzip", PACKED)):
+            middle = len(packed) // 2
+            for damaged in (packed[:middle], packed + b"more text\n",
+                            packed[:middle] + bytes([packed[middle] ^ 1]) + packed[middle + 1:]):
+                self.assertRegex(self.run_lines("merge", stdin=damaged, status=2)[1],
+                                 "damaged|cut short|not text", tool)
+
+    def test_a_short_line_in_a_pipe_is_not_held_back(self):
+        with subprocess.Popen([UUID7, "merge"], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, bufsize=0) as merge:
+            merge.stdin.write(b"B\n")
+            self.assertEqual(merge.stdout.readline(), b"B\n")
+            merge.stdin.write(V7.encode())
+            self.assertEqual(merge.communicate()[0], f"{V7}\n".encode())
+
+
 class Text(Case):
-    def test_utf16_is_named_with_or_without_its_mark(self):
-        for encoding, name in ("utf-16", "UTF-16"), ("utf-16le", "UTF-16LE"), ("utf-16be", "UTF-16BE"):
-            for top in "", "\n", "id\r\n", "\u0416\u0443\u0440\u043d\u0430\u043b\n":
-                for args in READERS[:2]:
-                    self.refused(f"iconv -f {name} ", *args, stdin=f"{top}{V7}\n".encode(encoding))
-        self.refused("UTF-16", "verify", stdin=gzip.compress(V7.encode("utf-16le")))
-        self.call("grep", *SECOND, stdin=f"{V7}\n".encode() + V7.encode("utf-16le"))
+    def test_a_hole_hides_no_line(self):
+        text = f"id={at(0)}\n".encode() + bytes(5000) + f"id={at(1)}\n".encode()
+        for data in bytes(100) + text, bytes(17 << 20) + text, gzip.compress(bytes(17 << 20) + text, 1):
+            self.assertEqual(self.quiet("merge", "--field", "id", self.file("log", data)),
+                             [f"id={at(0)}", f"id={at(1)}"])
+
+    def test_what_is_not_text_gets_one_refusal(self):
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w") as book:
+            book.writestr("sheet.xml", V7)
+        others = [archive.getvalue(), random.Random(1).randbytes(5000), gzip.compress(V7.encode("utf-16le"))]
+        for data in others + [f"{top}{V7}\n".encode(encoding)
+                              for encoding in ("utf-16", "utf-16le", "utf-16be", "utf-32")
+                              for top in ("", "\n", "id\r\n", "\u0416\u0443\u0440\u043d\u0430\u043b\n")]:
+            for args in READERS[:3]:
+                self.refused("is not text", *args, stdin=data)
+        self.call("grep", *SECOND, stdin=f"{V7}\0\n" * 9)
 
     def test_lines_may_end_in_cr(self):
         for lines in [at(-1), at(0), at(1000)], [at(-1)] * 5000 + [at(0)] + [at(1000)] * 5000:

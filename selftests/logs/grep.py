@@ -2,9 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """grep: which IDs it finds, what it prints, and seeking."""
 
-import bz2
 import gzip
-import lzma
 import random
 import subprocess
 
@@ -36,18 +34,12 @@ class Grep(Case):
         session = "3k9d0s8f7g6h5j4k3l2m1n0p9q"
         wanted = [V7, V7.replace("-", ""), ulid_of(V7_MS << 80)]
         self.picks(wanted, ["d41d8cd98f007204a9800998ecf8427e", session,
-                            "AbstractSingletonProxyBeans"],
+                            "AbstractSingletonProxyBeans", "0697deec-0123-7abc-8def-0123456789ab",
+                            "52ab34cd-1e2f-6a3b-9c4d-5e6f7a8b9c0d"],
                    "--since", "2020-01-01")
         self.picks(wanted, ["d41d8cd98f001004a9800998ecf8427e"],
                    "--until", "2023-01-01")
         self.picks([session], [V7], "--since", "2020-01-01", "--as", "ulid")
-
-    def test_a_compressed_log_is_not_one_without_a_match(self):
-        for module, tool in (bz2, "bzcat"), (lzma, "xzcat"):
-            self.refused(tool, "grep", *SECOND,
-                         stdin=module.compress(V7.encode()))
-        self.refused("zstdcat", "grep", *SECOND, stdin=b"\x28\xb5\x2f\xfd\0")
-        self.refused("spreadsheet", "grep", *SECOND, stdin=b"PK\3\4\0")
 
     def test_snowflakes_need_their_layout(self):
         self.picks(["msg=175928847299117063,"], ["200 1462015105796", V7],

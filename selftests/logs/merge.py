@@ -3,6 +3,7 @@
 """merge."""
 
 import random
+import resource
 import subprocess
 
 import tap
@@ -76,6 +77,14 @@ class Merge(Case):
         found, message = self.run_lines("merge", self.log("a", V4), "-", stdin=at(0), status=1)
         self.assertEqual(found, [V4, at(0)])
         self.assertIn("/a: no line has an ID that holds a time", message)
+
+    def test_more_files_than_the_soft_limit_of_descriptors(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+        lines = [at(ms) for ms in range(100)]
+        self.assertEqual(self.quiet("merge", *(self.log(line, line) for line in lines[::-1]),
+                                    preexec_fn=limit), lines)
 
     def test_refusals_print_nothing(self):
         a = self.log("a", "banner", at(0))

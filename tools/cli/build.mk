@@ -1,21 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The uuid7 command. Scripts run it once for each ID, and loading its shared
-# libraries would be most of that time, so it takes their archives where the
-# system has them. CLI_SHARED=1 links them all dynamically.
+# The uuid7 command: a small program that makes IDs, and the full one that it runs
+# for all else. front.c says why.
 
 CLI := $(BUILD)/bin/uuid7
-CLI_SRCS := $(wildcard tools/cli/*.c tools/cli/*/*.c)
+CLI_FULL := $(BUILD)/libexec/uuid7/uuid7-full
+CLI_SRCS := $(addprefix tools/cli/,front.c commands/make.c device.c diagnose.c file.c \
+	maker.c options.c output.c progress.c random.c settings.c when.c zone.c) \
+	$(wildcard tools/cli/formats/*.c)
+CLI_FULL_SRCS := $(filter-out %/front.c,$(wildcard tools/cli/*.c tools/cli/*/*.c))
 CLI_COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/uuid7
-
-cli_archive = $(if $(CLI_SHARED),,$(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)))
-CLI_LIBS = $(foreach lib,csv jansson md sodium uring z,$(or $(call cli_archive,$(lib)),-l$(lib))) \
-	$(or $(call cli_archive,yajl_s),-lyajl)
+CLI_LIBEXEC = $(DESTDIR)$(dir $(BINDIR:/=))libexec/uuid7
 
 all: $(CLI)
 
-$(CLI): $(call objects,$(CLI_SRCS)) $(TOOLS_COMMON_A) $(LIBUUID7_A)
-	$(call show,LD) $(LINK) -o $@ $^ $(CLI_LIBS)
+$(CLI): $(call objects,$(CLI_SRCS)) $(TOOLS_COMMON_A) $(LIBUUID7_A) | $(CLI_FULL)
+	$(call show,LD) $(LINK) -o $@ $^ -lsodium $(LIBUUID7_LIBS)
+
+$(CLI_FULL): $(call objects,$(CLI_FULL_SRCS)) $(TOOLS_COMMON_A) $(LIBUUID7_A)
+	$(call show,LD) $(LINK) -o $@ $^ -larchive -lcsv -ljson-c -lmd -lsodium -lz \
+		$(LIBUUID7_LIBS)
 
 .PHONY: install-cli uninstall-cli
 install: install-cli
@@ -23,7 +27,8 @@ uninstall: uninstall-cli
 
 install-cli: $(CLI)
 	install -D -m 755 $(CLI) '$(DESTDIR)$(BINDIR)/uuid7'
+	install -D -m 755 $(CLI_FULL) '$(CLI_LIBEXEC)/uuid7-full'
 	install -D -m 644 tools/cli/completion.bash '$(CLI_COMPLETION)'
 
 uninstall-cli:
-	rm -f '$(DESTDIR)$(BINDIR)/uuid7' '$(CLI_COMPLETION)'
+	rm -f '$(DESTDIR)$(BINDIR)/uuid7' '$(CLI_LIBEXEC)/uuid7-full' '$(CLI_COMPLETION)'

@@ -22,6 +22,7 @@ _uuid7() {
 	--namespace) words='dns url oid x500' ;;
 	--zone) words=$(awk '$1 == "Z" { print $2 }' "${TZDIR:-/usr/share/zoneinfo}/tzdata.zi" 2>/dev/null) ;;
 	--since | --until) words='now today yesterday' ;;
+	--format) words='auto text logfmt json csv tsv psql w3c docker cri journal' ;;
 	--dialect) words='standard postgresql mysql sqlite' ;;
 	*)
 		if [[ $word == -* ]]; then

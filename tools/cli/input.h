@@ -1,48 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The bytes of a file. A path of "-" is standard input. */
+/* The bytes of a file that is read while we write: the first stage of reading. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
+#include <signal.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <sys/stat.h>
 
-#define INPUT_READ_SIZE (64 * 1024)
+#include "file.h"
+#include "unpack.h"
 
-/* A path as messages name it. */
-const char *input_name(const char *path);
+#define INPUT_READ_SIZE UNPACK_SIZE
 
-/* For a file that is read whole before any output. A failure ends the run. */
-int input_open(const char *path);
-void input_close(int fd);
+enum input_mode {
+	/* Every byte as it is. */
+	INPUT_RAW,
+	/* Unpacked, if it is compressed. */
+	INPUT_UNPACKED,
+	/* The same, but a plain file may grow, and a read never waits. */
+	INPUT_LIVE,
+};
 
-/* One read(), after a flush of our output: it may wait. Returns 0 at the end. */
-size_t input_read(int fd, const char *path, void *buffer, size_t size);
-
-/* What is wrong if a file's first bytes say that it is not plain text, or NULL. */
-const char *input_check_text(const char *start, size_t size);
-void input_expect_text(const char *path, const char *start, size_t size);
-
-/* A file that is read while we write, and unpacked if it is gzip. */
 struct input {
 	const char *path;
 	int fd;
-	/* A regular file, which never makes us wait. */
-	bool regular;
-	/* The next bytes are the first, and may be those of a gzip header. */
-	bool may_be_gzip;
-	struct gzip *gzip;
+	struct stat status;
+	enum input_mode mode;
+	bool begun;
+	struct unpacker *unpacker;
 	/* Why reading has stopped, or NULL. */
 	const char *error;
+	int open_errno;
+
+	/* The rest is for INPUT_LIVE. The last read gave nothing, but more may come. */
+	bool waiting;
+	/* Set this to end the input where it would wait next. */
+	bool finishing;
+	/* It has ended because the file was truncated, or in the middle of its bytes. */
+	bool truncated, cut_off;
+	int reads_since_stop;
+	/* The last bytes read, by which a truncation shows. */
+	size_t tail_size;
+	char tail[64];
 };
 
+/* A signal handler sets this to end all live inputs within a few more reads. */
+extern volatile sig_atomic_t input_stopping;
+
 /* Sets the error if the file cannot be opened, or is also standard output. */
-void input_begin(struct input *input, const char *path, bool may_be_gzip);
+void input_begin(struct input *input, const char *path, enum input_mode mode);
 void input_end(struct input *input);
 
 /* Whether what is written to @fd goes into the input. */
 bool input_is(const struct input *input, int fd);
 
-/* Up to INPUT_READ_SIZE bytes. Returns 0 at the end, and after an error. */
+/* Up to INPUT_READ_SIZE bytes. 0 at the end, after an error, and while waiting. */
 size_t input_next(struct input *input, char *buffer);
+
+/* A regular file never makes us wait. */
+static inline bool input_is_regular(const struct input *input)
+{
+	return S_ISREG(input->status.st_mode);
+}
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Lines are handed out where read() put them. The buffer grows for a long one. */
+/*
+ * Lines are handed out where read() put them, and the buffer grows for a long one.
+ * NULs before a line are a hole, as copytruncate or a crash leaves, and are dropped.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,6 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "formats/text.h"
 #include "lines.h"
 #include "output.h"
 #include "progress.h"
@@ -18,13 +22,14 @@
 static void expect_no_error(const struct lines *lines)
 {
 	if (lines->input.error)
-		die("%s: %s", input_name(lines->input.path),
-		    lines->input.error);
+		die("%s: %s", file_name(lines->input.path), lines->input.error);
 }
 
 void lines_try_open(struct lines *lines, const char *path, size_t limit,
-		    enum lines_mode mode)
+		    enum lines_mode mode, bool live)
 {
+	enum input_mode text = live ? INPUT_LIVE : INPUT_UNPACKED;
+
 	*lines = (struct lines){
 		.limit = limit,
 		.mode = mode,
@@ -34,19 +39,23 @@ void lines_try_open(struct lines *lines, const char *path, size_t limit,
 	lines->start = lines->buffer;
 	lines->searched = lines->buffer;
 	lines->end = lines->buffer;
-	input_begin(&lines->input, path, mode != LINES_RECORDS);
+	input_begin(&lines->input, path,
+		    mode == LINES_RECORDS ? INPUT_RAW : text);
+	/* /dev/zero would be a hole without end. */
+	lines->drops_holes = mode != LINES_RECORDS &&
+			     !S_ISCHR(lines->input.status.st_mode);
 }
 
 void lines_open(struct lines *lines, const char *path, size_t limit,
 		enum lines_mode mode)
 {
-	lines_try_open(lines, path, limit, mode);
+	lines_try_open(lines, path, limit, mode, false);
 	expect_no_error(lines);
 	/* Each message about a bad line would come back as another bad line. */
 	if (input_is(&lines->input, STDERR_FILENO) &&
 	    lseek(STDERR_FILENO, 0, SEEK_END) > 0)
 		die("%s: the input is the output for messages; send those to another file",
-		    input_name(path));
+		    file_name(path));
 }
 
 void lines_close(struct lines *lines)
@@ -59,6 +68,7 @@ void lines_close(struct lines *lines)
 void lines_fail(struct lines *lines, const char *error)
 {
 	lines->input.error = error;
+	lines->input.waiting = false;
 	lines->ended = true;
 	lines->end = lines->start;
 	lines->searched = lines->start;
@@ -105,10 +115,11 @@ static void make_room(struct lines *lines)
 static void check_start(struct lines *lines)
 {
 	size_t size = lines->end - lines->start;
-	const char *problem = input_check_text(lines->start, size);
 
-	if (problem) {
-		lines_fail(lines, problem);
+	if (!looks_like_text(lines->start, size)) {
+		lines_fail(
+			lines,
+			"is not text; convert UTF-16 with iconv, unpack an archive, save a spreadsheet as CSV, or read binary IDs with --as raw");
 		return;
 	}
 	if (lines->mode != LINES_LOG || size < 2 ||
@@ -125,6 +136,16 @@ static void check_start(struct lines *lines)
 		lines->searched = lines->end;
 }
 
+static inline void drop_hole(struct lines *lines)
+{
+	if (lines->start == lines->end || *lines->start ||
+	    !lines->drops_holes || lines->held)
+		return;
+	while (lines->start < lines->end && !*lines->start)
+		lines->start++;
+	lines->searched = MAX(lines->searched, lines->start);
+}
+
 static void refill(struct lines *lines)
 {
 	size_t got;
@@ -134,10 +155,11 @@ static void refill(struct lines *lines)
 	make_room(lines);
 	got = input_next(&lines->input, lines->end);
 	lines->end += got;
-	lines->ended = !got;
+	lines->ended = !got && !lines->input.waiting;
+	drop_hole(lines);
 
-	/* A line that an error has cut off is no line. */
-	if (!got && lines->input.error)
+	/* A line that has been cut off is no line. */
+	if (!got && (lines->input.error || lines->input.cut_off))
 		lines_fail(lines, lines->input.error);
 	else if (!lines->number && lines->mode != LINES_RECORDS)
 		check_start(lines);
@@ -145,7 +167,7 @@ static void refill(struct lines *lines)
 			      memchr(lines->start, '\r',
 				     lines->end - lines->start);
 	/* A short read means that we wait for the writer, or for a person. */
-	if (got >= INPUT_READ_SIZE / 32)
+	if (got >= INPUT_READ_SIZE / 32 && lines->input.mode != INPUT_LIVE)
 		progress_show(lines->number, 0,
 			      lines->mode == LINES_RECORDS ? "IDs" : "lines");
 }
@@ -163,6 +185,7 @@ static inline bool measure_line(struct lines *lines, size_t *length)
 {
 	const char *stop;
 
+	drop_hole(lines);
 	*length = lines->end - lines->start;
 	if (lines->mode == LINES_RECORDS) {
 		*length = MIN(*length, lines->limit);
@@ -196,8 +219,11 @@ const char *lines_try_next(struct lines *lines, size_t *length)
 {
 	bool whole;
 
-	while (!(whole = measure_line(lines, length)) && !lines->ended)
+	while (!(whole = measure_line(lines, length)) && !lines->ended) {
 		refill(lines);
+		if (lines->input.waiting)
+			return NULL;
+	}
 	if (lines->start == lines->end || !check_length(lines, *length))
 		return NULL;
 	return take_line(lines, *length, whole);
@@ -235,9 +261,17 @@ bool lines_extend(struct lines *lines, const char **text, size_t *length)
 	return line;
 }
 
+void lines_rewind(struct lines *lines, const char *text, uint64_t number)
+{
+	lines->start = lines->buffer + (text - lines->buffer);
+	lines->searched = lines->start;
+	lines->number = number - 1;
+	lines->splits_at_cr = lines->mode == LINES_LIST;
+}
+
 off_t lines_tell(const struct lines *lines)
 {
-	if (!lines->input.regular || lines->input.gzip)
+	if (!input_is_regular(&lines->input) || lines->input.unpacker)
 		return -1;
 	return lseek(lines->input.fd, 0, SEEK_CUR) -
 	       (lines->end - lines->start);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The lines of an input. */
+/* The lines of an input: the second stage of reading. */
 #ifndef CLI_LINES_H
 #define CLI_LINES_H
 
@@ -24,6 +24,7 @@ struct lines {
 	enum lines_mode mode;
 	/* The mode is LINES_LIST, and there is a CR in the buffer. */
 	bool splits_at_cr;
+	bool drops_holes;
 	bool ended;
 	/* Lines given so far. It means nothing once @moved by lines_seek(). */
 	uint64_t number;
@@ -43,9 +44,12 @@ void lines_open(struct lines *lines, const char *path, size_t limit,
 /* The next line, without its newline; good until the next call. NULL at the end. */
 const char *lines_next(struct lines *lines, size_t *length);
 
-/* The same two, but a failure is the end of the lines and sets the input's error. */
+/*
+ * The same two, but a failure is the end of the lines and sets the input's error.
+ * If @live, NULL can also mean that the input is waiting.
+ */
 void lines_try_open(struct lines *lines, const char *path, size_t limit,
-		    enum lines_mode mode);
+		    enum lines_mode mode, bool live);
 const char *lines_try_next(struct lines *lines, size_t *length);
 
 void lines_close(struct lines *lines);
@@ -55,6 +59,9 @@ const char *lines_next_buffered(struct lines *lines, size_t *length);
 
 /* Add the next line to the @text given last, which may move. False at the end. */
 bool lines_extend(struct lines *lines, const char **text, size_t *length);
+
+/* Go back to @text, which starts line @number and was given or extended last. */
+void lines_rewind(struct lines *lines, const char *text, uint64_t number);
 
 /* End the lines here with an error, and drop what is unread. */
 void lines_fail(struct lines *lines, const char *error);

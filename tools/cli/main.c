@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The first word picks a command from the table; without one, uuid7 makes IDs.
- * Each command is one file under commands/, which also holds its help.
+ * uuid7-full. The first word picks a command from the table; without one, it makes
+ * IDs. Each command is one file under commands/, which also holds its help.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -73,18 +73,10 @@ static int run(int argc, char **argv)
 	return command->run(&args);
 }
 
-/* Without this, jansson would drop a key and go on. */
-static void *allocate(size_t size)
-{
-	return resize(NULL, 1, size);
-}
-
 int main(int argc, char **argv)
 {
-	int status;
+	int status = run(argc, argv);
 
-	json_set_alloc_funcs(allocate, free);
-	status = run(argc, argv);
 	out_close();
 	return status;
 }

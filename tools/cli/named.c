@@ -9,9 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "file.h"
 #include "formats/id.h"
 #include "formats/uuid.h"
-#include "lines.h"
 #include "named.h"
 #include "output.h"
 
@@ -60,13 +60,13 @@ static void hash_final(struct hash *hash, uint8_t *uuid)
 
 static void hash_file(struct hash *hash, const char *path)
 {
-	int fd = input_open(path);
+	int fd = file_open(path);
 	char block[16384];
 	size_t got;
 
-	while ((got = input_read(fd, path, block, sizeof(block))))
+	while ((got = file_read(fd, path, block, sizeof(block))))
 		hash_update(hash, block, got);
-	input_close(fd);
+	file_close(fd);
 }
 
 static const char *parse_uuid(const char *text, uint8_t *uuid)

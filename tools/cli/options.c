@@ -53,10 +53,15 @@ static const struct {
 		       "find the IDs in text, such as a URL or a log line" },
 	[OPT_FIRST] = { "first", 0, NULL,
 			"the ID is the first one in each line" },
+	[OPT_FOLLOW] = { "follow", 'f', NULL,
+			 "go on as the files grow, and through rotation" },
 	[OPT_FOR] = { "for", 0, "DURATION",
 		      "the length of the range, in place of one end" },
 	[OPT_FORCE] = { "force", 0, NULL, NULL },
+	[OPT_FORMAT] = { "format", 0, "FORMAT",
+			 "the files' format, where it is misjudged" },
 	[OPT_HELP] = { "help", 'h', NULL, "show this help" },
+	[OPT_ID] = { "id", 0, "ID", "only the records that mention this ID" },
 	[OPT_JSON] = { "json", 0, NULL, "print JSON, one object a line" },
 	[OPT_JSON_KEY] = { "json", 0, "KEY",
 			   "add the ID to each JSON object, under this key" },
@@ -92,7 +97,7 @@ static const struct {
 	[OPT_PROMETHEUS] = { "prometheus", 0, NULL,
 			     "print Prometheus metrics" },
 	[OPT_RECORDS] = { "records", 0, NULL,
-			  "also print the lines without an ID that follow" },
+			  "print whole records, with their stack traces" },
 	[OPT_REQUIRE_DEVICE] = { "require-device", 0, NULL,
 				 "fail unless the kernel module makes the IDs" },
 	[OPT_REQUIRE_GRANT] = { "require-grant", 0, NULL,
@@ -161,13 +166,13 @@ static _Noreturn void refuse(const struct command *command, const char *word,
 	    command->name, *command->name ? " " : "");
 }
 
-static enum option_id id_of(int code)
+/* A letter may stand for another option in another command. */
+static enum option_id id_of(const struct command *command, int code)
 {
-	enum option_id id = OPT_NONE;
-
-	while (code_of(id) != code)
-		id++;
-	return id;
+	for (const struct option_use *use = command->options; use->id; use++)
+		if (code_of(use->id) == code)
+			return use->id;
+	return OPT_HELP;
 }
 
 /* Whether @word is a mistyped option, rather than an ID of random characters. */
@@ -225,7 +230,7 @@ void options_parse(const struct command *command, int argc, char **argv,
 		if (code == OPERAND)
 			args->operands[args->count++] = optarg;
 		else
-			set_option(args, id_of(code));
+			set_option(args, id_of(command, code));
 	}
 	while (optind < argc)
 		args->operands[args->count++] = argv[optind++];

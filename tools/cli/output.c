@@ -113,16 +113,6 @@ void out_ids(const struct style *style, const void *ids, size_t size,
 				     out_reserve(count * FORM_TEXT_SIZE)));
 }
 
-void out_json(const json_t *object)
-{
-	char *text = json_dumps(object, JSON_REAL_PRECISION(15));
-
-	if (!text)
-		die("out of memory");
-	out_line(text, strlen(text));
-	free(text);
-}
-
 static __attribute__((__format__(printf, 1, 0))) void report(const char *format,
 							     va_list args)
 {

@@ -3,7 +3,6 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include <jansson.h>
 #include <stddef.h>
 
 #include "formats/forms.h"
@@ -32,9 +31,6 @@ PRINTF_LIKE void out_printf(const char *format, ...);
 /* Up to OUT_MAX_IDS of @size bytes each: one a line, or raw ones back to back. */
 void out_ids(const struct style *style, const void *ids, size_t size,
 	     size_t count);
-
-/* One object on one line. */
-void out_json(const json_t *object);
 
 /* None of these return if the output fails. */
 void out_flush(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From the text of options to values, with the checks that need several. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,7 +10,7 @@
 #include "../common/number.h"
 #include "../common/times.h"
 #include "device.h"
-#include "lines.h"
+#include "file.h"
 #include "output.h"
 #include "settings.h"
 
@@ -43,21 +44,21 @@ int64_t settings_duration_ms(const struct args *args, enum option_id id,
 static char *read_blocklist(const char *path)
 {
 	char *words = resize(NULL, BLOCKLIST_MAX_SIZE + 2, 1);
-	int fd = input_open(path);
+	int fd = file_open(path);
 	size_t size = 0, got;
 
 	do {
-		got = input_read(fd, path, words + size,
-				 BLOCKLIST_MAX_SIZE + 1 - size);
+		got = file_read(fd, path, words + size,
+				BLOCKLIST_MAX_SIZE + 1 - size);
 		size += got;
 	} while (got && size <= BLOCKLIST_MAX_SIZE);
-	input_close(fd);
+	file_close(fd);
 
 	if (size > BLOCKLIST_MAX_SIZE)
 		die("%s: a blocklist is limited to 1 MiB", path);
-	input_expect_text(path, words, size);
 	if (memchr(words, '\0', size))
-		die("%s: holds a NUL byte, so it is no list of words", path);
+		die("%s: is not text; convert UTF-16 with iconv, and unpack a compressed file",
+		    path);
 	words[size] = '\0';
 	return words;
 }

@@ -4,10 +4,12 @@
  * one number is enough to name it later.
  */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "formats/text.h"
 #include "formats/uuid.h"
 #include "output.h"
 #include "settings.h"
@@ -58,11 +60,16 @@ static const char *next_line(struct source *source, size_t *length)
 			if (line)
 				return line;
 			lines_close(lines);
+			if (source->has_text && !source->has_items &&
+			    !source->without_ids)
+				source->without_ids = lines->input.path;
 		}
 		if (source->begun == source->count)
 			return NULL;
 		source->starts[source->begun] = source->serial;
 		source->past_header = raw;
+		source->has_text = false;
+		source->has_items = false;
 		lines_open(lines, source->names[source->begun++],
 			   raw ? UUID_SIZE : SOURCE_LINE_LIMIT,
 			   raw ? LINES_RECORDS : LINES_LIST);
@@ -76,6 +83,9 @@ static bool parse_line(struct source *source, const char *text, size_t length,
 	uint64_t number = source->lines.number;
 
 	item->serial = ++source->serial;
+	if (!source->has_text)
+		source->has_text = skip_blanks(text + bom_length(text, length),
+					       text + length) < text + length;
 	if (number <= source->skip)
 		return false;
 	item->error = id_parse(source->type, text, length, &item->id);
@@ -83,6 +93,7 @@ static bool parse_line(struct source *source, const char *text, size_t length,
 	item->header_line = source->past_header || number > MAX_HEADER_LINES ?
 				    0 :
 				    number;
+	source->has_items |= item->id.length > 0;
 	return item->id.length;
 }
 
@@ -124,8 +135,7 @@ static char *format_place(const struct source *source, int file, bool named,
 			  uint64_t serial, char place[SOURCE_PLACE_SIZE])
 {
 	snprintf(place, SOURCE_PLACE_SIZE, "%s%s%s %" PRIu64,
-		 named ? input_name(source->names[file]) : "",
-		 named ? ": " : "",
+		 named ? file_name(source->names[file]) : "", named ? ": " : "",
 		 source->type->form == FORM_RAW ? "record" : "line",
 		 serial - source->starts[file]);
 	return place;

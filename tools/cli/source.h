@@ -26,6 +26,9 @@ struct source {
 	uint64_t *starts;
 	/* Whether the current file has held a good ID yet. */
 	bool past_header;
+	/* Whether it has had text, and an item. The first file with only text, or NULL. */
+	bool has_text, has_items;
+	const char *without_ids;
 };
 
 /* An operand, or a line that is not blank. */

@@ -7,6 +7,7 @@
 #include "../../common/layout.h"
 #include "../formats/describe.h"
 #include "../formats/scan.h"
+#include "../jsonout.h"
 #include "../output.h"
 #include "../settings.h"
 #include "../source.h"
@@ -21,39 +22,62 @@ struct view {
 	bool begun;
 };
 
-static void print_value(json_t *value)
+static void put_field(void *fields, const char *key, enum field_type type,
+		      const char *text, size_t length)
 {
-	json_t *item;
-	size_t i;
+	json_object *value =
+		type == FIELD_INTEGER ?
+			json_object_new_int64(strtoll(text, NULL, 10)) :
+			json_object_new_string_len(text, length);
 
-	if (json_is_string(value))
-		out_printf(" %s", json_string_value(value));
-	if (json_is_integer(value))
-		out_printf(" %" JSON_INTEGER_FORMAT, json_integer_value(value));
-	if (json_is_boolean(value))
-		out_printf(" %s", json_is_true(value) ? "yes" : "no");
-	json_array_foreach(value, i, item)
-		out_printf(" %s", json_string_value(item));
+	if (type != FIELD_ITEM) {
+		json_add(fields, key, value);
+		return;
+	}
+	if (!json_object_object_get(fields, key))
+		json_add(fields, key, json_object_new_array());
+	if (json_object_array_add(json_object_object_get(fields, key),
+				  json_made(value)))
+		die("out of memory");
+}
+
+static json_object *fields_of(struct description how, const struct id *id)
+{
+	how.put = put_field;
+	how.context = json_object_new_object();
+	describe(&how, id);
+	return how.context;
+}
+
+static void print_value(json_object *value)
+{
+	if (json_object_is_type(value, json_type_array))
+		for (size_t i = 0; i < json_object_array_length(value); i++)
+			out_printf(" %s", json_object_get_string(
+						  json_object_array_get_idx(
+							  value, i)));
+	else if (json_object_is_type(value, json_type_boolean))
+		out_printf(" %s",
+			   json_object_get_boolean(value) ? "yes" : "no");
+	else
+		out_printf(" %s", json_object_get_string(value));
 }
 
 /* Takes over @fields. */
-static void show(struct view *view, json_t *fields)
+static void show(struct view *view, json_object *fields)
 {
-	const char *key;
-	json_t *value;
-
 	if (view->json) {
-		out_json(fields);
+		json_print(fields);
 	} else {
 		out_write("\n", view->begun);
-		json_object_foreach(fields, key, value) {
+		json_object_object_foreach(fields, key, value) {
 			out_printf("%-12s", key);
 			print_value(value);
 			out_write("\n", 1);
 		}
+		json_object_put(fields);
 	}
 	view->begun = true;
-	json_decref(fields);
 }
 
 /* Any small number falls in the epoch's first day, and no ID in the future. */
@@ -72,15 +96,15 @@ static void show_presets(struct view *view, const struct id *id, bool plausible)
 	how.layout = &layout;
 	for (unsigned int i = 0; (name = uuid7_layout_name(i)); i++) {
 		int64_t unix_ms;
-		json_t *fields;
+		json_object *fields;
 
 		if (parse_layout(name, &layout) ||
 		    !id_time(id, &layout, &unix_ms) ||
 		    is_plausible(&layout, unix_ms) != plausible)
 			continue;
-		fields = describe(how, id);
-		json_object_set_new(fields, "plausible",
-				    json_boolean(plausible));
+		fields = fields_of(how, id);
+		json_add(fields, "plausible",
+			 json_object_new_boolean(plausible));
 		show(view, fields);
 	}
 }
@@ -91,7 +115,7 @@ static void show_id(struct view *view, const struct id *id)
 		show_presets(view, id, true);
 		show_presets(view, id, false);
 	} else {
-		show(view, describe(view->how, id));
+		show(view, fields_of(view->how, id));
 	}
 }
 

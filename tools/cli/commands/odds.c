@@ -7,12 +7,14 @@
  * loading it would slow the start of every "uuid7".
  */
 #include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "../../common/number.h"
 #include "../../common/times.h"
 #include "../formats/uuid.h"
+#include "../jsonout.h"
 #include "../output.h"
 #include "../settings.h"
 #include "commands.h"
@@ -177,27 +179,21 @@ static void print_json(const struct args *args, const struct space *space,
 		       long double units)
 {
 	char number[NUMBER_SIZE];
-	json_t *fields = json_object();
+	json_object *fields = json_object_new_object();
 
 	if (args->option[OPT_COUNT]) {
 		long double count = count_of(args);
 
-		json_object_set_new(
-			fields, "count",
-			json_string(format_real(number, count, 15)));
-		json_object_set_new(
-			fields, "chance",
-			json_real(chance_of(count, space->size, units)));
+		json_add_text(fields, "count", format_real(number, count, 15));
+		json_add_real(fields, "chance",
+			      chance_of(count, space->size, units));
 	}
-	json_object_set_new(
-		fields, "count_at_50_percent",
-		json_string(format_real(number, even_count(space->size, units),
-					12)));
+	json_add_text(fields, "count_at_50_percent",
+		      format_real(number, even_count(space->size, units), 12));
 	if (space->unit_ms)
-		json_object_set_new(fields, "over_ms",
-				    json_integer(units * space->unit_ms));
-	out_json(fields);
-	json_decref(fields);
+		json_add(fields, "over_ms",
+			 json_object_new_int64(units * space->unit_ms));
+	json_print(fields);
 }
 
 static int run(const struct args *args)

@@ -87,7 +87,7 @@ static int tag_input(struct tagger *tagger)
 	struct input input;
 	size_t got;
 
-	input_begin(&input, "-", true);
+	input_begin(&input, "-", INPUT_UNPACKED);
 	while ((got = input_next(&input, chunk)))
 		tag_chunk(tagger, chunk, chunk + got);
 	if (tagger->injector && tagger->mid_line)
@@ -95,7 +95,7 @@ static int tag_input(struct tagger *tagger)
 	if (tagger->injector)
 		status = inject_end(tagger->injector);
 	if (input.error)
-		die("%s: %s", input_name(input.path), input.error);
+		die("%s: %s", file_name(input.path), input.error);
 	input_end(&input);
 	return status;
 }

@@ -5,6 +5,7 @@
  * it is looked up among all before it.
  */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -41,7 +42,7 @@ struct verifier {
 	uint64_t previous_serial;
 	size_t nanoid_length;
 	uint64_t ids, faults[FAULTS], max_listed;
-	/* With --first or --field: the lines that hold text but no ID. */
+	/* In logs: the lines that hold text but no ID. */
 	uint64_t passed_over;
 };
 
@@ -156,7 +157,8 @@ static void check_item(struct verifier *verifier, struct source_item *item,
 		memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
 }
 
-static void check_lists(struct verifier *verifier)
+/* Returns the exit status, but for faults in IDs. So does check_logs(). */
+static int check_lists(struct verifier *verifier)
 {
 	static struct source_item items[BATCH];
 	struct seen_probe probes[BATCH];
@@ -170,6 +172,11 @@ static void check_lists(struct verifier *verifier)
 		for (size_t i = 0; i < count; i++)
 			check_item(verifier, &items[i], &probes[i]);
 	}
+	if (!verifier->source.without_ids)
+		return EXIT_SUCCESS;
+	complain("%s: has text, but no line was read as an ID",
+		 file_name(verifier->source.without_ids));
+	return EXIT_FAULT;
 }
 
 /* The source does not read the log, but numbers its lines for the messages. */
@@ -179,6 +186,7 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 	struct source *source = &verifier->source;
 	struct entry entry = { .id = &item.id };
 	uint64_t start = source->serial, passed_before = verifier->passed_over;
+	int status;
 	struct seen_probe probe;
 	struct log log;
 
@@ -188,15 +196,11 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 	       lines_try_next(&log.lines, &entry.length))
 		continue;
 	while (log_next(&log, &entry)) {
-		const char *end = entry.text + entry.length;
-
 		/* Titles above a header are not rows. */
 		if (entry.kind == ENTRY_HEADER && !log.has_ids)
 			verifier->passed_over = passed_before;
 		if (entry.kind != ENTRY_ID && entry.kind != ENTRY_BAD) {
-			verifier->passed_over += entry.kind == ENTRY_TEXT &&
-						 skip_blanks(entry.text, end) <
-							 end;
+			verifier->passed_over += entry.kind == ENTRY_TEXT;
 			continue;
 		}
 		item.serial = start + entry.line;
@@ -207,10 +211,11 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 		check_item(verifier, &item, &probe);
 	}
 	source->serial += log.lines.number;
-	return log_close(&log, true);
+	status = log_report(&log, NEED_ID_IN_TEXT);
+	log_close(&log);
+	return status;
 }
 
-/* Returns the exit status, but for faults in IDs. */
 static int check_logs(struct verifier *verifier, const struct args *args)
 {
 	struct source *source = &verifier->source;
@@ -220,6 +225,7 @@ static int check_logs(struct verifier *verifier, const struct args *args)
 	/* Among rising IDs, one without a time is something that the line quotes. */
 	pick_any(&pick, args, source->type,
 		 verifier->seen || source->type->kind != ID_ANY);
+	pick.records = args->option[OPT_RECORDS];
 	while (source->begun < source->count && status != EXIT_TROUBLE) {
 		int checked = check_log(verifier, &pick);
 
@@ -272,11 +278,13 @@ static int run(const struct args *args)
 		seen_init(&seen);
 		verifier.seen = &seen;
 	}
-	verifier.picking = args->option[OPT_FIRST] || args->option[OPT_FIELD];
+	verifier.picking = args->option[OPT_FIRST] || args->option[OPT_FIELD] ||
+			   args->option[OPT_RECORDS] ||
+			   args->option[OPT_FORMAT];
 	if (verifier.picking)
 		status = check_logs(&verifier, args);
 	else
-		check_lists(&verifier);
+		status = check_lists(&verifier);
 	if (status != EXIT_TROUBLE)
 		summarise(&verifier);
 	seen_free(&seen);
@@ -290,17 +298,18 @@ static int run(const struct args *args)
 
 const struct command verify_command = {
 	.name = "verify",
-	.synopsis = "uuid7 verify [--unordered] [--first | --field NAME] [--as TYPE] [FILE...]",
+	.synopsis = "uuid7 verify [--unordered] [--records | --field NAME] [--as TYPE] [FILE...]",
 	.summary = "Check that IDs are valid, unique and rising",
 	.details = "The files, or standard input, hold one ID a line and are read as one list.\n"
 		   "IDs compare by value, whatever their spelling. Faults are listed with their\n"
 		   "line numbers, then counted. --unordered takes up to 48 bytes an ID.\n\n" HELP_FIELD HELP_FORMS,
 	.examples = "  uuid7 -n 100k | uuid7 verify\n"
 		    "  uuid7 -n 100k -t v4 | uuid7 verify --unordered --as v4\n"
-		    "  seq 3 | uuid7 tag | uuid7 verify --first\n",
+		    "  seq 3 | uuid7 tag | uuid7 verify --records\n",
 	.operands = OPERANDS_WORDS,
 	.options = {
 		{ .id = OPT_UNORDERED },
+		{ OPT_RECORDS, "the input is a log: check each record's own ID" },
 		PICK_OPTIONS,
 		{ .id = OPT_AS },
 		{ .id = OPT_ALL },

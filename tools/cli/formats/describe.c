@@ -1,31 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What the descriptions of all kinds are built from. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "describe.h"
 
-#define DOUBLE_BITS 53
+#define NUMBER_SIZE sizeof("18446744073709551615")
 
-json_t *describe_number(uint64_t value, unsigned int bits)
+void add_text(struct description *to, const char *key, const char *text,
+	      size_t length)
 {
-	return bits > DOUBLE_BITS ? json_sprintf("%" PRIu64, value) :
-				    json_integer(value);
-}
-
-void add_json(struct description *to, const char *key, json_t *value)
-{
-	json_object_set_new(to->fields, key, value);
+	to->put(to->context, key, FIELD_TEXT, text, length);
 }
 
 void add_string(struct description *to, const char *key, const char *value)
 {
-	add_json(to, key, json_string(value));
+	add_text(to, key, value, strlen(value));
+}
+
+static void add_digits(struct description *to, const char *key,
+		       enum field_type type, uint64_t value)
+{
+	char text[NUMBER_SIZE];
+
+	to->put(to->context, key, type, text,
+		snprintf(text, sizeof(text), "%" PRIu64, value));
 }
 
 void add_number(struct description *to, const char *key, uint64_t value,
 		unsigned int bits)
 {
-	add_json(to, key, describe_number(value, bits));
+	add_digits(to, key, bits > DOUBLE_BITS ? FIELD_TEXT : FIELD_INTEGER,
+		   value);
+}
+
+void add_item(struct description *to, const char *key, uint64_t value)
+{
+	add_digits(to, key, FIELD_ITEM, value);
 }
 
 void add_form(struct description *to, const char *key, enum form form,
@@ -60,12 +72,12 @@ void add_time(struct description *to, int64_t unix_ms, uint32_t extra_ns,
 	}
 	time.tv_nsec += extra_ns;
 	add_string(to, "time", to->format_time(text, time, digits));
-	add_json(to, "unix_ms", json_integer(unix_ms));
+	to->put(to->context, "unix_ms", FIELD_INTEGER, text,
+		snprintf(text, sizeof(text), "%" PRId64, unix_ms));
 }
 
-json_t *describe(struct description how, const struct id *id)
+void describe(struct description *to, const struct id *id)
 {
-	how.fields = json_pack("{ss}", "format", id_kinds[id->kind]->name);
-	id_kinds[id->kind]->describe(&how, id);
-	return how.fields;
+	add_string(to, "format", id_kinds[id->kind]->name);
+	id_kinds[id->kind]->describe(to, id);
 }

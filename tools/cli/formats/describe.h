@@ -1,16 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Every field of an ID, as the JSON object that "uuid7 inspect" shows. Keys come
- * in the order in which people should read them. A key that does not apply is
- * left out, never null.
+ * Every field of an ID, as "uuid7 inspect" shows them. They come in the order in
+ * which people should read them, and one that does not apply is left out.
  */
 #ifndef CLI_DESCRIBE_H
 #define CLI_DESCRIBE_H
 
-#include <jansson.h>
-
 #include "../../common/times.h"
 #include "id.h"
+
+/* JSON's readers hold a number in a double, so a wider field is given as text. */
+#define DOUBLE_BITS 53
+
+enum field_type {
+	FIELD_TEXT,
+	FIELD_INTEGER,
+	/* Text that joins the list under its key. */
+	FIELD_ITEM,
+};
 
 struct description {
 	/* Needed for Snowflakes alone. */
@@ -20,20 +27,21 @@ struct description {
 	/* format_time(), or its like for another time zone. */
 	char *(*format_time)(char text[TIME_TEXT_SIZE], struct timespec time,
 			     int digits);
-	/* The object so far. */
-	json_t *fields;
+	/* Takes each field. The text of an integer ends in a NUL. */
+	void (*put)(void *context, const char *key, enum field_type type,
+		    const char *text, size_t length);
+	void *context;
 };
 
-json_t *describe(struct description how, const struct id *id);
+void describe(struct description *to, const struct id *id);
 
-/* A number, or a string if the field's @bits are more than a double holds. */
-json_t *describe_number(uint64_t value, unsigned int bits);
-
-/* The rest is for the file of each kind. add_json() takes over @value. */
-void add_json(struct description *to, const char *key, json_t *value);
+/* The rest is for the file of each kind. */
+void add_text(struct description *to, const char *key, const char *text,
+	      size_t length);
 void add_string(struct description *to, const char *key, const char *value);
 void add_number(struct description *to, const char *key, uint64_t value,
 		unsigned int bits);
+void add_item(struct description *to, const char *key, uint64_t value);
 void add_form(struct description *to, const char *key, enum form form,
 	      const uint8_t *bytes, size_t size);
 

@@ -54,8 +54,8 @@ static void set_range(struct scan *scan, const struct id_type *type,
 			       .unsure_until_ms = INT64_MAX,
 			       .numbers = type->kind == ID_SNOWFLAKE };
 	/*
-	 * One MD5 hash in 21 is a valid UUID with a time, and one PHP session id
-	 * in 9 a valid ULID. Most are centuries away.
+	 * One hash or random token in 21 is a valid UUID with a time, and one PHP
+	 * session id in 9 a valid ULID. Most are centuries away.
 	 */
 	if (type->kind == ID_ANY && since_ms == INT64_MIN)
 		scan->unsure_since_ms = until_ms < DECADE_MS ?
@@ -103,9 +103,22 @@ const char *scan_init_pasted(struct scan *scan, const struct id_type *type,
 	return NULL;
 }
 
+void scan_init_all(struct scan *scan, const struct id_type *type)
+{
+	*scan = (struct scan){ .type = type,
+			       .since_ms = INT64_MIN,
+			       .until_ms = INT64_MAX,
+			       .unsure_since_ms = INT64_MIN,
+			       .unsure_until_ms = INT64_MAX,
+			       .timeless = true,
+			       .hashes = true };
+}
+
 static bool in_range(const struct scan *scan, int64_t unix_ms)
 {
-	return unix_ms >= scan->since_ms && unix_ms < scan->until_ms;
+	return unix_ms >= scan->since_ms && unix_ms < scan->until_ms &&
+	       unix_ms >= scan->unsure_since_ms &&
+	       unix_ms < scan->unsure_until_ms;
 }
 
 static bool is_word(const char *at, const char *end)
@@ -207,9 +220,10 @@ static bool uuid_is_wanted(const struct scan *scan, const struct id *id,
 		return false;
 	/* Version 7 is most IDs, and too simple to be worth a call. */
 	*unix_ms = load64(id->bytes) >> 16;
-	if ((id->bytes[6] >> 4 == 7 && id->bytes[8] >> 6 == 2) ||
-	    uuid_time_ms(id->bytes, unix_ms))
-		return in_range(scan, *unix_ms);
+	if (((id->bytes[6] >> 4 == 7 && id->bytes[8] >> 6 == 2) ||
+	     uuid_time_ms(id->bytes, unix_ms)) &&
+	    in_range(scan, *unix_ms))
+		return true;
 	*unix_ms = SCAN_NO_TIME;
 	return scan->timeless;
 }
@@ -245,13 +259,11 @@ static bool read_word(const struct scan *scan, const char *word,
 	layout = id_layout(type);
 	if ((layout || id->kind != ID_SNOWFLAKE) &&
 	    id_time(id, layout, unix_ms))
-		return in_range(scan, *unix_ms) &&
-		       *unix_ms >= scan->unsure_since_ms &&
-		       *unix_ms < scan->unsure_until_ms;
+		return in_range(scan, *unix_ms);
 	/* Any hash would pass for a UUID without a time, so --as must ask for it. */
 	*unix_ms = SCAN_NO_TIME;
-	return scan->timeless &&
-	       (id->kind == ID_SNOWFLAKE || type->kind == ID_UUID);
+	return scan->timeless && (id->kind == ID_SNOWFLAKE ||
+				  type->kind == ID_UUID || scan->hashes);
 }
 
 /* Read a word without the end of an escape before it, or failing that whole. */

@@ -13,11 +13,13 @@ struct scan {
 	const struct id_type *type;
 	int64_t since_ms;
 	int64_t until_ms;
-	/* A further bound on the shapes that hashes and words share with IDs. */
+	/* A further bound, as hashes and words can have the shape of an ID. */
 	int64_t unsure_since_ms;
 	int64_t unsure_until_ms;
 	/* Also find IDs without a time. */
 	bool timeless;
+	/* Among those, also any 32 hex digits. */
+	bool hashes;
 	/* Also find Snowflakes, which may have any length. */
 	bool numbers;
 };
@@ -42,6 +44,9 @@ void scan_widen(struct scan *scan, int64_t now_ms);
 /* Find every ID in pasted text: UUIDs of all versions, and long numbers too. */
 const char *scan_init_pasted(struct scan *scan, const struct id_type *type,
 			     int64_t now_ms);
+
+/* Find all that could be an ID of @type, however unlikely. */
+void scan_init_all(struct scan *scan, const struct id_type *type);
 
 /* The next ID in @text, or false. The @id's text points into it. */
 bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,

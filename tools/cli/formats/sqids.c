@@ -247,13 +247,9 @@ static const char *parse(const struct id_type *type, struct id *id)
 
 static void describe_sqid(struct description *to, const struct id *id)
 {
-	json_t *numbers = json_array();
-
+	add_text(to, "canonical", id->text, id->length);
 	for (size_t at = 0; at < id->size; at += 8)
-		json_array_append_new(
-			numbers, describe_number(load64(id->bytes + at), 64));
-	add_json(to, "canonical", json_stringn(id->text, id->length));
-	add_json(to, "numbers", numbers);
+		add_item(to, "numbers", load64(id->bytes + at));
 }
 
 const struct kind sqids_kind = {

@@ -78,8 +78,8 @@ static const char *bounds(const struct id_type *type, int64_t since_ms,
 
 static void describe_typeid(struct description *to, const struct id *id)
 {
-	add_json(to, "canonical", json_stringn(id->text, id->length));
-	add_json(to, "prefix", json_stringn(id->text, prefix_length(id)));
+	add_text(to, "canonical", id->text, id->length);
+	add_text(to, "prefix", id->text, prefix_length(id));
 	add_form(to, "uuid", FORM_TEXT, id->bytes, UUID_SIZE);
 	add_form(to, "hex", FORM_HEX, id->bytes, UUID_SIZE);
 	uuid_describe(to, id->bytes);

@@ -3,6 +3,7 @@
  * Only the RFC's variant has a version, and so only it has a time. Version 1
  * stores its ticks low part first; version 6 stores the same ticks in order.
  */
+#include <stdio.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -181,6 +182,7 @@ static bool is_placeholder(const uint8_t *node)
 
 static void describe_node(struct description *to, const uint8_t *uuid)
 {
+	char address[sizeof("00:00:00:00:00:00")];
 	const uint8_t *node = uuid + 10;
 
 	add_number(to, "clock_seq", load64(uuid + 8) >> 48 & 0x3fff, 14);
@@ -194,9 +196,9 @@ static void describe_node(struct description *to, const uint8_t *uuid)
 	/* A random node has the multicast bit set, which no interface has. */
 	if (node[0] & 1)
 		return;
-	add_json(to, "mac_address",
-		 json_sprintf("%02x:%02x:%02x:%02x:%02x:%02x", node[0], node[1],
-			      node[2], node[3], node[4], node[5]));
+	snprintf(address, sizeof(address), "%02x:%02x:%02x:%02x:%02x:%02x",
+		 node[0], node[1], node[2], node[3], node[4], node[5]);
+	add_string(to, "mac_address", address);
 	add_string(
 		to, "note",
 		node[0] & 2 ?

@@ -3,15 +3,12 @@
 #ifndef CLI_HEAP_H
 #define CLI_HEAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "entry.h"
 
-/* A line with an ID and the lines without one behind it, each with its newline. */
+/* A line with its own ID and the lines without one behind it, each with its newline. */
 struct record {
-	/* The order: the ID's time, the rest of the ID, the file, the line. */
-	int64_t unix_ms;
-	uint64_t high, low;
+	/* The order: the ID, the file, the line. */
+	struct rank rank;
 	uint32_t file;
 	uint32_t length;
 	uint64_t line;
@@ -23,11 +20,13 @@ struct record {
 static inline bool record_is_before(const struct record *a,
 				    const struct record *b)
 {
+	const struct rank *x = &a->rank, *y = &b->rank;
+
 	/* Whether two times are equal is a toss-up, so there is no branch on it. */
-	if ((a->unix_ms ^ b->unix_ms) | (a->high ^ b->high))
-		return a->unix_ms < b->unix_ms + (a->high < b->high);
-	if (a->low != b->low)
-		return a->low < b->low;
+	if ((x->unix_ms ^ y->unix_ms) | (x->high ^ y->high))
+		return x->unix_ms < y->unix_ms + (x->high < y->high);
+	if (x->low != y->low)
+		return x->low < y->low;
 	return a->file != b->file ? a->file < b->file : a->line < b->line;
 }
 

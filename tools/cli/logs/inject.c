@@ -6,25 +6,29 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "../formats/text.h"
+#include "../jsonout.h"
 #include "../output.h"
+#include "entry.h"
 #include "inject.h"
 #include "jsonl.h"
-#include "log.h"
 
 #define LISTED_LINES 10
 
 const char *inject_init(struct injector *injector, const char *key)
 {
-	json_t *string = json_string(key);
+	json_object *string = json_made(json_object_new_string(key));
 
 	*injector = (struct injector){
 		.key = key,
-		.quoted_key = json_dumps(string, JSON_ENCODE_ANY),
+		.quoted_key = strdup(json_text(string)),
 	};
-	json_decref(string);
+	json_object_put(string);
+	if (!injector->quoted_key)
+		die("out of memory");
 	if (!*key || *key == '-')
 		return "name the key for the ID, as in --json id";
-	return injector->quoted_key ? NULL : "a JSON key must be UTF-8";
+	return is_utf8(key) ? NULL : "a JSON key must be UTF-8";
 }
 
 static void warn(struct injector *injector, const char *problem)
@@ -59,13 +63,12 @@ void inject_hold(struct injector *injector, const char *text, size_t length)
 static const char *check_object(const struct injector *injector,
 				const char *text, size_t length)
 {
-	enum jsonl_result result = *text == '{' ? jsonl_check(text, length,
-							      injector->key) :
-						  JSONL_INVALID;
+	enum jsonl_result result = jsonl_check(text, length, injector->key);
 
 	if (result == JSONL_INVALID)
-		return input_check_text(text, length) ?:
-							jsonl_fault(text, length);
+		return looks_like_text(text, length) ?
+			       jsonl_fault(text, length) :
+			       "not text; convert UTF-16 with iconv";
 	return result == JSONL_FOUND ? "has that key already" : NULL;
 }
 

@@ -27,11 +27,12 @@ static bool take_probe(struct log *log, off_t offset, off_t limit,
 	log_seek(log, offset);
 	while (count < SEEK_WITNESSES && offset < limit &&
 	       log_next(log, &entry)) {
-		offset += entry.length + 1;
+		offset += entry.raw_length + 1;
 		if (entry.kind != ENTRY_ID)
 			continue;
-		probe->earliest_ms = MIN(probe->earliest_ms, entry.unix_ms);
-		probe->latest_ms = MAX(probe->latest_ms, entry.unix_ms);
+		probe->earliest_ms = MIN(probe->earliest_ms,
+					 entry.rank.unix_ms);
+		probe->latest_ms = MAX(probe->latest_ms, entry.rank.unix_ms);
 		count++;
 	}
 	return count;
@@ -71,6 +72,6 @@ bool seek_time(struct log *log, int64_t first_ms, int64_t since_ms,
 			high = middle;
 	}
 	log_seek(log, in_order ? low.offset : start);
-	log->adrift = in_order && low.offset != start;
+	log_set_adrift(log, in_order && low.offset != start);
 	return in_order;
 }

@@ -4,16 +4,35 @@
 #define CLI_SORTER_H
 
 #include "log.h"
+#include "mention.h"
 #include "store.h"
+
+/* What the sorters of one merge share. */
+struct sorting {
+	struct pick pick;
+	int64_t window_ms;
+	/* Which records are wanted. The mention may be NULL. */
+	int64_t since_ms, until_ms;
+	const struct mention *mention;
+	/* Later records are not given yet. INT64_MAX unless the logs are followed. */
+	int64_t horizon_ms;
+	/* The highest time that has been printed. */
+	int64_t printed_ms;
+};
 
 struct sorter {
 	struct log log;
+	const struct sorting *sorting;
 	uint32_t file;
-	int64_t window_ms;
-	/* The line that starts the next record, unless the log has ended. */
 	struct entry entry;
 	struct id id;
-	bool ended;
+	/* A record has started; the log has ended; it has no more for now. */
+	bool begun, ended, drained;
+	/* The last record, while more of its lines may come, or NULL. */
+	struct record *open;
+	/* Its rank, whether it has the mention, and whether its start has been given. */
+	struct rank rank;
+	bool mentions, is_rest;
 	/* The records that are held: a list of those that came in order, and the rest. */
 	struct record *first, *last;
 	struct heap strays;
@@ -28,15 +47,19 @@ struct sorter {
 };
 
 void sorter_open(struct sorter *sorter, const char *path, uint32_t file,
-		 const struct pick *pick, int64_t window_ms);
+		 const struct sorting *sorting);
+void sorter_close(struct sorter *sorter);
 
-/* The next line above the log's first ID, or NULL. Take them all first. */
+/* The next line above the log's first record, or NULL. Take them all first. */
 const struct entry *sorter_next_leading(struct sorter *sorter);
 
-/* The next record, or NULL. Give it back with store_release(). */
+/*
+ * The next record up to the horizon, or NULL. Give it back with store_release().
+ * Clear @drained to read on in a log that is followed.
+ */
 struct record *sorter_next(struct sorter *sorter);
 
-/* Returns the exit status. */
-int sorter_close(struct sorter *sorter);
+/* The earliest time among the records that are held, or INT64_MAX. */
+int64_t sorter_held_ms(const struct sorter *sorter);
 
 #endif

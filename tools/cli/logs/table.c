@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * libcsv is fed a line at a time, so that the caller knows which bytes make up a
- * row. Only a row that keeps to RFC 4180 may span lines. Otherwise one stray quote
- * would swallow the rows behind it unseen.
- */
+/* libcsv is fed a line at a time, so that the caller knows which bytes make up a row. */
 #include <strings.h>
 
 #include "../output.h"
@@ -12,11 +8,18 @@
 /* libcsv grows its buffer for a cell by this much at a time. */
 #define CELL_STEP (16 * 1024)
 
-void table_init(struct table *table, struct value *value)
+/* The lines have been found already, so a CR within one ends nothing. */
+static int ends_row(unsigned char byte)
 {
-	*table = (struct table){ .value = value };
+	return byte == '\n';
+}
+
+void table_init(struct table *table)
+{
+	*table = (struct table){ 0 };
 	csv_init(&table->parser, 0);
 	csv_set_blk_size(&table->parser, CELL_STEP);
+	csv_set_term_func(&table->parser, ends_row);
 }
 
 void table_free(struct table *table)
@@ -47,7 +50,9 @@ static void take_cell(void *text, size_t length, void *context)
 	struct table *table = context;
 
 	if (++table->cells == table->column)
-		value_set(table->value, text, length);
+		value_set(&table->value, text, length);
+	if (length)
+		table->last_filled = table->cells;
 	if (table->heading)
 		match_heading(table, text, length);
 }
@@ -69,38 +74,51 @@ static bool feed(struct table *table, const char *text, size_t length)
 	return false;
 }
 
+/* libcsv knows no backslash, so an escaped quote or delimiter is hidden from it. */
+static bool feed_escapes(struct table *table, const char **text,
+			 const char *end)
+{
+	const char *escape;
+
+	while ((escape = memchr(*text, '\\', end - *text)) &&
+	       escape + 1 < end) {
+		if (!feed(table, *text, escape - *text) ||
+		    !feed(table,
+			  escape[1] == '"' || escape[1] == table->delimiter ?
+				  "\\_" :
+				  escape,
+			  2))
+			return false;
+		*text = escape + 2;
+	}
+	return true;
+}
+
 enum row_state table_continue_row(struct table *table, const char *text,
 				  size_t length)
 {
+	length -= length && text[length - 1] == '\r';
 	if (!feed(table, text, length) || !feed(table, "\n", 1))
 		return ROW_BROKEN;
 	return table->row_ended ? ROW_WHOLE : ROW_OPEN;
 }
 
-static enum row_state read_row(struct table *table, const char *text,
-			       size_t length, int options, char quote)
+enum row_state table_begin_row(struct table *table, enum quoting quoting,
+			       const char *text, size_t length)
 {
 	struct csv_parser *parser = &table->parser;
+	const char *end = text + length;
 
 	csv_fini(parser, NULL, NULL, NULL);
-	csv_set_opts(parser, options | CSV_REPALL_NL);
+	csv_set_opts(parser,
+		     CSV_REPALL_NL | (quoting < QUOTES_LOOSE ? CSV_STRICT : 0));
 	csv_set_delim(parser, table->delimiter);
-	csv_set_quote(parser, quote);
+	csv_set_quote(parser, quoting == QUOTES_NONE ? '\0' : '"');
 	table->cells = 0;
+	table->last_filled = 0;
 	table->heading_column = 0;
-	table->value->length = 0;
-	return table_continue_row(table, text, length);
-}
-
-enum row_state table_begin_row(struct table *table, const char *text,
-			       size_t length)
-{
-	enum row_state state = read_row(table, text, length, CSV_STRICT, '"');
-
-	if (state != ROW_BROKEN)
-		return state;
-	/* Most programs that write TSV give quotes no meaning. */
-	state = read_row(table, text, length, 0,
-			 table->delimiter == '\t' ? '\0' : '"');
-	return state == ROW_WHOLE ? ROW_WHOLE : ROW_BROKEN;
+	table->value.length = 0;
+	if (quoting == QUOTES_ESCAPED && !feed_escapes(table, &text, end))
+		return ROW_BROKEN;
+	return table_continue_row(table, text, end - text);
 }

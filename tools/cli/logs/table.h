@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The rows of a CSV or TSV file. */
+/* Splitting one row of a table into cells. */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
@@ -14,11 +14,11 @@ struct table {
 	char delimiter;
 	/* The column to copy into @value, and a heading to look for, or NULL. */
 	size_t column;
-	struct value *value;
+	struct value value;
 	const char *heading;
 
 	/* What the last row held. */
-	size_t cells;
+	size_t cells, last_filled;
 	size_t heading_column;
 	bool heading_is_exact, heading_is_repeated;
 	bool row_ended;
@@ -32,12 +32,22 @@ enum row_state {
 	ROW_BROKEN,
 };
 
-void table_init(struct table *table, struct value *value);
+enum quoting {
+	/* As in RFC 4180. Only then may a row span lines. */
+	QUOTES_DOUBLED,
+	/* As MySQL writes: a backslash escapes the next character. */
+	QUOTES_ESCAPED,
+	/* One in the middle of a cell is text. */
+	QUOTES_LOOSE,
+	QUOTES_NONE,
+};
+
+void table_init(struct table *table);
 void table_free(struct table *table);
 
 /* Read the first line of a row, or the next line of one that is open. */
-enum row_state table_begin_row(struct table *table, const char *text,
-			       size_t length);
+enum row_state table_begin_row(struct table *table, enum quoting quoting,
+			       const char *text, size_t length);
 enum row_state table_continue_row(struct table *table, const char *text,
 				  size_t length);
 

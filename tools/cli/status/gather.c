@@ -52,8 +52,6 @@ static const struct words orders[] = {
 
 /* Indexed by UUID7_WINDOW_STATE(). */
 static const struct words window_states[] = {
-	[0] = { "unsupported",
-		"the loaded module is too old to have them; reload it" },
 	[UUID7_WINDOWS_ON] = { "on", NULL },
 	[UUID7_WINDOWS_OFF] = { "off",
 				"the module was loaded with windows=0 or hold_us=0" },
@@ -66,14 +64,13 @@ static const struct words window_states[] = {
 static void gather_windows(struct status *status)
 {
 	const struct uuid7_info *info = &status->info;
-	struct words state = { "other",
-			       "this command is older than the module" };
+	unsigned int number = UUID7_WINDOW_STATE(info->features);
+	struct words state = { "other", "the module gives no known reason" };
 
-	if (UUID7_WINDOW_STATE(info->features) < ARRAY_SIZE(window_states))
-		state = window_states[UUID7_WINDOW_STATE(info->features)];
+	if (number && number < ARRAY_SIZE(window_states))
+		state = window_states[number];
 	/* A busy host can be a few turns ahead, which delays no window for long. */
-	if (UUID7_WINDOW_STATE(info->features) == UUID7_WINDOWS_ON &&
-	    info->lead_ns >= 1000000)
+	if (number == UUID7_WINDOWS_ON && info->lead_ns >= 1000000)
 		state = (struct words){
 			"ids_ahead",
 			"none opens until the clock catches up with the IDs"

@@ -5,97 +5,111 @@
 #include "../../common/layout.h"
 #include "../../common/times.h"
 #include "../formats/describe.h"
+#include "../jsonout.h"
 #include "../output.h"
 #include "status.h"
 
-/* A NULL @value adds nothing. */
-static void add(json_t *object, const char *key, json_t *value)
+static void add_number_of(json_object *object, const char *key, uint64_t value,
+			  unsigned int bits)
 {
-	if (value)
-		json_object_set_new(object, key, value);
+	json_object *number = json_made(json_object_new_uint64(value));
+
+	if (bits <= DOUBLE_BITS) {
+		json_add(object, key, number);
+		return;
+	}
+	json_add_text(object, key, json_text(number));
+	json_object_put(number);
 }
 
-static json_t *counters_json(const struct counter *counters, size_t count)
+static json_object *add_object(json_object *object, const char *key)
 {
-	json_t *object = counters->known ? json_object() : NULL;
+	json_object *inner = json_object_new_object();
 
+	json_add(object, key, inner);
+	return inner;
+}
+
+static void add_counters(json_object *object, const char *key,
+			 const struct counter *counters, size_t count)
+{
+	if (counters->known)
+		object = add_object(object, key);
 	for (size_t i = 0; i < count && counters[i].known; i++)
-		add(object, counters[i].name,
-		    describe_number(counters[i].value, 64));
-	return object;
+		add_number_of(object, counters[i].name, counters[i].value, 64);
 }
 
-static void add_device(json_t *root, const struct status *status)
+static void add_state(json_object *object, const char *key, const char *name,
+		      const char *state, const char *reason)
+{
+	object = add_object(object, key);
+	json_add_text(object, name, state);
+	json_add_text(object, "reason", reason);
+}
+
+static void add_device(json_object *root, const struct status *status)
 {
 	const struct uuid7_info *info = &status->info;
 	char last_id[UUID7_SIZE_TEXT];
 
 	uuid7_format((const uuid7_t *)info->last_id, UUID7_FORMAT_TEXT, last_id,
 		     sizeof(last_id));
-	add(root, "lead_seconds", json_real(info->lead_ns / 1e9));
-	add(root, "floor", json_string(last_id));
-	add(root, "hold_us", json_integer(info->hold_us));
-	add(root, "windows",
-	    json_pack("{ss ss*}", "state", status->windows, "reason",
-		      status->windows_reason));
-	add(root, "clone_protection",
-	    json_string(status_clone_protection(status)));
-	add(root, "vm_forks", json_integer(info->vm_forks));
-	add(root, "counters", counters_json(status->counters, STATUS_COUNTERS));
+	json_add_real(root, "lead_seconds", info->lead_ns / 1e9);
+	json_add_text(root, "floor", last_id);
+	add_number_of(root, "hold_us", info->hold_us, DOUBLE_BITS);
+	add_state(root, "windows", "state", status->windows,
+		  status->windows_reason);
+	json_add_text(root, "clone_protection",
+		      status_clone_protection(status));
+	add_number_of(root, "vm_forks", info->vm_forks, DOUBLE_BITS);
+	add_counters(root, "counters", status->counters, STATUS_COUNTERS);
 }
 
-static void add_grant(json_t *object, const struct status *status)
+static void add_grant(json_object *object, const struct status *status)
 {
 	const struct uuid7_grant *grant = &status->info.grant;
 	int64_t end_ms = layout_end_ms(&grant->layout);
 	char text[LAYOUT_TEXT_SIZE];
 
-	add(object, "node",
-	    describe_number(grant->node, grant->layout.node_bits));
-	add(object, "layout", json_string(format_layout(text, &grant->layout)));
+	add_number_of(object, "node", grant->node, grant->layout.node_bits);
+	json_add_text(object, "layout", format_layout(text, &grant->layout));
 	if (status->has_lease)
-		add(object, "lease_left_seconds",
-		    json_real(status->lease_left_ms / 1e3));
-	add(object, "lead_seconds",
-	    json_real(status->info.snowflake_lead_ms / 1e3));
+		json_add_real(object, "lease_left_seconds",
+			      status->lease_left_ms / 1e3);
+	json_add_real(object, "lead_seconds",
+		      status->info.snowflake_lead_ms / 1e3);
 	if (end_ms != INT64_MAX)
-		add(object, "epoch_end",
-		    json_string(format_time(text, time_from_ms(end_ms), 3)));
+		json_add_text(object, "epoch_end",
+			      format_time(text, time_from_ms(end_ms), 3));
 }
 
-static json_t *snowflake_json(const struct status *status)
+static void add_snowflake(json_object *object, const struct status *status)
 {
-	json_t *object = json_pack("{ss ss* ss*}", "state",
-				   status->snowflake_state, "cause",
-				   status->snowflake_diagnosis.cause, "reason",
-				   status->snowflake_reason);
-
+	json_add_text(object, "state", status->snowflake_state);
+	json_add_text(object, "cause", status->snowflake_diagnosis.cause);
+	json_add_text(object, "reason", status->snowflake_reason);
 	if (status->has_grant)
 		add_grant(object, status);
-	add(object, "counters",
-	    counters_json(status->snowflake_counters,
-			  ARRAY_SIZE(status->snowflake_counters)));
-	add(object, "refusals",
-	    counters_json(status->refusals, STATUS_REFUSALS));
-	return object;
+	add_counters(object, "counters", status->snowflake_counters,
+		     ARRAY_SIZE(status->snowflake_counters));
+	add_counters(object, "refusals", status->refusals, STATUS_REFUSALS);
 }
 
 void status_print_json(const struct status *status)
 {
-	json_t *root = json_pack("{ss ss}", "backend",
-				 status->on_device ? "device" : "process",
-				 "order", status->order);
+	json_object *root = json_object_new_object();
 
+	json_add_text(root, "backend",
+		      status->on_device ? "device" : "process");
+	json_add_text(root, "order", status->order);
 	if (status->on_device) {
 		add_device(root, status);
 	} else {
-		add(root, "cause", json_string(status->diagnosis.cause));
-		add(root, "reason", json_string(status->diagnosis.text));
+		json_add_text(root, "cause", status->diagnosis.cause);
+		json_add_text(root, "reason", status->diagnosis.text);
 	}
-	add(root, "stream",
-	    json_pack("{ss ss*}", "transport", status->transport, "reason",
-		      status->transport_reason));
-	add(root, "snowflake", snowflake_json(status));
-	out_json(root);
-	json_decref(root);
+	add_state(root, "stream", "transport", status->transport,
+		  status->transport_reason);
+	add_snowflake(add_object(root, "snowflake"), status);
+	json_print(root);
 }

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Each log has a sorter that yields its records in order, and a heap holds the next
+ * record of each. What stands above a log's first record is printed first, with the
+ * headers of tables last so that they stay above the rows.
+ */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "merger.h"
+#include "print.h"
+
+struct merged_log *merger_add(struct merger *merger, const char *path)
+{
+	struct merged_log *log = resize(NULL, 1, sizeof(*log));
+
+	log->header = (struct buffer){ 0 };
+	log->reported = false;
+	sorter_open(&log->sorter, path, merger->count, &merger->sorting);
+	merger->logs = resize(merger->logs, merger->count + 1,
+			      sizeof(struct merged_log *));
+	merger->logs[merger->count++] = log;
+	return log;
+}
+
+static void print(const struct merger *merger, const struct merged_log *log,
+		  const char *text, size_t length)
+{
+	print_lines(merger->labelled ? log_name(&log->sorter.log) : NULL, text,
+		    length);
+}
+
+/* Of the lines that may be the header, the last is kept. The others have no time. */
+static void print_leading_lines(struct merger *merger, struct merged_log *log)
+{
+	const struct sorting *sorting = &merger->sorting;
+	bool timeless = sorting->since_ms == INT64_MIN &&
+			sorting->until_ms == INT64_MAX;
+	const struct entry *entry;
+
+	while ((entry = sorter_next_leading(&log->sorter))) {
+		if (entry->kind == ENTRY_HEADER) {
+			if (log->header.length && timeless && !sorting->mention)
+				print(merger, log, log->header.bytes,
+				      log->header.length);
+			log->header.length = 0;
+			buffer_add(&log->header, entry->raw, entry->raw_length);
+		} else if (timeless &&
+			   (!sorting->mention ||
+			    mention_is_in(sorting->mention, entry))) {
+			print(merger, log, entry->raw, entry->raw_length);
+			merger->has_printed = true;
+		}
+	}
+}
+
+static size_t length_without_cr(const struct buffer *line)
+{
+	return line->length - (line->bytes[line->length - 1] == '\r');
+}
+
+/* Tables with the same header make one table. */
+static void print_header(struct merger *merger, struct merged_log *log)
+{
+	const struct buffer *header = &log->header, *first = &merger->header;
+	const char *name = log_name(&log->sorter.log);
+
+	if (!first->length) {
+		buffer_add(&merger->header, header->bytes, header->length);
+		merger->header_name = name;
+	} else if (length_without_cr(header) == length_without_cr(first) &&
+		   !memcmp(header->bytes, first->bytes,
+			   length_without_cr(header))) {
+		return;
+	} else {
+		complain(
+			"%s: its header differs from that of %s, so both are printed",
+			name, merger->header_name);
+	}
+	print(merger, log, header->bytes, header->length);
+}
+
+static void print_records(struct merger *merger)
+{
+	struct heap *heads = &merger->heads;
+
+	while (heads->count) {
+		struct record *record = heads->records[0];
+		struct merged_log *log = merger->logs[record->file];
+
+		if (merger->labelled)
+			print(merger, log, record->text, record->length - 1);
+		else
+			out_write(record->text, record->length);
+		merger->sorting.printed_ms = MAX(merger->sorting.printed_ms,
+						 record->rank.unix_ms);
+		store_release(record);
+		heap_replace_top(heads, sorter_next(&log->sorter));
+	}
+}
+
+void merger_print(struct merger *merger)
+{
+	for (size_t i = 0; i < merger->count; i++) {
+		if (!merger->logs[i])
+			continue;
+		merger->logs[i]->sorter.drained = false;
+		print_leading_lines(merger, merger->logs[i]);
+	}
+	for (size_t i = 0; i < merger->count; i++) {
+		struct merged_log *log = merger->logs[i];
+		struct record *record;
+
+		if (!log || !(log->sorter.begun || log->sorter.ended))
+			continue;
+		if (log->header.length)
+			print_header(merger, log);
+		log->header.length = 0;
+		record = sorter_next(&log->sorter);
+		if (record)
+			heap_push(&merger->heads, record);
+	}
+	merger->has_printed |= merger->heads.count > 0;
+	print_records(merger);
+}
+
+void merger_report(struct merger *merger, struct merged_log *log)
+{
+	const struct log *reader = &log->sorter.log;
+	int status;
+
+	if (log->reported)
+		return;
+	log->reported = true;
+	status = log_report(reader, NEED_ID_IN_ROWS);
+	merger->status =
+		MAX(merger->status,
+		    MAX(status, log->sorter.late ? EXIT_FAULT : EXIT_SUCCESS));
+	merger->has_field |= reader->has_ids;
+	merger->lacks_field |= reader->did_without_field;
+}
+
+void merger_drop(struct merger *merger, struct merged_log *log)
+{
+	merger->logs[log->sorter.file] = NULL;
+	while (merger->count && !merger->logs[merger->count - 1])
+		merger->count--;
+	sorter_close(&log->sorter);
+	free(log->header.bytes);
+	free(log);
+}
+
+int merger_close(struct merger *merger)
+{
+	const struct sorting *sorting = &merger->sorting;
+
+	for (size_t i = 0; i < merger->count; i++) {
+		if (!merger->logs[i])
+			continue;
+		merger_report(merger, merger->logs[i]);
+		merger_drop(merger, merger->logs[i]);
+	}
+	free(merger->logs);
+	free(merger->header.bytes);
+	free(merger->heads.records);
+
+	if (merger->lacks_field && !merger->has_field) {
+		complain("no line has an ID in the field %s",
+			 quote_string(sorting->pick.field));
+		return EXIT_TROUBLE;
+	}
+	if (sorting->mention && !merger->has_printed && !sorting->pick.live) {
+		complain("no record mentions that ID");
+		return MAX(merger->status, EXIT_FAULT);
+	}
+	return merger->status;
+}
