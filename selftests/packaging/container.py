@@ -44,8 +44,9 @@ class Container(unittest.TestCase):
         cls.folder = cls.enterClassContext(tempfile.TemporaryDirectory())
         build = os.environ["UUID7_BUILD"]
         subprocess.run(["install", "-m755", f"{HELPERS}/client",
-                        f"{HELPERS}/no_uring", f"{build}/bin/uuid7",
+                        f"{HELPERS}/no_uring", f"{build}/libexec/uuid7/uuid7-full",
                         f"{build}/lib/libuuid7.so.1", cls.folder], check=True)
+        os.rename(f"{cls.folder}/uuid7-full", f"{cls.folder}/uuid7")
         os.mkdir(f"{cls.folder}/dev")
         os.chmod(cls.folder, 0o755)
 

@@ -38,6 +38,8 @@ class Debs(unittest.TestCase):
                 ("libnginx-mod-http-uuid7", "modules/ngx_http_uuid7_module.so"),
                 ("libnginx-mod-http-uuid7", "mod-http-uuid7.conf"),
                 ("libuuid7-dev", "examples/rsyslog.conf"),
+                ("libuuid7-dev", "cmake/uuid7/uuid7Config.cmake"),
+                ("uuid7-tools", "libexec/uuid7/uuid7-full"),
                 ("uuid7-dkms", "examples/kubernetes/pod.yaml"),
                 ("uuid7-dkms", "selinux/packages/uuid7.cil"),
                 ("uuid7-tools", "lib/systemd/system/uuid7-floor.service")):

@@ -86,6 +86,7 @@ class Prefix(unittest.TestCase):
         for name in ("uuid7", "uuid7-bench", "uuid7-lease"):
             self.assertIn(version, run(self.prefix / "bin" / name, "--version",
                                        env={"LD_LIBRARY_PATH": ""}))
+        self.assertIn("Usage", run(self.prefix / "bin/uuid7", "verify", "--help"))
         for page in self.prefix.glob("share/man/*/*"):
             self.assertIn(f"\n.Os uuid7 {version}\n", page.read_text(), page)
 

@@ -36,9 +36,7 @@ bench: bench-setup
 		$(if $(QUICK),--quick) $(ROWS)
 
 bench-postgres:
-	@$(call setup,tools/testbed/packages)
-	+@$(SUBMAKE) all
-	@$(BENCH_SUITE)/postgres
+	+@$(SUBMAKE) bench ROWS='databases.*'
 
 bench-list:
 	@$(BENCH_SUITE)/run --list

@@ -13,7 +13,6 @@ from lab import OUTPUT, Json
 SCHEMA = 1
 HANDOFFS_NEEDED = 100
 RESULTS = OUTPUT / "results.json"
-POSTGRES = OUTPUT / "postgres.json"
 
 
 def load(path: Path) -> Json:
