@@ -22,6 +22,7 @@ static atomic_long fills;
 
 int ioctl(int fd, IOCTL_REQUEST request, ...)
 {
+	unsigned int command = request;
 	hook_fn *hook = NULL;
 	va_list args;
 	void *arg;
@@ -31,11 +32,11 @@ int ioctl(int fd, IOCTL_REQUEST request, ...)
 	arg = va_arg(args, void *);
 	va_end(args);
 	ret = syscall(SYS_ioctl, fd, request, arg);
-	if (request == UUID7_IOC_FILL && ((struct uuid7_fill_args *)arg)->count)
+	if (command == UUID7_IOC_FILL && ((struct uuid7_fill_args *)arg)->count)
 		fills++;
-	else if (request == UUID7_IOC_FILL)
+	else if (command == UUID7_IOC_FILL)
 		hook = on_open;
-	else if (request == UUID7_IOC_WINDOW && !ret)
+	else if (command == UUID7_IOC_WINDOW && !ret)
 		hook = atomic_exchange(&on_writer, NULL);
 	if (hook)
 		hook();

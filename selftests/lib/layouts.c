@@ -120,8 +120,10 @@ TEST(epochs_follow_the_c_library_calendar)
 		char text[UUID7_LAYOUT_TEXT_SIZE], date[40];
 		struct uuid7_layout again;
 
-		strftime(date, sizeof(date), "epoch=%Y-%m-%dT%T",
-			 gmtime(&seconds));
+		/* Past 9999, musl's %Y starts with a plus. */
+		strftime(date + sprintf(date, "epoch=%d",
+					1900 + gmtime(&seconds)->tm_year),
+			 20, "-%m-%dT%T", gmtime(&seconds));
 		ASSERT_EQ(0, uuid7_layout_format(&layout, text, sizeof(text)));
 		ASSERT_TRUE(strstr(text, date));
 		again = layout_of(text);

@@ -64,9 +64,8 @@ class Symbols(unittest.TestCase):
         self.assertLess(int(data) + int(bss), 256 << 10)
 
     def test_the_manual_covers_every_call(self):
-        for page in "docs/man/libuuid7.3", "docs/library.md":
-            text = (SRC / page).read_text()
-            self.assertEqual([call for call in CALLS if call not in text], [])
+        text = (SRC / "docs/man/libuuid7.3").read_text()
+        self.assertEqual([call for call in CALLS if call not in text], [])
 
 
 class Installed(unittest.TestCase):

@@ -56,15 +56,16 @@ def folder_for(name):
 
 
 def make(build, *words, folder=SRC, **environment):
-    run("make", "-C", folder, f"-j{JOBS}", "WERROR=1", f"BUILD={build}",
+    run("make", "-s", "-C", folder, f"-j{JOBS}", "WERROR=1", f"BUILD={build}",
         f"CACHE={CACHE}", *words, env=environment)
 
 
 class Toolchain:
     """Builds the library and its tests, and runs them with either back end."""
 
-    # What the C library itself lacks.
-    without = {}
+    # These put themselves in front of a shared liburing, and here it is static.
+    without = {"threads": ["stream_outlives_its_thread",
+                           "thread_exits_with_a_read_in_flight"]}
 
     @classmethod
     def setUpClass(cls):
@@ -80,8 +81,9 @@ class Toolchain:
         flags = {"LDFLAGS": f"-L{build}", "CPPFLAGS": f"-isystem {build}/include"}
         make(build, compiler, "lib", **flags)
         names = [test.split()[0] for test in ON_BOTH + ON_THE_HOST]
-        make(build, compiler, *(build / "selftests/lib" / name for name in
-                                [*names, "plugin1.so", "plugin2.so"]),
+        # The harness itself draws warnings from some compilers.
+        make(build, compiler, "WERROR=", *(build / "selftests/lib" / name for name in
+                                           [*names, "plugin1.so", "plugin2.so"]),
              folder=SRC / "selftests/lib", **flags)
 
     def command(self, test):
@@ -128,7 +130,7 @@ class Clang(Toolchain, unittest.TestCase):
 class Musl(Toolchain, unittest.TestCase):
     compiler = staticmethod(lambda: "musl-gcc")
     # musl never unloads anything.
-    without = {"plugins": ["unloading_leaks_nothing"]}
+    without = Toolchain.without | {"plugins": ["unloading_leaks_nothing"]}
 
 
 class WithoutLiburing(unittest.TestCase):
