@@ -48,7 +48,11 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 		      unsigned int flags);
 
-/* A word of the status page. A 32-bit kernel may store it in halves. */
+/*
+ * A word of the status page. A 32-bit kernel may store it in halves. The acquire
+ * pairs with the barrier in uuid7_page_expire(): a batch that is fetched after a
+ * new generation was seen comes after whatever ended the old one.
+ */
 static inline uint64_t uuid7_status_word(const __u64 *word)
 {
 #if __SIZEOF_LONG__ == 8
