@@ -44,7 +44,7 @@ static void print_device(const struct status *status)
 	begin("uuid7_device_info", "gauge", "The module's settings");
 	out_printf("{hold_us=\"%u\",clone_protection=\"%s\"} 1\n",
 		   status->info.hold_us, status_clone_protection(status));
-	begin("uuid7_window_info", "gauge",
+	begin("uuid7_windows_info", "gauge",
 	      "Whether callers may make IDs from the clock, or why not");
 	out_printf("{state=\"%s\"} 1\n", status->windows);
 	print_gauge("uuid7_lead_seconds",

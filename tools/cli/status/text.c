@@ -27,7 +27,7 @@ static const char *clone_words(const struct uuid7_info *info)
 		return "each request reads the VM generation id";
 	if (info->clone_protection & UUID7_CLONE_NOTIFIER)
 		return "the kernel tells of a clone, a little late";
-	return "none; clones of a running VM can repeat IDs";
+	return "none but the CPU's random generator, if it has one";
 }
 
 static void print_device(const struct status *status)
