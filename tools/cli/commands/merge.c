@@ -81,7 +81,7 @@ static int run(const struct args *args)
 
 const struct command merge_command = {
 	.name = "merge",
-	.synopsis = "uuid7 merge [-H] [--follow] [--id ID] [--since TIME] [OPTION...] [FILE...]",
+	.synopsis = "uuid7 merge [--follow] [--id ID] [--since TIME] [OPTION...] [FILE...]",
 	.summary = "Print the records of several logs in ID order",
 	.details = "A record is a line with an ID of its own, by default its newest, and the lines\n"
 		   "that follow it, such as a stack trace. A file may be out of order within the\n"

@@ -298,7 +298,7 @@ static int run(const struct args *args)
 
 const struct command verify_command = {
 	.name = "verify",
-	.synopsis = "uuid7 verify [--unordered] [--records | --field NAME] [--as TYPE] [FILE...]",
+	.synopsis = "uuid7 verify [--unordered] [--records] [OPTION...] [FILE...]",
 	.summary = "Check that IDs are valid, unique and rising",
 	.details = "The files, or standard input, hold one ID a line and are read as one list.\n"
 		   "IDs compare by value, whatever their spelling. Faults are listed with their\n"
