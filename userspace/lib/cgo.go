@@ -16,7 +16,7 @@ package lib
 struct text { char bytes[UUID7_SIZE_TEXT]; int result; };
 
 // A failure is an ID of version 0 that starts with the errno. A struct with room
-// for both would cost a quarter more, in copies that stall.
+// for both is slower, since cgo copies it in pieces that overlap.
 static uuid7_t next(void)
 {
 	uuid7_t id;
@@ -104,13 +104,13 @@ func Order(order *uint32) int { return int(C.uuid7_order((*C.uint)(order))) }
 
 func Lead(ms *uint64) int { return int(C.uuid7_lead(u64(ms))) }
 
-func Next() (ID, int) {
-	made := C.next()
-	id := *(*ID)(unsafe.Pointer(&made))
-	if id[6] == 0 {
-		return ID{}, -(int(id[0])<<8 | int(id[1]))
+func Next(id *ID) int {
+	if *id128(id) = C.next(); id[6] != 0 {
+		return 0
 	}
-	return id, 0
+	errno := int(id[0])<<8 | int(id[1])
+	*id = ID{}
+	return -errno
 }
 
 func NextText(format uint32) (string, int) {

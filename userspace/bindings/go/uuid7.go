@@ -18,9 +18,9 @@ type ID [16]byte
 func (id *ID) c() *lib.ID { return (*lib.ID)(id) }
 
 // New returns a version 7 UUID, in host order.
-func New() (ID, error) {
-	id, result := lib.Next()
-	return id, check(result)
+func New() (id ID, err error) {
+	err = check(lib.Next(id.c()))
+	return
 }
 
 // NewString returns a version 7 UUID as text.

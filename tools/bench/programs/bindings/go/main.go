@@ -14,25 +14,28 @@ import (
 
 const chunk = 1000
 
-func ours() uuid.UUID {
+var made uuid.UUID
+
+func ours() {
 	id, err := uuid7.New()
 	if err != nil {
 		panic(err)
 	}
-	return uuid.UUID(id)
+	made = uuid.UUID(id)
 }
 
+func peer() { made = uuid.NewV7() }
+
 func main() {
-	next := uuid.NewV7
+	next := peer
 	if os.Args[1] == "ours" {
 		next = ours
 	}
 	limit, _ := time.ParseDuration(os.Args[2] + "s")
-	var made uuid.UUID
 	start, ids := time.Now(), 0
 	for ; time.Since(start) < limit; ids += chunk {
 		for i := 0; i < chunk; i++ {
-			made = next()
+			next()
 		}
 	}
 	fmt.Println(float64(time.Since(start))/float64(ids), made)
