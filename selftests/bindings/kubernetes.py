@@ -49,7 +49,8 @@ class Pod(unittest.TestCase):
         root.mkdir()
         for name in "bin", "lib", "lib64":
             (root / name).symlink_to(f"usr/{name}")
-        subprocess.run(["install", "-m755", BUILD / "bin/uuid7", root], check=True)
+        subprocess.run(["install", "-m755", BUILD / "libexec/uuid7/uuid7-full",
+                        root / "uuid7"], check=True)
         devices, rules = [], [{"allow": False, "access": "rwm"}]
         for path in paths:
             number = os.stat(path["path"]).st_rdev
