@@ -68,16 +68,3 @@ class Peer:
         except Failure as failure:
             shutil.rmtree(folder, ignore_errors=True)
             raise Skip(f"cannot fetch {self.package}: {failure}") from None
-
-
-COMMON = {peer.folder: peer for peer in (
-    Peer("util-linux", "util-linux", "util-linux=2.42", "bin/uuidgen"),
-    Peer("CPython", "python", "python=3.14", "bin/python3"),
-    Peer("PostgreSQL", "postgresql", "postgresql=18", "bin/postgres"),
-    Peer("npm uuid", "node", "uuid@14", "node_modules/uuid/package.json",
-         npm=True),
-)}
-
-
-def need(name: str) -> Path:
-    return COMMON[name].need()
