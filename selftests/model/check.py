@@ -14,16 +14,17 @@ import tap
 
 @unittest.skipUnless(shutil.which("spin"), "needs spin")
 class Model:
-    """A subclass names its file, and for each fault the scene that shows it."""
+    """A subclass names its files, the main one first, and for each fault its scene."""
 
     @property
-    def path(self):
-        return Path(__file__).resolve().with_name(self.file)
+    def paths(self):
+        return [Path(__file__).resolve().with_name(name) for name in self.files]
 
     def verify(self, *macros):
         with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(self.path, folder)
-            for argv in (["spin", *(f"-D{m}" for m in macros), "-a", self.file],
+            for path in self.paths:
+                shutil.copy(path, folder)
+            for argv in (["spin", *(f"-D{m}" for m in macros), "-a", self.files[0]],
                          ["cc", "-w", "-DSAFETY", "-DMEMLIM=2048", "-o", "pan", "pan.c"],
                          ["./pan", "-n", "-w22"]):
                 report = subprocess.check_output(argv, cwd=folder, text=True)
@@ -36,8 +37,8 @@ class Model:
         print("#", scene, re.search(r"\d+ states, stored", report)[0])
 
     def test_planted_faults_are_caught(self):
-        self.assertEqual(set(re.findall(r"FAULT_(\w+)", self.path.read_text())),
-                         set(self.faults))
+        text = "".join(path.read_text() for path in self.paths)
+        self.assertEqual(set(re.findall(r"FAULT_(\w+)", text)), set(self.faults))
         for fault, scene in self.faults.items():
             with self.subTest(fault):
                 self.assertRegex(self.verify(scene, f"FAULT_{fault}"),
@@ -45,23 +46,18 @@ class Model:
 
 
 class Batches(Model, unittest.TestCase):
-    file = "next.pml"
+    files = ("next.pml",)
     faults = {
         "CURSOR_IGNORES_NEWEST": "TWO_PROCESSES",
         "TURN_NOT_ATOMIC": "TWO_PROCESSES",
         "PREFETCH_SHARES_TURN": "TWO_PROCESSES",
         "NO_TURN_CHECK": "TWO_PROCESSES",
-        "CLAIM_WITHOUT_CAS": "TWO_THREADS",
-        "CLAIM_WITHOUT_SERIAL": "TWO_THREADS",
         "GENERATION_READ_LATE": "WITH_TIMER",
         "TIMER_DISARMS_LATE": "WITH_TIMER",
         "NO_GENERATION_CHECK": "WITH_RESET",
         "RESET_KEEPS_CURSORS": "WITH_RESET",
         "RESET_MOVES_GENERATION_FIRST": "WITH_RESET",
     }
-
-    def test_holds_for_two_threads(self):
-        self.holds("TWO_THREADS")
 
     def test_holds_for_two_processes(self):
         self.holds("TWO_PROCESSES")
@@ -74,38 +70,58 @@ class Batches(Model, unittest.TestCase):
 
 
 class Windows(Model, unittest.TestCase):
-    file = "window.pml"
+    files = ("window.pml", "core.pml")
     faults = {
         "OPEN_KEEPS_BATCHES": "WITH_PREFETCHER",
         "OPEN_ANNOUNCED_LATE": "WITH_PREFETCHER",
         "OPEN_AHEAD_OF_CLOCK": "WITH_FILLER",
-        "OPEN_MISSES_A_STEP": "WITH_STEP",
+        "OPEN_MISSES_A_WITHDRAWAL": "ONE_UPDATE",
+        "OPEN_IGNORES_UPDATING": "ONE_UPDATE",
+        "OPEN_READS_UPDATING_FIRST": "ONE_UPDATE",
+        "OPEN_READS_FIGURES_FIRST": "ONE_UPDATE",
+        "UPDATE_ANNOUNCED_LATE": "ONE_UPDATE",
+        "UPDATE_ENDS_EARLY": "ONE_UPDATE",
+        "UPDATE_SPARES_AN_OPENING": "ONE_UPDATE",
+        "UPDATE_IGNORES_STEPPED": "ONE_UPDATE",
+        "UPDATE_IGNORES_RATE": "ONE_UPDATE",
+        "WITHDRAWAL_NOT_NOTED": "ONE_UPDATE",
+        "WITHDRAWAL_NOTED_FIRST": "ONE_UPDATE",
+        "WITHDRAWAL_NOTED_AGAIN": "TWO_UPDATES",
+        "WITHDRAWAL_NOTED_ONLY_IF_OPEN": "WITH_STOP",
+        "WITHDRAWAL_NEVER_CLEARED": "WITH_STEP",
+        "STOP_WITHDRAWS_FIRST": "WITH_STOP",
+        "RESUME_KEEPS_WRITERS": "ONE_UPDATE",
+        "FORK_KEEPS_WRITERS": "WITH_FORK",
+        "KEY_DRAWN_FIRST": "WITH_FORK",
         "REQUEST_CHECKS_ONCE": "WITH_PREFETCHER",
         "REQUEST_ROUNDS_DOWN": "WITH_FILLER",
         "REQUEST_DOES_NOT_WAIT": "WITH_FILLER",
         "REQUEST_IGNORES_NEXT_WINDOW": "WITH_STEP",
         "PREFETCH_STAYS_NEWEST": "WITH_PREFETCHER",
-        "CLOSE_READS_CLOCK_FIRST": "WITH_CLOSER",
+        "CLOSE_READS_CLOCK_FIRST": "WITH_FORK",
         "CLOSE_ENDS_BEFORE_COVER": "WITH_STEP",
         "CLOSE_WITHOUT_COVER": "WITH_STEP",
-        "STEP_KEEPS_WINDOW": "WITH_STEP",
         "NEW_FILE_NOT_COVERED": "WITH_NEW_FILE",
         "COUNTS_SHARED": "WITH_NEW_FILE",
         "NUMBER_REUSED_EARLY": "ONE_NUMBER",
         "WRITER_OUTLASTS_SPAN": "ONE_NUMBER",
-        "WRITER_CHECKS_ONCE": "WITH_CLOSER",
+        "WRITER_IGNORES_GENERATION": "ONE_UPDATE",
+        "WRITER_CHECKS_ONCE": "WITH_STEP",
         "WRITER_READS_ONCE": "TWO_WRITERS",
     }
 
-    def test_holds_beside_a_released_prefetcher(self):
+    def test_holds_beside_a_prefetcher(self):
         self.holds("WITH_PREFETCHER")
 
     def test_holds_for_two_writers(self):
         self.holds("TWO_WRITERS")
 
+    def test_holds_through_an_update(self):
+        self.holds("ONE_UPDATE")
+
     def test_other_scenes(self):
-        for scene in ("WITH_FILLER", "WITH_STEP", "WITH_CLOSER", "WITH_NEW_FILE",
-                      "ONE_NUMBER"):
+        for scene in ("TWO_UPDATES", "WITH_FILLER", "WITH_STEP", "WITH_SLEW", "WITH_NEW_FILE",
+                      "WITH_FORK", "WITH_STOP", "ONE_NUMBER"):
             with self.subTest(scene):
                 self.holds(scene)
 

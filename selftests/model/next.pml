@@ -1,27 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A model of host order: the module's reserve, hold timer and reset, and the
- * library's pop and refill. Memory is sequentially consistent.
+ * A model of host order with no window: the module's reserve, hold timer and
+ * reset, beside programs that prefetch by the rules of struct uuid7_status_page.
+ * Memory is sequentially consistent.
  *
- * Two threads share a batch, and another process makes plain fills. A request
- * runs on any CPU and reads any time from the clock, so steps either way are
- * covered. A signal handler is one schedule of the second thread.
+ * A request runs on any CPU and reads any time from the clock, so steps either
+ * way are covered.
  *
- * All the actors at once have too many states to search, so a macro picks one
- * of the scenes in init. Each FAULT_* plants one bug.
+ * A macro picks one of the scenes in init. Each FAULT_* plants one bug.
  */
 #define CPUS	2
 #define BATCH	2
 #define COUNTS	4
-#define CLOSED	255
 
 /* The module. */
-byte newest, generation, resets;
-byte cursor_turn[CPUS], cursor_next[CPUS], cursor_resets[CPUS];
+byte newest, generation, cursor_generation;
+byte cursor_turn[CPUS], cursor_next[CPUS], cursor_stamp[CPUS];
 bool cursor_busy[CPUS], armed, timer_set, timer_firing;
 
-/* The library. A claim compares and swaps serial and left as one word. */
-byte serial, left, slots[BATCH], batch_turn, batch_generation;
+/* The prefetcher's batch: its next ID, or 0 when it is used up. */
+byte batch_id, batch_generation;
 
 /*
  * The observer's. A turn taken before a reset is "old", and only calls that
@@ -61,8 +59,8 @@ inline call_ends()
 
 /* A batch that looks fresh always has a move of the generation coming. */
 #ifdef WITH_TIMER
-#define WILL_EXPIRE (left == 0 || left == CLOSED || \
-	batch_generation != generation || timer_set || timer_firing)
+#define WILL_EXPIRE (batch_id == 0 || batch_generation != generation || \
+	timer_set || timer_firing)
 #else
 #define WILL_EXPIRE true
 #endif
@@ -73,7 +71,7 @@ inline call_ends()
 #define CURSOR_IS_NEWEST (cursor_turn[cpu] > 0 && cursor_turn[cpu] >= newest)
 #endif
 
-inline reserve(count, private)
+inline uuid7_turn_reserve(count, private)
 {
 	atomic {
 		if
@@ -86,9 +84,9 @@ inline reserve(count, private)
 		:: now = 3
 		fi;
 #ifndef FAULT_RESET_KEEPS_CURSORS
-		cursor_turn[cpu] = (cursor_resets[cpu] == resets -> cursor_turn[cpu] : 0);
+		cursor_turn[cpu] = (cursor_stamp[cpu] == cursor_generation -> cursor_turn[cpu] : 0);
 #endif
-		cursor_resets[cpu] = resets
+		cursor_stamp[cpu] = cursor_generation
 	}
 	if
 	:: !private && cursor_turn[cpu] >= now && CURSOR_IS_NEWEST &&
@@ -121,95 +119,65 @@ inline reserve(count, private)
 	}
 }
 
-inline refill()
+inline uuid7_page_arm()
 {
+#ifdef WITH_TIMER
+	d_step { timer_set = timer_set || !armed; armed = true }
+#else
+	skip
+#endif
+}
+
+/* Uses a batch's first ID at once, and keeps the other. */
+inline prefetch()
+{
+	batch_id = 0;
 #ifndef FAULT_GENERATION_READ_LATE
 	batch_generation = generation;
 #endif
-#ifdef WITH_TIMER
-	d_step { timer_set = timer_set || !armed; armed = true }
-#endif
-	reserve(BATCH, true);
-	d_step { slots[1] = id + 1; batch_old = old; batch_turn = id / COUNTS }
+	uuid7_page_arm();
+	uuid7_turn_reserve(BATCH, true);
 #ifdef FAULT_GENERATION_READ_LATE
 	batch_generation = generation;
 #endif
-	d_step { left = BATCH - 1; assert(WILL_EXPIRE) }
+	d_step { batch_id = id + 1; batch_old = old; assert(WILL_EXPIRE) }
 }
 
-#if defined(FAULT_CLAIM_WITHOUT_CAS)
-#define CLAIM_UNCHANGED true
-#elif defined(FAULT_CLAIM_WITHOUT_SERIAL)
-#define CLAIM_UNCHANGED (left == my_left)
-#else
-#define CLAIM_UNCHANGED (left == my_left && serial == my_serial)
-#endif
-
-proctype thread(byte wanted)
+proctype prefetcher(byte wanted)
 {
 	CALLER_VARIABLES;
-	byte my_serial, my_left;
-
-again:
-	call_starts();
-retry:
-	atomic { my_serial = serial; my_left = left; id = 0; old = false }
-	if
-	:: my_left == CLOSED ->
-		if
-		:: left != CLOSED -> goto retry
-		:: reserve(1, false); goto done /* tired of waiting */
-		fi
-	:: my_left == 0 -> goto replace
-	:: else -> d_step { id = slots[BATCH - my_left]; old = batch_old }
-	fi;
-#ifndef FAULT_NO_TURN_CHECK
-	if
-	:: newest != batch_turn -> goto replace
-	:: else
-	fi;
-#endif
-#ifndef FAULT_NO_GENERATION_CHECK
-	if
-	:: generation != batch_generation -> goto replace
-	:: else
-	fi;
-#endif
-	atomic {
-		if
-		:: CLAIM_UNCHANGED -> left = my_left - 1; goto done
-		:: else -> goto retry
-		fi
-	}
-replace:
-	atomic {
-		if
-		:: left == my_left && serial == my_serial ->
-			serial++; left = CLOSED; my_serial = 0; my_left = 0
-		:: else -> goto retry
-		fi
-	}
-	refill();
-done:
-	atomic { my_serial = 0; my_left = 0 }
-	call_ends();
-	if
-	:: calls < wanted -> goto again
-	:: else
-	fi
-}
-
-proctype other_process(byte wanted)
-{
-	CALLER_VARIABLES;
+	bool usable;
 
 	do
-	:: calls < wanted -> call_starts(); reserve(1, false); call_ends()
+	:: calls < wanted ->
+		call_starts();
+		usable = batch_id > 0;
+#ifndef FAULT_NO_TURN_CHECK
+		usable = usable && newest == batch_id / COUNTS;
+#endif
+#ifndef FAULT_NO_GENERATION_CHECK
+		usable = usable && generation == batch_generation;
+#endif
+		if
+		:: usable -> d_step { id = batch_id; old = batch_old; batch_id = 0; usable = false }
+		:: else -> prefetch()
+		fi;
+		call_ends()
 	:: else -> break
 	od
 }
 
-proctype timer()
+proctype filler(byte wanted)
+{
+	CALLER_VARIABLES;
+
+	do
+	:: calls < wanted -> call_starts(); uuid7_turn_reserve(1, false); call_ends()
+	:: else -> break
+	od
+}
+
+proctype hold_expired()
 {
 end:
 	do
@@ -224,13 +192,13 @@ end:
 	od
 }
 
-proctype reset()
+proctype uuid7_turn_reset()
 {
 #ifdef FAULT_RESET_MOVES_GENERATION_FIRST
 	generation++;
 #endif
 	d_step { newest = 0; lowered = true }
-	resets++;
+	cursor_generation++;
 #ifndef FAULT_RESET_MOVES_GENERATION_FIRST
 	generation++;
 #endif
@@ -241,13 +209,11 @@ init
 {
 	atomic {
 #if defined(WITH_TIMER)
-		run thread(3); run timer()
+		run prefetcher(3); run hold_expired()
 #elif defined(WITH_RESET)
-		run thread(2); run other_process(2); run reset()
-#elif defined(TWO_THREADS)
-		run thread(3); run thread(1)
+		run prefetcher(2); run filler(2); run uuid7_turn_reset()
 #else /* TWO_PROCESSES */
-		run thread(3); run other_process(2)
+		run prefetcher(3); run filler(2)
 #endif
 	}
 }

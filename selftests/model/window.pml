@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A model of ordering by the clock: module/core/window.h, whose functions the
- * inlines here are named after, beside callers that follow the uapi header.
- * Memory is sequentially consistent, and all CPUs see one boot clock.
+ * A model of ordering by the clock: the module of core.pml, beside the timekeeper
+ * and callers that follow the uapi header. Memory is sequentially consistent,
+ * and all CPUs see one raw clock.
  *
- * A turn and a step of the clock are one unit. The clock stands still, which
- * covers ties, but for waits and for one pause, short or long, at any
- * reading. A request outside a window rounds the clock down and adds a
- * tiebreak, so its turn may be ahead of the clock.
+ * The wall clock is a line over the raw clock, base + slope * raw, and a turn is
+ * one unit of it. Two lines are the same or far apart: no small error is modelled.
+ * The raw clock stands still, which covers ties, but for waits and for one pause,
+ * short or long, at any reading. A request outside a window rounds the clock down
+ * and adds a tiebreak, so its turn may be ahead of the clock.
  *
  * A macro picks one of the scenes in init. Each FAULT_* plants one bug.
  */
-#define HOLD		4	/* the length of a window */
-#define SPAN		5	/* how long a writer keeps its number */
+#define SPAN		4	/* how long a window and a writer last */
 #define LEAD_MAX	3	/* the longest wait for the clock */
-#define STEP		6	/* how far the wall clock can step back */
+#define STEP		6	/* how far the wall clock can step */
 #define ROUNDING	3	/* how far a request rounds the clock down */
+#define BASE		20
 #define WRITERS		2	/* the lowest counts */
 #define COUNTS		6
 #define CALLS		2	/* by each caller */
@@ -27,32 +28,51 @@
 #define NUMBERS WRITERS
 #endif
 
+/* Where the rate changes, it starts high: lowering it is what makes clocks fall. */
+#if defined(ONE_UPDATE) || defined(TWO_UPDATES) || defined(WITH_SLEW)
+#define SLOPE 2
+#else
+#define SLOPE 1
+#endif
+
+/* Beside two callers, the steps of an update would give too many states. */
+#if defined(WITH_STEP) || defined(WITH_SLEW) || defined(WITH_NEW_FILE)
+#define TWO_CALLERS
+#endif
+
+/* The kinds of update. */
+#define TICK	1
+#define STEPS	2
+#define SLEWS	4
+#define SOURCE	8
+#define RESUME	16
+#define ANY	31
+
 #define MIN(a, b) ((a) < (b) -> (a) : (b))
 #define MAX(a, b) ((a) > (b) -> (a) : (b))
 
 /* The kernel's clocks. */
-byte boot = 1, offset = STEP + ROUNDING;
-bool has_paused;
+byte raw = 1, wall_base = BASE, wall_slope = SLOPE, wall_source;
+bool has_paused, in_update;
 
-/* The status page. */
-byte newest, sequence, from, until, shown_offset, rotation;
+#define WALL (wall_base + wall_slope * raw)
 
-/* The module's own. */
-bool is_active, locked;
-byte next_number, number_until[WRITERS];
-
-/* The observer's. */
+/*
+ * The observer's. A resume or a VM fork starts an era, and once it has been dealt
+ * with, no call may use a key from an earlier one.
+ */
 short highest, issued[CALLERS * CALLS];
+byte wall_peak, era, settled_era;
+bool judging, has_stopped;
 
-#define CALLER_VARIABLES \
-	short id, floor; byte calls, seen, now, turn, its_offset, its_until; bool ok
-
+#define CLOCK_VARIABLES byte seen, now, turn, base, slope, source, limit; bool ok
+#define CALLER_VARIABLES CLOCK_VARIABLES; short id, floor; byte calls
 #define REQUEST_VARIABLES byte wall, cursor_turn, cursor_count
 
 /* Values that are no longer needed would only multiply the states. */
 inline forget()
 {
-	seen = 0; now = 0; turn = 0; its_offset = 0; its_until = 0
+	seen = 0; now = 0; turn = 0; base = 0; slope = 0; source = 0; limit = 0
 }
 
 inline call_starts()
@@ -83,205 +103,15 @@ inline read_clock()
 {
 	atomic {
 		if
-		:: !has_paused -> has_paused = true; boot = boot + HOLD
-		:: !has_paused -> has_paused = true; boot = boot + HOLD / 2
+		:: !has_paused -> has_paused = true; raw = raw + SPAN
+		:: !has_paused -> has_paused = true; raw = raw + SPAN / 2
 		:: skip
 		fi;
-		now = boot
+		now = raw
 	}
 }
 
-inline lock()
-{
-	d_step { !locked -> locked = true }
-}
-
-inline withdraw()
-{
-	sequence = (sequence | 1) + 1
-}
-
-inline cover()
-{
-	newest = MAX(newest, MIN(now, until) + shown_offset)
-}
-
-inline close()
-{
-	if
-	:: is_active ->
-#if defined(FAULT_CLOSE_READS_CLOCK_FIRST)
-		now = boot; withdraw(); cover(); is_active = false
-#elif defined(FAULT_CLOSE_ENDS_BEFORE_COVER)
-		withdraw(); is_active = false; now = boot; cover()
-#elif defined(FAULT_CLOSE_WITHOUT_COVER)
-		withdraw(); is_active = false
-#else
-		withdraw(); now = boot; cover(); is_active = false
-#endif
-	:: else
-	fi
-}
-
-/* Sets @ok if a window is open at @now. Its fields change only while even. */
-inline view()
-{
-	d_step { seen = sequence; its_until = until; its_offset = shown_offset }
-	if
-	:: seen & 1 -> read_clock()
-	:: else
-	fi;
-	atomic {
-		ok = seen & 1 && sequence == seen && now < its_until;
-		its_until = 0;
-		if
-		:: !ok -> forget()
-		:: else
-		fi
-	}
-}
-
-inline wait_past()
-{
-	d_step {
-		ok = turn <= boot + its_offset + LEAD_MAX;
-		boot = (ok -> MAX(boot, turn + 1 - its_offset) : boot);
-		now = boot
-	}
-}
-
-inline publish()
-{
-	d_step {
-		from = now; until = now + HOLD; shown_offset = its_offset;
-		rotation = 1 - rotation
-	}
-	d_step {
-#ifndef FAULT_OPEN_MISSES_A_STEP
-		ok = sequence == seen;
-#endif
-		sequence = (ok -> sequence + 1 : sequence);
-		assert(!ok || shown_offset == offset)
-	}
-}
-
-/* Sets @ok if a window is open afterwards. */
-inline open()
-{
-	view();
-	if
-	:: ok
-	:: else ->
-		close();
-		seen = sequence;
-		its_offset = offset;
-#ifndef FAULT_OPEN_ANNOUNCED_LATE
-		is_active = true;
-#endif
-#ifdef FAULT_OPEN_KEEPS_BATCHES
-		turn = newest;
-#else
-		d_step { newest++; turn = newest }
-#endif
-#ifdef FAULT_OPEN_AHEAD_OF_CLOCK
-		d_step { now = boot; ok = true }
-#else
-		wait_past();
-#endif
-#ifdef FAULT_OPEN_ANNOUNCED_LATE
-		is_active = true;
-#endif
-		if
-		:: ok -> publish()
-		:: else
-		fi;
-		is_active = ok
-	fi;
-	d_step { forget() }
-}
-
-/* uuid7_reserve(). Each caller has a CPU, and so a cursor, to itself. */
-inline plain_reserve(private, above)
-{
-	atomic {
-		if
-		:: !private && cursor_turn >= wall && cursor_turn >= above
-		:: else ->
-			if
-			:: newest >= wall -> newest++
-			:: newest < wall -> newest = wall + 1
-			:: newest < wall -> newest = wall + ROUNDING + 2
-			fi;
-			cursor_turn = newest;
-#ifdef FAULT_COUNTS_SHARED
-			cursor_count = 0
-#else
-			cursor_count = WRITERS
-#endif
-		fi;
-		id = cursor_turn * COUNTS + cursor_count;
-		cursor_count++
-	}
-}
-
-inline try_reserve(private)
-{
-	view();
-	if
-	:: ok ->
-		d_step {
-#ifdef FAULT_REQUEST_ROUNDS_DOWN
-			newest = MAX(newest, now + its_offset - ROUNDING) + 1;
-#else
-			newest = MAX(newest, now + its_offset) + 1;
-#endif
-			turn = newest;
-			id = turn * COUNTS + WRITERS
-		}
-#ifndef FAULT_PREFETCH_STAYS_NEWEST
-		newest = newest + private;
-#endif
-#ifndef FAULT_REQUEST_DOES_NOT_WAIT
-		wait_past();
-#endif
-#ifndef FAULT_REQUEST_IGNORES_NEXT_WINDOW
-		ok = ok && sequence == seen;
-#endif
-	:: else
-	fi;
-	d_step { forget(); id = (ok -> id : 0) }
-}
-
-inline reserve(private)
-{
-	wall = boot + offset - ROUNDING;
-	if
-	:: !is_active ->
-		plain_reserve(private, newest);
-#ifdef FAULT_REQUEST_CHECKS_ONCE
-		ok = true
-#else
-		ok = !is_active
-#endif
-	:: else
-	fi;
-	if
-	:: !ok -> try_reserve(private)
-	:: else
-	fi;
-	if
-	:: !ok ->
-		lock();
-		try_reserve(private);
-		if
-		:: !ok -> close(); plain_reserve(private, newest)
-		:: else
-		fi;
-		locked = false
-	:: else
-	fi;
-	wall = 0
-}
+#include "core.pml"
 
 proctype filler(byte me, wanted)
 {
@@ -289,12 +119,12 @@ proctype filler(byte me, wanted)
 	REQUEST_VARIABLES;
 
 	do
-	:: calls < wanted -> call_starts(); reserve(false); call_ends(true)
-	:: else -> break
+	:: calls < wanted -> call_starts(); uuid7_window_reserve(false); call_ends(true)
+	:: d_step { calls == wanted -> cursor_turn = 0; cursor_count = 0 } break
 	od
 }
 
-/* A released program, which knows nothing of windows. */
+/* Follows struct uuid7_status_page, and knows nothing of windows. */
 proctype prefetcher(byte me)
 {
 	CALLER_VARIABLES;
@@ -302,7 +132,7 @@ proctype prefetcher(byte me)
 	short first;
 
 	call_starts();
-	reserve(true);
+	uuid7_window_reserve(true);
 	first = id;
 	call_ends(true);
 
@@ -319,43 +149,62 @@ proctype file_opener(byte me)
 
 	call_starts();
 #ifndef FAULT_NEW_FILE_NOT_COVERED
-	if
-	:: is_active ->
-		lock();
-		if
-		:: is_active -> now = boot; cover()
-		:: else
-		fi;
-		locked = false
-	:: else
-	fi;
+	uuid7_window_newest();
 #endif
 	turn = newest;
-	wall = boot + offset - ROUNDING;
-	plain_reserve(false, turn);
+	d_step { !in_update -> wall = WALL - ROUNDING }
+	uuid7_reserve(false, turn);
 	call_ends(false)
 }
 
-inline add_writer()
+/* With the ioctl. A writer need not ask, and its next call stands for any retry. */
+inline ask_module()
 {
-	read_clock();
-#ifndef FAULT_NUMBER_REUSED_EARLY
 	if
-	:: now < number_until[next_number] -> goto refused
+	:: raw >= key_until || its_generation != key_generation ->
+#ifdef FAULT_KEY_DRAWN_FIRST
+		key_era = era; its_generation = key_generation;
+#else
+		its_generation = key_generation; key_era = era;
+#endif
+		lock(); uuid7_window_add_writer(); locked = false
+	:: raw < key_until && !(sequence & 1 && raw < until) ->
+		lock(); uuid7_window_open(); locked = false
+	:: key_until > 0
+	fi
+}
+
+inline next_in_window()
+{
+	d_step { call_starts(); seen = sequence; limit = settled_era }
+	if
+	:: seen & 1 -> read_clock()
 	:: else
 	fi;
-#endif
-	d_step { span_from = now; span_until = 0 }
-	open();
 	d_step {
-		if
-		:: ok ->
-			number = next_number;
-			span_until = span_from + SPAN;
-			number_until[number] = span_until;
-			next_number = (number + 1) % NUMBERS
-		:: else
-		fi
+		ok = seen & 1 && from <= now && now < until && earliest <= now;
+#ifdef FAULT_WRITER_OUTLASTS_SPAN
+		ok = ok && key_until > 0;
+#else
+		ok = ok && now < key_until;
+#endif
+#ifndef FAULT_WRITER_IGNORES_GENERATION
+		ok = ok && its_generation == key_generation;
+#endif
+		id = (ok -> (shown_base + shown_slope * now) * COUNTS +
+			    (number + rotation) % WRITERS : 0);
+		now = (ok -> now : 0);
+		seen = (ok -> seen : 0)
+	}
+#ifndef FAULT_WRITER_READS_ONCE
+	raw = (ok -> MAX(raw, now + 1) : raw);
+#endif
+	d_step {
+#ifndef FAULT_WRITER_CHECKS_ONCE
+		id = (sequence == seen -> id : 0);
+#endif
+		assert(id == 0 || key_era >= limit);
+		forget()
 	}
 }
 
@@ -363,69 +212,66 @@ inline add_writer()
 proctype writer(byte me, wanted)
 {
 	CALLER_VARIABLES;
-	byte number, span_from, span_until, count;
+	byte number, earliest, key_until, its_generation, key_era;
 
-again:
-	if
-	:: boot >= span_until -> lock(); add_writer(); goto refused
-	:: boot < span_until && !(sequence & 1 && boot < until) -> lock(); open()
-	:: span_until > 0 -> goto make
-	fi;
-refused:
-	locked = false;
-make:
-	atomic {
-		call_starts();
-		seen = sequence; its_until = until; its_offset = shown_offset;
-		turn = from; count = (number + rotation) % WRITERS
-	}
-	read_clock();
-	d_step {
-		ok = seen & 1 && turn <= now && now < its_until && span_from <= now;
-#ifndef FAULT_WRITER_OUTLASTS_SPAN
-		ok = ok && now < span_until;
-#else
-		ok = ok && span_until > 0;
-#endif
-#ifndef FAULT_WRITER_CHECKS_ONCE
-		ok = ok && sequence == seen;
-#endif
-		id = (ok -> (now + its_offset) * COUNTS + count : 0);
-		count = 0
-	}
-#ifndef FAULT_WRITER_READS_ONCE
-	boot = (ok -> MAX(boot, now + 1) : boot);
-#endif
-	call_ends(true);
-	if
-	:: calls < wanted -> goto again
-	:: else
-	fi
+	do
+	:: calls < wanted -> ask_module(); next_in_window(); call_ends(true)
+	:: d_step { calls == wanted -> number = 0; earliest = 0; key_until = 0 } break
+	od
 }
 
-/* The timekeeper's notifier runs before the kernel can read the new time. */
-proctype step_back()
+inline update_starts()
 {
 	atomic {
+		updates > 0 ->
+		updates--; in_update = true;
+		base = wall_base; slope = wall_slope; source = wall_source; limit = raw;
 		if
-		:: offset = offset - 1
-		:: offset = offset - STEP
-		fi;
-#ifndef FAULT_STEP_KEEPS_WINDOW
-		withdraw()
-#endif
+		:: kinds & TICK
+		:: kinds & STEPS -> stepped = true; base = base - 1
+		:: kinds & STEPS -> stepped = true; base = base - STEP
+		:: kinds & SLEWS -> slope = 3 - slope; base = WALL - slope * raw
+		:: kinds & SOURCE -> stepped = true; source++
+		:: kinds & RESUME -> stepped = true; resumed = true; base = base + STEP; era++
+		fi
 	}
-	assert(!(sequence & 1) || shown_offset == offset)
 }
 
-/* A floor in the past, or a VM fork: either closes a window that is in use. */
-proctype closer()
+/* Makes so many @updates, each of one of the @kinds. */
+proctype timekeeper(byte kinds, updates)
+{
+	CLOCK_VARIABLES;
+	bool stepped, resumed;
+
+	do
+#ifdef TWO_CALLERS
+	:: atomic { update_starts(); uuid7_window_update() }
+#else
+	:: update_starts(); uuid7_window_update()
+#endif
+	:: else -> break
+	od
+}
+
+/* uuid7_turn_fork(), after the salt has changed. A floor closes in the same way. */
+proctype vm_fork()
 {
 	byte now;
 
+	era++;
 	lock();
-	close();
-	d_step { locked = false; now = 0 }
+	uuid7_window_close();
+#ifndef FAULT_FORK_KEEPS_WRITERS
+	uuid7_window_void_writers();
+#endif
+	newest++;
+	d_step { locked = false; settled_era = era }
+}
+
+proctype skew_found()
+{
+	uuid7_window_stop();
+	d_step { has_stopped = true; assert(!(sequence & 1)) }
 }
 
 init
@@ -435,12 +281,20 @@ init
 		run writer(0, 2); run prefetcher(1)
 #elif defined(WITH_FILLER)
 		run writer(0, 2); run filler(1, 2)
+#elif defined(ONE_UPDATE)
+		run writer(0, 2); run timekeeper(ANY, 1)
+#elif defined(TWO_UPDATES)
+		run writer(0, 2); run timekeeper(ANY, 2)
 #elif defined(WITH_STEP)
-		run writer(0, 2); run filler(1, 1); run step_back()
+		run writer(0, 2); run filler(1, 1); run timekeeper(STEPS, 1)
+#elif defined(WITH_SLEW)
+		run writer(0, 2); run filler(1, 1); run timekeeper(SLEWS, 1)
 #elif defined(WITH_NEW_FILE)
-		run writer(0, 2); run file_opener(1); run step_back()
-#elif defined(WITH_CLOSER)
-		run writer(0, 2); run filler(1, 1); run closer()
+		run writer(0, 2); run file_opener(1); run timekeeper(STEPS, 1)
+#elif defined(WITH_FORK)
+		run writer(0, 2); run filler(1, 1); run vm_fork()
+#elif defined(WITH_STOP)
+		run writer(0, 2); run skew_found(); run timekeeper(STEPS, 1)
 #else /* TWO_WRITERS, or ONE_NUMBER for them to share */
 		run writer(0, 2); run writer(1, 1)
 #endif
