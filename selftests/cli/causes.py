@@ -10,7 +10,8 @@ from command import GuestCase
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 OWN_DEV = "mount -t tmpfs dev /dev"
 NUMBER = "$(tr : ' ' </sys/class/misc/uuid7/dev)"
-NEW_ROOT = ('for path in "$1" $(ldd "$1" | grep -o "/[^ ]*"); do '
+NEW_ROOT = ('full=${1%/bin/*}/libexec/uuid7/uuid7-full; '
+            'for path in "$1" "$full" $(ldd "$full" | grep -o "/[^ ]*"); do '
             'cp --parents "$path" .; done')
 
 

@@ -3,12 +3,15 @@
 """Making IDs of every type that needs no module."""
 
 import hashlib
+import shutil
+import subprocess
 import time
 import uuid
 from collections import Counter
+from pathlib import Path
 
 import tap
-from command import V7, V7_MS, Case
+from command import UUID7, V7, V7_MS, Case
 
 DNS = ("--namespace", "dns", "--name", "www.example.com")
 
@@ -207,6 +210,22 @@ class Sqids(Case):
         self.refused("larger than", "-t", "sqids", str(2**64))
         self.refused("0 to 255", "-t", "sqids", "--min-length", "256", "1")
         self.refused("1 MiB", "-t", "sqids", "--blocklist", "/dev/zero", "1")
+
+
+class Programs(Case):
+    def test_the_full_program_is_found_through_a_link_and_after_a_move(self):
+        for name in "bin/uuid7", "libexec/uuid7/uuid7-full":
+            (self.folder / name).parent.mkdir(parents=True)
+            shutil.copy(Path(UUID7).parents[1] / name, self.folder / name)
+        (self.folder / "link").symlink_to("bin/uuid7")
+        for args in ("bounds", "--since", "now"), ("--to", "base64"):
+            subprocess.run([self.folder / "link", *args], check=True, capture_output=True)
+
+        (self.folder / "libexec/uuid7/uuid7-full").unlink()
+        subprocess.run([self.folder / "link", "-t", "ulid"], check=True, capture_output=True)
+        done = subprocess.run([self.folder / "link", "status"], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("libexec/uuid7/uuid7-full", done.stderr)
 
 
 tap.main()

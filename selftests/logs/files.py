@@ -8,6 +8,7 @@ import os
 import random
 import resource
 import shutil
+import socket
 import subprocess
 import zipfile
 import zlib
@@ -81,6 +82,15 @@ class Others(Case):
                             packed[:middle] + bytes([packed[middle] ^ 1]) + packed[middle + 1:]):
                 self.assertRegex(self.run_lines("merge", stdin=damaged, status=2)[1],
                                  "damaged|cut short|not text", tool)
+
+    def test_a_start_that_comes_a_byte_at_a_time(self):
+        for tool, packed in (*self.each(V7.encode()), ("gzip", gzip.compress(V7.encode(), mtime=0))):
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with ours, theirs, subprocess.Popen([UUID7, "merge"], stdin=theirs, stdout=subprocess.PIPE) as merge:
+                for byte in packed:
+                    ours.send(bytes([byte]))
+                ours.close()
+                self.assertEqual(merge.stdout.read(), f"{V7}\n".encode(), tool)
 
     def test_a_short_line_in_a_pipe_is_not_held_back(self):
         with subprocess.Popen([UUID7, "merge"], stdin=subprocess.PIPE,

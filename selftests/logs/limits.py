@@ -46,7 +46,8 @@ class Quick(Endless):
         return int(done.stderr)
 
     def test_memory_follows_the_window_and_not_the_files(self):
-        for args in ("merge",), ("grep", "--since", "2020-01-01", "--records"):
+        for args in (("merge",), ("merge", "--id", at(0)), ("merge", "--follow", "--until", "now"),
+                     ("grep", "--since", "2020-01-01", "--records")):
             self.assertLess(self.peak_kib(100, *args), self.peak_kib(10, *args) + 1024)
         self.assertGreater(self.peak_kib(100, "merge", "--window", "50s"),
                            self.peak_kib(100, "merge") + 15000)

@@ -54,6 +54,7 @@ class Json(Case):
     def test_other_bytes_stay_as_they_are(self):
         for text, wanted in (
                 ('{"a":1.0E2, "b" : "\\u00e9\udce9"}\r\n', '{"id":X,"a":1.0E2, "b" : "\\u00e9\udce9"}\r\n'),
+                ('{"n":123456789012345678901234567890}', '{"id":X,"n":123456789012345678901234567890}'),
                 ("{}\n \t{ } \n", '{"id":X}\n \t{"id":X } \n'),
                 ('\ufeff{"n":1e999}\n\n\r\n{"n":2}', '\ufeff{"id":X,"n":1e999}\n\n\r\n{"id":X,"n":2}'),
                 ('{"a":{"id":1},"b":[{"id":2},"id"]}', '{"id":X,"a":{"id":1},"b":[{"id":2},"id"]}')):

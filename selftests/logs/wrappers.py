@@ -83,6 +83,10 @@ class Wrappers(Case):
             self.assertIn("line 2: lacks the wrapper", self.run_lines(
                 "merge", "--format", name, stdin=text_of([wrap(IN), OUT]))[1])
 
+    def test_dockers_keys_in_another_order(self):
+        line = json.dumps({"attrs": {"tag": "a"}} | json.loads(docker(compact(id=IN))))
+        self.assertEqual(self.quiet("grep", *SECOND, "--field", "id", stdin=text_of([line] * 2)), [line] * 2)
+
     def test_format_turns_the_guess_off(self):
         self.refused("no line has an ID", "grep", *SECOND, "--field", "id", "--format", "json",
                      stdin=docker(compact(id=IN)))

@@ -7,7 +7,7 @@ CLI := $(BUILD)/bin/uuid7
 CLI_FULL := $(BUILD)/libexec/uuid7/uuid7-full
 CLI_SRCS := $(addprefix tools/cli/,front.c commands/make.c device.c diagnose.c file.c \
 	maker.c options.c output.c progress.c random.c settings.c when.c zone.c) \
-	$(wildcard tools/cli/formats/*.c)
+	$(filter-out %/digits.c,$(wildcard tools/cli/formats/*.c))
 CLI_FULL_SRCS := $(filter-out %/front.c,$(wildcard tools/cli/*.c tools/cli/*/*.c))
 CLI_COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/uuid7
 CLI_LIBEXEC = $(DESTDIR)$(dir $(BINDIR:/=))libexec/uuid7
@@ -15,7 +15,7 @@ CLI_LIBEXEC = $(DESTDIR)$(dir $(BINDIR:/=))libexec/uuid7
 all: $(CLI)
 
 $(CLI): $(call objects,$(CLI_SRCS)) $(TOOLS_COMMON_A) $(LIBUUID7_A) | $(CLI_FULL)
-	$(call show,LD) $(LINK) -o $@ $^ -lsodium $(LIBUUID7_LIBS)
+	$(call show,LD) $(LINK) -o $@ $^ $(LIBUUID7_LIBS)
 
 $(CLI_FULL): $(call objects,$(CLI_FULL_SRCS)) $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $^ -larchive -lcsv -ljson-c -lmd -lsodium -lz \

@@ -118,6 +118,18 @@ static size_t read_live(struct input *input, char *buffer)
 	return got;
 }
 
+/* A pipe may give less than tells the format. A line's end shows that it is text. */
+static size_t complete_start(struct input *input, char *buffer, size_t got)
+{
+	size_t more = got;
+
+	while (more && got < UNPACK_START_SIZE && !memchr(buffer, '\n', got)) {
+		more = read_some(input, buffer + got, INPUT_READ_SIZE - got);
+		got += more;
+	}
+	return got;
+}
+
 size_t input_next(struct input *input, char *buffer)
 {
 	size_t got;
@@ -133,6 +145,8 @@ size_t input_next(struct input *input, char *buffer)
 	if (input->begun || !got)
 		return got;
 	input->begun = true;
+	if (input->mode == INPUT_UNPACKED)
+		got = complete_start(input, buffer, got);
 	input->unpacker = unpack_begin(buffer, got, read_packed, input);
 	return input->unpacker ?
 		       unpack_next(input->unpacker, buffer, &input->error) :

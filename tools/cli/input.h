@@ -17,7 +17,9 @@ enum input_mode {
 	INPUT_RAW,
 	/* Unpacked, if it is compressed. */
 	INPUT_UNPACKED,
-	/* The same, but a plain file may grow, and a read never waits. */
+	/* The same, but the first byte is not held back to see what follows. */
+	INPUT_PROMPT,
+	/* The same, and a plain file may grow, and a read never waits. */
 	INPUT_LIVE,
 };
 

@@ -6,7 +6,7 @@
 #include <json-c/json.h>
 
 /* Returns @value, which one of json-c's calls has just made. */
-json_object *json_made(json_object *value);
+struct json_object *json_made(struct json_object *value);
 
 /* @object takes over @value. A NULL @text adds nothing. */
 void json_add(json_object *object, const char *key, json_object *value);

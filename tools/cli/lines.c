@@ -146,7 +146,7 @@ static inline void drop_hole(struct lines *lines)
 	lines->searched = MAX(lines->searched, lines->start);
 }
 
-static void refill(struct lines *lines)
+static NOINLINE void refill(struct lines *lines)
 {
 	size_t got;
 
@@ -215,7 +215,7 @@ static const char *take_line(struct lines *lines, size_t length, bool whole)
 	return line;
 }
 
-const char *lines_try_next(struct lines *lines, size_t *length)
+static NOINLINE const char *find_line(struct lines *lines, size_t *length)
 {
 	bool whole;
 
@@ -227,6 +227,23 @@ const char *lines_try_next(struct lines *lines, size_t *length)
 	if (lines->start == lines->end || !check_length(lines, *length))
 		return NULL;
 	return take_line(lines, *length, whole);
+}
+
+/* Most lines are in the buffer already, and end in LF. */
+const char *lines_try_next(struct lines *lines, size_t *length)
+{
+	char *line = lines->start, *stop;
+
+	if (lines->mode != LINES_LOG || line == lines->end || !*line)
+		return find_line(lines, length);
+	stop = memchr(lines->searched, '\n', lines->end - lines->searched);
+	if (!stop || (size_t)(stop - line) > lines->limit)
+		return find_line(lines, length);
+	*length = stop - line;
+	lines->start = stop + 1;
+	lines->searched = stop + 1;
+	lines->number++;
+	return line;
 }
 
 const char *lines_next(struct lines *lines, size_t *length)

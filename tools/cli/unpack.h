@@ -6,7 +6,9 @@
 #include <stddef.h>
 
 /* The size of every buffer in these calls. */
-#define UNPACK_SIZE (64 * 1024)
+#define UNPACK_SIZE	  (64 * 1024)
+/* The bytes that tell any of the formats. */
+#define UNPACK_START_SIZE 14
 
 /* Gives more of the compressed bytes, or 0 at their end. */
 typedef size_t unpack_source(void *context, char *buffer);

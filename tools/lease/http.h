@@ -11,8 +11,8 @@ struct http_reply {
 	long status;
 	uint64_t date_ms; /* 0 without a Date header */
 	const char *text; /* the body; it lasts until the next request */
-	json_object
-		*json; /* NULL if the body is not JSON; the caller's to free */
+	/* NULL if the body is not JSON; the caller's to free */
+	struct json_object *json;
 };
 
 bool http_open(const struct config *config, char why[WHY_SIZE]);

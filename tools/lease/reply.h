@@ -8,13 +8,13 @@
 #include "etcd.h"
 
 /* Visit the keys of @count ranges. False if this is no such reply. */
-bool reply_read(const json_object *reply, unsigned int count,
+bool reply_read(const struct json_object *reply, unsigned int count,
 		struct etcd_reader *reader);
 
 /* 0 if the write was made, -ESTALE if not, -EPROTO if this is no such reply. */
-int reply_swap(const json_object *reply);
+int reply_swap(const struct json_object *reply);
 
 /* The words of an error, or NULL. */
-const char *reply_message(const json_object *reply);
+const char *reply_message(const struct json_object *reply);
 
 #endif

@@ -87,7 +87,7 @@ static int tag_input(struct tagger *tagger)
 	struct input input;
 	size_t got;
 
-	input_begin(&input, "-", INPUT_UNPACKED);
+	input_begin(&input, "-", INPUT_PROMPT);
 	while ((got = input_next(&input, chunk)))
 		tag_chunk(tagger, chunk, chunk + got);
 	if (tagger->injector && tagger->mid_line)

@@ -23,6 +23,7 @@
 #include "bytes.h"
 #include "escapes.h"
 #include "scan.h"
+#include "text.h"
 #include "uuid.h"
 
 #define DECADE_MS (3653 * DAY_MS)
@@ -143,8 +144,8 @@ static inline bool is_hex_word(const char *at, const char *end)
 }
 
 /* The length of a UUID at @start whose hyphens are escaped, or 0. */
-static __attribute__((__noinline__)) size_t
-read_escaped_uuid(const char *start, const char *end, uuid7_t *uuid)
+static NOINLINE size_t read_escaped_uuid(const char *start, const char *end,
+					 uuid7_t *uuid)
 {
 	static const uint8_t groups[] = { FIRST_GROUP, 4, 4, 4, 12 };
 	char digits[UUID_HEX_LENGTH];
@@ -210,8 +211,8 @@ static bool read_joined_uuid(const struct scan_text *text, const char *word,
 		escape_skip(text->start, word, start) == start);
 }
 
-static bool uuid_is_wanted(const struct scan *scan, const struct id *id,
-			   int64_t *unix_ms)
+static inline bool uuid_is_wanted(const struct scan *scan, const struct id *id,
+				  int64_t *unix_ms)
 {
 	const struct id_type *type = scan->type;
 
@@ -317,23 +318,25 @@ static inline uint32_t mark_id_bytes(const char *text)
 }
 
 /* The start of the next run that is long enough for an ID, or @end. */
-static const char *next_run(const char *text, const char *end)
+static __always_inline const char *next_run(const char *text, const char *end)
 {
 	while (end - text >= SHORTEST) {
-		uint32_t marks = mark_id_bytes(text) |
-				 mark_id_bytes(text + SHORTEST - 16)
-					 << (SHORTEST - 16);
-		uint32_t breaks = marks ^ ((1U << SHORTEST) - 1);
+		const char *window = text + SHORTEST - 16;
+		uint32_t breaks = mark_id_bytes(window) ^ 0xffff;
 
+		if (!breaks) {
+			window = text;
+			breaks = mark_id_bytes(window) ^ 0xffff;
+		}
 		if (!breaks)
 			return text;
-		text += (31 ^ __builtin_clz(breaks)) + 1;
+		text = window + (31 ^ __builtin_clz(breaks)) + 1;
 	}
 	return end;
 }
 
-bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
-	       int64_t *unix_ms)
+static NOINLINE bool scan_words(const struct scan *scan, struct scan_text *text,
+				struct id *id, int64_t *unix_ms)
 {
 	const char *end = text->end;
 
@@ -361,4 +364,30 @@ bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
 			return true;
 	}
 	return false;
+}
+
+static NOINLINE bool scan_run(const struct scan *scan, struct scan_text *text,
+			      struct id *id, int64_t *unix_ms)
+{
+	if (read_uuid(text->at, text->end, id)) {
+		text->at += id->length;
+		if (uuid_is_wanted(scan, id, unix_ms))
+			return true;
+	}
+	return scan_words(scan, text, id, unix_ms);
+}
+
+/* Most calls find nothing, or a UUID with its hyphens, so those come first. */
+bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
+	       int64_t *unix_ms)
+{
+	const char *end = text->end;
+
+	if (!scan->numbers &&
+	    (end - text->at < SHORTEST || text->at[FIRST_GROUP] != '-')) {
+		text->at = next_run(text->at, end);
+		if (text->at == end)
+			return false;
+	}
+	return scan_run(scan, text, id, unix_ms);
 }

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* For a rare case, whose registers and stack would otherwise cost every line. */
+#define NOINLINE __attribute__((__noinline__))
+
 /* Whether a file that starts so is text, and not binary data or UTF-16. */
 bool looks_like_text(const char *start, size_t size);
 

@@ -71,9 +71,10 @@ struct rank {
 
 static inline bool rank_is_before(const struct rank *a, const struct rank *b)
 {
-	if (a->unix_ms != b->unix_ms)
-		return a->unix_ms < b->unix_ms;
-	return a->high != b->high ? a->high < b->high : a->low < b->low;
+	/* Whether two times are equal is a toss-up, so there is no branch on it. */
+	if ((a->unix_ms ^ b->unix_ms) | (a->high ^ b->high))
+		return a->unix_ms < b->unix_ms + (a->high < b->high);
+	return a->low < b->low;
 }
 
 /* A line, or several that make one. It is good until the next is read. */

@@ -117,7 +117,8 @@ static enum entry_kind prefer_other_field(struct fields *fields,
 			    entry);
 }
 
-enum entry_kind fields_read_text(struct fields *fields, struct entry *entry)
+static NOINLINE enum entry_kind read_json_or_wrapped(struct fields *fields,
+						     struct entry *entry)
 {
 	const char *text = entry->text, *end = text + entry->length;
 	enum entry_kind kind;
@@ -132,6 +133,13 @@ enum entry_kind fields_read_text(struct fields *fields, struct entry *entry)
 	    has_joined_objects(text, end, !fields->begun))
 		entry->doubt = DOUBT_JSON_JOINED;
 	return kind;
+}
+
+enum entry_kind fields_read_text(struct fields *fields, struct entry *entry)
+{
+	if (entry->text != entry->raw || *entry->text == '{')
+		return read_json_or_wrapped(fields, entry);
+	return pick_in_text(&fields->picker, entry->text, entry->length, entry);
 }
 
 /* Pairs and objects may stand beside each other, as behind a prefix or "tag". */
@@ -192,15 +200,14 @@ static bool header_was_prose(struct fields *fields, struct entry *entry)
 	       read_key(fields, entry) == ENTRY_ID;
 }
 
-static enum entry_kind read_any(struct fields *fields, struct entry *entry)
+static NOINLINE enum entry_kind read_key_or_row(struct fields *fields,
+						struct entry *entry)
 {
 	const struct pick *pick = fields->picker.pick;
 	bool may_be_table = !pick->format && entry->text == entry->raw;
 	struct rows *rows = &fields->rows;
 	enum entry_kind kind;
 
-	if (!pick->field && !format_is_table(pick->format))
-		return fields_read_text(fields, entry);
 	if (may_be_table && header_was_prose(fields, entry)) {
 		rows->width = 0;
 		rows->has_name = false;
@@ -218,20 +225,36 @@ static enum entry_kind read_any(struct fields *fields, struct entry *entry)
 	return kind;
 }
 
-enum entry_kind fields_read(struct fields *fields, struct entry *entry)
+static inline enum entry_kind read_line(struct fields *fields,
+					struct entry *entry)
+{
+	const struct pick *pick = fields->picker.pick;
+
+	return pick->field || format_is_table(pick->format) ?
+		       read_key_or_row(fields, entry) :
+		       fields_read_text(fields, entry);
+}
+
+static NOINLINE enum entry_kind read_first_line(struct fields *fields,
+						struct entry *entry)
 {
 	const struct pick *pick = fields->picker.pick;
 	enum entry_kind kind;
 
-	if (!fields->begun && entry->text == entry->raw &&
-	    may_be_json(fields) && !format_is_table(pick->format) &&
-	    opens_document(pick, entry)) {
+	if (entry->text == entry->raw && may_be_json(fields) &&
+	    !format_is_table(pick->format) && opens_document(pick, entry)) {
 		lines_fail(
 			fields->rows.lines,
 			"not one JSON object a line; pass it through jq -c, or jq -c '.[]' for an array, or give --format text");
 		return ENTRY_FILLER;
 	}
-	kind = read_any(fields, entry);
+	kind = read_line(fields, entry);
 	fields->begun = true;
 	return kind;
+}
+
+enum entry_kind fields_read(struct fields *fields, struct entry *entry)
+{
+	return fields->begun ? read_line(fields, entry) :
+			       read_first_line(fields, entry);
 }

@@ -180,9 +180,13 @@ static bool tidy(struct follower *follower)
 	for (size_t i = 0; i < merger->count; i++) {
 		struct merged_log *log = merger->logs[i];
 
-		if (log && log->sorter.ended)
+		if (!log)
+			continue;
+		if (log->sorter.ended)
 			merger_report(merger, log);
-		if (!log || is_named(follower, log))
+		else if (!log->sorter.drained)
+			more = true;
+		if (is_named(follower, log))
 			continue;
 		if (log->sorter.ended &&
 		    sorter_held_ms(&log->sorter) == INT64_MAX) {

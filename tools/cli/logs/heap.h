@@ -22,11 +22,8 @@ static inline bool record_is_before(const struct record *a,
 {
 	const struct rank *x = &a->rank, *y = &b->rank;
 
-	/* Whether two times are equal is a toss-up, so there is no branch on it. */
-	if ((x->unix_ms ^ y->unix_ms) | (x->high ^ y->high))
-		return x->unix_ms < y->unix_ms + (x->high < y->high);
-	if (x->low != y->low)
-		return x->low < y->low;
+	if ((x->unix_ms ^ y->unix_ms) | (x->high ^ y->high) || x->low != y->low)
+		return rank_is_before(x, y);
 	return a->file != b->file ? a->file < b->file : a->line < b->line;
 }
 

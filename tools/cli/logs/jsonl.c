@@ -4,6 +4,7 @@
  * are not UTF-8 and Python's NaN, and tells where a value ends.
  */
 #include <json-c/json_visit.h>
+#include <locale.h>
 
 #include "../formats/text.h"
 #include "../output.h"
@@ -20,8 +21,11 @@ static json_tokener *parser;
 
 static json_object *parse(const char *text, size_t length, int flags)
 {
-	if (!parser)
+	if (!parser) {
+		/* json-c copies the locale for each parse, and this one costs nothing. */
+		uselocale(newlocale(LC_ALL_MASK, "C", NULL));
 		parser = json_tokener_new_ex(MAX_DEPTH);
+	}
 	if (!parser)
 		die("out of memory");
 	json_tokener_reset(parser);

@@ -86,8 +86,8 @@ static void report_doubt(const struct log *log, enum doubt doubt)
 	complain_at(log, log->doubts[doubt].first_line, "", words, note);
 }
 
-static void count_doubt(struct log *log, const struct entry *entry,
-			enum doubt doubt)
+static NOINLINE void count_doubt(struct log *log, const struct entry *entry,
+				 enum doubt doubt)
 {
 	if (log->adrift || log->doubts[doubt].count++)
 		return;
@@ -97,7 +97,7 @@ static void count_doubt(struct log *log, const struct entry *entry,
 }
 
 /* For an entry to which the field gave no ID. */
-static void look_beside_field(struct log *log, struct entry *entry)
+static NOINLINE void look_beside_field(struct log *log, struct entry *entry)
 {
 	const struct pick *pick = log->pick;
 

@@ -65,13 +65,13 @@ static void print_header(struct merger *merger, struct merged_log *log)
 	const struct buffer *header = &log->header, *first = &merger->header;
 	const char *name = log_name(&log->sorter.log);
 
+	if (first->length &&
+	    length_without_cr(header) == length_without_cr(first) &&
+	    !memcmp(header->bytes, first->bytes, length_without_cr(header)))
+		return;
 	if (!first->length) {
 		buffer_add(&merger->header, header->bytes, header->length);
 		merger->header_name = name;
-	} else if (length_without_cr(header) == length_without_cr(first) &&
-		   !memcmp(header->bytes, first->bytes,
-			   length_without_cr(header))) {
-		return;
 	} else {
 		complain(
 			"%s: its header differs from that of %s, so both are printed",

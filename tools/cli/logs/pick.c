@@ -8,6 +8,7 @@
 
 #include "../../common/number.h"
 #include "../formats/bytes.h"
+#include "../formats/text.h"
 #include "../formats/uuid.h"
 #include "../output.h"
 #include "../when.h"
@@ -106,8 +107,8 @@ static bool is_bare_hex(const struct id *id)
 static inline bool is_hash(const struct picker *picker, const struct id *id,
 			   int64_t unix_ms)
 {
-	return is_bare_hex(id) && picker->pick->type->kind == ID_ANY &&
-	       picker->last_length &&
+	return is_bare_hex(id) && unix_ms != SCAN_NO_TIME &&
+	       picker->pick->type->kind == ID_ANY && picker->last_length &&
 	       llabs(unix_ms - picker->last_ms) >= DAY_MS;
 }
 
@@ -122,8 +123,9 @@ static bool is_outlier(const struct picker *picker, const struct id *id,
 	return unix_ms > time_to_ms(when_now()) + DAY_MS;
 }
 
-static bool is_better(const struct picker *picker, const struct id *id,
-		      const struct rank *rank, const struct entry *best)
+static NOINLINE bool is_better(const struct picker *picker, const struct id *id,
+			       const struct rank *rank,
+			       const struct entry *best)
 {
 	bool outlier = is_outlier(picker, id, rank->unix_ms);
 
@@ -138,20 +140,22 @@ static bool is_better(const struct picker *picker, const struct id *id,
 	return rank_is_before(&best->rank, rank);
 }
 
-static inline bool next_id(const struct picker *picker, struct scan_text *text,
-			   struct id *id, struct rank *rank)
+static __always_inline bool next_id(const struct picker *picker,
+				    struct scan_text *text, struct id *id,
+				    struct rank *rank)
 {
-	do
-		if (!scan_next(&picker->pick->scan, text, id, &rank->unix_ms))
-			return false;
-	while (rank->unix_ms != SCAN_NO_TIME &&
-	       is_hash(picker, id, rank->unix_ms));
-	set_rank(rank, id);
-	return true;
+	while (scan_next(&picker->pick->scan, text, id, &rank->unix_ms)) {
+		if (is_hash(picker, id, rank->unix_ms))
+			continue;
+		set_rank(rank, id);
+		return true;
+	}
+	return false;
 }
 
-static inline void keep_newest(const struct picker *picker,
-			       struct scan_text *text, struct entry *entry)
+static __always_inline void keep_newest(const struct picker *picker,
+					struct scan_text *text,
+					struct entry *entry)
 {
 	struct rank rank;
 	struct id id;

@@ -73,6 +73,14 @@ static uint32_t shape_of(const struct entry *entry)
 	return mix_marks(hash, text, id, SIZE_MAX);
 }
 
+/* Quicker and coarser than a shape: where the ID stands, and the line's first byte. */
+static inline uintptr_t outline_of(const struct entry *entry)
+{
+	uintptr_t offset = (uintptr_t)entry->id->text - (uintptr_t)entry->text;
+
+	return offset ? offset << 8 | (unsigned char)*entry->text : 1;
+}
+
 static bool knows(const struct records *records, uint32_t shape)
 {
 	for (unsigned int i = 0; i < MIN(records->learned, RECORD_SHAPES); i++)
@@ -158,33 +166,44 @@ static bool is_json_member(const struct entry *entry)
 	return at && starts_with(at, end, "\":");
 }
 
+static NOINLINE void judge_id(struct records *records, struct entry *entry,
+			      enum log_format format, bool told)
+{
+	bool newer = !records->begun ||
+		     rank_is_before(&records->rank, &entry->rank);
+	bool like_trace = looks_like_trace(entry);
+	bool trace = like_trace && records->begun &&
+		     !records->starts_like_trace;
+
+	if (told || format == FORMAT_JSON || format == FORMAT_LOGFMT ?
+		    !starts_when_told(entry, newer, trace) :
+		    !starts_by_shape(records, entry, newer, trace)) {
+		records->in_trace = is_indented(entry);
+		entry->kind = ENTRY_TEXT;
+		return;
+	}
+	records->outline = outline_of(entry);
+	if (format != FORMAT_TEXT && is_json_member(entry)) {
+		entry->doubt = DOUBT_JSON_SPREAD;
+		records->outline = 0;
+	}
+	records->begun = true;
+	records->rank = entry->rank;
+	records->starts_like_trace = like_trace;
+	records->in_trace = false;
+}
+
 void records_judge(struct records *records, const struct pick *pick,
 		   struct entry *entry, bool by_field)
 {
-	bool told = pick->first || by_field || pick->format == FORMAT_JSON ||
-		    pick->format == FORMAT_LOGFMT;
-
-	if (entry->kind == ENTRY_ID) {
-		bool newer = !records->begun ||
-			     rank_is_before(&records->rank, &entry->rank);
-		bool like_trace = looks_like_trace(entry);
-		bool trace = like_trace && records->begun &&
-			     !records->starts_like_trace;
-
-		if (told ? starts_when_told(entry, newer, trace) :
-			   starts_by_shape(records, entry, newer, trace)) {
-			if (pick->format != FORMAT_TEXT &&
-			    is_json_member(entry))
-				entry->doubt = DOUBT_JSON_SPREAD;
-			records->begun = true;
-			records->rank = entry->rank;
-			records->starts_like_trace = like_trace;
-			records->in_trace = false;
-			return;
-		}
+	if (entry->kind != ENTRY_ID) {
 		records->in_trace = is_indented(entry);
-		entry->kind = ENTRY_TEXT;
+	} else if (outline_of(entry) != records->outline ||
+		   !rank_is_before(&records->rank, &entry->rank)) {
+		judge_id(records, entry, pick->format, by_field || pick->first);
 	} else {
-		records->in_trace = is_indented(entry);
+		/* Most lines are newer than the last and laid out like it. */
+		records->rank = entry->rank;
+		records->in_trace = false;
 	}
 }

@@ -9,10 +9,11 @@
 #define RECORD_SHAPES 16
 
 struct records {
-	/* The current record: its ID, and whether it starts like a stack trace. */
+	/* The current record: its ID, and how its first line looks. */
 	bool begun;
 	struct rank rank;
 	bool starts_like_trace;
+	uintptr_t outline;
 	/* The line above is an indented part of it. */
 	bool in_trace;
 	uint32_t shapes[RECORD_SHAPES];

@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "../../common/times.h"
+#include "../formats/text.h"
 #include "../output.h"
 #include "sorter.h"
 
@@ -39,7 +40,8 @@ void sorter_close(struct sorter *sorter)
 	free(sorter->strays.records);
 }
 
-static void note_late(struct sorter *sorter, const struct record *record)
+static NOINLINE void note_late(struct sorter *sorter,
+			       const struct record *record)
 {
 	const struct sorting *sorting = sorter->sorting;
 	int64_t behind_ms = sorter->newest_ms - record->rank.unix_ms;
@@ -69,15 +71,15 @@ static bool is_newest(struct sorter *sorter, const struct record *record)
 	const struct sorting *sorting = sorter->sorting;
 	int64_t behind_ms = sorter->newest_ms - record->rank.unix_ms;
 
-	if (-behind_ms > sorting->window_ms)
-		sorter->since_leap = 0;
-	sorter->since_leap++;
+	sorter->since_leap = -behind_ms > sorting->window_ms ?
+				     1 :
+				     sorter->since_leap + 1;
 	/* One ID from the future must not end the sorting for the rest of the log. */
 	return behind_ms <= 0 || (behind_ms > sorting->window_ms &&
 				  sorter->since_leap <= FEW_RECORDS);
 }
 
-static void hold(struct sorter *sorter, struct record *record)
+static inline void hold(struct sorter *sorter, struct record *record)
 {
 	const struct sorting *sorting = sorter->sorting;
 	int64_t unix_ms = record->rank.unix_ms;
@@ -100,7 +102,7 @@ static void hold(struct sorter *sorter, struct record *record)
 	sorter->last = record;
 }
 
-static void close_record(struct sorter *sorter)
+static __always_inline void close_record(struct sorter *sorter)
 {
 	const struct sorting *sorting = sorter->sorting;
 	struct record *record = sorter->open;
@@ -118,7 +120,8 @@ static void close_record(struct sorter *sorter)
 }
 
 /* An ID from a clock that is far ahead must not wait until ours has caught up. */
-static int64_t within_reach(const struct sorting *sorting, int64_t unix_ms)
+static NOINLINE int64_t within_reach(const struct sorting *sorting,
+				     int64_t unix_ms)
 {
 	struct timespec now;
 
@@ -136,10 +139,11 @@ static struct record *open_record(struct sorter *sorter,
 					      entry->raw_length + 1);
 
 	sorter->is_rest = entry->kind != ENTRY_ID;
-	if (!sorter->is_rest) {
+	if (entry->kind == ENTRY_ID) {
 		sorter->rank = entry->rank;
-		sorter->rank.unix_ms = within_reach(sorter->sorting,
-						    entry->rank.unix_ms);
+		if (sorter->sorting->pick.live)
+			sorter->rank.unix_ms = within_reach(
+				sorter->sorting, entry->rank.unix_ms);
 		sorter->mentions = !sorter->sorting->mention;
 	}
 	record->rank = sorter->rank;
@@ -150,7 +154,7 @@ static struct record *open_record(struct sorter *sorter,
 	return record;
 }
 
-static void add_entry(struct sorter *sorter)
+static __always_inline void add_entry(struct sorter *sorter)
 {
 	const struct entry *entry = &sorter->entry;
 	struct record *record;
@@ -168,16 +172,16 @@ static void add_entry(struct sorter *sorter)
 		    " is longer than the limit of 64 MiB",
 		    log_name(&sorter->log), record->line);
 
-	memcpy(record->text + record->length, entry->raw, entry->raw_length);
-	record->length += entry->raw_length;
-	record->text[record->length++] = '\n';
+	*(char *)mempcpy(record->text + record->length, entry->raw,
+			 entry->raw_length) = '\n';
+	record->length += entry->raw_length + 1;
 	sorter->open = record;
 	if (!sorter->mentions)
 		sorter->mentions = mention_is_in(sorter->sorting->mention,
 						 entry);
 }
 
-static bool read_entry(struct sorter *sorter)
+static inline bool read_entry(struct sorter *sorter)
 {
 	if (sorter->ended || sorter->drained)
 		return false;
@@ -205,7 +209,7 @@ const struct entry *sorter_next_leading(struct sorter *sorter)
 }
 
 /* A stray sorts before the list's last record, so the list is the last to empty. */
-static struct record *lowest(const struct sorter *sorter)
+static inline struct record *lowest(const struct sorter *sorter)
 {
 	const struct heap *strays = &sorter->strays;
 
@@ -220,6 +224,16 @@ static bool is_settled(const struct sorter *sorter, const struct record *record)
 	return record && record->rank.unix_ms <= sorter->sorting->horizon_ms &&
 	       sorter->newest_ms - record->rank.unix_ms >
 		       sorter->sorting->window_ms;
+}
+
+/* Reading on to the end of a busy log would hold more than a window. */
+static bool is_past_round(const struct sorter *sorter,
+			  const struct record *record)
+{
+	int64_t horizon_ms = sorter->sorting->horizon_ms;
+
+	return record && record->rank.unix_ms > horizon_ms &&
+	       sorter->newest_ms - horizon_ms > sorter->sorting->window_ms;
 }
 
 struct record *sorter_next(struct sorter *sorter)
@@ -238,15 +252,19 @@ struct record *sorter_next(struct sorter *sorter)
 		    (sorter->ended || sorter->rank.unix_ms <= horizon_ms))
 			close_record(sorter);
 		record = lowest(sorter);
-		if (!more)
+		if (!more || is_past_round(sorter, record))
 			break;
 	}
 	if (!record || record->rank.unix_ms > horizon_ms)
 		return NULL;
-	if (record == sorter->first)
-		sorter->first = record->next;
-	else
+	if (record != sorter->first) {
 		heap_replace_top(&sorter->strays, NULL);
+		return record;
+	}
+	sorter->first = record->next;
+	/* Records leave the cache while they wait, and the next lie right behind. */
+	for (size_t ahead = 512; ahead <= 640; ahead += 64)
+		__builtin_prefetch((char *)record + ahead);
 	return record;
 }
 

@@ -15,11 +15,6 @@
 
 size_t store_total;
 
-static size_t size_for(size_t length)
-{
-	return roundup(sizeof(struct record) + length, _Alignof(struct record));
-}
-
 static void put_block(struct block *block)
 {
 	if (!block || --block->users)
@@ -28,14 +23,10 @@ static void put_block(struct block *block)
 	free(block);
 }
 
-struct record *store_reserve(struct store *store, const struct record *record,
-			     size_t length)
+struct record *store_grow(struct store *store, const struct record *record,
+			  size_t size)
 {
-	struct block *block = store->block;
-	size_t size = size_for(length);
-
-	if (block && size <= block->size - block->used)
-		return (struct record *)(block->bytes + block->used);
+	struct block *block;
 
 	/* With room to spare, a growing record is not copied for each line. */
 	size = MAX(BLOCK_SIZE, size + size / 4);
@@ -47,13 +38,6 @@ struct record *store_reserve(struct store *store, const struct record *record,
 	put_block(store->block);
 	store->block = block;
 	return (struct record *)block->bytes;
-}
-
-void store_commit(struct store *store, struct record *record)
-{
-	record->block = store->block;
-	record->block->used += size_for(record->length);
-	record->block->users++;
 }
 
 void store_release(struct record *record)

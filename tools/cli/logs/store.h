@@ -4,6 +4,7 @@
 #define CLI_STORE_H
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "heap.h"
 
@@ -22,12 +23,34 @@ struct store {
 /* The memory of all stores. */
 extern size_t store_total;
 
+/* store_reserve() when the block is full. */
+struct record *store_grow(struct store *store, const struct record *record,
+			  size_t size);
+
+static inline size_t record_size(size_t length)
+{
+	return roundup(sizeof(struct record) + length, _Alignof(struct record));
+}
+
 /* Room for a record with @length bytes of text. @record is its start so far, or NULL. */
-struct record *store_reserve(struct store *store, const struct record *record,
-			     size_t length);
+static inline struct record *
+store_reserve(struct store *store, const struct record *record, size_t length)
+{
+	struct block *block = store->block;
+
+	if (!block || record_size(length) > block->size - block->used)
+		return store_grow(store, record, record_size(length));
+	return (struct record *)(block->bytes + block->used);
+}
 
 /* Keep the record that was reserved last, until store_release(). */
-void store_commit(struct store *store, struct record *record);
+static inline void store_commit(struct store *store, struct record *record)
+{
+	record->block = store->block;
+	record->block->used += record_size(record->length);
+	record->block->users++;
+}
+
 void store_release(struct record *record);
 
 void store_close(struct store *store);

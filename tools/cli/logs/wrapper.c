@@ -30,7 +30,7 @@ static bool has_pieces(const struct wrapper *wrapper)
 	return wrapper->streams[0].raw.length || wrapper->streams[1].raw.length;
 }
 
-static bool read_cri(struct entry *entry, struct piece *piece)
+static NOINLINE bool read_cri(struct entry *entry, struct piece *piece)
 {
 	const char *end = entry->raw + entry->raw_length, *at;
 
@@ -59,8 +59,8 @@ static void take_string(struct entry *entry, json_object *string)
 	entry->length = json_object_get_string_len(string);
 }
 
-static bool read_docker(struct wrapper *wrapper, struct entry *entry,
-			struct piece *piece)
+static NOINLINE bool read_docker(struct wrapper *wrapper, struct entry *entry,
+				 struct piece *piece)
 {
 	json_object *log, *stream;
 
@@ -98,7 +98,7 @@ static void take_bytes(struct buffer *bytes, struct entry *entry,
 	entry->length = bytes->length;
 }
 
-static bool read_journal(struct wrapper *wrapper, struct entry *entry)
+static NOINLINE bool read_journal(struct wrapper *wrapper, struct entry *entry)
 {
 	const char *end = entry->raw + entry->raw_length, *key = entry->raw;
 	json_object *message;
@@ -127,6 +127,21 @@ static bool read_journal(struct wrapper *wrapper, struct entry *entry)
 	return true;
 }
 
+static NOINLINE bool read_json(struct wrapper *wrapper, struct entry *entry,
+			       struct piece *piece)
+{
+	const char *text = entry->raw, *end = text + entry->raw_length;
+
+	/* Docker puts this key first. If a tool has moved it, it has on every line. */
+	if (entry->line == 1)
+		wrapper->is_docker = find_word(text, end, "\"log\"") &&
+				     find_word(text, end, "\"stream\"");
+	if (starts_with(text, end, "{\"log\":") ||
+	    (wrapper->is_docker && find_word(text, end, "\"log\"")))
+		return read_docker(wrapper, entry, piece);
+	return read_journal(wrapper, entry);
+}
+
 static bool unwrap_line(struct wrapper *wrapper, struct entry *entry,
 			struct piece *piece)
 {
@@ -134,10 +149,8 @@ static bool unwrap_line(struct wrapper *wrapper, struct entry *entry,
 
 	switch (wrapper->format) {
 	case FORMAT_AUTO:
-		if (starts_with(text, end, "{\"log\":"))
-			return read_docker(wrapper, entry, piece);
 		if (text < end && *text == '{')
-			return read_journal(wrapper, entry);
+			return read_json(wrapper, entry, piece);
 		return end - text > 10 && text[10] == 'T' && text[4] == '-' &&
 		       read_cri(entry, piece);
 	case FORMAT_DOCKER:
@@ -163,8 +176,8 @@ static void give_pieces(struct pieces *pieces, struct entry *entry)
 }
 
 /* False if the line is a piece that others will follow. */
-static bool join(struct wrapper *wrapper, struct lines *lines,
-		 struct entry *entry, const struct piece *piece)
+static NOINLINE bool join(struct wrapper *wrapper, struct lines *lines,
+			  struct entry *entry, const struct piece *piece)
 {
 	struct pieces *pieces = &wrapper->streams[piece->is_stderr];
 

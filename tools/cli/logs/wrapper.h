@@ -17,6 +17,8 @@ struct wrapper {
 	enum log_format format;
 	/* Leave JSON unparsed where a search for IDs sees through it. */
 	bool lazy;
+	/* The first line has Docker's keys. */
+	bool is_docker;
 	json_object *object;
 	/* For stdout and stderr, whose pieces may alternate. */
 	struct pieces streams[2];
