@@ -147,15 +147,6 @@ static const char *case_add(struct case_list *list, const struct bench_case *c)
 	return NULL;
 }
 
-static char *copy(const char *text)
-{
-	char *words = strdup(text);
-
-	if (!words)
-		err(2, "no memory for an argument");
-	return words;
-}
-
 /* The next comma-separated word without its blanks, or NULL after the last. */
 static char *next_word(char **rest)
 {
@@ -187,7 +178,7 @@ static void case_set_pair(struct bench_case *c, char *pair)
 
 void cases_add_text(struct case_list *list, const char *text)
 {
-	char *words = copy(text), *rest = words;
+	char *rest = strdupa(text);
 	struct bench_case c = case_default(path_or_exit(next_word(&rest)));
 	const char *wrong;
 
@@ -196,7 +187,6 @@ void cases_add_text(struct case_list *list, const char *text)
 	wrong = case_add(list, &c);
 	if (wrong)
 		errx(2, "%s: %s", text, wrong);
-	free(words);
 }
 
 /* Varies @key and the keys after it. Returns why a case was left out, if so. */
@@ -205,18 +195,15 @@ static const char *add_varied(struct case_list *list, struct bench_case c,
 			      enum case_key key)
 {
 	const char *wrong = NULL;
-	char *words, *rest;
 
 	while (key < KEY_COUNT && !values[key])
 		key++;
 	if (key == KEY_COUNT)
 		return case_add(list, &c);
-	words = copy(values[key]);
-	for (rest = words; rest;) {
+	for (char *rest = strdupa(values[key]); rest;) {
 		case_set(&c, key, next_word(&rest));
 		wrong = add_varied(list, c, values, key + 1) ?: wrong;
 	}
-	free(words);
 	return wrong;
 }
 

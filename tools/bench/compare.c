@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compare.h"
 #include "report.h"
 
 /* With fewer rounds a side, equal runs would often differ by chance. */

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "crew.h"
-#include "cycles.h"
 
 static void crew_fail(struct crew *crew, int error)
 {
@@ -57,7 +56,7 @@ static int source_open(struct source *source, const struct bench_case *c)
 		.batch = c->batch,
 		.size = formats[c->format].size,
 		.order = c->path->order,
-		.via = "itself",
+		.via = c->path->name,
 	};
 	return c->path->open ? c->path->open(source) : 0;
 }
@@ -172,19 +171,18 @@ static void spawn(struct crew *crew, unsigned int process)
 	_exit(0);
 }
 
-static size_t crew_bytes(unsigned int size)
-{
-	return sizeof(struct crew) + size * sizeof(struct worker);
-}
-
 struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
 		      uint64_t duration_ns, bool weigh)
 {
 	unsigned int size = c->threads * c->processes;
-	struct crew *crew = mmap(NULL, crew_bytes(size), PROT_READ | PROT_WRITE,
-				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	size_t bytes = sizeof(struct crew) + size * sizeof(struct worker);
+	static struct crew *crew;
 	int status;
 
+	if (crew)
+		munmap(crew, (char *)&crew->workers[crew->size] - (char *)crew);
+	crew = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+		    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (crew == MAP_FAILED)
 		err(2, "cannot allocate the workers");
 	crew->c = *c;
@@ -204,9 +202,4 @@ struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
 			crew_fail(crew, -EOWNERDEAD);
 	}
 	return crew;
-}
-
-void crew_free(struct crew *crew)
-{
-	munmap(crew, crew_bytes(crew->size));
 }

@@ -77,12 +77,20 @@ struct crew {
 	struct worker workers[];
 };
 
-/* Runs @pass in every worker, and waits. Exits if there is no memory. */
+/* Runs @pass in every worker, and waits. The crew lasts until the next call. */
 struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
 		      uint64_t duration_ns, bool weigh);
-void crew_free(struct crew *crew);
 
 /* Waits for the other workers. Returns their common start, or 0 if one failed. */
 uint64_t crew_start(struct crew *crew);
+
+/*
+ * The passes, in pass.c. Each figure has one to itself, since a clock around
+ * every call, or a tracepoint on every system call, changes the others.
+ */
+pass_fn pass_rate; /* ids, ns, on_cpu, and in a paced case the stopwatch */
+pass_fn pass_syscalls; /* ids, with the system calls counted */
+pass_fn pass_latency; /* the histogram */
+pass_fn pass_handoff; /* handoffs and inversions, of two workers or more */
 
 #endif

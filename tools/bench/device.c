@@ -16,7 +16,7 @@
 #include "path.h"
 
 /* The first record shows a refusal early, and how wide decimals are today. */
-static int device_open(struct source *source, const char *via)
+static int device_open(struct source *source)
 {
 	char record[RECORD_MAX];
 	int err = uuid7_open(source->format, 0, &source->fd);
@@ -28,13 +28,7 @@ static int device_open(struct source *source, const char *via)
 	if (size <= 0)
 		return size ? -errno : -EIO;
 	source->size = size;
-	source->via = via;
 	return 0;
-}
-
-static int ioctl_open(struct source *source)
-{
-	return device_open(source, "ioctl");
 }
 
 static long ioctl_run(struct source *source, uint8_t *to, size_t calls)
@@ -64,11 +58,6 @@ static size_t read_size(const struct source *source)
 	       formats[source->format].size;
 }
 
-static int read_open(struct source *source)
-{
-	return device_open(source, "read");
-}
-
 static long read_run(struct source *source, uint8_t *to, size_t calls)
 {
 	size_t bytes = 0;
@@ -86,11 +75,11 @@ static long read_run(struct source *source, uint8_t *to, size_t calls)
 #ifndef UUID7_NO_URING
 static int uring_open(struct source *source)
 {
+	source->via = "io_uring";
 	source->state = malloc(sizeof(struct io_uring));
 	if (!source->state)
 		return -ENOMEM;
-	return device_open(source, "io_uring") ?:
-		       io_uring_queue_init(1, source->state, 0);
+	return device_open(source) ?: io_uring_queue_init(1, source->state, 0);
 }
 
 static int uring_read(struct source *source, uint8_t *to)
@@ -128,9 +117,9 @@ static long uring_run(struct source *source, uint8_t *to, size_t calls)
 
 const struct path device_paths[] = {
 	{ "ioctl", "UUID7_IOC_FILL", FORMATS_ALL, ORDER_HOST, PATH_BATCHES,
-	  ioctl_open, ioctl_run },
+	  device_open, ioctl_run },
 	{ "read", "read() of the device", FORMATS_ALL, ORDER_HOST, PATH_BATCHES,
-	  read_open, read_run },
+	  device_open, read_run },
 #ifndef UUID7_NO_URING
 	{ "uring", "an io_uring READ on the caller's own ring", FORMATS_ALL,
 	  ORDER_HOST, PATH_BATCHES, uring_open, uring_run },

@@ -8,7 +8,6 @@
 
 #include "../common/flags.h"
 #include "../common/times.h"
-#include "compare.h"
 #include "report.h"
 
 #define DURATION_MAX_MS 60000

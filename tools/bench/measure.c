@@ -8,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "crew.h"
 #include "measure.h"
-#include "pass.h"
 #include "syscalls.h"
 
 /* Returns the crew, or NULL with the error in @result. */
@@ -25,7 +24,6 @@ static struct crew *run(struct result *result, const struct bench_case *c,
 	if (crew->error) {
 		result->error = crew->error;
 		result->skipped = crew->refused && !result->checked;
-		crew_free(crew);
 		return NULL;
 	}
 	result->via = crew->workers->source.via;
@@ -74,7 +72,6 @@ static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 	result->rounds_on_cpu[round] = on_cpu;
 	result->rounds_ns[round] = took / crew->size / ids;
 	result->rounds_call_ns[round] = mean_call_ns(result, crew);
-	crew_free(crew);
 }
 
 static void measure_latency(struct result *result, uint64_t ns)
@@ -95,7 +92,6 @@ static void measure_latency(struct result *result, uint64_t ns)
 	result->p50_ns = histogram_quantile(&sum, 0.5);
 	result->p99_ns = histogram_quantile(&sum, 0.99);
 	result->p999_ns = histogram_quantile(&sum, 0.999);
-	crew_free(crew);
 }
 
 static void measure_syscalls(struct result *result, uint64_t ns)
@@ -114,7 +110,6 @@ static void measure_syscalls(struct result *result, uint64_t ns)
 	}
 	if (before >= 0 && calls >= 0)
 		result->syscalls = calls * 1e6 / ids;
-	crew_free(crew);
 }
 
 /* A case with one worker is handed between two processes. */
@@ -126,13 +121,10 @@ static bool handoff_in_process(const struct bench_case *c)
 static void measure_handoff(struct result *result, uint64_t ns)
 {
 	struct bench_case c = *result->c;
-	struct crew *crew;
 
 	if (c.processes * c.threads == 1)
 		c.processes = 2;
-	crew = run(result, &c, pass_handoff, ns);
-	if (crew)
-		crew_free(crew);
+	run(result, &c, pass_handoff, ns);
 }
 
 static int compare_doubles(const void *a, const void *b)

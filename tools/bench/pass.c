@@ -8,8 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "cycles.h"
-#include "pass.h"
+#include "crew.h"
 #include "syscalls.h"
 
 /* A chunk grows until it fills the buffer or takes this long. */

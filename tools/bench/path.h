@@ -36,7 +36,7 @@ struct source {
 	/* These start from the format and the path; open() may correct them. */
 	size_t size;
 	enum order order;
-	/* A constant string: what serves the IDs. */
+	/* What serves the IDs: a constant string, at first the path's name. */
 	const char *via;
 	/* The IDs are raw ones of uuid7_next(), and the module offers windows. */
 	bool windows;

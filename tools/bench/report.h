@@ -20,6 +20,9 @@ struct report {
 void report_table(const struct report *report);
 void report_json(const struct report *report);
 
+/* Prints two saved runs side by side. Exits with a message on a bad file. */
+void compare_runs(const char *old_path, const char *new_path, bool json);
+
 /* Why a result has an error, in words. */
 const char *result_strerror(const struct result *result);
 

@@ -8,7 +8,6 @@
  */
 #include <sys/resource.h>
 
-#include "cycles.h"
 #include "stopwatch.h"
 
 #define SLOW_NS 100000
@@ -17,6 +16,39 @@
 #define EMPTY_EVERY 8
 /* One that takes this many times the quickest was interrupted. */
 #define EMPTY_LIMIT 8
+
+/* The closest of several pairs of readings, as any one may be interrupted. */
+static uint64_t read_both(uint64_t *count)
+{
+	uint64_t closest = UINT64_MAX, best_ns = 0;
+
+	for (int try = 0; try < 8; try++) {
+		uint64_t before = cycles(), ns = clock_ns();
+		uint64_t apart = cycles() - before;
+
+		if (apart < closest) {
+			closest = apart;
+			*count = before;
+			best_ns = ns;
+		}
+	}
+	return best_ns;
+}
+
+double cycles_per_ns(void)
+{
+	static double rate;
+	uint64_t first = 0, last = 0, start, ns;
+
+	if (rate)
+		return rate;
+	start = read_both(&first);
+	do
+		ns = read_both(&last) - start;
+	while (ns < 2 * NS_PER_MS);
+	rate = (double)(last - first) / ns;
+	return rate;
+}
 
 /*
  * Never inlined, so that an empty call runs the very instructions that time a

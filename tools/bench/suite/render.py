@@ -8,8 +8,10 @@ from results import amount, outcome, spread
 
 
 def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(cells)} |\n"
-                   for cells in (head, ["---"] * len(head), *body))
+    """Leaves out a column that is empty."""
+    columns = [(title, "---", *cells)
+               for title, *cells in zip(head, *body) if any(cells)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in zip(*columns))
 
 
 def figures(rows: Iterable[Json]) -> str:

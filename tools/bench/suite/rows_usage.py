@@ -3,9 +3,7 @@
 
 from functools import partial
 
-from lab import Figure, Json, Lab, Row, guest_label, label
-from render import table
-from results import amount
+from lab import Figure, Lab, Row, guest_label, label
 from tree import Failure
 
 # Name, title, case and target.
@@ -54,10 +52,3 @@ def rows() -> list[Row]:
               partial(memory, place, case), MEMORY_KIB)
           for place, name, title, case in MEMORY),
     ]
-
-
-def tables(saved: Json) -> dict[str, str]:
-    return {"usage": table(("What", "Where", "Figure"), (
-        [row.title, saved[row.name]["label"],
-         amount(saved[row.name]["ours"], saved[row.name]["unit"])]
-        for row in rows() if "value" in saved[row.name]))}
