@@ -21,7 +21,7 @@ from tree import BUILD
 
 SLEWED = BUILD / "selftests/machines/slewed"
 FALLS = 25
-RUNS_MAX = 40
+RUNS_MAX = 24
 
 
 def stall():
