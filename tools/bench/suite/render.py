@@ -8,22 +8,19 @@ from results import amount, outcome, spread
 
 
 def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
-    """Leaves out a column that is empty."""
-    columns = [(title, "---", *cells)
-               for title, *cells in zip(head, *body) if any(cells)]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in zip(*columns))
+    """Leaves out a column that says nothing."""
+    columns = [column for column in zip(head, *body)
+               if set(column[1:]) - {"", "native"}]
+    first, *rest = (f"| {' | '.join(cells)} |\n" for cells in zip(*columns))
+    return first + "|---" * len(columns) + "|\n" + "".join(rest)
 
 
 def figures(rows: Iterable[Json]) -> str:
     """The usual table: each row's figure, its baseline and their ratio."""
     def cells(row: Json) -> list[str]:
         if row["status"] == "skipped":
-            return [row["title"], row["label"], "not measured", "", "", ""]
-        against = row["against"] and (
-            f"{row['against']}: {amount(row['theirs'], row['unit'])}")
-        ratio = outcome(row)
+            return [row["title"], row["label"], "not measured", "", ""]
+        ratio = f"**{outcome(row)}** {spread(row)}".strip()
         return [row["title"], row["label"], amount(row["ours"], row["unit"]),
-                against, f"**{ratio}**" if ratio.endswith("×") else "",
-                spread(row)]
-    return table(("What", "Where", "Figure", "Baseline", "Ratio", "Rounds"),
-                 map(cells, rows))
+                row["against"], ratio * outcome(row).endswith("×")]
+    return table(("What", "Where", "Figure", "Baseline", "Ratio"), map(cells, rows))

@@ -50,7 +50,8 @@ def outcome(row: Json) -> str:
 
 def spread(row: Json) -> str:
     """The lowest and the highest ratio among the rounds."""
-    return " to ".join(number(end, 2) for end in row["spread"] or ())
+    ends = [number(end, 2) for end in row["spread"] or ()]
+    return f"({'–'.join(ends)})" if ends else ""
 
 
 def target(row: Json) -> str:

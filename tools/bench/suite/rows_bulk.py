@@ -5,8 +5,8 @@ from functools import partial
 
 from lab import Lab, Row, label
 
-BASELINES = {"boost": "Boost", "boost,processes=2": "Boost, two processes",
-             "floor": "the cipher alone", "proc": "`/proc` file"}
+BASELINES = {"boost": "Boost", "boost,processes=2": "Boost, likewise",
+             "floor": "the cipher", "proc": "`/proc`"}
 FILL = "`uuid7_fill` of 4096"
 
 # Place, name, title, case, baseline and target.

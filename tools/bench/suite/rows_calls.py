@@ -26,9 +26,9 @@ PAUSES = {"0": ("none", "pause=0", 40, 0.75, 0.9),
 CASES = [(writers, pause) for writers in WRITERS for pause in PAUSES
          if writers != "1" or pause in ("0", "1us")]
 # "mutex" is the same run as "native", against its second baseline.
-COLUMNS = {"modelled": "With the module", "native": "Without it",
-           "mutex": "Without it, against Boost behind a mutex",
-           "guest": "With it, in a guest"}
+COLUMNS = {"modelled": "Module", "native": "No module",
+           "mutex": "No module, Boost with a mutex",
+           "guest": "Module"}
 
 
 @cache
@@ -77,7 +77,7 @@ def tables(saved: Json) -> dict[str, str]:
         if "value" not in row:
             return "not measured" if row else ""
         return (f"**{number(row['value'], 2)}×** ({number(row['ours'])}/"
-                f"{number(row['theirs'])} ns)")
+                f"{number(row['theirs'])})")
 
     labels = {row.name.split(".")[1]: saved[row.name]["label"] for row in rows()}
     return {"calls": table(
