@@ -56,6 +56,8 @@ static void check_outcome(int spare)
 	require(backend() == (module_loaded() ? UUID7_BACKEND_DEVICE :
 						UUID7_BACKEND_PROCESS));
 	draw(NULL, fill_one(), 3);
+	require(trial->upset != REUSE || !trial->happened ||
+		own_files_untouched());
 	added = count_descriptors() - descriptors - module_loaded();
 	require(added >= 0 && added <= spare);
 	require(trial->situation != NO_STDIN || spare ||
@@ -189,8 +191,6 @@ static int run_trial(void)
 
 	require(err ? err == -trial->error : before(NIL, id));
 	check_outcome(0);
-	require(trial->upset != REUSE || !trial->happened ||
-		own_files_untouched());
 	return !is_child && handlers_child ? reap(handlers_child) : 0;
 }
 
