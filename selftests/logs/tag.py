@@ -64,6 +64,7 @@ class Json(Case):
         for line, cause in (
                 ('{"a":1,"id":null}', "already"), ('{"\\u0069d":1}', "already"),
                 ("panic: oops", "not a JSON object"), ("[{}]", "not a JSON object"),
+                ("{'a': 1}", "not a JSON object"),
                 ('{"a":', "not a JSON object"), ('{"a":1} x', "not a JSON object"),
                 ("{}{}", "not a JSON object"), ("{}\r{}\r", "end in CR"),
                 ('{"a":"' + "x" * 2**24 + '"}', "limit of 16 MiB")):

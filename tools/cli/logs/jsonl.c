@@ -210,7 +210,9 @@ enum jsonl_result jsonl_check(const char *text, size_t length, const char *key)
 	json_object *object = parse_whole(text, length, JSON_TOKENER_STRICT);
 	enum jsonl_result result = JSONL_INVALID;
 
-	if (json_object_is_type(object, json_type_object))
+	/* Even its strict mode takes a key in single quotes, as Python prints one. */
+	if (json_object_is_type(object, json_type_object) &&
+	    *skip_blanks(text + 1, text + length) != '\'')
 		result = json_object_object_get_ex(object, key, NULL) ?
 				 JSONL_FOUND :
 				 JSONL_ABSENT;
