@@ -32,3 +32,4 @@ install-cli: $(CLI)
 
 uninstall-cli:
 	rm -f '$(DESTDIR)$(BINDIR)/uuid7' '$(CLI_LIBEXEC)/uuid7-full' '$(CLI_COMPLETION)'
+	[ ! -d '$(CLI_LIBEXEC)' ] || rmdir --ignore-fail-on-non-empty '$(CLI_LIBEXEC)'

@@ -183,8 +183,10 @@ void log_warn(struct log *log, const struct entry *entry)
 {
 	if (log->warned || entry->doubt)
 		return;
-	complain_at(log, entry->line, quote(entry->id->text, entry->id->length),
-		    entry->problem, " (such lines count as having no ID)");
+	complain_at(
+		log, entry->line, quote(entry->id->text, entry->id->length),
+		entry->problem,
+		" (such lines count as having no ID; if the file is misread, give --format)");
 	log->warned = true;
 }
 
