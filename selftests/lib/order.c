@@ -118,13 +118,14 @@ static __handler void on_alarm(int signal __attribute__((unused)))
 
 TEST(signal_handler_against_its_own_thread)
 {
-	handle_signal(SIGALRM, on_alarm);
 	while (handled < 1000) {
 		with_handler = ledger_new();
+		handle_signal(SIGALRM, on_alarm);
 		ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
 		while (handled < 1000 && !ledger_is_filling(with_handler, 0))
 			call_once(with_handler, 0, 2, -1);
-		setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+		/* Stopping the timer would not do: a last signal starts it again. */
+		signal(SIGALRM, SIG_IGN);
 		ledger_audit(with_handler);
 	}
 }
