@@ -23,9 +23,10 @@
 
 #define uuid7_read_once(x)		 READ_ONCE(x)
 #define uuid7_write_once(x, value)	 WRITE_ONCE(x, value)
-#define uuid7_data_race(x)		 data_race(x)
 #define uuid7_compare_swap(x, old, next) (cmpxchg(&(x), old, next) == (old))
 
+/* For a copy that may be torn, and is checked afterwards. */
+#define uuid7_data_race(x)	      data_race(x)
 /* Later loads and stores stay after it. */
 #define uuid7_read_acquire(x)	      smp_load_acquire(&(x))
 /* Earlier loads and stores stay before it. */
@@ -72,7 +73,7 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #include <stddef.h>
 
 /* Not an atomic load, which on i386 can be a write to a read-only page. */
-#define uuid7_read_once(x) (*(const volatile __typeof__(x) *)&(x))
+#define uuid7_read_once(x) (*(const __volatile__ __typeof__(x) *)&(x))
 #define uuid7_write_once(x, value) \
 	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define uuid7_read_acquire(x) __atomic_load_n(&(x), __ATOMIC_SEQ_CST)
