@@ -9,6 +9,7 @@ the registries.
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -248,7 +249,7 @@ class Rust(Outside):
 
 class Go(Outside):
     def install(self, words):
-        self.env |= {"GOPATH": f"{self.folder}/go", "GOCACHE": f"{self.folder}/cache",
+        self.env |= {"GOPATH": f"{self.folder}/.go", "GOCACHE": f"{self.folder}/cache",
                      "GOFLAGS": "-modcacherw", "GOPROXY": "off", "GOTOOLCHAIN": "local"}
         self.write("main.go", pages.example(PAGE, "go"))
         self.do("go", "mod", "init", "example")
@@ -256,6 +257,10 @@ class Go(Outside):
         self.do("go", "build")
         self.check(self.do("./example"))
         self.assertNotRegex(run("objdump", "-p", self.folder / "example"), "uuid7|uring")
+        self.do("go", "mod", "vendor")
+        self.do("go", "build", "-mod=vendor", "-o", "vendored")
+        self.check(self.do("./vendored"))
+        shutil.rmtree(self.folder / "vendor")
 
     def test_folder(self):
         self.install("## Go")

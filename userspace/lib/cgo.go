@@ -61,7 +61,13 @@ static const char *parse_layout(_GoString_ text, struct uuid7_layout *layout)
 */
 import "C"
 
-import "unsafe"
+import (
+	"unsafe"
+
+	_ "uuid7/c/module/core"
+	_ "uuid7/c/uapi/linux"
+	_ "uuid7/c/userspace/include"
+)
 
 const (
 	RequireDevice = C.UUID7_REQUIRE_DEVICE

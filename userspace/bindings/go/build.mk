@@ -15,5 +15,5 @@ GO = GOCACHE=$(abspath $(GO_OUT))/cache GOFLAGS=-buildvcs=false GOPROXY=off \
 .PHONY: lint-go
 lint: lint-go
 lint-go: setup
-	@! gofmt -d $$(find userspace tools selftests -name '*.go') 2>&1 | grep ''
+	@! gofmt -d $$(find module uapi userspace tools selftests -name '*.go') 2>&1 | grep ''
 	@cd $(GO_SRC) && $(GO) vet . uuid7/c/userspace/lib
