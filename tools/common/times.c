@@ -46,9 +46,9 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static struct cursor cursor_of(const char *text)
+static struct span cursor_of(const char *text)
 {
-	return (struct cursor){ text, strchr(text, '\0') };
+	return (struct span){ text, strchr(text, '\0') };
 }
 
 static bool scan_word(const char **text, const char *word)

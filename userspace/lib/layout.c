@@ -41,22 +41,22 @@ enum setting {
 
 #define REQUIRED (1U << TIME | 1U << NODE | 1U << SEQUENCE | 1U << EPOCH)
 
-static bool is_word(struct cursor text, const char *word)
+static bool is_word(struct span text, const char *word)
 {
 	return take(&text, word) && at_end(&text);
 }
 
-static bool is_number(struct cursor text, uint64_t *value)
+static bool is_number(struct span text, uint64_t *value)
 {
 	return take_digits(&text, 19, value) && at_end(&text);
 }
 
 /* Cuts @text at its first @mark. @head gets what lies before that, trimmed. */
-static bool cut(struct cursor *text, char mark, struct cursor *head)
+static bool cut(struct span *text, char mark, struct span *head)
 {
 	bool found = false;
 
-	*head = (struct cursor){ text->at, text->at };
+	*head = (struct span){ text->at, text->at };
 	while (!found && !at_end(text)) {
 		found = *text->at++ == mark;
 		head->end += !found;
@@ -66,7 +66,7 @@ static bool cut(struct cursor *text, char mark, struct cursor *head)
 	return found;
 }
 
-static const char *parse_width(struct cursor text, __u8 *bits)
+static const char *parse_width(struct span text, __u8 *bits)
 {
 	uint64_t value;
 
@@ -76,7 +76,7 @@ static const char *parse_width(struct cursor text, __u8 *bits)
 	return NULL;
 }
 
-static const char *parse_epoch(struct cursor text, struct uuid7_layout *layout)
+static const char *parse_epoch(struct span text, struct uuid7_layout *layout)
 {
 	int64_t date_ms;
 	uint64_t ms;
@@ -94,7 +94,7 @@ static const char *parse_epoch(struct cursor text, struct uuid7_layout *layout)
 }
 
 /* The milliseconds in the word that follows a number. */
-static uint64_t take_scale(struct cursor *text)
+static uint64_t take_scale(struct span *text)
 {
 	if (take(text, "ms") || at_end(text))
 		return 1;
@@ -109,7 +109,7 @@ static uint64_t take_scale(struct cursor *text)
 	return 0;
 }
 
-static const char *parse_unit(struct cursor text, struct uuid7_layout *layout)
+static const char *parse_unit(struct span text, struct uuid7_layout *layout)
 {
 	uint64_t whole, thousandths = 0, scale, ms;
 
@@ -127,15 +127,14 @@ static const char *parse_unit(struct cursor text, struct uuid7_layout *layout)
 	return NULL;
 }
 
-static const char *parse_setting(struct cursor text,
-				 struct uuid7_layout *layout,
+static const char *parse_setting(struct span text, struct uuid7_layout *layout,
 				 unsigned int *seen)
 {
 	static const char *const names[SETTINGS] = {
 		"time", "node", "sequence", "epoch", "unit", "node-low",
 	};
 	enum setting setting = TIME;
-	struct cursor name;
+	struct span name;
 	bool has_value = cut(&text, '=', &name);
 
 	while (setting < SETTINGS && !is_word(name, names[setting]))
@@ -163,10 +162,10 @@ static const char *parse_setting(struct cursor text,
 	}
 }
 
-static const char *parse(struct cursor text, struct uuid7_layout *layout)
+static const char *parse(struct span text, struct uuid7_layout *layout)
 {
 	unsigned int seen = 0;
-	struct cursor setting;
+	struct span setting;
 	const char *wrong;
 	bool more;
 
@@ -196,7 +195,7 @@ int uuid7_layout_parse(const char *text, size_t length,
 		       struct uuid7_layout *layout, const char **why)
 {
 	struct uuid7_layout parsed = { .unit_ms = 1 };
-	const char *wrong = parse((struct cursor){ text, text + length },
+	const char *wrong = parse((struct span){ text, text + length },
 				  &parsed);
 
 	if (why)
