@@ -46,7 +46,7 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static struct span cursor_of(const char *text)
+static struct span span_of(const char *text)
 {
 	return (struct span){ text, strchr(text, '\0') };
 }
@@ -140,7 +140,7 @@ static const char *parse_relative(const char *text, const struct timespec *now,
 
 bool parse_offset(const char *text, int *seconds)
 {
-	return !uuid7_date_read_offset(cursor_of(text), seconds);
+	return !uuid7_date_read_offset(span_of(text), seconds);
 }
 
 /* How many seconds the local zone is ahead of UTC at a moment. */
@@ -200,7 +200,7 @@ static const char *read_recent(const char *text, time_t now, bool local,
 	if (*skip_spaces(text)) {
 		if (has_day && !strchr("Tt _", *text++))
 			return DATE_UNKNOWN;
-		error = uuid7_date_read_clock(cursor_of(text), date);
+		error = uuid7_date_read_clock(span_of(text), date);
 	}
 	now += local && !date->has_offset ? local_offset(now) : date->offset;
 	date->seconds += now - now % DAY_SECONDS - yesterday * DAY_SECONDS;
@@ -227,7 +227,7 @@ static const char *parse_any(const char *text, const struct timespec *now,
 		return parse_relative("+0s", now, time);
 
 	if (*text == '@' || (digits >= 4 && strchr("-/", text[digits])))
-		error = uuid7_date_read(cursor_of(text), &date);
+		error = uuid7_date_read(span_of(text), &date);
 	else if (names_day(text) || (digits && text[digits] == ':'))
 		error = read_recent(text, now->tv_sec, local, &date);
 	else if (digits && strpbrk(text, "-/"))

@@ -3,6 +3,7 @@
     <elf-symbol name='uuid7_at' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_backend' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_backfill' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_backfill_us' version='LIBUUID7_1.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_bounds' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_fill' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_format' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -12,6 +13,7 @@
     <elf-symbol name='uuid7_layout_format' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_layout_name' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_layout_parse' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_lead' version='LIBUUID7_1.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_next' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_next_after' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_open' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -26,6 +28,7 @@
     <elf-symbol name='uuid7_stream_transport' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_strerror' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_time' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_try_after' version='LIBUUID7_1.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_unwrap' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='userspace/lib/after.c' language='LANG_C11'>
@@ -35,7 +38,9 @@
         <var-decl name='bytes' type-id='fa9986a5' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
     <typedef-decl name='uuid7_t' type-id='94de4654' id='8c0c694b'/>
     <array-type-def dimensions='1' type-id='b96825af' size-in-bits='128' id='fa9986a5'>
@@ -45,7 +50,18 @@
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <qualified-type-def type-id='8c0c694b' const='yes' id='4b325d1b'/>
     <pointer-type-def type-id='4b325d1b' size-in-bits='64' id='9148b423'/>
+    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='8c0c694b' size-in-bits='64' id='a73be702'/>
+    <function-decl name='uuid7_lead' mangled-name='uuid7_lead' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_lead@@LIBUUID7_1.2'>
+      <parameter type-id='5d6479ae' name='lead_ms'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='uuid7_try_after' mangled-name='uuid7_try_after' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_try_after@@LIBUUID7_1.2'>
+      <parameter type-id='9148b423' name='seen'/>
+      <parameter type-id='a73be702' name='id'/>
+      <parameter type-id='5d6479ae' name='wait_ns'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='uuid7_next_after' mangled-name='uuid7_next_after' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_next_after@@LIBUUID7_1.1'>
       <parameter type-id='9148b423' name='seen'/>
       <parameter type-id='a73be702' name='id'/>
@@ -116,12 +132,9 @@
     <typedef-decl name='__u32' type-id='f0981eec' id='3f1a6b60'/>
     <typedef-decl name='__u64' type-id='f0981eed' id='d3130597'/>
     <typedef-decl name='__u8' type-id='002ac4a6' id='8f048e17'/>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <type-decl name='unsigned long long int' size-in-bits='64' id='f0981eed'/>
     <qualified-type-def type-id='d107b21e' const='yes' id='5fde8177'/>
     <pointer-type-def type-id='5fde8177' size-in-bits='64' id='4845a567'/>
-    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='dd25aff8' size-in-bits='64' id='bf87511e'/>
     <function-decl name='uuid7_snowflake_decode' mangled-name='uuid7_snowflake_decode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_snowflake_decode@@LIBUUID7_1.1'>
       <parameter type-id='4845a567' name='layout'/>
@@ -181,6 +194,12 @@
       <parameter type-id='9148b423' name='previous'/>
       <parameter type-id='a73be702' name='ids'/>
       <parameter type-id='b59d7dce' name='count'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='uuid7_backfill_us' mangled-name='uuid7_backfill_us' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_backfill_us@@LIBUUID7_1.2'>
+      <parameter type-id='9c313c2d' name='unix_us'/>
+      <parameter type-id='9148b423' name='previous'/>
+      <parameter type-id='a73be702' name='id'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
