@@ -111,7 +111,7 @@ def sources():
                     for path in SRC.glob(pattern))
     for names in re.findall(r"^\.PHONY:((?:.*\\\n)*.*)", rules, re.M):
         for name in names.split():
-            if re.search(rf"make {re.escape(name)}(?![\w-])", manual):
+            if re.search(rf"make (-C \S+ )?{re.escape(name)}(?![\w-])", manual):
                 yield f"target {name}"
 
 
