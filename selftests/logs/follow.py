@@ -202,6 +202,11 @@ class Follow(Case):
         self.assertIn("b: line 1 is late", self.stop()[1])
         self.assertEqual(self.merge.returncode, 1)
 
+    def test_a_range_goes_by_the_time_of_an_id_from_far_ahead(self):
+        ahead = self.write("a", now(3_600_000))
+        self.start("--since", "+30m", "a")
+        self.expect(ahead)
+
     def test_it_does_not_wake_while_idle(self):
         self.log("a", at(0))
         self.start("a", "absent")

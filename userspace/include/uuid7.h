@@ -43,7 +43,7 @@ typedef struct {
  * Optional: the first call that needs a back end chooses it, for the life of
  * the process and its forks. Call this before chroot() or entering a sandbox.
  *
- * Return: -EMFILE, -ENFILE or -ENOMEM, after which the choice is still open.
+ * Return: an error that may pass, such as -EMFILE, which leaves the choice open.
  * With UUID7_REQUIRE_DEVICE, also why the device cannot be used, such as
  * -ENOENT. Calls for 128-bit IDs then try the device again, and fail likewise
  * until it can be used; if the fallback was already chosen, they fail for good.

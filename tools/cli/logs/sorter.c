@@ -110,8 +110,8 @@ static __always_inline void close_record(struct sorter *sorter)
 	if (!record)
 		return;
 	sorter->open = NULL;
-	if (sorter->mentions && record->rank.unix_ms >= sorting->since_ms &&
-	    record->rank.unix_ms < sorting->until_ms)
+	if (sorter->mentions && sorter->id_ms >= sorting->since_ms &&
+	    sorter->id_ms < sorting->until_ms)
 		hold(sorter, record);
 	if (!sorter->is_rest && is_newest(sorter, record)) {
 		sorter->newest_ms = record->rank.unix_ms;
@@ -141,6 +141,7 @@ static struct record *open_record(struct sorter *sorter,
 	sorter->is_rest = entry->kind != ENTRY_ID;
 	if (entry->kind == ENTRY_ID) {
 		sorter->rank = entry->rank;
+		sorter->id_ms = entry->rank.unix_ms;
 		if (sorter->sorting->pick.live)
 			sorter->rank.unix_ms = within_reach(
 				sorter->sorting, entry->rank.unix_ms);

@@ -32,6 +32,7 @@ struct sorter {
 	struct record *open;
 	/* Its rank, whether it has the mention, and whether its start has been given. */
 	struct rank rank;
+	int64_t id_ms; /* its ID's own time, which @rank may have brought nearer */
 	bool mentions, is_rest;
 	/* The records that are held: a list of those that came in order, and the rest. */
 	struct record *first, *last;
