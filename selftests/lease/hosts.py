@@ -204,8 +204,12 @@ class GuestHost(Host):
         if not share:
             return self.run(["cat", self.folder / name]).stdout
         # On a busy machine, IDs pile up faster than a serial port sends them.
-        self.run(f"cat {self.folder / name} >{share}/{self.name} 2>/dev/null")
-        return (share / self.name).read_text()
+        # Each copy has a new name, so that none is taken for an earlier one.
+        copy = share / f"{self.name}.{time.monotonic_ns()}"
+        self.shell(f"(cat {self.folder / name} 2>/dev/null || :) >{copy}")
+        text = copy.read_text()
+        copy.unlink()
+        return text
 
     def load(self):
         self.guest.load_module("")
