@@ -27,16 +27,18 @@ static _Thread_local bool locked;
 static struct uuid7_timebase timebase_now(void)
 {
 	struct uuid7_timebase base = standin_host->origin;
-	unsigned __int128 scaled;
+	__u64 cycles, scaled;
 
 	if (!base.counter.mult) {
 		base.wall.from_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 		return base;
 	}
-	scaled = uuid7_counter_read() - base.counter.base;
-	base.counter.base += scaled;
-	scaled *= base.counter.mult;
-	base.wall.from_ns += scaled >> COUNTER_SHIFT;
+	cycles = uuid7_counter_read() - base.counter.base;
+	base.counter.base += cycles;
+	/* In two parts, or the product would overflow within the hour. */
+	scaled = cycles % (1 << COUNTER_SHIFT) * base.counter.mult;
+	base.wall.from_ns += (cycles >> COUNTER_SHIFT) * base.counter.mult +
+			     (scaled >> COUNTER_SHIFT);
 	base.counter.fraction = scaled % (1 << COUNTER_SHIFT);
 	return base;
 }
