@@ -8,3 +8,4 @@ include ../common/suite.mk
 
 $(TEST_GEN_FILES): $(BUILD)/lib/libuuid7.a
 $(TEST_GEN_FILES): LDLIBS += -luring -pthread
+$(OUTPUT)/cloned: $(addprefix ../support/,base.c ids.c writer.c)

@@ -24,6 +24,8 @@
 
 #include <uuid7.h>
 
+#include "../support/writer.h"
+
 /* clones.py knows this layout, and puts the device in this slot. */
 #define SHARED_PATH "/sys/bus/pci/devices/0000:00:08.0/resource2"
 #define LOG_IDS	    16384
@@ -120,6 +122,19 @@ static int draw_key(uuid7_t *ids)
 	}
 }
 
+/* Gives no ID, but dies if the counter has parted from the raw clock. */
+static int draw_counter(uuid7_t *ids)
+{
+	static struct writer writer;
+
+	if (!writer.shown)
+		writer = writer_open();
+	check_counter(&writer);
+	require(writer.shown->counter_mult);
+	memset(ids, 0, sizeof(*ids));
+	return 1;
+}
+
 static const struct source {
 	const char *name;
 	int (*draw)(uuid7_t *ids);
@@ -133,6 +148,7 @@ static const struct source {
 		{ "slow-next", draw_next, 512, true },
 		{ "slow-single", draw_single, 512, true },
 		{ "slow-batch", draw_batch, LOG_IDS, true },
+		{ "counter", draw_counter, 16, false },
 		{ "key", draw_key, 256, false },
 		{ "stream", draw_stream, LOG_IDS, false },
 		{} };

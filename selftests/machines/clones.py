@@ -160,6 +160,12 @@ class Keys(unittest.TestCase):
         self.check(3, "6.1-cloud")
 
 
+class Counter(unittest.TestCase):
+    def test_it_gives_the_raw_clock_through_a_snapshot(self):
+        for clones in pairs(2, "6.12", ["counter"], parameters=""):
+            self.assertEqual([len(clone["counter"]) for clone in clones], [16, 16])
+
+
 class RandomBits(unittest.TestCase):
     """Callers that pause for longer than hold_us share no random bits."""
 
