@@ -10,9 +10,9 @@
 #include "base.h"
 #include "syscalls.h"
 
-static atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
+static __fast_data atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
 static atomic_int fallback_reason;
-static atomic_bool device_required;
+static __fast_data atomic_bool device_required;
 
 /* An error that may pass is no reason to give up host order for good. */
 static bool may_pass(int err)

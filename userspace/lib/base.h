@@ -26,6 +26,8 @@
 #define __slow_path __attribute__((__noinline__))
 /* The linker puts these together, so a caller that has slept fetches few lines. */
 #define __fast_path __attribute__((__hot__))
+/* Likewise for small variables, which in .bss would lie between whole pages. */
+#define __fast_data __attribute__((__section__(".data")))
 
 #define load_relaxed(p)	    atomic_load_explicit(p, memory_order_relaxed)
 #define load_acquire(p)	    atomic_load_explicit(p, memory_order_acquire)

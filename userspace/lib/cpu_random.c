@@ -11,7 +11,7 @@
 
 #include "random.h"
 
-static atomic_bool present;
+static __fast_data atomic_bool present;
 
 #if defined(__x86_64__) || defined(__i386__)
 

@@ -27,7 +27,7 @@ static atomic_int highest;
 /* The mapping keeps the module loaded, so these stay true for good. */
 struct uuid7_page_room uuid7_page_room;
 static atomic_int page_error = -EOPNOTSUPP;
-static atomic_uint hold_us;
+__fast_data atomic_uint uuid7_device_hold_us;
 
 static enum uuid7_device device_of(unsigned int format)
 {
@@ -140,7 +140,7 @@ int uuid7_device_attach(struct uuid7_info *info)
 		if (!is_marked(fd) || err == -EBADF || map_error == -EBADF)
 			continue;
 		if (!err && !mapped) {
-			store_relaxed(&hold_us, info->hold_us);
+			store_relaxed(&uuid7_device_hold_us, info->hold_us);
 			page_error = map_error;
 		}
 		return err;
@@ -151,11 +151,6 @@ int uuid7_device_attach(struct uuid7_info *info)
 int uuid7_device_page_error(void)
 {
 	return page_error;
-}
-
-unsigned int uuid7_device_hold_us(void)
-{
-	return load_relaxed(&hold_us);
 }
 
 int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,

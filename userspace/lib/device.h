@@ -27,7 +27,7 @@ int uuid7_device_attach(struct uuid7_info *info);
 
 /* Once attached: 0 if the status page is mapped, or else why it is not. */
 int uuid7_device_page_error(void);
-unsigned int uuid7_device_hold_us(void);
+extern atomic_uint uuid7_device_hold_us;
 
 static inline const struct uuid7_status_page *uuid7_page(void)
 {

@@ -65,7 +65,7 @@ static inline unsigned int uuid7_pace_resize(struct uuid7_pace *pace,
  */
 static inline unsigned int uuid7_pace_start(uint64_t earlier, uint64_t later)
 {
-	uint64_t hold = uuid7_turns_in_us(uuid7_device_hold_us());
+	uint64_t hold = uuid7_turns_in_us(load_relaxed(&uuid7_device_hold_us));
 
 	return later - earlier < hold / 4 ? 2 : 1;
 }

@@ -61,14 +61,3 @@ void uuid7_slot_wipe(struct uuid7_slot *slot)
 {
 	explicit_bzero(slot, sizeof(*slot));
 }
-
-/* After a suspend, some AMD CPUs report success and give all ones. */
-__fast_path bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
-{
-	uint64_t mask = uuid7_cpu_random();
-
-	if (!mask || !~mask || mask == slot->mask)
-		return false;
-	slot->mask = mask;
-	return true;
-}
