@@ -60,11 +60,6 @@ void uuid7_skew_set_source(bool matters)
 	WRITE_ONCE(source_matters, matters);
 }
 
-static u64 read_clock(void)
-{
-	return ktime_get_raw_ns();
-}
-
 static bool is_invited(int cpu, void *data)
 {
 	const struct meeting *meeting = data;
@@ -82,7 +77,7 @@ static void attend(void *data)
 	for (us = 0; us < MEET_WAIT_US && atomic_read(&meeting->arrived) < 2;
 	     us++)
 		udelay(1);
-	atomic_add(uuid7_clock_compare(&meeting->probe, read_clock,
+	atomic_add(uuid7_clock_compare(&meeting->probe, ktime_get_raw_ns,
 				       COMPARE_ROUNDS),
 		   &meeting->handoffs);
 }
@@ -99,9 +94,9 @@ static bool compare_cpu(unsigned int cpu)
 	    meeting.cpus[1] >= nr_cpu_ids || uuid7_skew_found())
 		return true;
 	/* Our own readings show a large difference whoever runs first. */
-	uuid7_clock_compare(&meeting.probe, read_clock, 1);
+	uuid7_clock_compare(&meeting.probe, ktime_get_raw_ns, 1);
 	on_each_cpu_cond(is_invited, attend, &meeting, true);
-	uuid7_clock_compare(&meeting.probe, read_clock, 1);
+	uuid7_clock_compare(&meeting.probe, ktime_get_raw_ns, 1);
 
 	behind_ns = uuid7_word_read(&meeting.probe.behind_ns);
 	if (behind_ns) {
