@@ -220,6 +220,19 @@ class State(Case):
         self.succeeds(self.host.once("--init", "--not-before", "+1h"))
         self.assertGreater(self.host.info().from_ms / 1000, time.time() + 3000)
 
+    def test_remedy_for_a_record_from_a_backup(self):
+        self.init()
+        backup = self.path.read_bytes()
+        self.succeeds(self.host.once("--term", "2h"))
+        granted_ms = self.host.info().until_ms
+        self.host.load()
+        self.path.write_bytes(backup)
+        self.stays_stopped("exists already", "--init", "--not-before", "+3h")
+        self.path.unlink()
+        self.fails(self.host.once(), 3, "--not-before")
+        self.succeeds(self.host.once("--init", "--not-before", "+3h"))
+        self.assertGreater(self.host.info().from_ms, granted_ms)
+
     def test_missing_module(self):
         self.host.control("unload")
         self.fails(self.host.once("--init"), 1, "modprobe uuid7")

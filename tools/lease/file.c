@@ -25,7 +25,7 @@ static enum outcome missing(struct store *store)
 {
 	return explain(
 		store, STOPPED,
-		"%s does not exist; if this node is new, or its record is lost and the clock is right, run uuid7-lease --init --once",
+		"%s does not exist; if this node is new, run uuid7-lease --init --once; if its record is lost, add --not-before with a time past its last grant",
 		store->config->state);
 }
 
