@@ -110,6 +110,13 @@ class Follow(Case):
             self.expect(self.write("a", ",trace"))
         self.assertEqual(self.stop(), ([], ""))
 
+    def test_a_stray_quote_in_a_bad_row_holds_nothing_back(self):
+        lines = self.write("a", "id\tnote", 'junk\t"5 inch', f"{at(0)}\tplain")
+        self.start("--field", "id", "a")
+        self.expect(lines)
+        self.expect(self.write("a", f"{at(1)}\tlater"))
+        self.assertEqual(self.stop()[0], [])
+
     def test_a_file_that_appears_later(self):
         self.start("-H", "a", "folder/b")
         self.await_sleep()

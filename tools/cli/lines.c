@@ -270,6 +270,7 @@ bool lines_extend(struct lines *lines, const char **text, size_t *length)
 	if (lines->ended && lines->start == lines->end)
 		return false;
 	lines->held = held;
+	lines->input.waiting = false;
 	line = lines_try_next(lines, &added);
 	lines->held = 0;
 	*text = (line ?: lines->start) - held;

@@ -57,7 +57,10 @@ void lines_close(struct lines *lines);
 /* The next line if it has been read already, or NULL. Earlier lines stay good. */
 const char *lines_next_buffered(struct lines *lines, size_t *length);
 
-/* Add the next line to the @text given last, which may move. False at the end. */
+/*
+ * Add the next line to the @text given last, which may move. False at the end.
+ * Afterwards the input is waiting only if that line has yet to be written.
+ */
 bool lines_extend(struct lines *lines, const char **text, size_t *length);
 
 /* Go back to @text, which starts line @number and was given or extended last. */
