@@ -175,7 +175,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		finds(&scan, text, size);
 	if (!scan_init_pasted(&scan, scanned, 0))
 		finds(&scan, text, size);
-	assert(!scan_init(&scan, &types[0], INT64_MIN, INT64_MAX, 0));
+	/* An open end would leave out the IDs whose time is implausible. */
+	assert(!scan_init(&scan, &types[0], INT64_MIN + 1, INT64_MAX - 1, 0));
 	assert(finds(&scan, text, size) || !holds_uuid_with_time(text, size));
 	return 0;
 }
