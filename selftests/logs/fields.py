@@ -143,6 +143,17 @@ class Tables(Case):
         self.assertEqual(found, ["Title", "id,x", "x;id", f"2;{IN}", f"{OUT},1"])
         self.assertIn("header differs", message)
 
+    def test_rows_without_an_id_stay_below_the_header(self):
+        for count in 1, 300_000:
+            rows = [",none"] * count
+            found = self.quiet("merge", "--field", "id", self.log("a", "id,x", *rows, f"{OUT},1"),
+                               self.log("b", "id,x", ",other", f"{IN},2"))
+            self.assertTrue(found == ["id,x", *rows, ",other", f"{IN},2", f"{OUT},1"], found[:3])
+        psql = [" id | x", "----+---", f" {IN} | 1", "(1 row)"]
+        self.assertEqual(self.quiet("merge", "--field", "id", stdin=text_of(psql)), psql)
+        titled = ["Orders, id", "", "id,x", f"{IN},1"]
+        self.assertEqual(self.quiet("merge", "--field", "id", stdin=text_of(titled)), titled)
+
     def test_loose_quotes_one_column_and_joined_files(self):
         for field, *lines in (
                 ("id", "a,id", f'5" disk,{IN}'), ("id", "a\tid\tb", f'"GET /" failed\t{IN}\t"x"'),

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Each log has a sorter that yields its records in order, and a heap holds the next
- * record of each. What stands above a log's first record is printed first, with the
- * headers of tables last so that they stay above the rows.
+ * record of each. What stands above a log's first record is printed first, but a
+ * table's header, and what follows it, waits for the other logs' titles.
  */
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,11 +10,15 @@
 #include "merger.h"
 #include "print.h"
 
+/* A header is printed early, rather than hold more bytes of rows without an ID. */
+#define HELD_ROWS_LIMIT (1 << 20)
+
 struct merged_log *merger_add(struct merger *merger, const char *path)
 {
 	struct merged_log *log = resize(NULL, 1, sizeof(*log));
 
 	log->header = (struct buffer){ 0 };
+	log->rows = (struct buffer){ 0 };
 	log->reported = false;
 	sorter_open(&log->sorter, path, merger->count, &merger->sorting);
 	merger->logs = resize(merger->logs, merger->count + 1,
@@ -28,30 +32,6 @@ static void print(const struct merger *merger, const struct merged_log *log,
 {
 	print_lines(merger->labelled ? log_name(&log->sorter.log) : NULL, text,
 		    length);
-}
-
-/* Of the lines that may be the header, the last is kept. The others have no time. */
-static void print_leading_lines(struct merger *merger, struct merged_log *log)
-{
-	const struct sorting *sorting = &merger->sorting;
-	bool timeless = sorting->since_ms == INT64_MIN &&
-			sorting->until_ms == INT64_MAX;
-	const struct entry *entry;
-
-	while ((entry = sorter_next_leading(&log->sorter))) {
-		if (entry->kind == ENTRY_HEADER) {
-			if (log->header.length && timeless && !sorting->mention)
-				print(merger, log, log->header.bytes,
-				      log->header.length);
-			log->header.length = 0;
-			buffer_add(&log->header, entry->raw, entry->raw_length);
-		} else if (timeless &&
-			   (!sorting->mention ||
-			    mention_is_in(sorting->mention, entry))) {
-			print(merger, log, entry->raw, entry->raw_length);
-			merger->has_printed = true;
-		}
-	}
 }
 
 static size_t length_without_cr(const struct buffer *line)
@@ -78,6 +58,50 @@ static void print_header(struct merger *merger, struct merged_log *log)
 			name, merger->header_name);
 	}
 	print(merger, log, header->bytes, header->length);
+}
+
+static void print_rows(const struct merger *merger, struct merged_log *log)
+{
+	if (log->rows.length)
+		print(merger, log, log->rows.bytes, log->rows.length - 1);
+	log->rows.length = 0;
+}
+
+static void print_held(struct merger *merger, struct merged_log *log)
+{
+	if (log->header.length)
+		print_header(merger, log);
+	log->header.length = 0;
+	print_rows(merger, log);
+}
+
+/* Of the lines that may be the header, the last is kept. The others have no time. */
+static void print_leading_lines(struct merger *merger, struct merged_log *log)
+{
+	const struct sorting *sorting = &merger->sorting;
+	bool timeless = sorting->since_ms == INT64_MIN &&
+			sorting->until_ms == INT64_MAX;
+	const struct entry *entry;
+
+	while ((entry = sorter_next_leading(&log->sorter))) {
+		if (entry->kind == ENTRY_HEADER) {
+			if (log->header.length && timeless && !sorting->mention)
+				print(merger, log, log->header.bytes,
+				      log->header.length);
+			print_rows(merger, log);
+			log->header.length = 0;
+			buffer_add(&log->header, entry->raw, entry->raw_length);
+		} else if (timeless &&
+			   (!sorting->mention ||
+			    mention_is_in(sorting->mention, entry))) {
+			buffer_add_line(&log->rows, entry->raw,
+					entry->raw_length);
+			if (!log->header.length ||
+			    log->rows.length > HELD_ROWS_LIMIT)
+				print_held(merger, log);
+			merger->has_printed = true;
+		}
+	}
 }
 
 static void print_records(struct merger *merger)
@@ -113,9 +137,7 @@ void merger_print(struct merger *merger)
 
 		if (!log || !(log->sorter.begun || log->sorter.ended))
 			continue;
-		if (log->header.length)
-			print_header(merger, log);
-		log->header.length = 0;
+		print_held(merger, log);
 		record = sorter_next(&log->sorter);
 		if (record)
 			heap_push(&merger->heads, record);
@@ -147,6 +169,7 @@ void merger_drop(struct merger *merger, struct merged_log *log)
 		merger->count--;
 	sorter_close(&log->sorter);
 	free(log->header.bytes);
+	free(log->rows.bytes);
 	free(log);
 }
 

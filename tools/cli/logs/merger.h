@@ -9,6 +9,8 @@ struct merged_log {
 	struct sorter sorter;
 	/* The last line that may be the table's header, until it is printed. */
 	struct buffer header;
+	/* The lines between it and the first record, likewise. */
+	struct buffer rows;
 	bool reported;
 };
 
