@@ -20,7 +20,7 @@ from machine import MODULE, Machine
 from tree import BUILD, JOBS, run
 
 PLANT = Path(__file__).with_name("load_plant")
-UUID7 = BUILD / "bin/uuid7"
+UUID7 = BUILD / "libexec/uuid7/uuid7-full"
 MACHINE = Machine(root="ram", programs=(UUID7,), append="clocksource=tsc",
                   parameters=None)
 

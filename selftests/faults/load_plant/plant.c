@@ -27,7 +27,7 @@ WRAP(misc_register);
 WRAP(pvclock_gtod_register_notifier);
 WRAP(register_random_vmfork_notifier);
 WRAP(__cpuhp_setup_state);
-WRAP(ktime_get_with_offset);
+WRAP(ktime_get_raw);
 
 /* Takes its time, so that others can use whatever the load has set up. */
 static bool fails(const char *step)
@@ -72,12 +72,12 @@ int __wrap___cpuhp_setup_state(enum cpuhp_state state, const char *name,
 					  teardown, multi);
 }
 
-ktime_t __wrap_ktime_get_with_offset(enum tk_offsets clock)
+ktime_t __wrap_ktime_get_raw(void)
 {
 	ktime_t now;
 
 	preempt_disable();
-	now = __real_ktime_get_with_offset(clock);
+	now = __real_ktime_get_raw();
 	if (smp_processor_id() == 1)
 		now -= READ_ONCE(behind_ns);
 	preempt_enable();
