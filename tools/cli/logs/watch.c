@@ -22,21 +22,18 @@ struct move {
 	char name[NAME_MAX + 1];
 };
 
-struct moves {
-	struct move *list;
-	size_t count;
-};
-
 void watch_init(struct watch *watch)
 {
 	watch->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	watch->blind = watch->fd < 0;
+	watch->moves = (struct moves){ 0 };
 }
 
 void watch_close(struct watch *watch)
 {
 	if (watch->fd >= 0)
 		close(watch->fd);
+	free(watch->moves.list);
 }
 
 /* inotify takes a watch there, but never tells what another host does. */
@@ -133,7 +130,8 @@ bool watch_read(struct watch *watch, const char *const *paths, int count,
 	char events[16384]
 		__attribute__((__aligned__(__alignof__(struct inotify_event))));
 	const struct inotify_event *event;
-	struct moves moves = { 0 };
+	struct moves *moves = &watch->moves;
+	size_t kept = 0;
 	bool changed = watch->blind;
 	ssize_t got;
 
@@ -144,16 +142,16 @@ bool watch_read(struct watch *watch, const char *const *paths, int count,
 			event = (const struct inotify_event *)(events + at);
 			changed |= event->mask != IN_MODIFY;
 			if (event->mask == IN_MOVED_FROM)
-				note_departure(watch, &moves, event, paths,
+				note_departure(watch, moves, event, paths,
 					       count);
 			if (event->mask == IN_MOVED_TO)
-				note_arrival(&moves, event);
+				note_arrival(moves, event);
 		}
 		/* Busy writers would keep us here, with an event or two each time. */
 	} while (got > (ssize_t)sizeof(events) / 2);
 
-	for (size_t i = 0; i < moves.count; i++) {
-		const struct move *move = &moves.list[i];
+	for (size_t i = 0; i < moves->count; i++) {
+		const struct move *move = &moves->list[i];
 		char path[PATH_MAX + NAME_MAX];
 
 		snprintf(path, sizeof(path), "%.*s%s",
@@ -161,7 +159,10 @@ bool watch_read(struct watch *watch, const char *const *paths, int count,
 			 move->name);
 		if (*move->name)
 			moved(context, move->index, path);
+		else if (moves->count - i <= (size_t)count)
+			moves->list[kept++] = *move;
 	}
-	free(moves.list);
+	/* A rename's second event can come in a later read, or never. */
+	moves->count = kept;
 	return changed;
 }

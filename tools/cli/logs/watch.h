@@ -4,13 +4,21 @@
 #define CLI_WATCH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+struct moves {
+	struct move *list;
+	size_t count;
+};
 
 struct watch {
 	/* It can be read when something has happened. */
 	int fd;
 	/* Some file gives no events, and has to be looked at from time to time. */
 	bool blind;
+	/* Between reads, the last renames whose new name has not been told. */
+	struct moves moves;
 };
 
 void watch_init(struct watch *watch);
