@@ -155,7 +155,7 @@ TEST(the_status_page_shows_the_turn)
 	NEED_PREFETCH();
 	page = map_status(fd);
 	before = next_id(fd, 0).turn;
-	seen = load_word(&page->turn);
+	seen = status_word(&page->turn);
 	EXPECT_LE(before, seen);
 	EXPECT_LE(seen >> 32, next_id(fd, 0).turn >> 32);
 }

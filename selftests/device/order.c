@@ -2,64 +2,64 @@
 /*
  * Host order, file order and uniqueness, all judged with the random bits
  * removed. While the clock runs, it hides most mistakes of order; the faults
- * suite runs the same crowd with the clock set back.
+ * suite runs the same load with the clock set back.
  */
-#include "../support/crowd.h"
+#include "../support/load.h"
 #include "../support/test.h"
 
-FIXTURE(crowd)
+FIXTURE(load)
 {
-	struct crowd *crowd;
+	struct load *load;
 };
 
-FIXTURE_VARIANT(crowd)
+FIXTURE_VARIANT(load)
 {
 	unsigned int calls;
 };
 
-VARIANT(crowd, quick, 400);
-VARIANT(crowd, slow, 8000);
+VARIANT(load, quick, 400);
+VARIANT(load, slow, 8000);
 
-FIXTURE_SETUP(crowd)
+FIXTURE_SETUP(load)
 {
 }
 
-FIXTURE_TEARDOWN(crowd)
+FIXTURE_TEARDOWN(load)
 {
 }
 
-/* The ledger ends the test at the first ID that is out of order or repeated. */
-static uint64_t run_crowd(struct crowd *crowd, unsigned int calls)
+/* The checker ends the test at the first ID that is out of order or repeated. */
+static uint64_t run_load(struct load *load, unsigned int calls)
 {
-	crowd_run(crowd, calls);
-	crowd_run_in_windows(crowd, calls / 4);
-	return crowd_stop(crowd);
+	load_run(load, calls);
+	load_run_in_windows(load, calls / 4);
+	return load_stop(load);
 }
 
-TEST_F(crowd, of_processes)
+TEST_F(load, of_processes)
 {
-	self->crowd = crowd_start(CROWD_ALL);
-	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
+	self->load = load_start(LOAD_ALL);
+	EXPECT_LT(variant->calls, run_load(self->load, variant->calls));
 }
 
-TEST_F(crowd, of_threads)
+TEST_F(load, of_threads)
 {
-	self->crowd = crowd_start(CROWD_ALL | CROWD_THREADS);
-	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
+	self->load = load_start(LOAD_ALL | LOAD_THREADS);
+	EXPECT_LT(variant->calls, run_load(self->load, variant->calls));
 }
 
 /* With no window open, batches last and the CPUs go on with their turns. */
-TEST_F(crowd, without_writers)
+TEST_F(load, without_writers)
 {
-	self->crowd = crowd_start(CROWD_ALL & ~CROWD_WRITERS);
-	EXPECT_LT(variant->calls, run_crowd(self->crowd, variant->calls));
+	self->load = load_start(LOAD_ALL & ~LOAD_WRITERS);
+	EXPECT_LT(variant->calls, run_load(self->load, variant->calls));
 }
 
-/* Enters one ID in two accounts, and returns the exit code of the judging. */
+/* Enters one ID in two callers, and returns the exit code of the judging. */
 static int judge_a_repeat(enum order first, enum order second)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
-	struct ledger *ledger = ledger_new();
+	struct order_checker *checker = checker_new();
 	char raw[UUID7_SIZE_RAW];
 	pid_t child = spawn();
 
@@ -67,18 +67,18 @@ static int judge_a_repeat(enum order first, enum order second)
 		return reap(child);
 	require(fill(fd, raw, 1, UUID7_FORMAT_RAW, 0) == 1);
 	for (int i = 0; i < 2; i++) {
-		struct call call = call_begin(ledger, i, i ? second : first);
+		struct call call = call_begin(checker, i, i ? second : first);
 
 		/* Other random bits must not make it another ID. */
 		raw[15]++;
 		call_end(&call, UUID7_FORMAT_RAW, raw, 1);
 	}
 	if (first != second)
-		ledger_audit(ledger);
+		checker_audit(checker);
 	_exit(0);
 }
 
-TEST(the_ledger_notices_a_planted_repeat)
+TEST(the_checker_notices_a_planted_repeat)
 {
 	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, HOST_ORDER));
 	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, FILE_ORDER));

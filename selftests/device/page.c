@@ -78,7 +78,7 @@ TEST_F(status, outlives_its_descriptor_and_follows_a_fork)
 	if (!child) {
 		uint64_t turn = next_id(other, 0).turn;
 
-		_exit(turn > load_word(&self->page->turn));
+		_exit(turn > status_word(&self->page->turn));
 	}
 	EXPECT_EQ(0, reap(child));
 }
@@ -100,9 +100,9 @@ TEST_F(status, a_prefetch_has_a_turn_to_itself)
 		decode(UUID7_FORMAT_RAW, buf, &first);
 		ASSERT_LT(before.turn, first.turn);
 		ASSERT_EQ(first.turn, last.turn);
-		newest += load_word(&self->page->turn) == last.turn;
+		newest += status_word(&self->page->turn) == last.turn;
 		ASSERT_LT(last.turn, next_id(self->fd, 0).turn);
-		ASSERT_LT(last.turn, load_word(&self->page->turn));
+		ASSERT_LT(last.turn, status_word(&self->page->turn));
 	}
 	if (in_guest())
 		EXPECT_EQ(200, newest);
@@ -129,13 +129,13 @@ TEST_F(status, every_prefetch_expires)
 	int64_t late[9];
 
 	for (size_t i = 0; i < ARRAY_SIZE(late); i++) {
-		uint64_t generation = load_word(&self->page->generation);
+		uint64_t generation = status_word(&self->page->generation);
 		int64_t start;
 
 		next_id(self->fd,
 			UUID7_FILL_PREFETCH | (i & UUID7_FILL_FILE_ORDER));
 		start = mono_ns();
-		await(load_word(&self->page->generation) != generation);
+		await(status_word(&self->page->generation) != generation);
 		late[i] = mono_ns() - start - self->hold_ns;
 	}
 	EXPECT_LT(percentile(late, ARRAY_SIZE(late), 50), 100 * MS);
@@ -147,14 +147,14 @@ TEST_F(status, an_idle_host_runs_no_timer)
 
 	SKIP_UNLESS(in_guest(), "another program may be prefetching");
 	sleep_ns(self->hold_ns + 50 * MS);
-	generation = load_word(&self->page->generation);
+	generation = status_word(&self->page->generation);
 	next_id(self->fd, UUID7_FILL_PREFETCH);
-	await(load_word(&self->page->generation) != generation);
+	await(status_word(&self->page->generation) != generation);
 	/* Plain requests do not start it again, either. */
 	next_id(self->fd, 0);
 	next_id(self->fd, UUID7_FILL_FILE_ORDER);
 	sleep_ns(self->hold_ns + 100 * MS);
-	EXPECT_EQ(generation + 1, load_word(&self->page->generation));
+	EXPECT_EQ(generation + 1, status_word(&self->page->generation));
 }
 
 int main(int argc, char **argv)

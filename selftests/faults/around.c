@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CPUs and memory come and go under a crowd. Most tests set the clock back
+ * CPUs and memory come and go under load. Most tests set the clock back
  * first, so that no CPU's turn ends by itself and time puts no ID in order.
  */
 #include <sched.h>
@@ -18,22 +18,22 @@ FIXTURE_LOADED_WITH(around, LONG_HOLD)
 VARIANT(around, quick, 1);
 VARIANT(around, slow, 10);
 
-static struct crowd *start_behind_the_clock(void)
+static struct load *start_behind_the_clock(void)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 
 	step_clock(-HOUR);
-	return crowd;
+	return load;
 }
 
 TEST_F(around, cpus_go_offline_and_return)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
-	struct crowd *crowd;
+	struct load *load;
 
 	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
 		    "no CPU can be taken offline");
-	crowd = start_behind_the_clock();
+	load = start_behind_the_clock();
 	for (int i = 0; i < variant->rounds; i++) {
 		int cpu = 1 + i % (cpu_count() - 1);
 		struct id floor = id_at(wall_ns() + (i + 2) * HOUR);
@@ -43,54 +43,54 @@ TEST_F(around, cpus_go_offline_and_return)
 		next_id(fd, UUID7_FILL_FILE_ORDER);
 		ASSERT_TRUE(set_online(cpu, false));
 		ASSERT_EQ(0, set_floor(floor));
-		ledger_set_floor(crowd->ledger, floor);
-		crowd_run(crowd, 20);
+		checker_set_floor(load->checker, floor);
+		load_run(load, 20);
 		ASSERT_TRUE(set_online(cpu, true));
 		pin(cpu);
 		ASSERT_TRUE(
 			id_before(floor, next_id(fd, UUID7_FILL_FILE_ORDER)));
-		crowd_run(crowd, 20);
+		load_run(load, 20);
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 /* The module compares the clock of each CPU that returns with the others'. */
 TEST_F(around, windows_outlast_a_cpu)
 {
-	struct crowd *crowd;
+	struct load *load;
 
 	NEED_WINDOWS();
 	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
 		    "no CPU can be taken offline");
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	for (int i = 0; i < 2 * variant->rounds; i++) {
 		ASSERT_TRUE(set_online(1 + i / 2 % (cpu_count() - 1), i % 2));
-		await(crowd_run_in_windows(crowd, 20));
+		await(load_run_in_windows(load, 20));
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 TEST_F(around, a_timer_outlives_its_cpu)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
-	uint64_t generation = load_word(&page->generation);
+	uint64_t generation = status_word(&page->generation);
 
 	SKIP_UNLESS(cpu_count() > 1 && set_online(1, true),
 		    "no CPU can be taken offline");
 	pin(1);
 	next_id(fd, UUID7_FILL_PREFETCH);
 	ASSERT_TRUE(set_online(1, false));
-	await(load_word(&page->generation) != generation);
+	await(status_word(&page->generation) != generation);
 }
 
 TEST_F(around, callers_are_moved_in_mid_request)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL | CROWD_UNPINNED);
+	struct load *load = load_start(LOAD_ALL | LOAD_UNPINNED);
 	uint64_t seed = 1;
 
 	for (int i = 0; i < 200 * variant->rounds; i++) {
-		pid_t pid = crowd->callers[pick(&seed, crowd->size)].pid;
+		pid_t pid = load->callers[pick(&seed, load->size)].pid;
 		cpu_set_t one;
 
 		/* The first half is made in windows. */
@@ -100,9 +100,9 @@ TEST_F(around, callers_are_moved_in_mid_request)
 		CPU_SET(cpu_number(pick(&seed, cpu_count())), &one);
 		ASSERT_EQ(0, sched_setaffinity(pid, sizeof(one), &one));
 		if (i % 20 == 0)
-			crowd_run(crowd, 1);
+			load_run(load, 1);
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 /* Stops short of the OOM killer, but leaves the kernel reclaiming. */
@@ -119,12 +119,12 @@ TEST_F(around, memory_runs_short)
 {
 	static char buf[4096 * UUID7_SIZE_RAW]
 		__attribute__((aligned(1 << 16)));
-	struct crowd *crowd = start_behind_the_clock();
+	struct load *load = start_behind_the_clock();
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	hog_memory(variant->rounds > 1 ? INT32_MAX : 16);
 	for (int i = 0; i < 4 * variant->rounds; i++) {
-		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+		struct call call = call_begin(load->checker, LOAD_MAX,
 					      HOST_ORDER);
 
 		/* Each page that the module writes has to be found first. */
@@ -133,9 +133,9 @@ TEST_F(around, memory_runs_short)
 		call_end(&call, UUID7_FORMAT_RAW, buf, 4096);
 		/* Where the kernel can, it moves pages under the callers. */
 		put_text("/proc/sys/vm/compact_memory", "1");
-		crowd_run(crowd, 5);
+		load_run(load, 5);
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The clock misbehaves under a crowd. IDs stay in order and unique, follow the
+ * The clock misbehaves under load. IDs stay in order and unique, follow the
  * clock forward, and hold still while it is behind them.
  */
 #include <sched.h>
@@ -31,7 +31,7 @@ TEST_F(steps, of_any_size_keep_the_order)
 {
 	static const int64_t sizes[] = { MS,   20 * MS, SEC,	  11 * SEC,
 					 HOUR, YEAR,	10 * YEAR };
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -39,31 +39,31 @@ TEST_F(steps, of_any_size_keep_the_order)
 
 		step_clock(sizes[i]);
 		EXPECT_TRUE(tells_true_time());
-		crowd_run(crowd, variant->rounds);
+		load_run(load, variant->rounds);
 		before = id_ns(next_id(fd, 0));
 		step_clock(-sizes[i]);
 		stepped = wall_ns() + sizes[i];
-		crowd_run(crowd, variant->rounds);
+		load_run(load, variant->rounds);
 		ns = id_ns(next_id(fd, 0));
 		EXPECT_LE(before, ns);
 		/* A million turns move the time by less than a millisecond. */
 		EXPECT_LE(ns, MAX(stepped + MS, wall_ns()));
 		step_clock(sizes[i] + MS);
-		await(crowd_run_in_windows(crowd, 1) || !has_windows());
+		await(load_run_in_windows(load, 1) || !has_windows());
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 /* With the clock far behind, only the shared word can put IDs in order. */
 TEST_F(steps, back_leave_the_order_to_the_shared_word)
 {
-	struct crowd *crowd;
+	struct load *load;
 
 	reload(LONG_HOLD);
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	step_clock(-HOUR);
-	crowd_run(crowd, 20 * variant->rounds);
-	crowd_stop(crowd);
+	load_run(load, 20 * variant->rounds);
+	load_stop(load);
 }
 
 FIXTURE_LOADED_WITH(clock, DEFAULT_PARAMETERS);
@@ -92,7 +92,7 @@ TEST_F(clock, behind_is_reported_and_logged_once)
 		EXPECT_GE(info.lead_ns, ns - wall_ns() - SLACK);
 		EXPECT_LE(info.snowflake_lead_ms, ms - before / MS);
 		EXPECT_GE(info.snowflake_lead_ms, ms - wall_ms());
-		crowd_stop(crowd_start(CROWD_ALL));
+		load_stop(load_start(LOAD_ALL));
 		EXPECT_EQ(1, count_logged(log, "ahead of the clock"));
 	}
 }
@@ -100,12 +100,12 @@ TEST_F(clock, behind_is_reported_and_logged_once)
 TEST_F(clock, inserts_a_leap_second)
 {
 	int64_t midnight = roundup(wall_ns(), DAY) + DAY, booted;
-	struct crowd *crowd;
+	struct load *load;
 	struct writer writer;
 	struct id id;
 
 	writer = writer_open();
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	/* The kernel has to see a second begin before it heeds the flag. */
 	for (;;) {
 		struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
@@ -124,24 +124,24 @@ TEST_F(clock, inserts_a_leap_second)
 	/* A window from before the leap would be a second ahead. */
 	if (writer_make(&writer, &id))
 		EXPECT_LE(id_ns(id), wall_ns());
-	crowd_run(crowd, 20);
+	load_run(load, 20);
 	await(tells_true_time());
-	await(crowd_run_in_windows(crowd, 20) || !has_windows());
-	crowd_stop(crowd);
+	await(load_run_in_windows(load, 20) || !has_windows());
+	load_stop(load);
 }
 
 TEST_F(clock, is_slewed)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 
 	for (int sign = -1; sign <= 1; sign += 2) {
 		set_rate_ppm(sign * 100000);
 		sleep_ns(50 * MS);
-		crowd_run(crowd, 20);
-		crowd_run_in_windows(crowd, 20);
+		load_run(load, 20);
+		load_run_in_windows(load, 20);
 		EXPECT_TRUE(tells_true_time());
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 static bool switch_source(const char *name)
@@ -193,25 +193,25 @@ TEST_F(clock, changes_its_source)
 {
 	char names[256], *rest = names, *name, *best = NULL;
 	struct writer writer;
-	struct crowd *crowd;
+	struct load *load;
 
 	reload(LONG_HOLD);
 	writer = writer_open();
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	ASSERT_LT(0, get_text(CLOCKSOURCE "available_clocksource", names,
 			      sizeof(names)));
 	while ((name = strtok_r(rest, "\n ", &rest))) {
 		/* The kernel lists the best source first. */
 		best = best ?: name;
 		switch_in_mid_window(&writer, best);
-		crowd_run_in_windows(crowd, 20);
+		load_run_in_windows(load, 20);
 		switch_in_mid_window(&writer, name);
 		TH_LOG("clock source %s, windows %s", name,
 		       has_windows() ? "on" : "off");
-		crowd_run(crowd, 50);
+		load_run(load, 50);
 		EXPECT_TRUE(tells_true_time());
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 static void check_inside_namespace(void)
@@ -219,7 +219,7 @@ static void check_inside_namespace(void)
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 	int flakes = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
-	uint64_t generation = load_word(&page->generation);
+	uint64_t generation = status_word(&page->generation);
 	int64_t before = wall_ms();
 	int64_t ms = snowflake_ms(&twitter, next_snowflake(flakes));
 
@@ -227,7 +227,7 @@ static void check_inside_namespace(void)
 	require(before <= ms && ms <= wall_ms());
 	require(tells_true_time());
 	next_id(fd, UUID7_FILL_PREFETCH);
-	await(load_word(&page->generation) != generation);
+	await(status_word(&page->generation) != generation);
 	if (has_windows()) {
 		struct writer writer = writer_open();
 
@@ -241,7 +241,7 @@ static void check_inside_namespace(void)
 
 TEST_F(clock, of_a_time_namespace_changes_nothing)
 {
-	struct crowd *crowd;
+	struct load *load;
 	struct writer outside = writer_open();
 	pid_t child;
 
@@ -249,7 +249,7 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 	ASSERT_EQ(0, unshare(CLONE_NEWTIME));
 	ASSERT_EQ(0, put_text("/proc/self/timens_offsets",
 			      "monotonic 99999999 9\nboottime 77777777 7\n"));
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	child = spawn();
 	if (!child) {
 		check_inside_namespace();
@@ -257,7 +257,7 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 	}
 	EXPECT_EQ(0, reap(child));
 	for (int i = 0; i < 500 && has_windows(); i++) {
-		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+		struct call call = call_begin(load->checker, LOAD_MAX,
 					      HOST_ORDER);
 		char raw[UUID7_SIZE_RAW];
 
@@ -265,7 +265,7 @@ TEST_F(clock, of_a_time_namespace_changes_nothing)
 		call_end(&call, UUID7_FORMAT_RAW, raw, 1);
 		sleep_ns(20 * US);
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

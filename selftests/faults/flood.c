@@ -49,11 +49,11 @@ TEST_F(flood, stalls_nobody)
 {
 	int flooders = MIN(2 * cpu_count(), FLOODERS_MAX);
 	atomic_int *started = map_shared(sizeof(*started));
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
 	int64_t delays[variant->rounds], start = mono_ns();
-	uint64_t fired = load_word(&page->generation);
+	uint64_t fired = status_word(&page->generation);
 	pid_t pids[FLOODERS_MAX];
 
 	for (int i = 0; i < flooders; i++)
@@ -68,17 +68,17 @@ TEST_F(flood, stalls_nobody)
 		delays[i] = mono_ns() - before;
 		ASSERT_LE(ns, wall_ns() + 10 * US);
 	}
-	crowd_run(crowd, variant->rounds);
+	load_run(load, variant->rounds);
 	for (int i = 0; i < flooders; i++)
 		end_child(pids[i]);
 
 	/* A read that kept its CPU would take seconds even on fast hardware. */
 	EXPECT_LT(percentile(delays, variant->rounds, 50), 300 * MS);
 	/* However many prefetch, the timer interrupts once per hold at most. */
-	fired = load_word(&page->generation) - fired;
+	fired = status_word(&page->generation) - fired;
 	EXPECT_LT(0, fired);
 	EXPECT_LE(fired, 2 + (mono_ns() - start) / (HOLD_US * US));
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

@@ -29,12 +29,12 @@ TEST_F(floor, lifts_every_cpu_and_ends_every_batch)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 	const struct uuid7_status_page *page = map_status(fd);
-	uint64_t generation = load_word(&page->generation);
+	uint64_t generation = status_word(&page->generation);
 	struct id floor = id_at(wall_ns() + YEAR), lowest, highest;
 
 	sample(fd, &lowest, &highest);
 	ASSERT_EQ(0, set_floor(floor));
-	EXPECT_NE(generation, load_word(&page->generation));
+	EXPECT_NE(generation, status_word(&page->generation));
 	sample(fd, &lowest, &highest);
 	EXPECT_TRUE(id_before(floor, lowest));
 	EXPECT_EQ(id_ms(floor), id_ms(highest));
@@ -75,18 +75,18 @@ TEST_F(floor, must_be_a_version_7_uuid_within_the_limit)
 	limit.turn--;
 	ASSERT_EQ(0, set_floor(limit));
 	EXPECT_LT(limit.turn, next_id(fd, 0).turn);
-	crowd_stop(crowd_start(CROWD_ALL));
+	load_stop(load_start(LOAD_ALL));
 }
 
 TEST_F(floor, as_a_parameter_carries_order_over_a_reload)
 {
 	char saved[64];
-	struct crowd *crowd;
+	struct load *load;
 	struct id last;
 	int fd;
 
-	crowd_stop(crowd_start(CROWD_ALL));
-	/* This closes the crowd's window, in which last_id follows the clock. */
+	load_stop(load_start(LOAD_ALL));
+	/* This closes the load's window, in which last_id follows the clock. */
 	ASSERT_EQ(0, set_floor(last_id()));
 	ASSERT_EQ(UUID7_SIZE_TEXT, get_text(LAST_ID, saved, sizeof(saved)));
 	decode(UUID7_FORMAT_TEXT, saved, &last);
@@ -102,9 +102,9 @@ TEST_F(floor, as_a_parameter_carries_order_over_a_reload)
 	reload(LONG_HOLD " floor=%.36s", saved);
 	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_TRUE(id_before(last, next_id(fd, UUID7_FILL_FILE_ORDER)));
-	crowd = crowd_start(CROWD_ALL);
-	ledger_set_floor(crowd->ledger, last);
-	crowd_stop(crowd);
+	load = load_start(LOAD_ALL);
+	checker_set_floor(load->checker, last);
+	load_stop(load);
 }
 
 FIXTURE_LOADED_WITH(reset, LONG_HOLD);
@@ -122,13 +122,13 @@ TEST_F(reset, brings_every_cpu_back_and_leaves_snowflakes)
 	sample(fd, &lowest, &highest);
 	flake = next_snowflake(flakes);
 	step_clock(-10 * YEAR);
-	generation = load_word(&page->generation);
+	generation = status_word(&page->generation);
 	EXPECT_EQ(-EINVAL, administer(UUID7_IOC_RESET, &before));
 	EXPECT_LT(9 * YEAR, get_info().lead_ns);
 
 	before = wall_ms();
 	ASSERT_EQ(0, administer(UUID7_IOC_RESET, NULL));
-	EXPECT_NE(generation, load_word(&page->generation));
+	EXPECT_NE(generation, status_word(&page->generation));
 	sample(fd, &lowest, &highest);
 	EXPECT_LE(before, id_ms(lowest));
 	EXPECT_LE(id_ms(highest), wall_ms());
@@ -147,28 +147,28 @@ VARIANT(under_load, slow, 100);
 
 TEST_F(under_load, nothing_old_is_revived)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 
 	for (int i = 0; i < variant->rounds; i++) {
 		struct id floor = id_at(wall_ns() + YEAR);
 
-		ledger_set_ceiling(crowd->ledger, 0);
+		checker_set_ceiling(load->checker, 0);
 		if (i % 2) {
 			step_clock(YEAR);
-			crowd_run(crowd, 5);
+			load_run(load, 5);
 			step_clock(-YEAR);
 		} else {
 			ASSERT_EQ(0, set_floor(floor));
-			ledger_set_floor(crowd->ledger, floor);
-			crowd_run(crowd, 5);
+			checker_set_floor(load->checker, floor);
+			load_run(load, 5);
 		}
-		reset_under(crowd);
-		ledger_set_ceiling(crowd->ledger, wall_ms() + DAY / MS + i);
-		crowd_run(crowd, 5);
+		reset_under(load);
+		checker_set_ceiling(load->checker, wall_ms() + DAY / MS + i);
+		load_run(load, 5);
 		ASSERT_GT(MS, get_info().lead_ns);
-		EXPECT_EQ(has_windows(), crowd_run_in_windows(crowd, 5));
+		EXPECT_EQ(has_windows(), load_run_in_windows(load, 5));
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

@@ -44,11 +44,11 @@ static bool is_in_force(struct uuid7_grant grant)
 TEST_F(grant, with_one_bad_field_changes_nothing)
 {
 	struct uuid7_grant good = lease(1000, wall_ms() + 10 * MINUTE_MS);
-	struct crowd *crowd;
+	struct load *load;
 
 	good.flags = UUID7_GRANT_FORCE;
 	ASSERT_EQ(0, give_grant(good));
-	crowd = crowd_start(CROWD_SNOWFLAKES);
+	load = load_start(LOAD_SNOWFLAKES);
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.unit_ms, 0));
 	EXPECT_EQ(-EINVAL, GIVE_WITH(good, layout.unit_ms,
 				     UUID7_LAYOUT_MAX_UNIT_MS + 1));
@@ -69,7 +69,7 @@ TEST_F(grant, with_one_bad_field_changes_nothing)
 	EXPECT_EQ(-EOVERFLOW, GIVE_WITH(good, layout.time_bits, 30));
 	EXPECT_EQ(-EFAULT, administer(UUID7_IOC_GRANT, NULL));
 	EXPECT_TRUE(is_in_force(good));
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 TEST_F(grant, cannot_be_replayed_after_a_reload)
@@ -86,10 +86,10 @@ TEST_F(grant, needs_force_for_another_layout_or_node)
 {
 	struct uuid7_grant grant = lease(0, wall_ms() + 10 * MINUTE_MS);
 	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
-	struct crowd *crowd;
+	struct load *load;
 
 	ASSERT_EQ(0, give_grant(grant));
-	crowd = crowd_start(CROWD_SNOWFLAKES);
+	load = load_start(LOAD_SNOWFLAKES);
 	EXPECT_EQ(-EBUSY, GIVE_WITH(grant, node, 4));
 	EXPECT_EQ(-EBUSY, GIVE_WITH(grant, layout.epoch_ms, 0));
 	EXPECT_EQ(-EBUSY, GIVE_WITH(grant, layout.sequence_bits, 11));
@@ -108,7 +108,7 @@ TEST_F(grant, needs_force_for_another_layout_or_node)
 	grant.until_ms = UUID7_GRANT_NO_END;
 	EXPECT_EQ(0, give_grant(grant));
 	EXPECT_TRUE(is_in_force(grant));
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 TEST_F(grant, covers_its_range_exactly)
@@ -161,20 +161,20 @@ TEST_F(grant, never_moves_id_time_back)
 TEST_F(grant, may_lapse_and_be_renewed_under_load)
 {
 	int64_t until = wall_ms() + MINUTE_MS;
-	struct crowd *crowd;
+	struct load *load;
 
 	ASSERT_EQ(0, give_grant(lease(0, until)));
-	crowd = crowd_start(CROWD_SNOWFLAKES | CROWD_MAY_EXPIRE);
+	load = load_start(LOAD_SNOWFLAKES | LOAD_MAY_EXPIRE);
 	for (int i = 0; i < 6; i++, until += 2 * MINUTE_MS) {
 		step_clock((until - wall_ms() + 1) * MS);
 		ASSERT_EQ(-EKEYEXPIRED, next_ms());
-		crowd_run(crowd, 2);
+		load_run(load, 2);
 		ASSERT_EQ(0, give_grant(lease(until, until + 2 * MINUTE_MS)));
 		ASSERT_LE(until, next_ms());
 		step_clock(i % 2 * -HOUR);
-		crowd_run(crowd, 10);
+		load_run(load, 10);
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

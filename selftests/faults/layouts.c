@@ -38,14 +38,14 @@ TEST_F(layout, has_true_time_and_its_node)
 	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	int share = MIN(MAX((1 << layout->sequence_bits) / 8, 1), 4096);
 	struct id last = {}, first;
-	struct crowd *crowd;
+	struct load *load;
 
 	ASSERT_EQ(0, give_grant(plain_grant(*layout, variant->node)));
-	crowd = crowd_start(CROWD_SNOWFLAKES);
+	load = load_start(LOAD_SNOWFLAKES);
 	for (int i = 0; i < 20; i++) {
 		int count, format = i % 4 ? UUID7_FORMAT_U64 :
 					    UUID7_FORMAT_DECIMAL;
-		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+		struct call call = call_begin(load->checker, LOAD_MAX,
 					      SNOWFLAKE_ORDER);
 		int64_t before = wall_ms(), ms;
 
@@ -62,7 +62,7 @@ TEST_F(layout, has_true_time_and_its_node)
 		ASSERT_EQ(variant->node, node_of(layout, id_snowflake(first)));
 		ASSERT_EQ(variant->node, node_of(layout, id_snowflake(last)));
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 FIXTURE_LOADED_WITH(sequence, DEFAULT_PARAMETERS);

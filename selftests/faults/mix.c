@@ -2,7 +2,7 @@
 /*
  * A seeded random mix of every operation, for the races that nobody thought of.
  *
- * Three kinds of process run at once. A crowd checks order and uniqueness.
+ * Three kinds of process run at once. A load checks order and uniqueness.
  * Meddlers make any call with any arguments on a few files that they all share,
  * and check only that each errno is one the interface names. The test itself
  * is the administrator. UUID7_SEED repeats each one's choices, not their timing.
@@ -84,7 +84,7 @@ static long do_info(int fd)
 static long do_window(int fd)
 {
 	struct uuid7_writer given = { .reserved = !any(8) };
-	/* Numbers are few, and the crowd needs some. */
+	/* Numbers are few, and the load needs some. */
 	int ret = ask_window(fd, any(8) ? 0 : any(3), &given);
 
 	return ret == -EOPNOTSUPP || ret == -EBUSY ? 0 : ret;
@@ -111,7 +111,7 @@ static long do_mmap(int fd)
 
 	if (page == MAP_FAILED)
 		return errno == ENODEV ? 0 : -errno;
-	require(load_word(&page->turn));
+	require(status_word(&page->turn));
 	return result(munmap((void *)page, 1));
 }
 
@@ -190,7 +190,7 @@ static void change_grant(void)
 	}
 }
 
-static void administer_once(struct crowd *crowd, const pid_t *meddlers)
+static void administer_once(struct load *load, const pid_t *meddlers)
 {
 	static const int64_t spans[] = { US, MS, SEC, HOUR };
 	int64_t span = spans[any(ARRAY_SIZE(spans))] * (1 + any(5));
@@ -199,10 +199,10 @@ static void administer_once(struct crowd *crowd, const pid_t *meddlers)
 	switch (any(8)) {
 	case 0:
 		require(!set_floor(floor));
-		ledger_set_floor(crowd->ledger, floor);
+		checker_set_floor(load->checker, floor);
 		break;
 	case 1:
-		reset_under(crowd);
+		reset_under(load);
 		break;
 	case 2:
 		step_clock(any(2) ? span : -span);
@@ -233,7 +233,7 @@ VARIANT(mix, slow, 400);
 TEST_F(mix, breaks_no_promise)
 {
 	uint64_t first_seed = strtoull(getenv("UUID7_SEED") ?: "1", NULL, 0);
-	struct crowd *crowd = crowd_start(CROWD_ALL | CROWD_MAY_EXPIRE);
+	struct load *load = load_start(LOAD_ALL | LOAD_MAY_EXPIRE);
 	atomic_long *calls = map_shared(MEDDLERS * sizeof(*calls));
 	pid_t meddlers[MEDDLERS];
 
@@ -250,8 +250,8 @@ TEST_F(mix, breaks_no_promise)
 	}
 	seed = first_seed * 16 + MEDDLERS;
 	for (int round = 1; round <= variant->rounds; round++) {
-		administer_once(crowd, meddlers);
-		crowd_run(crowd, 1);
+		administer_once(load, meddlers);
+		load_run(load, 1);
 		/* One that has died or hangs makes no more calls. */
 		for (int i = 0; i < MEDDLERS; i++)
 			await(calls[i] >= 10L * round);
@@ -263,7 +263,7 @@ TEST_F(mix, breaks_no_promise)
 		end_child(meddlers[i]);
 	}
 	TH_LOG("%ld meddling calls, %ju IDs checked",
-	       calls[0] + calls[1] + calls[2], (uintmax_t)crowd_stop(crowd));
+	       calls[0] + calls[1] + calls[2], (uintmax_t)load_stop(load));
 }
 
 int main(int argc, char **argv)

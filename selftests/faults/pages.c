@@ -69,7 +69,7 @@ static char *map_pages(void)
 
 TEST_F(blocking, page_holds_up_nobody_else)
 {
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	char *page = map_pages() + getpagesize(), record[RECORD_MAX];
 	struct victim victim = {
 		.fd = open_format(variant->format, 0),
@@ -92,15 +92,15 @@ TEST_F(blocking, page_holds_up_nobody_else)
 	}
 	EXPECT_EQ(0, set_floor(id_at(wall_ns())));
 	EXPECT_EQ(0, give_grant(plain_grant(twitter, 1)));
-	reset_under(crowd);
-	crowd_run(crowd, 10);
+	reset_under(load);
+	load_run(load, 10);
 
 	close(trap);
 	ASSERT_EQ(0, pthread_join(thread, NULL));
 	if (victim.len < record_size(victim.format))
 		victim.result += read(victim.fd, victim.buf + victim.len, 100);
 	check_rising(victim.format, victim.buf, victim.result, &(struct id){});
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 FIXTURE_LOADED_WITH(vanishing, DEFAULT_PARAMETERS)
@@ -141,7 +141,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 {
 	const long len = PAGES * getpagesize(), want = len / UUID7_SIZE_TEXT;
 	struct saboteur saboteur = { .memory = memfd_create("pages", 0) };
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 	int64_t since = mono_ns();
 	pthread_t thread;
@@ -154,7 +154,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 			      saboteur.memory, 0);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, sabotage, &saboteur));
 	for (int cut = 0; cut < variant->rounds; sleep_ns(20 * US)) {
-		struct call call = call_begin(crowd->ledger, CROWD_MAX,
+		struct call call = call_begin(load->checker, LOAD_MAX,
 					      HOST_ORDER);
 		long count = fill(fd, saboteur.pages, want, UUID7_FORMAT_TEXT,
 				  0);
@@ -170,7 +170,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 	}
 	saboteur.stop = true;
 	ASSERT_EQ(0, pthread_join(thread, NULL));
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

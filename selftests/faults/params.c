@@ -98,7 +98,7 @@ TEST_F(params, a_hold_of_0_turns_prefetching_off)
 		  fill(fd, buf, 1, UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH));
 	EXPECT_EQ(-EOPNOTSUPP,
 		  set_mode(fd, UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH));
-	crowd_stop(crowd_start(CROWD_ALL));
+	load_stop(load_start(LOAD_ALL));
 }
 
 /* A timer that each prefetch restarted would let a busy host keep a batch. */
@@ -113,9 +113,9 @@ TEST_F(params, the_hold_runs_from_the_first_prefetch)
 	reload("hold_us=%d", (int)(hold / US));
 	fd = open_device(DEV_UUID7, O_RDONLY);
 	page = map_status(fd);
-	generation = load_word(&page->generation);
+	generation = status_word(&page->generation);
 	start = clock_ns(CLOCK_BOOTTIME);
-	while (load_word(&page->generation) == generation) {
+	while (status_word(&page->generation) == generation) {
 		ASSERT_LT(clock_ns(CLOCK_BOOTTIME) - start, 20 * hold);
 		next_id(fd, UUID7_FILL_PREFETCH);
 		sleep_ns(5 * MS);

@@ -48,7 +48,7 @@ static void try_to_write(struct __test_metadata *_metadata, int fd, char *page)
 TEST_F(root, cannot_write_the_status_page)
 {
 	static const int kinds[] = { MAP_SHARED, MAP_PRIVATE };
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	int fd = open_device(DEV_UUID7, O_RDWR);
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
@@ -64,10 +64,10 @@ TEST_F(root, cannot_write_the_status_page)
 		/* Dropping the mapping's page does not drop the module's. */
 		EXPECT_EQ(0, madvise(page, 1, MADV_DONTNEED));
 		turn = next_id(fd, 0).turn;
-		EXPECT_LE(turn, load_word(&page->turn));
+		EXPECT_LE(turn, status_word(&page->turn));
 	}
 	EXPECT_GT(MS, get_info().lead_ns);
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 TEST_F(root, alone_reads_the_counters)
@@ -128,7 +128,7 @@ TEST_F(caller, gets_ids_but_cannot_administer)
 	struct uuid7_grant grant = plain_grant(twitter, 2);
 	int fds[] = { open_device(DEV_UUID7, variant->open_flags),
 		      open_device(DEV_SNOWFLAKE, variant->open_flags) };
-	struct crowd *crowd = crowd_start(CROWD_ALL);
+	struct load *load = load_start(LOAD_ALL);
 	pid_t child = spawn();
 
 	grant.flags = UUID7_GRANT_FORCE;
@@ -152,7 +152,7 @@ TEST_F(caller, gets_ids_but_cannot_administer)
 	EXPECT_GT(MS, get_info().lead_ns);
 	EXPECT_EQ(1, get_info().grant.node);
 	EXPECT_EQ(0, counter("uuid7/resets"));
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

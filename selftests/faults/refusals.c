@@ -64,14 +64,14 @@ TEST_F(refusal, has_its_errno_counter_and_log_line)
 {
 	struct pollfd ready = { .events = POLLIN };
 	int fd, log = open_log();
-	struct crowd *crowd;
+	struct load *load;
 	char buf[64];
 	int64_t ms;
 
 	variant->cause();
 	fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
 	ready.fd = fd;
-	crowd = crowd_start(CROWD_HOST_ORDER | CROWD_WRITERS);
+	load = load_start(LOAD_HOST_ORDER | LOAD_WRITERS);
 
 	/* Looking is not asking, and is not counted. */
 	EXPECT_EQ(variant->err, get_info().snowflake_error);
@@ -84,7 +84,7 @@ TEST_F(refusal, has_its_errno_counter_and_log_line)
 		  fill(fd, buf, 1, UUID7_FORMAT_U64, UUID7_FILL_NOWAIT));
 	EXPECT_TRUE(only_counted(variant->counter, 4));
 	EXPECT_EQ(1, count_logged(log, variant->advice));
-	crowd_stop(crowd);
+	load_stop(load);
 
 	/* The refusals have left no trace in ID time. */
 	machine_restore(&self->machine);

@@ -13,7 +13,7 @@ VARIANT(shared, quick, 200);
 VARIANT(shared, slow, 3000);
 
 struct job {
-	struct ledger *ledger;
+	struct order_checker *checker;
 	int fd, rounds;
 	atomic_long bytes, newlines, hyphens;
 };
@@ -22,34 +22,34 @@ static struct job *run_readers(void (*reader)(struct job *, int), int fd,
 			       int rounds)
 {
 	struct job *job = map_shared(sizeof(*job));
-	struct crowd *crowd = crowd_start(CROWD_ALL & ~CROWD_FILE_ORDER);
+	struct load *load = load_start(LOAD_ALL & ~LOAD_FILE_ORDER);
 	pid_t pids[READERS];
 
-	*job = (struct job){ .ledger = crowd->ledger,
+	*job = (struct job){ .checker = load->checker,
 			     .fd = fd,
 			     .rounds = rounds };
 	for (int i = 0; i < READERS; i++) {
 		pids[i] = spawn();
 		if (!pids[i]) {
 			pin(i);
-			reader(job, CROWD_MAX + i);
+			reader(job, LOAD_MAX + i);
 			_exit(0);
 		}
 	}
 	for (int i = 0; i < READERS; i++)
 		require(!reap(pids[i]));
-	crowd_stop(crowd);
+	load_stop(load);
 	return job;
 }
 
 /* A read of 100 bytes has another length in each format. */
-static void read_while_the_mode_changes(struct job *job, int account)
+static void read_while_the_mode_changes(struct job *job, int caller)
 {
-	uint64_t seed = account;
+	uint64_t seed = caller;
 	char buf[100];
 
 	for (int i = 0; i < job->rounds; i++) {
-		struct call call = call_begin(job->ledger, account, HOST_ORDER);
+		struct call call = call_begin(job->checker, caller, HOST_ORDER);
 		long len = read(job->fd, buf, sizeof(buf)), size;
 		int format = -1;
 
@@ -70,12 +70,12 @@ TEST_F(shared, reads_are_whole_and_in_one_format)
 		    open_device(DEV_UUID7, O_RDONLY), variant->rounds);
 }
 
-static void read_snowflakes(struct job *job, int account)
+static void read_snowflakes(struct job *job, int caller)
 {
 	uint64_t ids[40];
 
 	for (int i = 0; i < job->rounds; i++) {
-		struct call call = call_begin(job->ledger, account,
+		struct call call = call_begin(job->checker, caller,
 					      SNOWFLAKE_ORDER);
 		long len = read(job->fd, ids, sizeof(ids));
 
@@ -90,9 +90,9 @@ TEST_F(shared, snowflakes_stay_in_order)
 		    variant->rounds);
 }
 
-static void read_scraps(struct job *job, int account)
+static void read_scraps(struct job *job, int caller)
 {
-	uint64_t seed = account;
+	uint64_t seed = caller;
 	char buf[80];
 
 	for (int i = 0; i < job->rounds; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine sleeps in S3 under a crowd, or with a window left open. */
+/* The machine sleeps in S3 under load, or with a window left open. */
 #include "support/test.h"
 
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
@@ -37,20 +37,20 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	const struct uuid7_status_page *page = map_status(fd);
 	struct writer writer = writer_open();
 	bool had_windows = has_windows();
-	struct crowd *crowd;
+	struct load *load;
 	uint64_t generation;
 	int64_t before;
 
 	NEED_S3();
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	do {
 		/* The timer has just been started, and has its second to run. */
-		generation = load_word(&page->generation);
-		await(load_word(&page->generation) != generation);
-		generation = load_word(&page->generation);
+		generation = status_word(&page->generation);
+		await(status_word(&page->generation) != generation);
+		generation = status_word(&page->generation);
 		next_id(fd, UUID7_FILL_PREFETCH);
 	} while (!suspend(try++));
-	EXPECT_NE(generation, load_word(&page->generation));
+	EXPECT_NE(generation, status_word(&page->generation));
 	before = wall_ms();
 	EXPECT_LE(before, id_ms(next_id(fd, 0)));
 	EXPECT_LE(before - 1001, id_ms(next_id(fd, UUID7_FILL_FILE_ORDER)));
@@ -58,10 +58,10 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	if (had_windows) {
 		await(has_windows());
 		EXPECT_LE(before, id_ms(writer_next(&writer)));
-		EXPECT_TRUE(crowd_run_in_windows(crowd, 20));
+		EXPECT_TRUE(load_run_in_windows(load, 20));
 	}
 	TH_LOG("windows are %s", had_windows ? "on" : "off");
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 /* The raw clock stands still in a suspend, so neither would end by itself. */

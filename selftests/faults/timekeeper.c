@@ -111,16 +111,16 @@ TEST_F(idle_across, a_window_pushes_no_id_ahead)
 }
 
 #define MIXED_CALLS 20000
-#define MIXED_FILE  "/tmp/uuid7-mixed-ledger"
+#define MIXED_FILE  "/tmp/uuid7-mixed-checker"
 
-static void make_ids(int account)
+static void make_ids(int caller)
 {
-	struct ledger *ledger = ledger_open(MIXED_FILE);
+	struct order_checker *checker = checker_open(MIXED_FILE);
 	struct writer writer = writer_open();
 
 	writer.by_counter = true;
 	for (int i = 0; i < MIXED_CALLS; i++) {
-		struct call call = call_begin(ledger, account, HOST_ORDER);
+		struct call call = call_begin(checker, caller, HOST_ORDER);
 		char raw[UUID7_SIZE_RAW];
 
 		encode_raw(writer_next(&writer), raw);
@@ -136,14 +136,14 @@ FIXTURE_LOADED_WITH(mixed, DEFAULT_PARAMETERS);
 /* The one reads the vDSO, and the other the counter where it may. */
 TEST_F(mixed, writers_of_32_and_64_bits_keep_one_order)
 {
-	struct ledger *ledger;
+	struct order_checker *checker;
 	pid_t narrow, wide;
 	uint64_t seed = 1;
 	siginfo_t ended = {};
 
 	NEED_WINDOWS();
 	unlink(MIXED_FILE);
-	ledger = ledger_open(MIXED_FILE);
+	checker = checker_open(MIXED_FILE);
 	narrow = spawn();
 	if (!narrow)
 		_exit(execl("./timekeeper32", "timekeeper32", "writer", NULL));
@@ -160,7 +160,7 @@ TEST_F(mixed, writers_of_32_and_64_bits_keep_one_order)
 	}
 	EXPECT_EQ(0, reap(narrow));
 	EXPECT_EQ(0, reap(wide));
-	EXPECT_EQ(2 * MIXED_CALLS, ledger_audit(ledger));
+	EXPECT_EQ(2 * MIXED_CALLS, checker_audit(checker));
 	unlink(MIXED_FILE);
 }
 #endif

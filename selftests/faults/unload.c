@@ -33,7 +33,7 @@ TEST_F(unload, waits_for_a_mapping)
 
 	close(fd);
 	ASSERT_EQ(-EWOULDBLOCK, try_unload());
-	EXPECT_EQ(id.turn, load_word(&page->turn));
+	EXPECT_EQ(id.turn, status_word(&page->turn));
 	ASSERT_EQ(0, munmap((void *)page, getpagesize()));
 	EXPECT_EQ(0, try_unload());
 }
@@ -86,13 +86,13 @@ TEST_F(unload, stops_both_timers)
 
 /* Takes a few IDs whenever the device is there. */
 static void __attribute__((noreturn))
-keep_opening(struct ledger *ledger, int account, atomic_int *served)
+keep_opening(struct order_checker *checker, int account, atomic_int *served)
 {
 	int format = account ? UUID7_FORMAT_RAW : UUID7_FORMAT_U64;
 	char buf[100 * UUID7_SIZE_RAW];
 
 	for (;; sleep_ns(3 * MS)) {
-		struct call call = call_begin(ledger, account,
+		struct call call = call_begin(checker, account,
 					      account ? HOST_ORDER :
 							SNOWFLAKE_ORDER);
 		int fd = open(account ? DEV_UUID7 : DEV_SNOWFLAKE, O_RDONLY);
@@ -127,14 +127,14 @@ VARIANT(cycles, slow, 1000);
 TEST_F(cycles, race_with_callers_and_keep_the_order)
 {
 	atomic_int *served = map_shared(sizeof(*served));
-	struct ledger *ledger = ledger_new();
+	struct order_checker *checker = checker_new();
 	int64_t before = held_kib();
 	pid_t openers[OPENERS];
 
 	for (int i = 0; i < OPENERS; i++) {
 		openers[i] = spawn();
 		if (!openers[i])
-			keep_opening(ledger, i, served);
+			keep_opening(checker, i, served);
 	}
 	for (int i = 0; i < variant->rounds; i++) {
 		reload(DEFAULT_PARAMETERS);
@@ -143,7 +143,7 @@ TEST_F(cycles, race_with_callers_and_keep_the_order)
 	}
 	for (int i = 0; i < OPENERS; i++)
 		end_child(openers[i]);
-	EXPECT_LT(variant->rounds, ledger_audit(ledger));
+	EXPECT_LT(variant->rounds, checker_audit(checker));
 	/* A page lost at each of a thousand loads would show. */
 	await(held_kib() - before < 3000);
 }

@@ -18,7 +18,7 @@ static struct id late_id(struct writer *writer)
 static bool batch_is_newest(int fd, struct id first)
 {
 	const struct uuid7_status_page *page = map_status(fd);
-	bool newest = load_word(&page->turn) == first.turn;
+	bool newest = status_word(&page->turn) == first.turn;
 
 	munmap((void *)page, getpagesize());
 	return newest;
@@ -221,7 +221,7 @@ TEST_F(numbers, run_out_and_come_back)
 	static uint64_t until_ns[UUID7_WRITERS];
 	struct writer writer = writer_open();
 	struct uuid7_writer given = {};
-	struct crowd *crowd;
+	struct load *load;
 	int taken;
 
 	NEED_WINDOWS();
@@ -231,9 +231,9 @@ TEST_F(numbers, run_out_and_come_back)
 		    "numbers return faster than this machine takes them");
 	/* Those who have a number still get windows, and the others fills. */
 	await(!ask_window(writer.fd, 0, &given));
-	crowd = crowd_start(CROWD_ALL);
-	EXPECT_TRUE(crowd_run_in_windows(crowd, 20));
-	crowd_stop(crowd);
+	load = load_start(LOAD_ALL);
+	EXPECT_TRUE(load_run_in_windows(load, 20));
+	load_stop(load);
 	EXPECT_LT(0, take_all(writer.fd, until_ns));
 }
 
@@ -248,7 +248,7 @@ VARIANT(turned_off, by_a_hold_of_0, "hold_us=0");
 TEST_F(turned_off, the_shared_word_keeps_the_order)
 {
 	struct uuid7_writer given = {};
-	struct crowd *crowd;
+	struct load *load;
 	int fd;
 
 	reload("%s", variant->parameters);
@@ -257,11 +257,11 @@ TEST_F(turned_off, the_shared_word_keeps_the_order)
 	EXPECT_EQ(UUID7_WINDOWS_OFF, UUID7_WINDOW_STATE(get_info().features));
 	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, 0, &given));
 	EXPECT_EQ(-EOPNOTSUPP, ask_window(fd, UUID7_WRITER_NEW, &given));
-	crowd = crowd_start(CROWD_ALL);
-	crowd_run(crowd, 20);
-	for (int i = 0; i < crowd->size; i++)
-		EXPECT_EQ(0, (unsigned int)crowd->callers[i].window_ids);
-	crowd_stop(crowd);
+	load = load_start(LOAD_ALL);
+	load_run(load, 20);
+	for (int i = 0; i < load->size; i++)
+		EXPECT_EQ(0, (unsigned int)load->callers[i].window_ids);
+	load_stop(load);
 }
 
 FIXTURE_LOADED_WITH(racing, DEFAULT_PARAMETERS)
@@ -275,11 +275,11 @@ VARIANT(racing, slow, 100, 2000);
 /* The clock soon catches up, so windows open and close all the time. */
 TEST_F(racing, with_short_steps_and_changes_of_rate)
 {
-	struct crowd *crowd;
+	struct load *load;
 	uint64_t seed = 1;
 
 	NEED_WINDOWS();
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	for (int i = 0; i < variant->rounds; i++) {
 		int64_t ns = 1 + pick(&seed, variant->step_us * US);
 
@@ -287,12 +287,12 @@ TEST_F(racing, with_short_steps_and_changes_of_rate)
 		if (i % 2)
 			set_rate_ppm((int)pick(&seed, 160000) - 80000);
 		if (i % 4 == 3)
-			crowd_run_in_windows(crowd, 2);
+			load_run_in_windows(load, 2);
 		else
 			sleep_ns(pick(&seed, 2 * ns));
 	}
-	await(crowd_run_in_windows(crowd, 20));
-	crowd_stop(crowd);
+	await(load_run_in_windows(load, 20));
+	load_stop(load);
 }
 
 static void __attribute__((noreturn)) keep_opening(int fd)
@@ -332,7 +332,7 @@ TEST_F(racing, with_an_opening_leaves_no_batch_the_newest)
 		/* An opening that is under way needs a moment to show. */
 		for (int look = 0; look < 32; look++)
 			if (writer_read_window(&writer, &window))
-				ASSERT_NE(turn, load_word(&page->turn));
+				ASSERT_NE(turn, status_word(&page->turn));
 	}
 	end_child(opener);
 	EXPECT_LT(0, counter("uuid7/windows"));
@@ -341,18 +341,18 @@ TEST_F(racing, with_an_opening_leaves_no_batch_the_newest)
 /* A request that read the clock before a step can lift the turn far ahead. */
 TEST_F(racing, with_a_clock_that_jumps_ahead_and_returns)
 {
-	struct crowd *crowd;
+	struct load *load;
 
 	NEED_WINDOWS();
-	crowd = crowd_start(CROWD_ALL);
+	load = load_start(LOAD_ALL);
 	for (int i = 0; i < variant->rounds / 4; i++) {
 		step_clock(HOUR);
 		step_clock(-HOUR);
-		crowd_run(crowd, 1);
+		load_run(load, 1);
 		step_clock(HOUR + MS);
-		await(crowd_run_in_windows(crowd, 1));
+		await(load_run_in_windows(load, 1));
 	}
-	crowd_stop(crowd);
+	load_stop(load);
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Order and uniqueness between workers that watch each other through a
- * ledger. Built against the module or the fallback, against the stand-in, and
+ * checker. Built against the module or the fallback, against the stand-in, and
  * with ThreadSanitizer.
  */
 #include <sched.h>
@@ -21,7 +21,7 @@ const char *__tsan_default_suppressions(void)
 #define MIN_BURSTS 30
 
 struct board {
-	struct ledger *ledger;
+	struct order_checker *checker;
 	atomic_int started;
 	atomic_long baton; /* counts bursts */
 	atomic_bool done;
@@ -30,9 +30,10 @@ struct board {
 };
 
 /* Mostly uuid7_next(), now and then a fill or a read of @fd. */
-static void call_once(struct ledger *ledger, int account, int kind, int fd)
+static void call_once(struct order_checker *checker, int caller, int kind,
+		      int fd)
 {
-	struct call call = call_begin(ledger, account, HOST_ORDER);
+	struct call call = call_begin(checker, caller, HOST_ORDER);
 	char line[UUID7_SIZE_ULID];
 	uuid7_t ids[5];
 
@@ -51,22 +52,22 @@ static void call_once(struct ledger *ledger, int account, int kind, int fd)
 static void *work(void *arg)
 {
 	struct board *board = arg;
-	int account = board->started++, fd;
-	uint64_t seed = account + 1;
+	int caller = board->started++, fd;
+	uint64_t seed = caller + 1;
 
 	uuid7_open(UUID7_FORMAT_ULID, 0, &fd);
 	await(board->started == WORKERS);
 	while (!board->done) {
-		if (!board->free_running && board->baton % WORKERS != account) {
+		if (!board->free_running && board->baton % WORKERS != caller) {
 			sched_yield();
 			continue;
 		}
-		call_once(board->ledger, account, pick(&seed, 8), fd);
+		call_once(board->checker, caller, pick(&seed, 8), fd);
 		for (int calls = pick(&seed, BURST_MAX); calls; calls--)
-			call_once(board->ledger, account, 2, fd);
+			call_once(board->checker, caller, 2, fd);
 		if ((++board->baton >= MIN_BURSTS &&
 		     mono_ns() > board->end_ns) ||
-		    ledger_is_filling(board->ledger, account))
+		    checker_is_filling(board->checker, caller))
 			board->done = true;
 	}
 	return NULL;
@@ -76,14 +77,14 @@ static void run(enum workers workers, bool free_running)
 {
 	struct board *board = map_shared(sizeof(*board));
 
-	board->ledger = ledger_new();
+	board->checker = checker_new();
 	board->free_running = free_running;
 	board->end_ns = mono_ns() + RUN_NS;
 	fill_one();
 	run_workers(workers, WORKERS, work, board);
 	/* Without the module, processes that meet differ only in random bits. */
 	if (workers == THREADS || !free_running || order() == UUID7_ORDER_HOST)
-		require(ledger_audit(board->ledger) >= MIN_BURSTS);
+		require(checker_audit(board->checker) >= MIN_BURSTS);
 }
 
 TEST(threads_running_free)
@@ -97,7 +98,7 @@ TEST(processes_running_free)
 	run(PROCESSES, true);
 }
 
-static struct ledger *with_handler;
+static struct order_checker *with_handler;
 static atomic_long handled;
 
 /* One shot at a time: under emulation a periodic timer starves the thread. */
@@ -119,14 +120,14 @@ static __handler void on_alarm(int signal __attribute__((unused)))
 TEST(signal_handler_against_its_own_thread)
 {
 	while (handled < 1000) {
-		with_handler = ledger_new();
+		with_handler = checker_new();
 		handle_signal(SIGALRM, on_alarm);
 		ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
-		while (handled < 1000 && !ledger_is_filling(with_handler, 0))
+		while (handled < 1000 && !checker_is_filling(with_handler, 0))
 			call_once(with_handler, 0, 2, -1);
 		/* Stopping the timer would not do: a last signal starts it again. */
 		signal(SIGALRM, SIG_IGN);
-		ledger_audit(with_handler);
+		checker_audit(with_handler);
 	}
 }
 

@@ -106,9 +106,9 @@ TEST(tasks_that_share_memory_get_different_ids)
 {
 	const size_t stack_size = 256 << 10;
 	char *stack = map_shared(stack_size);
-	struct ledger *ledger = ledger_new();
-	struct call calls[] = { call_begin(ledger, 0, HOST_ORDER),
-				call_begin(ledger, 1, HOST_ORDER) };
+	struct order_checker *checker = checker_new();
+	struct call calls[] = { call_begin(checker, 0, HOST_ORDER),
+				call_begin(checker, 1, HOST_ORDER) };
 	uuid7_t *ids;
 	pid_t task;
 
@@ -122,7 +122,7 @@ TEST(tasks_that_share_memory_get_different_ids)
 	for (int i = 0; i < 2; i++)
 		call_end(&calls[i], UUID7_FORMAT_RAW, ids + i * clone_ids,
 			 clone_ids);
-	EXPECT_EQ(2 * clone_ids, ledger_audit(ledger));
+	EXPECT_EQ(2 * clone_ids, checker_audit(checker));
 }
 
 static volatile sig_atomic_t is_child, forks_left, call_in_child;

@@ -2,9 +2,9 @@
 /*
  * A program written against a release's library, for mixed.py.
  *
- *   caller FOLDER ACCOUNT CALLERS
+ *   caller FOLDER CALLER CALLERS
  *
- * Takes IDs beside other callers, who all share a ledger in FOLDER and die at an
+ * Takes IDs beside other callers, who all share a checker in FOLDER and die at an
  * ID that is out of order. Prints how many have a count that belongs to writers.
  */
 #include <stdio.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <uuid7.h>
 
-#include "../support/ledger.h"
+#include "../support/checker.h"
 
 #define BURSTS 1500
 
@@ -20,12 +20,12 @@ struct progress {
 	atomic_int finished, left;
 };
 
-static int make_burst(struct ledger *ledger, int account, uint64_t *seed)
+static int make_burst(struct order_checker *checker, int caller, uint64_t *seed)
 {
 	int from_windows = 0;
 
 	for (int left = 1 + pick(seed, 64); left; left--) {
-		struct call call = call_begin(ledger, account, HOST_ORDER);
+		struct call call = call_begin(checker, caller, HOST_ORDER);
 		int count = pick(seed, 64) ? 1 : 3;
 		uuid7_t ids[3];
 		struct id id;
@@ -39,24 +39,24 @@ static int make_burst(struct ledger *ledger, int account, uint64_t *seed)
 	return from_windows;
 }
 
-static long keep_order(int account, int callers)
+static long keep_order(int caller, int callers)
 {
 	struct progress *progress = map_file("progress", sizeof(*progress));
-	struct ledger *ledger = ledger_open("ledger");
-	uint64_t seed = account + 1;
+	struct order_checker *checker = checker_open("checker");
+	uint64_t seed = caller + 1;
 	long from_windows = 0;
 
 	/* Each goes on until the slowest is done, so that they all overlap. */
 	for (int bursts = 1; progress->finished < callers; bursts++) {
-		from_windows += make_burst(ledger, account, &seed);
+		from_windows += make_burst(checker, caller, &seed);
 		progress->finished += bursts == BURSTS;
 		if (!pick(&seed, 4))
 			sleep_ns(pick(&seed, 400) * US);
-		if (ledger_is_filling(ledger, account))
+		if (checker_is_filling(checker, caller))
 			sleep_ns(10 * MS);
 	}
 	if (++progress->left == callers)
-		ledger_audit(ledger);
+		checker_audit(checker);
 	return from_windows;
 }
 

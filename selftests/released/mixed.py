@@ -22,7 +22,7 @@ OUTPUT = BUILD / "selftests/released"
 MACHINE = Machine()
 SOURCES = [Path(__file__).with_name("caller.c"),
            *(SRC / f"selftests/support/{name}.c"
-             for name in ("base", "ids", "ledger"))]
+             for name in ("base", "ids", "checker"))]
 
 
 # For each name, the command that runs a caller; for each version, its tree.
@@ -91,10 +91,10 @@ class InGuest(unittest.TestCase):
     def keep_order(self, *names):
         """Runs callers together; gives how many of each one's IDs had a writer's count."""
         script = ['cd "$(mktemp -d)"']
-        for account, name in enumerate(names):
+        for caller, name in enumerate(names):
             # One that fails must not leave the others waiting for it.
-            script.append(f"({callers[name]} . {account} {len(names)} "
-                          f">{account} || kill $$) &")
+            script.append(f"({callers[name]} . {caller} {len(names)} "
+                          f">{caller} || kill $$) &")
         script += ["wait", f"cat {' '.join(map(str, range(len(names))))}"]
         counts = [int(word) for word in self.output("\n".join(script)).split()]
         self.assertEqual(len(counts), len(names))

@@ -247,7 +247,7 @@ const struct uuid7_status_page *map_status(int fd)
 }
 
 /* Loads a word of the status page, in the way that the uapi header asks. */
-uint64_t load_word(const __u64 *word)
+uint64_t status_word(const __u64 *word)
 {
 	const uint32_t *halves = (const uint32_t *)word;
 	int high = __BYTE_ORDER == __LITTLE_ENDIAN;

@@ -91,7 +91,7 @@ bool has_prefetch(void);
 bool has_snowflakes(void);
 
 const struct uuid7_status_page *map_status(int fd);
-uint64_t load_word(const __u64 *word);
+uint64_t status_word(const __u64 *word);
 
 /* A value of /sys/class/misc, such as "uuid7/turns"; only root may read it. */
 int64_t counter(const char *name);

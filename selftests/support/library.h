@@ -12,7 +12,7 @@
 #include <uuid7.h>
 
 #include "../standin/standin.h"
-#include "ledger.h"
+#include "checker.h"
 #include "test.h"
 
 /* So long that a stream's batch and a thread's mask outlive a fork. */

@@ -150,11 +150,11 @@ struct id id_at(int64_t ns)
 	return (struct id){ .turn = (uint64_t)(ns / MS) << 20 };
 }
 
-void reset_under(struct crowd *crowd)
+void reset_under(struct load *load)
 {
-	ledger_mark_reset(crowd->ledger);
+	checker_mark_reset(load->checker);
 	require(!administer(UUID7_IOC_RESET, NULL));
-	ledger_mark_reset(crowd->ledger);
+	checker_mark_reset(load->checker);
 }
 
 int give_grant(struct uuid7_grant grant)

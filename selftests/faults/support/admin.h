@@ -3,7 +3,7 @@
 #ifndef UUID7_SELFTESTS_ADMIN_H
 #define UUID7_SELFTESTS_ADMIN_H
 
-#include "../../support/crowd.h"
+#include "../../support/load.h"
 
 #define HOUR (3600 * SEC)
 #define DAY  (24 * HOUR)
@@ -43,8 +43,8 @@ int give_grant(struct uuid7_grant grant);
 struct uuid7_floor_args floor_of(struct id id);
 /* The first ID of the millisecond that @ns lies in. */
 struct id id_at(int64_t ns);
-/* Resets while @crowd runs, and tells its ledger. */
-void reset_under(struct crowd *crowd);
+/* Resets while @load runs, and tells its checker. */
+void reset_under(struct load *load);
 
 extern const struct uuid7_layout twitter;
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The callers of a crowd; see crowd.h. */
+/* The callers of a load; see load.h. */
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "crowd.h"
+#include "load.h"
 #include "ring.h"
 #include "writer.h"
 
@@ -57,7 +57,7 @@ static void by_fill(struct desk *desk, struct call *call)
 
 static void by_file_order(struct desk *desk, struct call *call)
 {
-	fill_from(desk, call, desk->caller->crowd->shared_fd,
+	fill_from(desk, call, desk->caller->load->shared_fd,
 		  UUID7_FILL_FILE_ORDER);
 }
 
@@ -95,8 +95,8 @@ static bool batch_is_valid(const struct desk *desk)
 	if (desk->next == desk->prefetched)
 		return false;
 	decode(UUID7_FORMAT_RAW, desk->buf, &id);
-	return load_word(&desk->page->turn) == id.turn &&
-	       load_word(&desk->page->generation) == desk->generation;
+	return status_word(&desk->page->turn) == id.turn &&
+	       status_word(&desk->page->generation) == desk->generation;
 }
 
 /* Hands out one ID of a batch, by the rules of struct uuid7_status_page. */
@@ -105,7 +105,7 @@ static void by_prefetch(struct desk *desk, struct call *call)
 	if (!desk->page)
 		desk->page = map_status(desk->fd);
 	if (!batch_is_valid(desk)) {
-		desk->generation = load_word(&desk->page->generation);
+		desk->generation = status_word(&desk->page->generation);
 		desk->next = 0;
 		desk->prefetched = fill(desk->fd, desk->buf, 32,
 					UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH);
@@ -141,7 +141,7 @@ static void fill_snowflakes(struct desk *desk, struct call *call, int format,
 	if (count == -EAGAIN && flags)
 		require(poll(&ready, 1, PATIENCE / MS) == 1);
 	else if (count == -EKEYEXPIRED &&
-		 desk->caller->crowd->flags & CROWD_MAY_EXPIRE)
+		 desk->caller->load->flags & LOAD_MAY_EXPIRE)
 		sleep_ns(MS);
 	else
 		call_end(call, format, desk->buf, count);
@@ -157,36 +157,35 @@ static void by_polling(struct desk *desk, struct call *call)
 	fill_snowflakes(desk, call, UUID7_FORMAT_DECIMAL, UUID7_FILL_NOWAIT);
 }
 
-static const struct role roles[CROWD_MAX] = {
-	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_fill, NULL },
-	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_ULID, by_read, NULL },
-	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_prefetch, has_prefetch },
+static const struct role roles[LOAD_MAX] = {
+	{ LOAD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_fill, NULL },
+	{ LOAD_HOST_ORDER, HOST_ORDER, DEV_ULID, by_read, NULL },
+	{ LOAD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_prefetch, has_prefetch },
 #ifndef WITHOUT_LIBURING
-	{ CROWD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_ring, has_rings },
+	{ LOAD_HOST_ORDER, HOST_ORDER, DEV_UUID7, by_ring, has_rings },
 #endif
-	{ CROWD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
-	{ CROWD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
-	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
-	{ CROWD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
-	{ CROWD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_blocking,
+	{ LOAD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
+	{ LOAD_WRITERS, HOST_ORDER, DEV_UUID7, by_window, has_prefetch },
+	{ LOAD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
+	{ LOAD_FILE_ORDER, FILE_ORDER, DEV_UUID7, by_file_order, NULL },
+	{ LOAD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_blocking,
 	  has_snowflakes },
-	{ CROWD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_polling,
+	{ LOAD_SNOWFLAKES, SNOWFLAKE_ORDER, DEV_SNOWFLAKE, by_polling,
 	  has_snowflakes },
 };
 
 static void make_burst(struct desk *desk)
 {
 	struct caller *caller = desk->caller;
-	struct crowd *crowd = caller->crowd;
+	struct load *load = caller->load;
 
-	for (int left = 1 + pick(desk->seed, 32); left && !crowd->stop;
-	     left--) {
-		struct call call = call_begin(crowd->ledger, caller->account,
+	for (int left = 1 + pick(desk->seed, 32); left && !load->stop; left--) {
+		struct call call = call_begin(load->checker, caller->number,
 					      caller->role->order);
 
 		caller->role->call(desk, &call);
 		caller->calls++;
-		if (ledger_is_filling(crowd->ledger, caller->account))
+		if (checker_is_filling(load->checker, caller->number))
 			sleep_ns(MS);
 	}
 }
@@ -200,12 +199,12 @@ static void *work(void *arg)
 		.fd = open_device(caller->role->device, O_RDONLY),
 	};
 
-	while (!caller->crowd->stop) {
+	while (!caller->load->stop) {
 		make_burst(&desk);
 		/* Sleeping lets the others in, however few CPUs there are. */
 		if (pick(desk.seed, 4))
 			sleep_ns(50 * US);
-		else if (!(caller->crowd->flags & CROWD_UNPINNED))
+		else if (!(caller->load->flags & LOAD_UNPINNED))
 			pin(pick(desk.seed, cpu_count()));
 	}
 	if (desk.ring.ring_fd)
@@ -218,16 +217,16 @@ static void *work(void *arg)
 	return NULL;
 }
 
-static void add_caller(struct crowd *crowd, const struct role *role)
+static void add_caller(struct load *load, const struct role *role)
 {
-	struct caller *caller = &crowd->callers[crowd->size];
+	struct caller *caller = &load->callers[load->size];
 	pid_t pid;
 
-	caller->crowd = crowd;
+	caller->load = load;
 	caller->role = role;
-	caller->account = crowd->size++;
-	caller->seed = crowd->size;
-	if (crowd->flags & CROWD_THREADS) {
+	caller->number = load->size++;
+	caller->seed = load->size;
+	if (load->flags & LOAD_THREADS) {
 		require(!pthread_create(&caller->thread, NULL, work, caller));
 		return;
 	}
@@ -239,26 +238,26 @@ static void add_caller(struct crowd *crowd, const struct role *role)
 	caller->pid = pid;
 }
 
-struct crowd *crowd_start(unsigned int flags)
+struct load *load_start(unsigned int flags)
 {
-	struct crowd *crowd = map_shared(sizeof(*crowd));
+	struct load *load = map_shared(sizeof(*load));
 
-	crowd->ledger = ledger_new();
-	crowd->flags = flags;
-	crowd->shared_fd = open_device(DEV_UUID7, O_RDONLY);
-	for (const struct role *role = roles; role < roles + CROWD_MAX; role++)
+	load->checker = checker_new();
+	load->flags = flags;
+	load->shared_fd = open_device(DEV_UUID7, O_RDONLY);
+	for (const struct role *role = roles; role < roles + LOAD_MAX; role++)
 		if (role->group & flags &&
 		    (!role->possible || role->possible()))
-			add_caller(crowd, role);
-	crowd_run(crowd, 1);
-	crowd_run_in_windows(crowd, 1);
-	return crowd;
+			add_caller(load, role);
+	load_run(load, 1);
+	load_run_in_windows(load, 1);
+	return load;
 }
 
-static void check_alive(const struct crowd *crowd)
+static void check_alive(const struct load *load)
 {
-	for (int i = 0; i < crowd->size; i++) {
-		pid_t pid = crowd->callers[i].pid;
+	for (int i = 0; i < load->size; i++) {
+		pid_t pid = load->callers[i].pid;
 
 		if (pid && waitpid(pid, NULL, WNOHANG))
 			die("caller %d has failed", i);
@@ -270,7 +269,7 @@ static void await_calls(struct caller *caller, unsigned int goal)
 	int64_t since = mono_ns();
 
 	for (unsigned int seen = 0; seen < goal; seen = caller->calls) {
-		check_alive(caller->crowd);
+		check_alive(caller->load);
 		if (caller->calls < goal)
 			await_pause(since, "a caller's next call");
 		if (caller->calls != seen && seen)
@@ -278,15 +277,15 @@ static void await_calls(struct caller *caller, unsigned int goal)
 	}
 }
 
-void crowd_run(struct crowd *crowd, unsigned int calls)
+void load_run(struct load *load, unsigned int calls)
 {
-	unsigned int goals[CROWD_MAX] = {};
+	unsigned int goals[LOAD_MAX] = {};
 
 	/* One more, because the call in progress began too early to count. */
-	for (int i = 0; i < crowd->size; i++)
-		goals[i] = crowd->callers[i].calls + calls + 1;
-	for (int i = 0; i < crowd->size; i++)
-		await_calls(&crowd->callers[i], goals[i]);
+	for (int i = 0; i < load->size; i++)
+		goals[i] = load->callers[i].calls + calls + 1;
+	for (int i = 0; i < load->size; i++)
+		await_calls(&load->callers[i], goals[i]);
 }
 
 static bool windows_can_open(void)
@@ -298,38 +297,38 @@ static bool windows_can_open(void)
 	       info.lead_ns <= (uint64_t)info.hold_us * US;
 }
 
-bool crowd_run_in_windows(struct crowd *crowd, unsigned int ids)
+bool load_run_in_windows(struct load *load, unsigned int ids)
 {
 	int64_t since = mono_ns();
 
-	for (int i = 0; i < crowd->size; i++) {
-		struct caller *caller = &crowd->callers[i];
+	for (int i = 0; i < load->size; i++) {
+		struct caller *caller = &load->callers[i];
 		unsigned int goal = caller->window_ids + ids + 1;
 
 		while (caller->role->call == by_window &&
 		       caller->window_ids < goal) {
 			if (!windows_can_open())
 				return false;
-			check_alive(crowd);
+			check_alive(load);
 			await_pause(since, "IDs made in windows");
 		}
 	}
-	return crowd->flags & CROWD_WRITERS && has_windows();
+	return load->flags & LOAD_WRITERS && has_windows();
 }
 
-uint64_t crowd_stop(struct crowd *crowd)
+uint64_t load_stop(struct load *load)
 {
-	struct ledger *ledger = crowd->ledger;
+	struct order_checker *checker = load->checker;
 
-	crowd_run(crowd, 8);
-	crowd->stop = true;
-	for (int i = 0; i < crowd->size; i++) {
-		struct caller *caller = &crowd->callers[i];
+	load_run(load, 8);
+	load->stop = true;
+	for (int i = 0; i < load->size; i++) {
+		struct caller *caller = &load->callers[i];
 
 		require(!(caller->pid ? reap(caller->pid) :
 					pthread_join(caller->thread, NULL)));
 	}
-	close(crowd->shared_fd);
-	munmap(crowd, sizeof(*crowd));
-	return ledger_audit(ledger);
+	close(load->shared_fd);
+	munmap(load, sizeof(*load));
+	return checker_audit(checker);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The judge of order and uniqueness; see ledger.h. */
+/* The judge of order and uniqueness; see checker.h. */
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "ledger.h"
+#include "checker.h"
 
-#define ACCOUNT_RUNS (1 << 19)
+#define HISTORY_RUNS (1 << 19)
 
 /* IDs with one turn and consecutive counts. Never changed once published. */
 struct run {
@@ -15,52 +15,53 @@ struct run {
 	bool snowflakes;
 };
 
-struct account {
+struct history {
 	/* For each order, 1 + the index of the last run of a finished call. */
 	atomic_uint newest[ORDERS];
 	uint32_t used;
-	struct run runs[ACCOUNT_RUNS];
+	struct run runs[HISTORY_RUNS];
 };
 
-struct ledger {
+struct order_checker {
 	atomic_uint era; /* odd during a reset */
-	atomic_uint accounts_used; /* a bit for each */
+	atomic_uint callers_seen; /* a bit for each */
 	atomic_ullong floor;
 	atomic_llong ceiling_ms;
-	struct account accounts[LEDGER_ACCOUNTS];
+	struct history histories[CHECKER_CALLERS];
 };
 
-struct ledger *ledger_new(void)
+struct order_checker *checker_new(void)
 {
-	return map_shared(sizeof(struct ledger));
+	return map_shared(sizeof(struct order_checker));
 }
 
-struct ledger *ledger_open(const char *path)
+struct order_checker *checker_open(const char *path)
 {
-	return map_file(path, sizeof(struct ledger));
+	return map_file(path, sizeof(struct order_checker));
 }
 
-static uint32_t era_of(struct ledger *ledger, enum order order)
+static uint32_t era_of(struct order_checker *checker, enum order order)
 {
-	return order == SNOWFLAKE_ORDER ? 0 : ledger->era;
+	return order == SNOWFLAKE_ORDER ? 0 : checker->era;
 }
 
-struct call call_begin(struct ledger *ledger, int account, enum order order)
+struct call call_begin(struct order_checker *checker, int caller,
+		       enum order order)
 {
 	struct call call = {
-		.ledger = ledger,
-		.account = account,
+		.checker = checker,
+		.caller = caller,
 		.order = order,
-		.era = era_of(ledger, order),
+		.era = era_of(checker, order),
 	};
-	uint32_t others = ledger->accounts_used;
+	uint32_t others = checker->callers_seen;
 
 	if (order != SNOWFLAKE_ORDER) {
-		call.floor = ledger->floor;
-		call.ceiling_ms = ledger->ceiling_ms;
+		call.floor = checker->floor;
+		call.ceiling_ms = checker->ceiling_ms;
 	}
 	for (; others; others &= others - 1) {
-		struct account *other = &ledger->accounts[ffs(others) - 1];
+		struct history *other = &checker->histories[ffs(others) - 1];
 		/* Pairs with the store in call_end(), which follows the run's. */
 		uint32_t newest = other->newest[order];
 		const struct run *run = &other->runs[newest ? newest - 1 : 0];
@@ -75,47 +76,47 @@ struct call call_begin(struct ledger *ledger, int account, enum order order)
 static void judge(const struct call *call, struct id id, struct id after)
 {
 	if (!id_before(after, id))
-		die("account %d, order %d: %jx.%x follows %jx.%x",
-		    call->account, call->order, (uintmax_t)id.turn, id.count,
+		die("caller %d, order %d: %jx.%x follows %jx.%x", call->caller,
+		    call->order, (uintmax_t)id.turn, id.count,
 		    (uintmax_t)after.turn, after.count);
 	if (call->floor && id.turn <= call->floor)
-		die("account %d, order %d: turn %jx is not above the floor %jx",
-		    call->account, call->order, (uintmax_t)id.turn,
+		die("caller %d, order %d: turn %jx is not above the floor %jx",
+		    call->caller, call->order, (uintmax_t)id.turn,
 		    (uintmax_t)call->floor);
 	if (call->ceiling_ms && id_ms(id) > call->ceiling_ms)
-		die("account %d, order %d: an ID is %jd ms too far ahead",
-		    call->account, call->order,
+		die("caller %d, order %d: an ID is %jd ms too far ahead",
+		    call->caller, call->order,
 		    (intmax_t)(id_ms(id) - call->ceiling_ms));
 }
 
 static struct run *open_run(const struct call *call, struct id id)
 {
-	struct account *account = &call->ledger->accounts[call->account];
+	struct history *history = &call->checker->histories[call->caller];
 
-	require(account->used < ACCOUNT_RUNS);
-	account->runs[account->used] = (struct run){
+	require(history->used < HISTORY_RUNS);
+	history->runs[history->used] = (struct run){
 		.turn = id.turn,
 		.first = id.count,
 		.era = call->era,
 		.snowflakes = call->order == SNOWFLAKE_ORDER,
 	};
-	return &account->runs[account->used++];
+	return &history->runs[history->used++];
 }
 
 void call_end(struct call *call, int format, const void *records, long count)
 {
-	struct ledger *ledger = call->ledger;
-	struct account *account = &ledger->accounts[call->account];
+	struct order_checker *checker = call->checker;
+	struct history *history = &checker->histories[call->caller];
 	struct id id, after = call->after;
 	const char *at = records;
 	struct run *run = NULL;
 
 	if (count <= 0)
-		die("account %d: a call for format %d gave %ld (%s)",
-		    call->account, format, count, strerror(-count));
-	if (call->era & 1 || call->era != era_of(ledger, call->order))
+		die("caller %d: a call for format %d gave %ld (%s)",
+		    call->caller, format, count, strerror(-count));
+	if (call->era & 1 || call->era != era_of(checker, call->order))
 		return;
-	if (call->ceiling_ms != ledger->ceiling_ms)
+	if (call->ceiling_ms != checker->ceiling_ms)
 		call->ceiling_ms = 0;
 	for (; count--; after = id) {
 		at += decode(format, at, &id);
@@ -124,30 +125,30 @@ void call_end(struct call *call, int format, const void *records, long count)
 			run = open_run(call, id);
 		run->last = id.count;
 	}
-	if (!(ledger->accounts_used & 1U << call->account))
-		ledger->accounts_used |= 1U << call->account;
-	account->newest[call->order] = account->used;
+	if (!(checker->callers_seen & 1U << call->caller))
+		checker->callers_seen |= 1U << call->caller;
+	history->newest[call->order] = history->used;
 }
 
-bool ledger_is_filling(const struct ledger *ledger, int account)
+bool checker_is_filling(const struct order_checker *checker, int caller)
 {
-	return ledger->accounts[account].used > ACCOUNT_RUNS / 2;
+	return checker->histories[caller].used > HISTORY_RUNS / 2;
 }
 
-void ledger_set_floor(struct ledger *ledger, struct id id)
+void checker_set_floor(struct order_checker *checker, struct id id)
 {
-	ledger->floor = id.turn;
+	checker->floor = id.turn;
 }
 
-void ledger_set_ceiling(struct ledger *ledger, int64_t ms)
+void checker_set_ceiling(struct order_checker *checker, int64_t ms)
 {
-	ledger->ceiling_ms = ms;
+	checker->ceiling_ms = ms;
 }
 
-void ledger_mark_reset(struct ledger *ledger)
+void checker_mark_reset(struct order_checker *checker)
 {
-	ledger->era++;
-	ledger->floor = 0;
+	checker->era++;
+	checker->floor = 0;
 }
 
 static int compare_turns(const struct run *a, const struct run *b)
@@ -166,20 +167,20 @@ static int compare_runs(const void *first, const void *second)
 	return compare_turns(a, b) ?: a->first - b->first;
 }
 
-uint64_t ledger_audit(struct ledger *ledger)
+uint64_t checker_audit(struct order_checker *checker)
 {
 	struct run *runs =
-		malloc(sizeof(*runs) * ACCOUNT_RUNS * LEDGER_ACCOUNTS);
+		malloc(sizeof(*runs) * HISTORY_RUNS * CHECKER_CALLERS);
 	uint64_t ids = 0;
 	size_t count = 0;
 
 	require(runs);
-	for (int i = 0; i < LEDGER_ACCOUNTS; i++) {
-		const struct account *account = &ledger->accounts[i];
+	for (int i = 0; i < CHECKER_CALLERS; i++) {
+		const struct history *history = &checker->histories[i];
 
-		memcpy(runs + count, account->runs,
-		       account->used * sizeof(*runs));
-		count += account->used;
+		memcpy(runs + count, history->runs,
+		       history->used * sizeof(*runs));
+		count += history->used;
 	}
 	qsort(runs, count, sizeof(*runs), compare_runs);
 	for (struct run *run = runs; run < runs + count; run++) {
@@ -190,6 +191,6 @@ uint64_t ledger_audit(struct ledger *ledger)
 		ids += run->last - run->first + 1;
 	}
 	free(runs);
-	munmap(ledger, sizeof(*ledger));
+	munmap(checker, sizeof(*checker));
 	return ids;
 }
