@@ -5,7 +5,7 @@ SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose
 	processes handoffs plugins layouts after startup
 EXAMPLES := json_logger ring_logger
 ON_STANDIN := $(addsuffix _standin,order clocks generator processes handoffs)
-NATIVE := text chacha clocks generator $(ON_STANDIN) order_tsan order_standin_tsan
+NATIVE := text chacha public clocks generator $(ON_STANDIN) order_tsan order_standin_tsan
 
 TEST_GEN_PROGS := $(SHARED) static
 TEST_GEN_FILES := $(EXAMPLES) plugin1.so plugin2.so
@@ -51,6 +51,9 @@ $(OUTPUT)/generator $(OUTPUT)/generator_standin: private LDFLAGS += \
 
 $(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/random.c $(HEADERS)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsodium
+
+$(OUTPUT)/public: public.c $(LIB)/libuuid7.a $(HEADERS)
+	$(PROGRAM) -O2 -lsodium -lm
 
 $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
 	$(PROGRAM) -static

@@ -46,9 +46,9 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static struct span span_of(const char *text)
+static struct string_view span_of(const char *text)
 {
-	return (struct span){ text, strchr(text, '\0') };
+	return (struct string_view){ text, strchr(text, '\0') };
 }
 
 static bool scan_word(const char **text, const char *word)

@@ -366,6 +366,59 @@ int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
  */
 int uuid7_backfill_us(uint64_t unix_us, const uuid7_t *previous, uuid7_t *id);
 
+/*
+ * Public IDs. A version 7 UUID shows when it was made, and its neighbours are
+ * easy to guess. Encrypting it gives a version 4 UUID that shows neither, for use
+ * in URLs. These calls keep no state and need no module.
+ *
+ * Nothing is authenticated: a forged public ID, or a wrong key, decrypts without
+ * an error to an ID that is in no table. The construction never changes, and has
+ * had no outside review.
+ */
+
+/* A secret of 16 random bytes. "uuid7 keygen" writes one to a file as text. */
+struct uuid7_key {
+	uint8_t bytes[16];
+};
+
+/**
+ * uuid7_key_parse() - read a key for public IDs
+ * @text: 32 hex digits in any case. Blanks and line ends around them are
+ *	skipped. It needs no NUL.
+ * @length: bytes at @text
+ * @key: receives the key; untouched after an error
+ * @why: NULL, or receives a constant English phrase that says what is wrong
+ *	with @text, or NULL if nothing is
+ *
+ * Return: -EKEYREJECTED for any other text, and if the key's bytes are all equal.
+ */
+int uuid7_key_parse(const char *text, size_t length, struct uuid7_key *key,
+		    const char **why);
+
+/**
+ * uuid7_encrypt() - turn a version 7 UUID into its public ID
+ * @key: the key
+ * @id: the version 7 UUID; it may be the same object as @public_id
+ * @public_id: receives a version 4 UUID; untouched after an error
+ *
+ * Return: -ENOMSG if @id is not a version 7 UUID; -EKEYREJECTED if the key's
+ * bytes are all equal, as in a key that was never set.
+ */
+int uuid7_encrypt(const struct uuid7_key *key, const uuid7_t *id,
+		  uuid7_t *public_id);
+
+/**
+ * uuid7_decrypt() - turn a public ID back into its version 7 UUID
+ * @key: the key that it was encrypted with
+ * @public_id: the version 4 UUID; it may be the same object as @id
+ * @id: receives the version 7 UUID; untouched after an error
+ *
+ * Return: -EBADMSG if @public_id is not a version 4 UUID; -EKEYREJECTED as for
+ * uuid7_encrypt().
+ */
+int uuid7_decrypt(const struct uuid7_key *key, const uuid7_t *public_id,
+		  uuid7_t *id);
+
 /**
  * uuid7_layout_parse() - read a Snowflake layout
  * @text: a name from uuid7_layout_name(), or settings in any order, such as

@@ -25,7 +25,7 @@ static int64_t days_until(int64_t year, int64_t month)
 	       (153 * (month - 3) + 2) / 5 - 719468;
 }
 
-static uint32_t take_billionths(struct span *text)
+static uint32_t take_billionths(struct string_view *text)
 {
 	uint32_t billionths = 0;
 	uint64_t digit;
@@ -36,7 +36,7 @@ static uint32_t take_billionths(struct span *text)
 	return billionths;
 }
 
-const char *uuid7_date_read_offset(struct span text, int *seconds)
+const char *uuid7_date_read_offset(struct string_view text, int *seconds)
 {
 	static const char wrong[] =
 		"not an offset from UTC such as Z or +01:00";
@@ -59,7 +59,7 @@ const char *uuid7_date_read_offset(struct span text, int *seconds)
 	return hours < 24 && minutes < 60 && at_end(&text) ? NULL : wrong;
 }
 
-const char *uuid7_date_read_clock(struct span text, struct date *date)
+const char *uuid7_date_read_clock(struct string_view text, struct date *date)
 {
 	uint64_t hour, minute, second = 0;
 
@@ -87,7 +87,7 @@ const char *uuid7_date_read_clock(struct span text, struct date *date)
 				  NULL;
 }
 
-static const char *read_seconds(struct span text, struct date *date)
+static const char *read_seconds(struct string_view text, struct date *date)
 {
 	bool negative = take(&text, "-");
 	uint64_t seconds;
@@ -110,14 +110,14 @@ static const char *read_seconds(struct span text, struct date *date)
 	return NULL;
 }
 
-static bool take_after_mark(struct span *text, uint64_t *value)
+static bool take_after_mark(struct string_view *text, uint64_t *value)
 {
 	return (take(text, "-") || take(text, "/")) &&
 	       take_digits(text, 2, value);
 }
 
 /* The year comes first, the one order that no reader mistakes. */
-const char *uuid7_date_read(struct span text, struct date *date)
+const char *uuid7_date_read(struct string_view text, struct date *date)
 {
 	uint64_t year, month, day;
 	int64_t days;
@@ -141,7 +141,7 @@ const char *uuid7_date_read(struct span text, struct date *date)
 	return uuid7_date_read_clock(text, date);
 }
 
-bool uuid7_date_parse(struct span text, int64_t *unix_ms)
+bool uuid7_date_parse(struct string_view text, int64_t *unix_ms)
 {
 	struct date date;
 

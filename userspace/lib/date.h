@@ -7,7 +7,7 @@
 #ifndef UUID7_DATE_H
 #define UUID7_DATE_H
 
-#include "span.h"
+#include "view.h"
 
 #define DATE_UNKNOWN \
 	"not a time such as 2026-01-31T12:00:00Z, 2026-01-31, @1769860800 or -1h"
@@ -24,16 +24,16 @@ struct date {
 #pragma GCC visibility push(hidden)
 
 /* A date, and optionally a time of day and an offset. Or @ and unix seconds. */
-const char *uuid7_date_read(struct span text, struct date *date);
+const char *uuid7_date_read(struct string_view text, struct date *date);
 
 /* A time of day and optionally an offset, which are added to @date. */
-const char *uuid7_date_read_clock(struct span text, struct date *date);
+const char *uuid7_date_read_clock(struct string_view text, struct date *date);
 
 /* Z, UTC, +01, +0100 or +01:00, as seconds ahead of UTC. */
-const char *uuid7_date_read_offset(struct span text, int *seconds);
+const char *uuid7_date_read_offset(struct string_view text, int *seconds);
 
 /* uuid7_date_read(), in UTC unless the text has an offset. False for a fault. */
-bool uuid7_date_parse(struct span text, int64_t *unix_ms);
+bool uuid7_date_parse(struct string_view text, int64_t *unix_ms);
 
 /* In UTC, with milliseconds unless they are 0, and no NUL. Returns the end. */
 char *uuid7_date_format(char *to, uint64_t unix_ms);

@@ -41,22 +41,22 @@ enum setting {
 
 #define REQUIRED (1U << TIME | 1U << NODE | 1U << SEQUENCE | 1U << EPOCH)
 
-static bool is_word(struct span text, const char *word)
+static bool is_word(struct string_view text, const char *word)
 {
 	return take(&text, word) && at_end(&text);
 }
 
-static bool is_number(struct span text, uint64_t *value)
+static bool is_number(struct string_view text, uint64_t *value)
 {
 	return take_digits(&text, 19, value) && at_end(&text);
 }
 
 /* Cuts @text at its first @mark. @head gets what lies before that, trimmed. */
-static bool cut(struct span *text, char mark, struct span *head)
+static bool cut(struct string_view *text, char mark, struct string_view *head)
 {
 	bool found = false;
 
-	*head = (struct span){ text->at, text->at };
+	*head = (struct string_view){ text->at, text->at };
 	while (!found && !at_end(text)) {
 		found = *text->at++ == mark;
 		head->end += !found;
@@ -66,7 +66,7 @@ static bool cut(struct span *text, char mark, struct span *head)
 	return found;
 }
 
-static const char *parse_width(struct span text, __u8 *bits)
+static const char *parse_width(struct string_view text, __u8 *bits)
 {
 	uint64_t value;
 
@@ -76,7 +76,8 @@ static const char *parse_width(struct span text, __u8 *bits)
 	return NULL;
 }
 
-static const char *parse_epoch(struct span text, struct uuid7_layout *layout)
+static const char *parse_epoch(struct string_view text,
+			       struct uuid7_layout *layout)
 {
 	int64_t date_ms;
 	uint64_t ms;
@@ -94,7 +95,7 @@ static const char *parse_epoch(struct span text, struct uuid7_layout *layout)
 }
 
 /* The milliseconds in the word that follows a number. */
-static uint64_t take_scale(struct span *text)
+static uint64_t take_scale(struct string_view *text)
 {
 	if (take(text, "ms") || at_end(text))
 		return 1;
@@ -109,7 +110,8 @@ static uint64_t take_scale(struct span *text)
 	return 0;
 }
 
-static const char *parse_unit(struct span text, struct uuid7_layout *layout)
+static const char *parse_unit(struct string_view text,
+			      struct uuid7_layout *layout)
 {
 	uint64_t whole, thousandths = 0, scale, ms;
 
@@ -127,14 +129,15 @@ static const char *parse_unit(struct span text, struct uuid7_layout *layout)
 	return NULL;
 }
 
-static const char *parse_setting(struct span text, struct uuid7_layout *layout,
+static const char *parse_setting(struct string_view text,
+				 struct uuid7_layout *layout,
 				 unsigned int *seen)
 {
 	static const char *const names[SETTINGS] = {
 		"time", "node", "sequence", "epoch", "unit", "node-low",
 	};
 	enum setting setting = TIME;
-	struct span name;
+	struct string_view name;
 	bool has_value = cut(&text, '=', &name);
 
 	while (setting < SETTINGS && !is_word(name, names[setting]))
@@ -162,10 +165,10 @@ static const char *parse_setting(struct span text, struct uuid7_layout *layout,
 	}
 }
 
-static const char *parse(struct span text, struct uuid7_layout *layout)
+static const char *parse(struct string_view text, struct uuid7_layout *layout)
 {
 	unsigned int seen = 0;
-	struct span setting;
+	struct string_view setting;
 	const char *wrong;
 	bool more;
 
@@ -195,7 +198,7 @@ int uuid7_layout_parse(const char *text, size_t length,
 		       struct uuid7_layout *layout, const char **why)
 {
 	struct uuid7_layout parsed = { .unit_ms = 1 };
-	const char *wrong = parse((struct span){ text, text + length },
+	const char *wrong = parse((struct string_view){ text, text + length },
 				  &parsed);
 
 	if (why)

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "codec.h"
-#include "span.h"
+#include "view.h"
 
 static const struct uuid7_codec *codec(void)
 {
@@ -75,7 +75,7 @@ static inline int parse_bare(const char *text, size_t length, uuid7_t *id)
 }
 
 /* Drops the first and the last byte if they are @open and @close. */
-static bool take_pair(struct span *text, char open, char close)
+static bool take_pair(struct string_view *text, char open, char close)
 {
 	if (text->end - text->at < 2 || *text->at != open ||
 	    text->end[-1] != close)
@@ -88,7 +88,7 @@ static bool take_pair(struct span *text, char open, char close)
 __attribute__((__noinline__)) const char *uuid7_unwrap(const char *text,
 						       size_t *length)
 {
-	struct span id = { text, text + *length };
+	struct string_view id = { text, text + *length };
 
 	trim(&id);
 	if (!take_pair(&id, '"', '"'))

@@ -3,20 +3,20 @@
  * Reading and writing short ASCII text. The C library's ways to do that depend
  * on the locale, need a NUL, or are not safe in a signal handler.
  */
-#ifndef UUID7_SPAN_H
-#define UUID7_SPAN_H
+#ifndef UUID7_VIEW_H
+#define UUID7_VIEW_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* The text that is still to be read. */
-struct span {
+struct string_view {
 	const char *at;
 	const char *end;
 };
 
-static inline bool at_end(const struct span *text)
+static inline bool at_end(const struct string_view *text)
 {
 	return text->at == text->end;
 }
@@ -26,7 +26,7 @@ static inline bool is_blank(char c)
 	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-static inline void trim(struct span *text)
+static inline void trim(struct string_view *text)
 {
 	while (!at_end(text) && is_blank(*text->at))
 		text->at++;
@@ -35,7 +35,7 @@ static inline void trim(struct span *text)
 }
 
 /* Moves past @word, which is in lower case, if it comes next in any case. */
-static inline bool take(struct span *text, const char *word)
+static inline bool take(struct string_view *text, const char *word)
 {
 	const char *at = text->at;
 
@@ -48,7 +48,8 @@ static inline bool take(struct span *text, const char *word)
 }
 
 /* Moves past up to @most digits, 19 at the most, and returns how many. */
-static inline int take_digits(struct span *text, int most, uint64_t *value)
+static inline int take_digits(struct string_view *text, int most,
+			      uint64_t *value)
 {
 	int digits = 0;
 
@@ -74,4 +75,4 @@ static inline char *put_number(char *to, const char *before, uint64_t value,
 	return to + digits;
 }
 
-#endif /* UUID7_SPAN_H */
+#endif /* UUID7_VIEW_H */
