@@ -17,8 +17,8 @@ FUZZ_LIBS := -Wl,--as-needed -larchive -lcsv -lcurl -ljson-c -lmd -lsodium -lsys
 	-luring -lz
 
 PRODUCT := $(filter-out %/main.c %/front.c,$(wildcard $(addprefix $(SRC)/,userspace/lib/*.c \
-	tools/common/*.c tools/cli/*.c tools/cli/formats/*.c tools/cli/logs/*.c \
-	tools/lease/*.c)))
+	tools/common/*.c tools/cli/*.c tools/cli/admin/*.c tools/cli/formats/*.c \
+	tools/cli/input/*.c tools/cli/logs/*.c tools/lease/*.c)))
 OBJECTS := $(patsubst $(SRC)/%.c,$(OUTPUT)/obj/%.o,$(PRODUCT))
 
 $(OUTPUT)/obj/%.o: $(SRC)/%.c

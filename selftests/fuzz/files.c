@@ -6,9 +6,9 @@
 #include <sha2.h>
 #include <stdio.h>
 
-#include "../../tools/cli/floor_file.h"
-#include "../../tools/cli/seen.h"
-#include "../../tools/cli/source.h"
+#include "../../tools/cli/admin/floor_file.h"
+#include "../../tools/cli/input/seen.h"
+#include "../../tools/cli/input/source.h"
 #include "fuzz.h"
 #include "memfile.h"
 

@@ -5,8 +5,8 @@
 
 CLI := $(BUILD)/bin/uuid7
 CLI_FULL := $(BUILD)/libexec/uuid7/uuid7-full
-CLI_SRCS := $(addprefix tools/cli/,front.c commands/make.c device.c diagnose.c file.c \
-	maker.c options.c output.c progress.c random.c settings.c when.c zone.c) \
+CLI_SRCS := $(addprefix tools/cli/,front.c options.c output.c settings.c when.c \
+	admin/device.c commands/make.c input/file.c) \
 	$(filter-out %/digits.c,$(wildcard tools/cli/formats/*.c))
 CLI_FULL_SRCS := $(filter-out %/front.c,$(wildcard tools/cli/*.c tools/cli/*/*.c))
 CLI_COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/uuid7

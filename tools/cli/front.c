@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
+#include "commands/named.h"
 #include "formats/digits.h"
-#include "named.h"
 #include "output.h"
 #include "when.h"
 

@@ -4,6 +4,7 @@
 #define CLI_OUTPUT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "formats/forms.h"
 
@@ -35,6 +36,10 @@ void out_ids(const struct style *style, const void *ids, size_t size,
 /* None of these return if the output fails. */
 void out_flush(void);
 void out_close(void);
+
+/* Cheap enough for each batch. @total is 0 if unknown. */
+void progress_show(uint64_t done, uint64_t total, const char *unit);
+void progress_clear(void);
 
 PRINTF_LIKE void complain(const char *format, ...);
 PRINTF_LIKE _Noreturn void die(const char *format, ...);

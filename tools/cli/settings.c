@@ -9,8 +9,8 @@
 #include "../common/layout.h"
 #include "../common/number.h"
 #include "../common/times.h"
-#include "device.h"
-#include "file.h"
+#include "admin/device.h"
+#include "input/file.h"
 #include "output.h"
 #include "settings.h"
 

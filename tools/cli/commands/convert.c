@@ -2,9 +2,9 @@
 /* "uuid7 convert": the same bits in another spelling. Nothing is ever cut. */
 #include <stdlib.h>
 
+#include "../input/source.h"
 #include "../output.h"
 #include "../settings.h"
-#include "../source.h"
 #include "commands.h"
 
 static const char *convert(const struct id_type *type,

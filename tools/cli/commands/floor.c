@@ -15,8 +15,8 @@
 
 #include "../../common/durable.h"
 #include "../../common/times.h"
-#include "../device.h"
-#include "../floor_file.h"
+#include "../admin/device.h"
+#include "../admin/floor_file.h"
 #include "../formats/id.h"
 #include "../output.h"
 #include "commands.h"

@@ -7,10 +7,10 @@
 #include "../../common/layout.h"
 #include "../formats/describe.h"
 #include "../formats/scan.h"
+#include "../input/source.h"
 #include "../jsonout.h"
 #include "../output.h"
 #include "../settings.h"
-#include "../source.h"
 #include "../when.h"
 #include "commands.h"
 

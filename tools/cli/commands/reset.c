@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "../../common/times.h"
-#include "../device.h"
+#include "../admin/device.h"
 #include "../output.h"
 #include "commands.h"
 

@@ -7,7 +7,7 @@
 
 #include "../../common/layout.h"
 #include "../../common/number.h"
-#include "../device.h"
+#include "../admin/device.h"
 #include "../output.h"
 #include "../settings.h"
 #include "../when.h"

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "../../common/times.h"
+#include "../admin/status.h"
 #include "../output.h"
 #include "../settings.h"
-#include "../status/status.h"
 #include "commands.h"
 
 /* The lead at which the kernel logs a warning too. */

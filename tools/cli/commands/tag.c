@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../input.h"
+#include "../formats/maker.h"
+#include "../input/input.h"
 #include "../logs/inject.h"
-#include "../maker.h"
 #include "../output.h"
 #include "../settings.h"
 #include "commands.h"

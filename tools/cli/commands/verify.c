@@ -12,12 +12,12 @@
 
 #include "../formats/bytes.h"
 #include "../formats/uuid.h"
+#include "../input/seen.h"
+#include "../input/source.h"
 #include "../logs/hints.h"
 #include "../logs/log.h"
 #include "../output.h"
-#include "../seen.h"
 #include "../settings.h"
-#include "../source.h"
 #include "commands.h"
 
 #define LISTED_FAULTS 100

@@ -3,7 +3,7 @@
 #ifndef CLI_HINTS_H
 #define CLI_HINTS_H
 
-#include "../source.h"
+#include "../input/source.h"
 
 /* For a line of a list that is no ID. Clears its header_line if --skip is no cure. */
 const char *hint_for_bad_line(const struct id_type *type,

@@ -3,7 +3,7 @@
 #ifndef CLI_ROWS_H
 #define CLI_ROWS_H
 
-#include "../lines.h"
+#include "../input/lines.h"
 #include "pick.h"
 #include "table.h"
 

@@ -3,7 +3,7 @@
 #ifndef CLI_WRAPPER_H
 #define CLI_WRAPPER_H
 
-#include "../lines.h"
+#include "../input/lines.h"
 #include "buffer.h"
 #include "entry.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../output.h"
 #include "file.h"
-#include "output.h"
 
 const char *file_name(const char *path)
 {

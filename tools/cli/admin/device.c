@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * An errno alone misleads: ENOENT may be a module that was never built, one
- * that the kernel refused, or a container without the device. This looks at
- * what any user may read under /proc, /sys and /lib/modules to tell which.
+ * libuuid7 opens a device and makes sure that it is the module's. Only the
+ * writable descriptor that administration needs is opened here.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <uuid7.h>
 
-#include "diagnose.h"
+#include "../../common/number.h"
+#include "../output.h"
+#include "device.h"
 
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
@@ -158,4 +162,55 @@ void diagnose(const char *path, int error, struct diagnosis *diagnosis)
 	else
 		conclude(diagnosis, "other", "%s: %s", path,
 			 uuid7_strerror(error));
+}
+
+int device_info(unsigned int format, struct uuid7_info *info)
+{
+	int fd, error = uuid7_open(format, 0, &fd);
+
+	if (error)
+		return error;
+	close(fd);
+	return uuid7_get_info(info);
+}
+
+void device_fail(const char *path, int error)
+{
+	struct diagnosis diagnosis;
+
+	diagnose(path, -error, &diagnosis);
+	die("%s", diagnosis.text);
+}
+
+void device_require(unsigned int format, struct uuid7_info *info)
+{
+	int error = device_info(format, info);
+
+	if (error)
+		device_fail(format == UUID7_FORMAT_U64 ? DEVICE_SNOWFLAKE :
+							 DEVICE_UUID7,
+			    error);
+}
+
+int device_administer(const char *path, unsigned long request,
+		      const void *argument)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	int error = fd < 0 || ioctl(fd, request, argument) ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	if (error == EACCES || error == EPERM)
+		die("%s: not permitted; this needs root (CAP_SYS_ADMIN, outside any user namespace) and write access to the device",
+		    path);
+	return error;
+}
+
+bool device_counter(const char *device, const char *name, uint64_t *value)
+{
+	char path[96], text[32];
+
+	snprintf(path, sizeof(path), "/sys/class/misc/%s/%s", device, name);
+	return read_first_line(path, text, sizeof(text)) &&
+	       !parse_u64(text, value);
 }

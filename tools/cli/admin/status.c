@@ -9,8 +9,8 @@
 
 #include <uuid7.h>
 
-#include "../device.h"
 #include "../output.h"
+#include "device.h"
 #include "status.h"
 
 static const struct status blank = {

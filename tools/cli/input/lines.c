@@ -11,10 +11,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "formats/text.h"
+#include "../formats/text.h"
+#include "../output.h"
 #include "lines.h"
-#include "output.h"
-#include "progress.h"
 
 /* A log that has a CR but no LF in this many bytes ends its lines with CR. */
 #define LINE_END_REACH 65536

@@ -5,9 +5,9 @@
 
 #include <limits.h>
 
-#include "formats/id.h"
+#include "../formats/id.h"
+#include "../options.h"
 #include "lines.h"
-#include "options.h"
 
 #define SOURCE_LINE_LIMIT 65536
 #define SOURCE_PLACE_SIZE (PATH_MAX + 32)

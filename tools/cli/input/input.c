@@ -6,8 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "../output.h"
 #include "input.h"
-#include "output.h"
 
 /* Enough for what was written just before a signal, and too few for a backlog. */
 #define READS_AFTER_STOP 16

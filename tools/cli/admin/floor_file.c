@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../common/durable.h"
+#include "../../common/durable.h"
 #include "floor_file.h"
 
 #define KEY "floor "

@@ -7,7 +7,7 @@
 
 #include <linux/uuid7.h>
 
-#include "../diagnose.h"
+#include "device.h"
 
 #define STATUS_COUNTERS 7
 #define STATUS_REFUSALS 5

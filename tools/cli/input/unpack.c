@@ -10,7 +10,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "output.h"
+#include "../output.h"
 #include "unpack.h"
 
 /* Added to the window's bits, this makes zlib expect a gzip header. */

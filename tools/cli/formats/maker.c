@@ -3,16 +3,32 @@
  * Live v7s, ULIDs and Snowflakes come from libuuid7. The other types start as
  * random bits, and get their fields written over them.
  */
+#include <errno.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
 #include <uuid7.h>
 
-#include "../common/layout.h"
-#include "../common/times.h"
-#include "device.h"
-#include "formats/bytes.h"
-#include "formats/uuid.h"
+#include "../../common/layout.h"
+#include "../../common/times.h"
+#include "../admin/device.h"
+#include "../output.h"
+#include "bytes.h"
 #include "maker.h"
-#include "output.h"
-#include "random.h"
+#include "uuid.h"
+
+void random_fill(void *bytes, size_t size)
+{
+	for (char *next = bytes; size;) {
+		ssize_t got = TEMP_FAILURE_RETRY(getrandom(next, size, 0));
+
+		if (got < 0)
+			die("cannot get random bytes: %s", strerror(errno));
+		next += got;
+		size -= got;
+	}
+}
 
 #define CLOCK_SEQ_LIMIT (1U << 14)
 

@@ -12,8 +12,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "output.h"
-#include "random.h"
+#include "../formats/maker.h"
+#include "../output.h"
 #include "seen.h"
 
 #define FIRST_SLOTS    1024

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "formats/id.h"
+#include "id.h"
 
 #define MAKER_MAX_SIZE	   ID_MAX_FIXED_SIZE
 /* How many IDs one given time can hold in order. */
@@ -23,6 +23,8 @@ struct maker {
 	uint64_t ticks;
 	uint64_t counter;
 };
+
+void random_fill(void *bytes, size_t size);
 
 bool maker_supports(const struct id_type *type);
 void maker_init(struct maker *maker, const struct id_type *type);

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "options.h"
+#include "../options.h"
 
 /* From --namespace and --name or --name-file, or from --bits. */
 void named_make(const struct args *args, int version, uint8_t *uuid);

@@ -9,11 +9,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "file.h"
-#include "formats/id.h"
-#include "formats/uuid.h"
+#include "../formats/id.h"
+#include "../formats/uuid.h"
+#include "../input/file.h"
+#include "../output.h"
 #include "named.h"
-#include "output.h"
 
 struct hash {
 	int version;

@@ -4,12 +4,25 @@
 #define CLI_DEVICE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include <linux/uuid7.h>
 
 #define DEVICE_UUID7	 "/dev/uuid7"
 #define DEVICE_SNOWFLAKE "/dev/snowflake"
+
+struct diagnosis {
+	/* One word for programs; uuid7(1) lists them. */
+	const char *cause;
+	char text[512];
+};
+
+/* @error is the positive errno from opening @path for reading. */
+void diagnose(const char *path, int error, struct diagnosis *diagnosis);
+
+/* For the kernel's small files. The newline is dropped. */
+bool read_first_line(const char *path, char *text, size_t size);
 
 /* End the run with the cause of a negative errno from opening @path. */
 _Noreturn void device_fail(const char *path, int error);

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "formats/text.h"
-#include "formats/uuid.h"
-#include "output.h"
-#include "settings.h"
+#include "../formats/text.h"
+#include "../formats/uuid.h"
+#include "../output.h"
+#include "../settings.h"
 #include "source.h"
 
 #define MAX_HEADER_LINES 5
