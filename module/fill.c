@@ -27,7 +27,7 @@
 	(IS_ENABLED(CONFIG_64BIT) && \
 	 IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))
 
-static_assert(UUID7_PREFETCH_MAX == UUID7_RUN_MAX);
+static_assert(UUID7_PREFETCH_MAX == UUID7_RANGE_MAX);
 static_assert(UUID7_RESERVE_RANDOM_BITS + UUID7_RANDOM_BITS <= 64);
 
 struct sink {
@@ -45,8 +45,8 @@ fault:
 	return false;
 }
 
-/* @run fits the iterator's current segment, which is user memory. */
-static u32 put_direct(const struct sink *sink, struct uuid7_run run,
+/* @range fits the iterator's current segment, which is user memory. */
+static u32 put_direct(const struct sink *sink, struct uuid7_range range,
 		      const u8 *random)
 {
 	struct iov_iter *iter = sink->iter;
@@ -55,10 +55,10 @@ static u32 put_direct(const struct sink *sink, struct uuid7_run run,
 
 	to = iter_is_ubuf(iter) ? iter->ubuf : iter_iov(iter)->iov_base;
 	to += iter->iov_offset;
-	if (!user_write_access_begin(to, run.count * sink->size))
+	if (!user_write_access_begin(to, range.nr * sink->size))
 		return 0;
-	done = uuid7_put_run(put_user_word, (__force u8 *)to, sink->format, run,
-			     random);
+	done = uuid7_put_range(put_user_word, (__force u8 *)to, sink->format,
+			       range, random);
 	user_write_access_end();
 	iov_iter_advance(iter, done * sink->size);
 	return done;
@@ -66,34 +66,34 @@ static u32 put_direct(const struct sink *sink, struct uuid7_run run,
 
 /* For pipes, registered buffers, and a record that spans two segments. */
 static noinline_for_stack u32 put_bounced(const struct sink *sink,
-					  struct uuid7_run run,
+					  struct uuid7_range range,
 					  const u8 *random)
 {
 	u8 records[BOUNCE_IDS * UUID7_SIZE_TEXT];
 
-	uuid7_encode(records, sink->format, run, random);
-	return uuid7_copy_records(sink->iter, records, run.count * sink->size,
+	uuid7_encode(records, sink->format, range, random);
+	return uuid7_copy_records(sink->iter, records, range.nr * sink->size,
 				  sink->size);
 }
 
 /* Returns the number of whole records written: all, unless a store faults. */
-static u32 put_chunk(const struct sink *sink, struct uuid7_run chunk,
+static u32 put_chunk(const struct sink *sink, struct uuid7_range chunk,
 		     const u8 *random)
 {
 	u32 done = 0;
 
-	while (chunk.count) {
-		struct uuid7_run part;
+	while (chunk.nr) {
+		struct uuid7_range part;
 		u32 room = 0, put;
 
 		if (DIRECT_STORES && user_backed_iter(sink->iter))
 			room = (u32)iov_iter_single_seg_count(sink->iter) /
 			       sink->size;
-		part = uuid7_run_split(&chunk, room ?: BOUNCE_IDS);
+		part = uuid7_range_split(&chunk, room ?: BOUNCE_IDS);
 		put = room ? put_direct(sink, part, random) :
 			     put_bounced(sink, part, random);
 		done += put;
-		if (put < part.count)
+		if (put < part.nr)
 			break;
 		random += put * UUID7_RANDOM_BYTES;
 	}
@@ -101,8 +101,8 @@ static u32 put_chunk(const struct sink *sink, struct uuid7_run chunk,
 }
 
 /* @keystream is room for a chunk's random bytes, or NULL to use the stack. */
-static noinline_for_stack u32 put_run(const struct sink *sink,
-				      struct uuid7_run run, u8 *keystream)
+static noinline_for_stack u32 put_range(const struct sink *sink,
+					struct uuid7_range range, u8 *keystream)
 {
 	u32 most = keystream ? KEYSTREAM_IDS : STACK_IDS, done = 0;
 	struct chacha_state state;
@@ -110,9 +110,9 @@ static noinline_for_stack u32 put_run(const struct sink *sink,
 
 	if (keystream)
 		uuid7_keystream_init(&state);
-	while (run.count) {
-		struct uuid7_run chunk = uuid7_run_split(&run, most);
-		u32 len = chunk.count * UUID7_RANDOM_BYTES, put;
+	while (range.nr) {
+		struct uuid7_range chunk = uuid7_range_split(&range, most);
+		u32 len = chunk.nr * UUID7_RANDOM_BYTES, put;
 
 		if (keystream)
 			uuid7_keystream(&state, keystream, len);
@@ -120,7 +120,7 @@ static noinline_for_stack u32 put_run(const struct sink *sink,
 			uuid7_random_words(words, DIV_ROUND_UP(len, 8));
 		put = put_chunk(sink, chunk, keystream ?: (u8 *)words);
 		done += put;
-		if (put < chunk.count)
+		if (put < chunk.nr)
 			break;
 	}
 	memzero_explicit(&state, sizeof(state));
@@ -130,7 +130,7 @@ static noinline_for_stack u32 put_run(const struct sink *sink,
 static u32 fill_run(struct uuid7_file *file, const struct sink *sink, u32 count,
 		    u32 flags, u8 *keystream)
 {
-	struct uuid7_run run;
+	struct uuid7_range range;
 	__le64 spare;
 	u64 random;
 
@@ -141,12 +141,12 @@ static u32 fill_run(struct uuid7_file *file, const struct sink *sink, u32 count,
 		uuid7_count(UUID7_COUNT_PREFETCHES, 1);
 	}
 	random = uuid7_random_u64();
-	run = uuid7_turn_reserve(file, count, flags, random);
+	range = uuid7_turn_reserve(file, count, flags, random);
 	if (count > 1)
-		return put_run(sink, run, keystream);
+		return put_range(sink, range, keystream);
 	/* The bits that the reservation did not use are enough for one ID. */
 	spare = cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
-	return put_chunk(sink, run, (u8 *)&spare);
+	return put_chunk(sink, range, (u8 *)&spare);
 }
 
 /* Short of memory, a request is slower, but it neither waits nor fails. */
@@ -173,11 +173,11 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 	if (err)
 		return err;
 	if (flags & UUID7_FILL_PREFETCH)
-		count = min(count, UUID7_RUN_MAX);
+		count = min(count, UUID7_RANGE_MAX);
 
 	keystream = alloc_keystream(count);
 	for (;;) {
-		u32 want = min(count - done, UUID7_RUN_MAX);
+		u32 want = min(count - done, UUID7_RANGE_MAX);
 		u32 put = fill_run(file, &sink, want, flags, keystream);
 
 		done += put;

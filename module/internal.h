@@ -29,7 +29,7 @@ struct uuid7_mode {
 
 struct uuid7_file {
 	const struct uuid7_source *source;
-	struct uuid7_word last; /* the newest turn used in file order */
+	struct uuid7_atomic64 last; /* the newest turn used in file order */
 	/* Stands in the queue for polls, and for requests that do not wait. */
 	struct uuid7_snowflake_waiter waiter;
 
@@ -87,8 +87,8 @@ extern const struct attribute_group *uuid7_id_groups[];
 extern const struct attribute_group *uuid7_snowflake_groups[];
 
 /* turn.c */
-struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
-				    u32 flags, u32 random);
+struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
+				      u32 flags, u32 random);
 int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer);
 int uuid7_turn_set_floor(const u8 id[16]);
 void uuid7_turn_reset(void);

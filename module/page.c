@@ -14,7 +14,7 @@
 
 /* The parts change at very different rates, so each has its own cache lines. */
 struct status_page {
-	struct uuid7_word turn;
+	struct uuid7_atomic64 turn;
 	u64 reserved[15];
 	atomic64_t generation;
 	u64 unused[15];
@@ -99,7 +99,7 @@ int __init uuid7_page_init(unsigned int hold_us)
 	status = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!status)
 		return -ENOMEM;
-	uuid7_window_ctl.newest = &status->turn;
+	uuid7_window_ctl.newest_turn = &status->turn;
 	uuid7_window_ctl.page = &status->window;
 	uuid7_hold_us = hold_us;
 	/* The boot clock counts through a suspend, which must age a batch. */

@@ -15,7 +15,7 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
-#include "core/fitness.h"
+#include "core/clock_check.h"
 #include "internal.h"
 
 /* Two CPUs compare their clocks with interrupts off, so these are small. */
@@ -98,7 +98,7 @@ static bool compare_cpu(unsigned int cpu)
 	on_each_cpu_cond(is_invited, attend, &meeting, true);
 	uuid7_clock_compare(&meeting.probe, ktime_get_raw_ns, 1);
 
-	behind_ns = uuid7_word_read(&meeting.probe.behind_ns);
+	behind_ns = uuid7_atomic64_read(&meeting.probe.behind_ns);
 	if (behind_ns) {
 		uuid7_window_stop(&uuid7_window_ctl);
 		pr_warn("the clock went back %llu ns while comparing CPUs %d and %d\n",

@@ -133,7 +133,7 @@ void uuid7_snowflake_waiter_leave(struct uuid7_snowflake_waiter *waiter)
 
 /* @entry is a blocking caller's own, or else the file's. */
 static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
-		    u32 want, struct uuid7_flake_run *run)
+		    u32 want, struct uuid7_flake_range *range)
 {
 	struct uuid7_waiter *polled = &file->waiter.entry;
 	u8 random = get_random_u8();
@@ -148,7 +148,7 @@ static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
 		uuid7_queue_leave(&queue, polled);
 	}
 	entry->want = want;
-	err = uuid7_queue_take(&queue, &flake, &clock, entry, random, run);
+	err = uuid7_queue_take(&queue, &flake, &clock, entry, random, range);
 	/* The next poll asks for as many. One that is queued has asked already. */
 	if (!polled->next)
 		polled->want = want;
@@ -157,7 +157,7 @@ static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
 }
 
 static int take_or_sleep(struct uuid7_file *file, u32 want,
-			 struct uuid7_flake_run *run)
+			 struct uuid7_flake_range *range)
 {
 	DEFINE_WAIT_FUNC(wait, woken_wake_function);
 	struct uuid7_snowflake_waiter waiter;
@@ -165,7 +165,7 @@ static int take_or_sleep(struct uuid7_file *file, u32 want,
 
 	uuid7_snowflake_waiter_init(&waiter);
 	add_wait_queue(&waiter.wait, &wait);
-	while ((err = try_take(file, &waiter.entry, want, run)) == -EAGAIN) {
+	while ((err = try_take(file, &waiter.entry, want, range)) == -EAGAIN) {
 		if (signal_pending(current)) {
 			uuid7_snowflake_waiter_leave(&waiter);
 			err = -ERESTARTSYS;
@@ -178,26 +178,26 @@ static int take_or_sleep(struct uuid7_file *file, u32 want,
 	return err;
 }
 
-static size_t put_binary(struct iov_iter *to, struct uuid7_flake_run *run)
+static size_t put_binary(struct iov_iter *to, struct uuid7_flake_range *range)
 {
-	u32 i, count = min_t(u32, run->count, BOUNCE_IDS);
+	u32 i, count = min_t(u32, range->nr, BOUNCE_IDS);
 	u64 ids[BOUNCE_IDS];
 
 	for (i = 0; i < count; i++)
-		ids[i] = run->first + i * run->step;
+		ids[i] = range->first + i * range->step;
 	return uuid7_copy_records(to, ids, count * sizeof(*ids), sizeof(*ids));
 }
 
 /* Stops where IDs gain a digit, so that its records are all of one size. */
-static size_t put_decimal(struct iov_iter *to, struct uuid7_flake_run *run)
+static size_t put_decimal(struct iov_iter *to, struct uuid7_flake_range *range)
 {
-	u32 i, count = min_t(u32, run->count, BOUNCE_IDS);
+	u32 i, count = min_t(u32, range->nr, BOUNCE_IDS);
 	char lines[BOUNCE_IDS * UUID7_SIZE_DECIMAL + 1];
 	size_t size = 0, len;
 
 	for (i = 0; i < count; i++) {
 		len = scnprintf(lines + i * size, UUID7_SIZE_DECIMAL + 1,
-				"%llu\n", run->first + i * run->step);
+				"%llu\n", range->first + i * range->step);
 		if (i && len != size)
 			break;
 		size = len;
@@ -216,7 +216,7 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {
 	u32 want, size = record_size(format);
-	struct uuid7_flake_run run;
+	struct uuid7_flake_range range;
 	size_t put, done = 0;
 	int err;
 
@@ -224,18 +224,18 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		return -EINVAL;
 	want = (u32)iov_iter_count(to) / size;
 	if (flags & UUID7_FILL_NOWAIT)
-		err = try_take(file, &file->waiter.entry, want, &run);
+		err = try_take(file, &file->waiter.entry, want, &range);
 	else
-		err = take_or_sleep(file, want, &run);
+		err = take_or_sleep(file, want, &range);
 	if (err)
 		return note_refusal("request", err);
 	do {
-		put = format == UUID7_FORMAT_U64 ? put_binary(to, &run) :
-						   put_decimal(to, &run);
-		run.first += put * run.step;
-		run.count -= put;
+		put = format == UUID7_FORMAT_U64 ? put_binary(to, &range) :
+						   put_decimal(to, &range);
+		range.first += put * range.step;
+		range.nr -= put;
 		done += put;
-	} while (put && run.count);
+	} while (put && range.nr);
 	uuid7_count(UUID7_COUNT_SNOWFLAKES, done);
 	return done ? (ssize_t)done : -EFAULT;
 }

@@ -22,17 +22,17 @@
 #define TURNS_PER_MS	 BIT_ULL(UUID7_TURN_MS_SHIFT)
 #define TURNS_PER_SECOND (MSEC_PER_SEC * TURNS_PER_MS)
 
-struct cpu_cursor {
+struct cpu_turn_cache {
 	local_lock_t lock; /* guards the rest */
-	struct uuid7_cursor cursor;
+	struct uuid7_turn_cache cache;
 	int generation;
 };
 
-static DEFINE_PER_CPU(struct cpu_cursor, cursors) = {
+static DEFINE_PER_CPU(struct cpu_turn_cache, caches) = {
 	.lock = INIT_LOCAL_LOCK(lock),
 };
 
-static atomic_t cursor_generation __read_mostly;
+static atomic_t cache_generation __read_mostly;
 static int lead_logged __read_mostly;
 
 /* Guards uuid7_window_ctl. It nests inside a cursor's lock. */
@@ -86,12 +86,12 @@ static void note_lead(u64 turn, u64 now)
 }
 
 /* The caller draws @random, because the generator takes a lock of its own. */
-struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
-				    u32 flags, u32 random)
+struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
+				      u32 flags, u32 random)
 {
-	struct uuid7_request req = { .count = count, .random = random };
-	struct uuid7_run run;
-	struct cpu_cursor *cpu;
+	struct uuid7_request req = { .nr = count, .random = random };
+	struct uuid7_range range;
+	struct cpu_turn_cache *cpu;
 	int generation;
 	u64 old_turn;
 
@@ -102,25 +102,26 @@ struct uuid7_run uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 		req.private = flags & UUID7_FILL_PREFETCH;
 	}
 
-	local_lock(&cursors.lock);
-	cpu = this_cpu_ptr(&cursors);
+	local_lock(&caches.lock);
+	cpu = this_cpu_ptr(&caches);
 	/*
 	 * Pairs with drop_turns(). A cursor stamped with the new generation
 	 * takes its turn from the new value of the shared word.
 	 */
-	generation = atomic_read_acquire(&cursor_generation);
+	generation = atomic_read_acquire(&cache_generation);
 	if (unlikely(cpu->generation != generation)) {
 		cpu->generation = generation;
-		cpu->cursor.left = 0;
+		cpu->cache.left = 0;
 	}
-	old_turn = cpu->cursor.turn;
+	old_turn = cpu->cache.turn;
 	req.now = turn_now();
-	run = uuid7_window_reserve(&uuid7_window_ctl, &ops, &cpu->cursor, &req);
-	local_unlock(&cursors.lock);
+	range = uuid7_window_reserve(&uuid7_window_ctl, &ops, &cpu->cache,
+				     &req);
+	local_unlock(&caches.lock);
 
-	uuid7_count(UUID7_COUNT_TURNS, run.turn != old_turn);
-	note_lead(run.turn, req.now);
-	return run;
+	uuid7_count(UUID7_COUNT_TURNS, range.turn != old_turn);
+	note_lead(range.turn, req.now);
+	return range;
 }
 
 int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
@@ -132,7 +133,7 @@ int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
 static void drop_turns(void)
 {
 	/* After the change to the shared word. Pairs with uuid7_turn_reserve(). */
-	atomic_inc_return(&cursor_generation);
+	atomic_inc_return(&cache_generation);
 	uuid7_page_expire();
 }
 
@@ -144,7 +145,7 @@ int uuid7_turn_set_floor(const u8 id[16])
 		return -ERANGE;
 	lock_windows();
 	uuid7_window_close(&uuid7_window_ctl, &ops);
-	uuid7_word_raise(uuid7_window_ctl.newest, uuid7_id_turn(id));
+	uuid7_atomic64_max(uuid7_window_ctl.newest_turn, uuid7_id_turn(id));
 	unlock_windows();
 	drop_turns();
 	return 0;
@@ -161,12 +162,13 @@ void uuid7_turn_reset(void)
 	synchronize_rcu();
 	lock_windows();
 	uuid7_window_close(&uuid7_window_ctl, &ops);
-	old = uuid7_word_read(uuid7_window_ctl.newest);
+	old = uuid7_atomic64_read(uuid7_window_ctl.newest_turn);
 	/* A lead that a right clock can leave is kept, and so is the order. */
 	do {
 		now = turn_now();
 	} while (old > now + UUID7_WAIT_LEAD_MAX &&
-		 !uuid7_word_swap(uuid7_window_ctl.newest, &old, now));
+		 !uuid7_atomic64_try_cmpxchg(uuid7_window_ctl.newest_turn, &old,
+					     now));
 	unlock_windows();
 	drop_turns();
 	WRITE_ONCE(lead_logged, 0);
@@ -181,7 +183,7 @@ void uuid7_turn_fork(void)
 	lock_windows();
 	uuid7_window_close(&uuid7_window_ctl, &ops);
 	uuid7_window_void_writers(&uuid7_window_ctl);
-	uuid7_word_inc(uuid7_window_ctl.newest);
+	uuid7_atomic64_inc(uuid7_window_ctl.newest_turn);
 	unlock_windows();
 	drop_turns();
 }
@@ -195,7 +197,7 @@ u64 uuid7_turn_newest(void)
 /* The highest ID that the newest turn can hold. */
 void uuid7_turn_last_id(u8 id[16])
 {
-	uuid7_id_build(id, uuid7_turn_newest(), UUID7_TURN_COUNTS - 1,
+	uuid7_id_build(id, uuid7_turn_newest(), UUID7_TURN_COUNTERS - 1,
 		       UUID7_RANDOM_MASK);
 }
 

@@ -21,8 +21,8 @@
 /* The encoders load 8 bytes for each 5 they use, so they read this much more. */
 #define UUID7_RANDOM_SLACK (8 - UUID7_RANDOM_BYTES)
 
-#define UUID7_SPAN_COUNTS  256U
-#define UUID7_LAST_NEWLINE ((__u64)'\n' << 56)
+#define UUID7_PREFIX_COUNTERS 256U
+#define UUID7_LAST_NEWLINE    ((__u64)'\n' << 56)
 
 /* Stores @word at @to, lowest byte first. Returns false if that failed. */
 typedef bool uuid7_put_fn(__u8 *to, __u64 word);
@@ -143,56 +143,59 @@ static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
 
 static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
 					      __u32 format,
-					      struct uuid7_run run,
+					      struct uuid7_range range,
 					      const __u8 *random)
 {
-	__u32 at = run.first, end = run.first + run.count;
+	__u32 at = range.first, end = range.first + range.nr;
 
 	while (at < end) {
-		__u32 base = at & ~(UUID7_SPAN_COUNTS - 1);
-		size_t stop = uuid7_min(end - base, UUID7_SPAN_COUNTS);
+		__u32 base = at & ~(UUID7_PREFIX_COUNTERS - 1);
+		size_t stop = uuid7_min(end - base, UUID7_PREFIX_COUNTERS);
 		struct uuid7_prefix prefix =
-			uuid7_prefix(format, uuid7_high_word(run.turn),
-				     uuid7_low_word(run.turn, base));
+			uuid7_prefix(format, uuid7_high_word(range.turn),
+				     uuid7_low_word(range.turn, base));
 		size_t count;
 
 #pragma GCC unroll 4
 		for (count = at - base; count < stop; count++) {
 			if (!uuid7_put_record(put, to, format, &prefix, count,
 					      random))
-				return base + count - run.first;
+				return base + count - range.first;
 			to += uuid7_record_size(format);
 			random += UUID7_RANDOM_BYTES;
 		}
 		at = base + stop;
 	}
-	return run.count;
+	return range.nr;
 }
 
 /**
- * uuid7_put_run() - encode a run through the caller's store
+ * uuid7_put_range() - encode a run through the caller's store
  * @put: the store
  * @to: room for the records
  * @format: a format for which uuid7_record_size() is not 0
- * @run: the IDs
+ * @range: the IDs
  * @random: UUID7_RANDOM_BYTES for each, then UUID7_RANDOM_SLACK that are
  *	read but not used
  *
  * Return: the number of whole records stored before @put first failed.
  */
-static __always_inline __u32 uuid7_put_run(uuid7_put_fn *put, __u8 *to,
-					   __u32 format, struct uuid7_run run,
-					   const __u8 *random)
+static __always_inline __u32 uuid7_put_range(uuid7_put_fn *put, __u8 *to,
+					     __u32 format,
+					     struct uuid7_range range,
+					     const __u8 *random)
 {
 	/* A constant format gives each its own loop. */
 	if (format == UUID7_FORMAT_RAW)
-		return uuid7_put_format(put, to, UUID7_FORMAT_RAW, run, random);
+		return uuid7_put_format(put, to, UUID7_FORMAT_RAW, range,
+					random);
 	if (format == UUID7_FORMAT_TEXT)
-		return uuid7_put_format(put, to, UUID7_FORMAT_TEXT, run,
+		return uuid7_put_format(put, to, UUID7_FORMAT_TEXT, range,
 					random);
 	if (format == UUID7_FORMAT_HEX)
-		return uuid7_put_format(put, to, UUID7_FORMAT_HEX, run, random);
-	return uuid7_put_format(put, to, UUID7_FORMAT_ULID, run, random);
+		return uuid7_put_format(put, to, UUID7_FORMAT_HEX, range,
+					random);
+	return uuid7_put_format(put, to, UUID7_FORMAT_ULID, range, random);
 }
 
 static __always_inline bool uuid7_put_memory(__u8 *to, __u64 word)
@@ -205,22 +208,22 @@ static __always_inline bool uuid7_put_memory(__u8 *to, __u64 word)
 	return true;
 }
 
-/* uuid7_put_run() into ordinary memory. */
-static inline void uuid7_encode(void *to, __u32 format, struct uuid7_run run,
-				const __u8 *random)
+/* uuid7_put_range() into ordinary memory. */
+static inline void uuid7_encode(void *to, __u32 format,
+				struct uuid7_range range, const __u8 *random)
 {
-	uuid7_put_run(uuid7_put_memory, to, format, run, random);
+	uuid7_put_range(uuid7_put_memory, to, format, range, random);
 }
 
-/* Takes up to @count IDs off the start of @run. */
-static inline struct uuid7_run uuid7_run_split(struct uuid7_run *run,
-					       __u32 count)
+/* Takes up to @count IDs off the start of @range. */
+static inline struct uuid7_range uuid7_range_split(struct uuid7_range *range,
+						   __u32 count)
 {
-	struct uuid7_run head = *run;
+	struct uuid7_range head = *range;
 
-	head.count = uuid7_min(count, run->count);
-	run->first += head.count;
-	run->count -= head.count;
+	head.nr = uuid7_min(count, range->nr);
+	range->first += head.nr;
+	range->nr -= head.nr;
 	return head;
 }
 

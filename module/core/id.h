@@ -15,18 +15,18 @@
 
 #define UUID7_TIEBREAK_BITS 8
 #define UUID7_TURN_MS_SHIFT 20
-#define UUID7_COUNT_BITS    14
+#define UUID7_COUNTER_BITS  14
 #define UUID7_RANDOM_BITS   40
 
-#define UUID7_TURN_COUNTS (1U << UUID7_COUNT_BITS)
-#define UUID7_RANDOM_MASK ((1ULL << UUID7_RANDOM_BITS) - 1)
-#define UUID7_NS_PER_MS	  1000000U
+#define UUID7_TURN_COUNTERS (1U << UUID7_COUNTER_BITS)
+#define UUID7_RANDOM_MASK   ((1ULL << UUID7_RANDOM_BITS) - 1)
+#define UUID7_NS_PER_MS	    1000000U
 
 /* IDs that share a turn, and have the counts first to first + count - 1. */
-struct uuid7_run {
+struct uuid7_range {
 	__u64 turn;
 	__u32 first;
-	__u32 count;
+	__u32 nr;
 };
 
 /* A wall-clock time as a turn, with tiebreak 0. */

@@ -36,27 +36,27 @@
 /* No load or store crosses it. */
 #define uuid7_full_barrier()	      smp_mb()
 
-struct uuid7_word {
+struct uuid7_atomic64 {
 	atomic64_t value;
 };
 
-static inline __u64 uuid7_word_read(const struct uuid7_word *word)
+static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *word)
 {
 	return atomic64_read(&word->value);
 }
 
-static inline void uuid7_word_set(struct uuid7_word *word, __u64 value)
+static inline void uuid7_atomic64_set(struct uuid7_atomic64 *word, __u64 value)
 {
 	atomic64_set(&word->value, value);
 }
 
-static inline __u64 uuid7_word_inc(struct uuid7_word *word)
+static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *word)
 {
 	return atomic64_inc_return(&word->value);
 }
 
-static inline bool uuid7_word_swap(struct uuid7_word *word, __u64 *old,
-				   __u64 value)
+static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *word,
+					      __u64 *old, __u64 value)
 {
 	return atomic64_try_cmpxchg(&word->value, (s64 *)old, value);
 }
@@ -85,27 +85,27 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #define uuid7_compare_swap(x, old, next) \
 	__sync_bool_compare_and_swap(&(x), old, next)
 
-struct uuid7_word {
+struct uuid7_atomic64 {
 	__aligned_u64 value;
 };
 
-static inline __u64 uuid7_word_read(const struct uuid7_word *word)
+static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *word)
 {
 	return __atomic_load_n(&word->value, __ATOMIC_SEQ_CST);
 }
 
-static inline void uuid7_word_set(struct uuid7_word *word, __u64 value)
+static inline void uuid7_atomic64_set(struct uuid7_atomic64 *word, __u64 value)
 {
 	__atomic_store_n(&word->value, value, __ATOMIC_RELAXED);
 }
 
-static inline __u64 uuid7_word_inc(struct uuid7_word *word)
+static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *word)
 {
 	return __atomic_add_fetch(&word->value, 1, __ATOMIC_SEQ_CST);
 }
 
-static inline bool uuid7_word_swap(struct uuid7_word *word, __u64 *old,
-				   __u64 value)
+static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *word,
+					      __u64 *old, __u64 value)
 {
 	__u64 seen = __sync_val_compare_and_swap(&word->value, *old, value);
 	bool swapped = seen == *old;
@@ -121,11 +121,11 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 
 #endif /* __KERNEL__ */
 
-static inline void uuid7_word_raise(struct uuid7_word *word, __u64 value)
+static inline void uuid7_atomic64_max(struct uuid7_atomic64 *word, __u64 value)
 {
-	__u64 old = uuid7_word_read(word);
+	__u64 old = uuid7_atomic64_read(word);
 
-	while (old < value && !uuid7_word_swap(word, &old, value))
+	while (old < value && !uuid7_atomic64_try_cmpxchg(word, &old, value))
 		;
 }
 

@@ -247,14 +247,14 @@ static inline int uuid7_queue_ask(struct uuid7_queue *queue,
 }
 
 /*
- * Asks, and takes what is allowed into @run. Returns 0, -EAGAIN if the caller
+ * Asks, and takes what is allowed into @range. Returns 0, -EAGAIN if the caller
  * has to wait, or the negative errno of a refusal.
  */
 static inline int uuid7_queue_take(struct uuid7_queue *queue,
 				   struct uuid7_flake *flake,
 				   const struct uuid7_clock *clock,
 				   struct uuid7_waiter *waiter, __u8 random,
-				   struct uuid7_flake_run *run)
+				   struct uuid7_flake_range *range)
 {
 	struct uuid7_unit unit;
 	int count = uuid7_queue_ask(queue, flake, clock, waiter, &unit);
@@ -265,7 +265,7 @@ static inline int uuid7_queue_take(struct uuid7_queue *queue,
 	if (!queue->promised)
 		uuid7_flake_scatter(flake, &unit, random);
 	uuid7_queue_leave(queue, waiter);
-	*run = uuid7_flake_take(flake, &unit, count);
+	*range = uuid7_flake_take(flake, &unit, count);
 	/* What the caller left of its share goes to the next waiter. */
 	uuid7_queue_serve(queue, flake, clock, &unit);
 	return 0;

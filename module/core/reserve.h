@@ -18,14 +18,14 @@
 
 #include "id.h"
 
-#define UUID7_RUN_MAX	 4096U
-#define UUID7_RUN_COUNTS (UUID7_TURN_COUNTS - UUID7_WRITERS)
+#define UUID7_RANGE_MAX	     4096U
+#define UUID7_RANGE_COUNTERS (UUID7_TURN_COUNTERS - UUID7_WRITERS)
 
 /* The random bits that a reservation uses: the low ones of its @random. */
 #define UUID7_RESERVE_RANDOM_BITS 24
 
 /* Serves one caller at a time, and starts all zero. */
-struct uuid7_cursor {
+struct uuid7_turn_cache {
 	__u64 turn;
 	__u32 left; /* how many of the turn's counts are unused: the highest */
 };
@@ -36,7 +36,7 @@ struct uuid7_cursor {
  * @hold: in file order, how far a turn may lag @now
  * @file_last: in file order, the newest turn that the file has used; NULL asks
  *	for host order
- * @count: 1 to UUID7_RUN_MAX
+ * @nr: 1 to UUID7_RANGE_MAX
  * @random: fresh bits, which spread hosts over the tiebreaks and counts
  * @private: share the turn with no other run, so that any later request in
  *	host order has to move the shared word
@@ -44,8 +44,8 @@ struct uuid7_cursor {
 struct uuid7_request {
 	__u64 now;
 	__u64 hold;
-	struct uuid7_word *file_last;
-	__u32 count;
+	struct uuid7_atomic64 *file_last;
+	__u32 nr;
 	__u32 random;
 	bool private;
 };
@@ -55,57 +55,59 @@ struct uuid7_request {
  * moves the word, the turn gets a random tiebreak in the lower half of the
  * range. That leaves room for 127 more turns before they spill into the time.
  */
-static inline __u64 uuid7_turn_take(struct uuid7_word *newest, __u64 now,
-				    __u32 random)
+static inline __u64 uuid7_turn_take(struct uuid7_atomic64 *newest_turn,
+				    __u64 now, __u32 random)
 {
 	__u64 first = now + (random & 0x7f) + 1;
-	__u64 old = uuid7_word_read(newest);
+	__u64 old = uuid7_atomic64_read(newest_turn);
 
 	while (old < now) {
-		if (uuid7_word_swap(newest, &old, first))
+		if (uuid7_atomic64_try_cmpxchg(newest_turn, &old, first))
 			return first;
 	}
-	return uuid7_word_inc(newest);
+	return uuid7_atomic64_inc(newest_turn);
 }
 
 /* Where a run starts in a new turn: at random, with room for all of it. */
-static inline __u32 uuid7_first_count(const struct uuid7_request *req)
+static inline __u32 uuid7_first_counter(const struct uuid7_request *req)
 {
-	__u32 starts = UUID7_RUN_COUNTS - req->count + 1;
+	__u32 starts = UUID7_RANGE_COUNTERS - req->nr + 1;
 	__u32 pick = req->random >> 7 & 0x1ffff;
 
 	return UUID7_WRITERS + (pick * starts >> 17);
 }
 
-static inline bool uuid7_cursor_serves(const struct uuid7_cursor *cursor,
-				       const struct uuid7_word *newest,
-				       const struct uuid7_request *req)
+static inline bool
+uuid7_turn_cache_usable(const struct uuid7_turn_cache *cache,
+			const struct uuid7_atomic64 *newest_turn,
+			const struct uuid7_request *req)
 {
-	if (req->private || cursor->left < req->count)
+	if (req->private || cache->left < req->nr)
 		return false;
 	if (req->file_last)
-		return cursor->turn + req->hold >= req->now &&
-		       cursor->turn >= uuid7_word_read(req->file_last);
-	return cursor->turn >= req->now &&
-	       cursor->turn >= uuid7_word_read(newest);
+		return cache->turn + req->hold >= req->now &&
+		       cache->turn >= uuid7_atomic64_read(req->file_last);
+	return cache->turn >= req->now &&
+	       cache->turn >= uuid7_atomic64_read(newest_turn);
 }
 
-static __always_inline struct uuid7_run
-uuid7_reserve(struct uuid7_word *newest, struct uuid7_cursor *cursor,
-	      const struct uuid7_request *req)
+static __always_inline struct uuid7_range
+uuid7_reserve(struct uuid7_atomic64 *newest_turn,
+	      struct uuid7_turn_cache *cache, const struct uuid7_request *req)
 {
-	struct uuid7_run run = { .count = req->count };
+	struct uuid7_range range = { .nr = req->nr };
 
-	if (!uuid7_cursor_serves(cursor, newest, req)) {
-		cursor->turn = uuid7_turn_take(newest, req->now, req->random);
-		cursor->left = UUID7_TURN_COUNTS - uuid7_first_count(req);
+	if (!uuid7_turn_cache_usable(cache, newest_turn, req)) {
+		cache->turn = uuid7_turn_take(newest_turn, req->now,
+					      req->random);
+		cache->left = UUID7_TURN_COUNTERS - uuid7_first_counter(req);
 	}
-	run.turn = cursor->turn;
-	run.first = UUID7_TURN_COUNTS - cursor->left;
-	cursor->left = req->private ? 0 : cursor->left - req->count;
+	range.turn = cache->turn;
+	range.first = UUID7_TURN_COUNTERS - cache->left;
+	cache->left = req->private ? 0 : cache->left - req->nr;
 	if (req->file_last)
-		uuid7_word_raise(req->file_last, run.turn);
-	return run;
+		uuid7_atomic64_max(req->file_last, range.turn);
+	return range;
 }
 
 #endif /* UUID7_CORE_RESERVE_H */

@@ -47,10 +47,10 @@ struct uuid7_flake {
 };
 
 /* The IDs first, first + step, and so on. */
-struct uuid7_flake_run {
+struct uuid7_flake_range {
 	__u64 first;
 	__u64 step;
-	__u32 count;
+	__u32 nr;
 };
 
 /* Drops the grant. Only a grant with @nonce is accepted from here on. */
@@ -211,27 +211,27 @@ static inline void uuid7_flake_scatter(const struct uuid7_flake *flake,
 }
 
 /* Takes up to @count IDs from @unit, as uuid7_flake_unit() found it. */
-static inline struct uuid7_flake_run
+static inline struct uuid7_flake_range
 uuid7_flake_take(struct uuid7_flake *flake, const struct uuid7_unit *unit,
 		 __u32 count)
 {
 	const struct uuid7_layout *layout = &flake->grant.layout;
 	bool node_low = layout->flags & UUID7_LAYOUT_NODE_LOW;
 	__u64 sequence = uuid7_layout_capacity(layout) - unit->left;
-	struct uuid7_flake_run run = {
+	struct uuid7_flake_range range = {
 		.step = node_low ? 1ULL << layout->node_bits : 1,
-		.count = uuid7_min(count, unit->left),
+		.nr = uuid7_min(count, unit->left),
 	};
 
-	run.first = uuid7_layout_index(layout, unit->start_ms)
-		    << (layout->node_bits + layout->sequence_bits);
-	run.first |= flake->grant.node
-		     << (node_low ? 0 : layout->sequence_bits);
-	run.first |= sequence * run.step;
+	range.first = uuid7_layout_index(layout, unit->start_ms)
+		      << (layout->node_bits + layout->sequence_bits);
+	range.first |= flake->grant.node
+		       << (node_low ? 0 : layout->sequence_bits);
+	range.first |= sequence * range.step;
 	flake->unit = *unit;
-	flake->unit.left -= run.count;
+	flake->unit.left -= range.nr;
 	flake->issued = true;
-	return run;
+	return range;
 }
 
 static inline int uuid7_grant_check(const struct uuid7_grant *grant)

@@ -22,17 +22,17 @@
 
 /* A line or a counter may be followed this far before its products overflow. */
 #define UUID7_TIMEBASE_REACH_NS (1ULL << 31)
-#define UUID7_COUNTER_REACH	0xffffffffULL
+#define UUID7_CYCLES_MAX	0xffffffffULL
 
 /* The wall clock is @offset_ns ahead of the raw clock at @from_ns. */
-struct uuid7_line {
+struct uuid7_clock_map {
 	__u64 from_ns;
 	__u64 offset_ns;
 	__s32 rate;
 };
 
 /* The raw clock is @fraction / 2^@shift past a whole nanosecond at @base. */
-struct uuid7_cpu_counter {
+struct uuid7_cycle_scale {
 	__u64 base;
 	__u32 fraction;
 	__u32 mult; /* 0 if callers cannot read the counter */
@@ -41,17 +41,17 @@ struct uuid7_cpu_counter {
 
 /* The timekeeper's figures, both for the raw time @wall.from_ns. */
 struct uuid7_timebase {
-	struct uuid7_line wall;
-	struct uuid7_cpu_counter counter;
+	struct uuid7_clock_map wall;
+	struct uuid7_cycle_scale counter;
 };
 
 /* @raw_ns may lie before the line's start. */
-static __always_inline __u64 uuid7_wall_ns(const struct uuid7_line *line,
+static __always_inline __u64 uuid7_wall_ns(const struct uuid7_clock_map *map,
 					   __u64 raw_ns)
 {
-	__s64 gain = (__s64)(raw_ns - line->from_ns) * line->rate;
+	__s64 gain = (__s64)(raw_ns - map->from_ns) * map->rate;
 
-	return raw_ns + line->offset_ns + (gain >> UUID7_RATE_SHIFT);
+	return raw_ns + map->offset_ns + (gain >> UUID7_RATE_SHIFT);
 }
 
 /* The rate of a wall clock whose counter has these two multipliers. */
@@ -62,7 +62,7 @@ static inline __s32 uuid7_rate(__u32 wall_mult, __u32 raw_mult)
 
 /* The whole nanoseconds that pass in @cycles from the counter's base. */
 static __always_inline __u64
-uuid7_counter_ns(const struct uuid7_cpu_counter *counter, __u64 cycles)
+uuid7_cycles_to_ns(const struct uuid7_cycle_scale *counter, __u64 cycles)
 {
 	return (cycles * counter->mult + counter->fraction) >>
 	       (counter->shift & 63);
@@ -72,7 +72,7 @@ uuid7_counter_ns(const struct uuid7_cpu_counter *counter, __u64 cycles)
 static inline void uuid7_timebase_advance(struct uuid7_timebase *base,
 					  __u64 raw_ns)
 {
-	struct uuid7_cpu_counter *counter = &base->counter;
+	struct uuid7_cycle_scale *counter = &base->counter;
 
 	if (counter->mult) {
 		__u64 target = (raw_ns - base->wall.from_ns) << counter->shift;
@@ -91,8 +91,8 @@ static inline void uuid7_timebase_advance(struct uuid7_timebase *base,
  * The count of a writer's IDs in the millisecond @ms. It changes with each, or
  * anyone could tell which IDs one thread had made.
  */
-static __always_inline __u32 uuid7_writer_count(__u32 number, __u32 rotation,
-						__u32 ms)
+static __always_inline __u32 uuid7_writer_counter(__u32 number, __u32 rotation,
+						  __u32 ms)
 {
 	__u32 mixed = (rotation ^ ms) * UUID7_ROTATION_FACTOR;
 
@@ -106,9 +106,9 @@ static __always_inline __u32 uuid7_writer_count(__u32 number, __u32 rotation,
  */
 #if defined(__x86_64__)
 
-#define UUID7_CAN_READ_COUNTER 1
+#define UUID7_CAN_READ_CYCLES 1
 
-static __always_inline __u64 uuid7_counter_read(void)
+static __always_inline __u64 uuid7_cycles_read(void)
 {
 	__u64 low, high;
 
@@ -121,10 +121,10 @@ static __always_inline __u64 uuid7_counter_read(void)
 
 #elif defined(__aarch64__)
 
-#define UUID7_CAN_READ_COUNTER 1
+#define UUID7_CAN_READ_CYCLES 1
 
 /* Barriers order only memory, so a load is made to depend on the reading. */
-static __always_inline __u64 uuid7_counter_read(void)
+static __always_inline __u64 uuid7_cycles_read(void)
 {
 	__u64 cycles, address;
 
@@ -141,9 +141,9 @@ static __always_inline __u64 uuid7_counter_read(void)
 
 #else
 
-#define UUID7_CAN_READ_COUNTER 0
+#define UUID7_CAN_READ_CYCLES 0
 
-static inline __u64 uuid7_counter_read(void)
+static inline __u64 uuid7_cycles_read(void)
 {
 	return 0;
 }

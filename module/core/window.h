@@ -24,7 +24,7 @@
 #include "timebase.h"
 
 /* How long a window and a writer last. */
-#define UUID7_SPAN_NS (1000ULL * UUID7_NS_PER_MS)
+#define UUID7_LIFETIME_NS (1000ULL * UUID7_NS_PER_MS)
 
 /* Bounds on waiting for the clock to pass a turn. The lead is about 2 us. */
 #define UUID7_WAIT_LEAD_MAX	2048
@@ -57,7 +57,7 @@ struct uuid7_window_ops {
 /**
  * struct uuid7_window_ctl - what the module keeps beside the window. It sets the
  *	first two fields at the start, and the others start at zero.
- * @newest: the shared word
+ * @newest_turn: the shared word
  * @page: the window that callers see
  * @active: set from before a window opens until the shared word covers it
  * @stopped: the clock differs between CPUs, so no window opens again
@@ -65,7 +65,7 @@ struct uuid7_window_ops {
  * @writers: how many writers there have been. Numbers go out in rotation and
  *	all last as long, so the next one is always the first to expire.
  * @writer_until_ns: when each number is free again
- * @withdrawn_ns: a time by which the timekeeper had withdrawn the window, or ~0
+ * @invalidated_ns: a time by which the timekeeper had withdrawn the window, or ~0
  * @updating: the timekeeper is judging the window, and storing @timebase
  * @timebase: the figures from its last update
  *
@@ -73,14 +73,14 @@ struct uuid7_window_ops {
  * @stopped and the page's sequence and key generation. Other writes need it.
  */
 struct uuid7_window_ctl {
-	struct uuid7_word *newest;
+	struct uuid7_atomic64 *newest_turn;
 	struct uuid7_window *page;
 	__u32 active;
 	__u32 stopped;
 	__u64 opened;
 	__u64 writers;
 	__u64 writer_until_ns[UUID7_WRITERS];
-	struct uuid7_word withdrawn_ns;
+	struct uuid7_atomic64 invalidated_ns;
 	__u32 updating;
 	struct uuid7_timebase timebase;
 };
@@ -90,7 +90,7 @@ struct uuid7_window_ctl {
  * fail. It takes no lock and reads no clock. It is a full barrier, which pairs
  * with the one before each caller's second look at the sequence.
  */
-static inline void uuid7_window_withdraw(struct uuid7_window_ctl *ctl)
+static inline void uuid7_window_invalidate(struct uuid7_window_ctl *ctl)
 {
 	__u32 old;
 
@@ -103,13 +103,13 @@ static inline void uuid7_window_withdraw(struct uuid7_window_ctl *ctl)
 static inline void uuid7_window_stop(struct uuid7_window_ctl *ctl)
 {
 	uuid7_write_once(ctl->stopped, 1);
-	uuid7_window_withdraw(ctl);
+	uuid7_window_invalidate(ctl);
 }
 
-static __always_inline struct uuid7_line
-uuid7_window_line(const struct uuid7_window *page)
+static __always_inline struct uuid7_clock_map
+uuid7_window_clock_map(const struct uuid7_window *page)
 {
-	return (struct uuid7_line){
+	return (struct uuid7_clock_map){
 		.from_ns = uuid7_read_once(page->from_ns),
 		.offset_ns = uuid7_read_once(page->offset_ns),
 		.rate = uuid7_read_once(page->rate),
@@ -121,15 +121,14 @@ uuid7_window_line(const struct uuid7_window *page)
  * withdrawn window is no longer true, so following it further would push IDs
  * ahead of the clock. Needs the lock.
  */
-static inline void uuid7_window_cover(struct uuid7_window_ctl *ctl,
-				      __u64 now_ns)
+static inline void uuid7_window_sync(struct uuid7_window_ctl *ctl, __u64 now_ns)
 {
-	struct uuid7_line line = uuid7_window_line(ctl->page);
+	struct uuid7_clock_map map = uuid7_window_clock_map(ctl->page);
 
 	now_ns = uuid7_min(now_ns, ctl->page->until_ns);
-	now_ns = uuid7_min(now_ns, uuid7_word_read(&ctl->withdrawn_ns));
-	uuid7_word_raise(ctl->newest,
-			 uuid7_turn_of_ns(uuid7_wall_ns(&line, now_ns)));
+	now_ns = uuid7_min(now_ns, uuid7_atomic64_read(&ctl->invalidated_ns));
+	uuid7_atomic64_max(ctl->newest_turn,
+			   uuid7_turn_of_ns(uuid7_wall_ns(&map, now_ns)));
 }
 
 /* Needs the lock. */
@@ -141,8 +140,8 @@ static inline void uuid7_window_close(struct uuid7_window_ctl *ctl,
 	if (!ctl->active)
 		return;
 	/* A caller that still saw the window read its clock before we do. */
-	uuid7_window_withdraw(ctl);
-	uuid7_window_cover(ctl, ops->raw_ns() + UUID7_CLOSE_MARGIN_NS);
+	uuid7_window_invalidate(ctl);
+	uuid7_window_sync(ctl, ops->raw_ns() + UUID7_CLOSE_MARGIN_NS);
 	/* Pairs with each acquire of it: whoever sees this sees the raised word. */
 	uuid7_write_release(ctl->active, 0);
 }
@@ -177,25 +176,25 @@ static inline __u64 uuid7_window_newest(struct uuid7_window_ctl *ctl,
 	if (uuid7_read_acquire(ctl->active)) {
 		ops->lock();
 		if (ctl->active)
-			uuid7_window_cover(ctl, ops->raw_ns());
+			uuid7_window_sync(ctl, ops->raw_ns());
 		ops->unlock();
 	}
-	return uuid7_word_read(ctl->newest);
+	return uuid7_atomic64_read(ctl->newest_turn);
 }
 
 /* A window that was open at @now_ns. */
 struct uuid7_window_view {
 	__u32 sequence;
-	struct uuid7_line line;
+	struct uuid7_clock_map map;
 	__u64 now_ns;
 };
 
 static inline __u64 uuid7_view_turn(const struct uuid7_window_view *view)
 {
-	return uuid7_turn_of_ns(uuid7_wall_ns(&view->line, view->now_ns));
+	return uuid7_turn_of_ns(uuid7_wall_ns(&view->map, view->now_ns));
 }
 
-/* Pairs with uuid7_window_withdraw(). */
+/* Pairs with uuid7_window_invalidate(). */
 static inline bool uuid7_window_unchanged(const struct uuid7_window_ctl *ctl,
 					  __u32 sequence)
 {
@@ -215,13 +214,13 @@ static inline bool uuid7_window_is_open(struct uuid7_window_ctl *ctl,
 	view->sequence = uuid7_read_acquire(page->sequence);
 	if (!(view->sequence & 1))
 		return false;
-	view->line = uuid7_window_line(page);
+	view->map = uuid7_window_clock_map(page);
 	until_ns = uuid7_read_once(page->until_ns);
 	view->now_ns = ops->raw_ns();
 	if (!uuid7_window_unchanged(ctl, view->sequence))
 		return false;
 	/* The opener read @from_ns before this CPU read its own clock. */
-	if (view->now_ns < view->line.from_ns) {
+	if (view->now_ns < view->map.from_ns) {
 		uuid7_window_stop(ctl);
 		return false;
 	}
@@ -256,18 +255,18 @@ static inline bool uuid7_window_publish(struct uuid7_window_ctl *ctl,
 					const struct uuid7_timebase *base,
 					__u32 flags, __u32 rotation)
 {
-	const struct uuid7_cpu_counter *counter = &base->counter;
+	const struct uuid7_cycle_scale *counter = &base->counter;
 	struct uuid7_window *page = ctl->page;
-	__u64 span_ns = UUID7_SPAN_NS;
+	__u64 lifetime_ns = UUID7_LIFETIME_NS;
 
 	if (counter->mult)
-		span_ns = uuid7_min(span_ns,
-				    uuid7_counter_ns(counter,
-						     UUID7_COUNTER_REACH));
-	uuid7_word_set(&ctl->withdrawn_ns, ~0ULL);
+		lifetime_ns = uuid7_min(lifetime_ns,
+					uuid7_cycles_to_ns(counter,
+							   UUID7_CYCLES_MAX));
+	uuid7_atomic64_set(&ctl->invalidated_ns, ~0ULL);
 	uuid7_write_once(page->flags, flags);
 	uuid7_write_once(page->from_ns, base->wall.from_ns);
-	uuid7_write_once(page->until_ns, base->wall.from_ns + span_ns);
+	uuid7_write_once(page->until_ns, base->wall.from_ns + lifetime_ns);
 	uuid7_write_once(page->offset_ns, base->wall.offset_ns);
 	uuid7_write_once(page->rotation, rotation);
 	uuid7_write_once(page->rate, base->wall.rate);
@@ -301,10 +300,10 @@ static inline int uuid7_window_open(struct uuid7_window_ctl *ctl,
 		return -EAGAIN;
 	/* An update that tears this copy also fails the opening. */
 	base = uuid7_data_race(ctl->timebase);
-	turn = uuid7_word_read(ctl->newest);
+	turn = uuid7_atomic64_read(ctl->newest_turn);
 	/* No partner: it keeps the clock's reading after those loads. */
 	uuid7_read_barrier();
-	view.line = base.wall;
+	view.map = base.wall;
 	view.now_ns = ops->raw_ns();
 	flags = ops->clock_flags();
 	if (uuid7_read_once(ctl->stopped))
@@ -321,7 +320,7 @@ static inline int uuid7_window_open(struct uuid7_window_ctl *ctl,
 	 * before this increment, and is waited for, or finds @active set.
 	 */
 	uuid7_write_once(ctl->active, 1);
-	if (uuid7_wait_past(ops, uuid7_word_inc(ctl->newest), &view)) {
+	if (uuid7_wait_past(ops, uuid7_atomic64_inc(ctl->newest_turn), &view)) {
 		uuid7_timebase_advance(&base, view.now_ns);
 		if (uuid7_window_publish(ctl, view.sequence, &base, flags,
 					 rotation)) {
@@ -349,7 +348,7 @@ static inline int uuid7_window_add_writer(struct uuid7_window_ctl *ctl,
 		return err;
 	writer->number = number;
 	writer->from_ns = now_ns;
-	writer->until_ns = now_ns + UUID7_SPAN_NS;
+	writer->until_ns = now_ns + UUID7_LIFETIME_NS;
 	ctl->writer_until_ns[number] = writer->until_ns;
 	uuid7_write_once(ctl->writers, ctl->writers + 1);
 	return 0;
@@ -392,20 +391,21 @@ static inline int uuid7_window_request(struct uuid7_window_ctl *ctl,
 static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
 					    const struct uuid7_window_ops *ops,
 					    const struct uuid7_request *req,
-					    struct uuid7_run *run)
+					    struct uuid7_range *range)
 {
 	struct uuid7_window_view view;
 
 	if (!uuid7_window_is_open(ctl, ops, &view))
 		return false;
-	run->turn = uuid7_turn_take(ctl->newest, uuid7_view_turn(&view), 0);
-	run->first = uuid7_first_count(req);
-	run->count = req->count;
+	range->turn = uuid7_turn_take(ctl->newest_turn, uuid7_view_turn(&view),
+				      0);
+	range->first = uuid7_first_counter(req);
+	range->nr = req->nr;
 	/* Callers' own IDs will overtake the batch: it must not look newest. */
 	if (req->private)
-		uuid7_word_inc(ctl->newest);
+		uuid7_atomic64_inc(ctl->newest_turn);
 	/* A later window may have opened before the turn was taken. */
-	return uuid7_wait_past(ops, run->turn, &view) &&
+	return uuid7_wait_past(ops, range->turn, &view) &&
 	       uuid7_window_unchanged(ctl, view.sequence);
 }
 
@@ -413,29 +413,29 @@ static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
  * uuid7_reserve() on a host that has windows. In file order, and with no
  * window, it takes no lock and writes no more than uuid7_reserve() does.
  */
-static __always_inline struct uuid7_run uuid7_window_reserve(
+static __always_inline struct uuid7_range uuid7_window_reserve(
 	struct uuid7_window_ctl *ctl, const struct uuid7_window_ops *ops,
-	struct uuid7_cursor *cursor, const struct uuid7_request *req)
+	struct uuid7_turn_cache *cache, const struct uuid7_request *req)
 {
-	struct uuid7_run run;
+	struct uuid7_range range;
 
 	if (req->file_last || !uuid7_read_acquire(ctl->active)) {
-		run = uuid7_reserve(ctl->newest, cursor, req);
+		range = uuid7_reserve(ctl->newest_turn, cache, req);
 		/* Taking a turn is a full barrier: see uuid7_window_open(). */
 		if (req->file_last || !uuid7_read_acquire(ctl->active))
-			return run;
+			return range;
 	}
-	if (uuid7_window_try_reserve(ctl, ops, req, &run))
-		return run;
+	if (uuid7_window_try_reserve(ctl, ops, req, &range))
+		return range;
 
 	/* The window is opening, or is over, or IDs are far ahead of it. */
 	ops->lock();
-	if (!uuid7_window_try_reserve(ctl, ops, req, &run)) {
+	if (!uuid7_window_try_reserve(ctl, ops, req, &range)) {
 		uuid7_window_close(ctl, ops);
-		run = uuid7_reserve(ctl->newest, cursor, req);
+		range = uuid7_reserve(ctl->newest_turn, cache, req);
 	}
 	ops->unlock();
-	return run;
+	return range;
 }
 
 #endif /* UUID7_CORE_WINDOW_H */

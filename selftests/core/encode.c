@@ -52,21 +52,21 @@ static void plain_record(char *text, __u32 format, const __u8 id[16])
 }
 
 /* Buffers are exact, so that ASan sees a load or a store past them. */
-static bool run_matches(__u32 format, struct uuid7_run run)
+static bool run_matches(__u32 format, struct uuid7_range range)
 {
-	size_t len = run.count * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK;
+	size_t len = range.nr * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK;
 	size_t size = uuid7_record_size(format);
-	__u8 *bytes = malloc(len), *records = malloc(run.count * size);
+	__u8 *bytes = malloc(len), *records = malloc(range.nr * size);
 	bool same = true;
 
 	for (size_t i = 0; i < len; i++)
 		bytes[i] = random();
-	uuid7_encode(records, format, run, bytes);
-	for (size_t i = 0; i < run.count; i++) {
+	uuid7_encode(records, format, range, bytes);
+	for (size_t i = 0; i < range.nr; i++) {
 		char expected[UUID7_SIZE_TEXT];
 		__u8 id[16];
 
-		plain_id(id, run.turn, run.first + i, bytes + 5 * i);
+		plain_id(id, range.turn, range.first + i, bytes + 5 * i);
 		plain_record(expected, format, id);
 		same &= !memcmp(expected, records + i * size, size);
 	}
@@ -78,22 +78,23 @@ static bool run_matches(__u32 format, struct uuid7_run run)
 TEST(every_count_in_every_format)
 {
 	for (__u32 format = 0; format <= UUID7_FORMAT_ULID; format++) {
-		struct uuid7_run run = { 0, 0, UUID7_TURN_COUNTS };
+		struct uuid7_range range = { 0, 0, UUID7_TURN_COUNTERS };
 
-		ASSERT_TRUE(run_matches(format, run));
-		run.turn = ~0ULL;
-		ASSERT_TRUE(run_matches(format, run));
+		ASSERT_TRUE(run_matches(format, range));
+		range.turn = ~0ULL;
+		ASSERT_TRUE(run_matches(format, range));
 	}
 }
 
 TEST(random_runs)
 {
 	for (int i = 0; i < 1000; i++) {
-		struct uuid7_run run = { .count = 1 + random() % 300 };
+		struct uuid7_range range = { .nr = 1 + random() % 300 };
 
-		run.turn = (__u64)random() << 33 ^ (__u64)random() << 2 ^ i / 4;
-		run.first = random() % (UUID7_TURN_COUNTS - run.count + 1);
-		ASSERT_TRUE(run_matches(i % 4, run));
+		range.turn = (__u64)random() << 33 ^ (__u64)random() << 2 ^
+			     i / 4;
+		range.first = random() % (UUID7_TURN_COUNTERS - range.nr + 1);
+		ASSERT_TRUE(run_matches(i % 4, range));
 	}
 }
 
@@ -101,18 +102,19 @@ TEST(random_runs)
 TEST(published_example)
 {
 	static const __u8 bytes[8] = { 0x0c, 0x0c, 0x07, 0x39, 0x8f };
-	struct uuid7_run run = { 0x017f22e279b0ULL << 20 | 0xcc363, 0x04dc, 1 };
+	struct uuid7_range range = { 0x017f22e279b0ULL << 20 | 0xcc363, 0x04dc,
+				     1 };
 	char text[UUID7_SIZE_TEXT + 1] = "";
 	__u8 id[16], built[16];
 
-	uuid7_encode(text, UUID7_FORMAT_TEXT, run, bytes);
+	uuid7_encode(text, UUID7_FORMAT_TEXT, range, bytes);
 	EXPECT_STREQ("017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n", text);
-	uuid7_encode(id, UUID7_FORMAT_RAW, run, bytes);
-	uuid7_id_build(built, run.turn, run.first, 0xffffff0c0c07398fULL);
+	uuid7_encode(id, UUID7_FORMAT_RAW, range, bytes);
+	uuid7_id_build(built, range.turn, range.first, 0xffffff0c0c07398fULL);
 	EXPECT_EQ(0, memcmp(id, built, sizeof(id)));
 	EXPECT_TRUE(uuid7_id_is_v7(id));
 	EXPECT_EQ(1645557742000ULL, uuid7_id_ms(id));
-	EXPECT_EQ(run.turn, uuid7_id_turn(id));
+	EXPECT_EQ(range.turn, uuid7_id_turn(id));
 }
 
 static __u8 *limit;
@@ -124,17 +126,17 @@ static bool put_below_limit(__u8 *to, __u64 word)
 
 TEST(a_failed_store_counts_whole_records)
 {
-	struct uuid7_run run = { .turn = 1, .first = 254, .count = 4 };
+	struct uuid7_range range = { .turn = 1, .first = 254, .nr = 4 };
 	__u8 records[4 * UUID7_SIZE_TEXT], bytes[32] = { 0 };
 
 	for (__u32 format = 0; format <= UUID7_FORMAT_ULID; format++) {
 		__u32 size = uuid7_record_size(format);
 
-		for (__u32 room = 0; room <= run.count * size; room++) {
+		for (__u32 room = 0; room <= range.nr * size; room++) {
 			limit = records + room;
 			ASSERT_EQ(room / size,
-				  uuid7_put_run(put_below_limit, records,
-						format, run, bytes));
+				  uuid7_put_range(put_below_limit, records,
+						  format, range, bytes));
 		}
 	}
 }

@@ -15,7 +15,7 @@ struct caller {
 };
 
 static struct uuid7_queue queue;
-static struct uuid7_flake_run got;
+static struct uuid7_flake_range got;
 
 static void wake(struct uuid7_waiter *waiter)
 {
@@ -36,7 +36,7 @@ static int take(struct caller *caller, __u32 want)
 	err = uuid7_queue_take(&queue, &flake, &now, &caller->waiter, random(),
 			       &got);
 	caller->asleep = err == -EAGAIN;
-	caller->ids += err ? 0 : got.count;
+	caller->ids += err ? 0 : got.nr;
 	return err;
 }
 

@@ -7,20 +7,20 @@
 
 #include "core/reserve.h"
 
-#define CURSORS 4
-#define STEPS	200000
-#define START	uuid7_turn_at(1700000000, 0)
+#define CACHES 4
+#define STEPS  200000
+#define START  uuid7_turn_at(1700000000, 0)
 
 /* Turns near START leave room for the count in one word. */
-static __u64 first_key(struct uuid7_run run)
+static __u64 first_key(struct uuid7_range range)
 {
-	return (run.turn - START + (1ULL << 48)) << UUID7_COUNT_BITS |
-	       run.first;
+	return (range.turn - START + (1ULL << 48)) << UUID7_COUNTER_BITS |
+	       range.first;
 }
 
-static __u64 last_key(struct uuid7_run run)
+static __u64 last_key(struct uuid7_range range)
 {
-	return first_key(run) + run.count - 1;
+	return first_key(range) + range.nr - 1;
 }
 
 static struct uuid7_request any_request(__u64 now)
@@ -28,7 +28,7 @@ static struct uuid7_request any_request(__u64 now)
 	return (struct uuid7_request){
 		.now = now,
 		.hold = uuid7_turns_in_us(250),
-		.count = random() % 4 ? 1 + random() % 8 : 1 + random() % 4096,
+		.nr = random() % 4 ? 1 + random() % 8 : 1 + random() % 4096,
 		.random = random(),
 	};
 }
@@ -57,37 +57,37 @@ TEST(time_as_a_turn)
 
 TEST(host_order_whatever_the_clock_does)
 {
-	struct uuid7_cursor cursors[CURSORS] = {};
-	struct uuid7_word newest = {};
+	struct uuid7_turn_cache caches[CACHES] = {};
+	struct uuid7_atomic64 newest_turn = {};
 	__u64 now = START, last = 0;
 
 	for (int i = 0; i < STEPS; i++) {
 		struct uuid7_request req = any_request(now = wander(now));
-		struct uuid7_run run;
+		struct uuid7_range range;
 
 		req.private = !(random() % 4);
-		run = uuid7_reserve(&newest, &cursors[random() % CURSORS],
-				    &req);
-		ASSERT_GT(first_key(run), last);
-		ASSERT_LE(run.first + run.count, UUID7_TURN_COUNTS);
-		ASSERT_GE(run.turn, now);
-		last = last_key(run);
+		range = uuid7_reserve(&newest_turn, &caches[random() % CACHES],
+				      &req);
+		ASSERT_GT(first_key(range), last);
+		ASSERT_LE(range.first + range.nr, UUID7_TURN_COUNTERS);
+		ASSERT_GE(range.turn, now);
+		last = last_key(range);
 	}
 }
 
 static int by_first_key(const void *a, const void *b)
 {
-	__u64 x = first_key(*(const struct uuid7_run *)a);
-	__u64 y = first_key(*(const struct uuid7_run *)b);
+	__u64 x = first_key(*(const struct uuid7_range *)a);
+	__u64 y = first_key(*(const struct uuid7_range *)b);
 
 	return (x > y) - (x < y);
 }
 
-static bool overlap(struct uuid7_run *runs, size_t count)
+static bool overlap(struct uuid7_range *ranges, size_t count)
 {
-	qsort(runs, count, sizeof(*runs), by_first_key);
+	qsort(ranges, count, sizeof(*ranges), by_first_key);
 	for (size_t i = 1; i < count; i++) {
-		if (first_key(runs[i]) <= last_key(runs[i - 1]))
+		if (first_key(ranges[i]) <= last_key(ranges[i - 1]))
 			return true;
 	}
 	return false;
@@ -95,9 +95,9 @@ static bool overlap(struct uuid7_run *runs, size_t count)
 
 TEST(file_order_rises_is_fresh_and_shares_turns)
 {
-	static struct uuid7_run runs[STEPS];
-	struct uuid7_word newest = {}, files[3] = {};
-	struct uuid7_cursor cursors[CURSORS] = {};
+	static struct uuid7_range ranges[STEPS];
+	struct uuid7_atomic64 newest_turn = {}, files[3] = {};
+	struct uuid7_turn_cache caches[CACHES] = {};
 	__u64 now = START, last[3] = {};
 	int behind = 0;
 
@@ -106,65 +106,66 @@ TEST(file_order_rises_is_fresh_and_shares_turns)
 		int file = random() % 3;
 
 		req.file_last = &files[file];
-		runs[i] = uuid7_reserve(&newest, &cursors[random() % CURSORS],
-					&req);
-		ASSERT_GT(first_key(runs[i]), last[file]);
-		ASSERT_GE(runs[i].turn + req.hold, now);
-		last[file] = last_key(runs[i]);
-		behind += runs[i].turn < newest.value;
+		ranges[i] = uuid7_reserve(&newest_turn,
+					  &caches[random() % CACHES], &req);
+		ASSERT_GT(first_key(ranges[i]), last[file]);
+		ASSERT_GE(ranges[i].turn + req.hold, now);
+		last[file] = last_key(ranges[i]);
+		behind += ranges[i].turn < newest_turn.value;
 	}
 	EXPECT_GT(behind, STEPS / 100);
-	EXPECT_FALSE(overlap(runs, STEPS));
+	EXPECT_FALSE(overlap(ranges, STEPS));
 }
 
 TEST(a_private_turn_is_shared_with_nobody)
 {
-	struct uuid7_request req = { .now = START, .count = 1 };
-	struct uuid7_word newest = {};
-	struct uuid7_cursor cursor = {};
-	__u64 turn = uuid7_reserve(&newest, &cursor, &req).turn;
+	struct uuid7_request req = { .now = START, .nr = 1 };
+	struct uuid7_atomic64 newest_turn = {};
+	struct uuid7_turn_cache cache = {};
+	__u64 turn = uuid7_reserve(&newest_turn, &cache, &req).turn;
 
-	EXPECT_EQ(turn, uuid7_reserve(&newest, &cursor, &req).turn);
+	EXPECT_EQ(turn, uuid7_reserve(&newest_turn, &cache, &req).turn);
 	req.private = true;
-	EXPECT_EQ(turn + 1, uuid7_reserve(&newest, &cursor, &req).turn);
+	EXPECT_EQ(turn + 1, uuid7_reserve(&newest_turn, &cache, &req).turn);
 	req.private = false;
-	EXPECT_EQ(turn + 2, uuid7_reserve(&newest, &cursor, &req).turn);
+	EXPECT_EQ(turn + 2, uuid7_reserve(&newest_turn, &cache, &req).turn);
 }
 
 /* Over 500,000 IDs in 244 ns, from the highest tiebreak and count. */
 TEST(a_burst_stays_inside_its_clock_step)
 {
-	struct uuid7_request req = { .now = START, .count = UUID7_RUN_MAX };
-	struct uuid7_word newest = {};
-	struct uuid7_cursor cursor = {};
+	struct uuid7_request req = { .now = START, .nr = UUID7_RANGE_MAX };
+	struct uuid7_atomic64 newest_turn = {};
+	struct uuid7_turn_cache cache = {};
 
 	req.random = ~0U;
 	for (int i = 0; i < 128; i++) {
-		struct uuid7_run run = uuid7_reserve(&newest, &cursor, &req);
+		struct uuid7_range range = uuid7_reserve(&newest_turn, &cache,
+							 &req);
 
-		ASSERT_EQ(UUID7_TURN_COUNTS, run.first + run.count);
-		ASSERT_EQ(0, uuid7_turn_lead_ns(run.turn, START));
+		ASSERT_EQ(UUID7_TURN_COUNTERS, range.first + range.nr);
+		ASSERT_EQ(0, uuid7_turn_lead_ns(range.turn, START));
 	}
 }
 
 /* Enough to span many time slices, so that cursors race even on one CPU. */
 #define RACED_TURNS 8000000
 
-static struct uuid7_word shared;
+static struct uuid7_atomic64 shared;
 static bool taken[RACED_TURNS];
 static int repeats;
 
 static void *race(void *unused)
 {
-	struct uuid7_request req = { .count = 1, .private = true };
-	struct uuid7_cursor cursor = {};
+	struct uuid7_request req = { .nr = 1, .private = true };
+	struct uuid7_turn_cache cache = {};
 
 	for (__u64 i = 0;; i++) {
 		__u64 turn;
 
 		/* Half of the turns are taken by raising the word. */
-		req.now = uuid7_word_read(&shared) + i % 2;
-		turn = uuid7_reserve(&shared, &cursor, &req).turn;
+		req.now = uuid7_atomic64_read(&shared) + i % 2;
+		turn = uuid7_reserve(&shared, &cache, &req).turn;
 		if (turn >= RACED_TURNS)
 			return unused;
 		if (__atomic_exchange_n(&taken[turn], true, __ATOMIC_RELAXED))
@@ -174,11 +175,11 @@ static void *race(void *unused)
 
 TEST(racing_cursors_never_share_a_turn)
 {
-	pthread_t threads[CURSORS];
+	pthread_t threads[CACHES];
 
-	for (int i = 0; i < CURSORS; i++)
+	for (int i = 0; i < CACHES; i++)
 		ASSERT_EQ(0, pthread_create(&threads[i], NULL, race, NULL));
-	for (int i = 0; i < CURSORS; i++)
+	for (int i = 0; i < CACHES; i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(0, repeats);
 }

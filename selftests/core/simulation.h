@@ -22,10 +22,11 @@ static inline void pause_here(void)
 		meanwhile();
 }
 
-#define uuid7_word_read(word) (pause_here(), uuid7_word_read(word))
-#define uuid7_word_inc(word)  (pause_here(), uuid7_word_inc(word))
-#define uuid7_word_swap(...)  (pause_here(), uuid7_word_swap(__VA_ARGS__))
-#define uuid7_word_raise(...) (pause_here(), uuid7_word_raise(__VA_ARGS__))
+#define uuid7_atomic64_read(word) (pause_here(), uuid7_atomic64_read(word))
+#define uuid7_atomic64_inc(word)  (pause_here(), uuid7_atomic64_inc(word))
+#define uuid7_atomic64_try_cmpxchg(...) \
+	(pause_here(), uuid7_atomic64_try_cmpxchg(__VA_ARGS__))
+#define uuid7_atomic64_max(...) (pause_here(), uuid7_atomic64_max(__VA_ARGS__))
 #undef uuid7_read_acquire
 #define uuid7_read_acquire(x) (pause_here(), (x))
 #undef uuid7_write_once
@@ -37,16 +38,16 @@ static inline void pause_here(void)
 #define TICK_NS	  4000000
 #define OFFSET_NS 1700000000000000000ULL
 
-static struct uuid7_word newest;
+static struct uuid7_atomic64 newest_turn;
 static struct uuid7_window page;
 static struct uuid7_window_ctl ctl = {
-	.newest = &newest,
+	.newest_turn = &newest_turn,
 	.page = &page,
 	.timebase.wall = { .offset_ns = OFFSET_NS },
 };
 
 static __u64 true_ns = 1000000;
-static struct uuid7_line wall = { .offset_ns = OFFSET_NS };
+static struct uuid7_clock_map wall = { .offset_ns = OFFSET_NS };
 static bool in_update;
 static __u64 reading_ns = 3, step_ns = 1;
 static int clock_flags, locks_taken;
@@ -108,9 +109,9 @@ static inline void update(__s64 by_ns, __s32 rate, bool resumed)
 
 	if (in_update)
 		return;
-	update.timebase.wall = (struct uuid7_line){ true_ns,
-						    wall_ns() - true_ns + by_ns,
-						    rate };
+	update.timebase.wall = (struct uuid7_clock_map){
+		true_ns, wall_ns() - true_ns + by_ns, rate
+	};
 	/* Otherwise rounding would add up. A timekeeper keeps the fractions. */
 	if (by_ns || rate != wall.rate || true_ns - wall.from_ns > UINT32_MAX)
 		wall = update.timebase.wall;
@@ -141,7 +142,7 @@ static inline __u64 rank(__u64 turn, __u32 count)
 {
 	__u64 origin = uuid7_turn_of_ns(OFFSET_NS) - (1ULL << 48);
 
-	return (turn - origin) << UUID7_COUNT_BITS | count;
+	return (turn - origin) << UUID7_COUNTER_BITS | count;
 }
 
 static inline int ask(struct uuid7_writer *writer)
@@ -156,8 +157,8 @@ static inline __u64 own_id(const struct uuid7_writer *writer)
 {
 	struct uuid7_window seen = page;
 	__u64 now = read_raw_ns();
-	struct uuid7_line line = uuid7_window_line(&seen);
-	__u64 turn = uuid7_turn_of_ns(uuid7_wall_ns(&line, now));
+	struct uuid7_clock_map map = uuid7_window_clock_map(&seen);
+	__u64 turn = uuid7_turn_of_ns(uuid7_wall_ns(&map, now));
 
 	if (!(seen.sequence & 1) || page.sequence != seen.sequence ||
 	    seen.key_generation != writer->key_generation ||
@@ -167,26 +168,26 @@ static inline __u64 own_id(const struct uuid7_writer *writer)
 	while ((seen.flags & UUID7_WINDOW_READ_AGAIN) &&
 	       read_raw_ns() < now + UUID7_WRITER_GAP_NS)
 		;
-	return rank(turn, uuid7_writer_count(writer->number, seen.rotation,
-					     turn >> UUID7_TURN_MS_SHIFT));
+	return rank(turn, uuid7_writer_counter(writer->number, seen.rotation,
+					       turn >> UUID7_TURN_MS_SHIFT));
 }
 
 /* A request to the module, in file order if there is a @file_last. */
-static inline struct uuid7_run request(struct uuid7_cursor *cursor, __u32 count,
-				       bool prefetch,
-				       struct uuid7_word *file_last)
+static inline struct uuid7_range request(struct uuid7_turn_cache *cache,
+					 __u32 count, bool prefetch,
+					 struct uuid7_atomic64 *file_last)
 {
 	__u64 now_ns = uuid7_wall_ns(&wall, read_raw_ns());
 	struct uuid7_request req = {
 		.now = uuid7_turn_at(now_ns / 1000000000, now_ns % 1000000000),
 		.hold = uuid7_turns_in_us(HOLD_NS / 1000),
 		.file_last = file_last,
-		.count = count,
+		.nr = count,
 		.random = random(),
 		.private = prefetch,
 	};
 
-	return uuid7_window_reserve(&ctl, &ops, cursor, &req);
+	return uuid7_window_reserve(&ctl, &ops, cache, &req);
 }
 
 #endif /* CORE_SIMULATION_H */

@@ -7,7 +7,7 @@
 
 #include "flake.h"
 
-static struct uuid7_flake_run got;
+static struct uuid7_flake_range got;
 
 /* Returns the number of IDs taken into got, or the refusal. */
 static int take(__u32 count)
@@ -18,7 +18,7 @@ static int take(__u32 count)
 	if (err || !unit.left)
 		return err;
 	got = uuid7_flake_take(&flake, &unit, count);
-	return got.count;
+	return got.nr;
 }
 
 static __u64 got_ms(void)
@@ -212,7 +212,7 @@ TEST(ids_rise_through_any_clock_and_any_grants)
 		ASSERT_GT(got.first, last);
 		ASSERT_GE(ms, flake.grant.from_ms);
 		ASSERT_LT(ms, flake.grant.until_ms);
-		last = got.first + got.count - 1;
+		last = got.first + got.nr - 1;
 		ASSERT_EQ(flake.grant.node, last >> 12 & 1023);
 		issued++;
 	}

@@ -14,9 +14,9 @@ static __u64 random_u64(void)
 /* How far the open window is from the wall clock. */
 static __s64 error_ns(void)
 {
-	struct uuid7_line line = uuid7_window_line(&page);
+	struct uuid7_clock_map map = uuid7_window_clock_map(&page);
 
-	return uuid7_wall_ns(&line, true_ns) - wall_ns();
+	return uuid7_wall_ns(&map, true_ns) - wall_ns();
 }
 
 TEST(a_rate_has_the_sign_and_size_of_the_slew)
@@ -40,15 +40,16 @@ TEST(restating_the_figures_changes_no_reading)
 		__u64 opened = random() % (i % 2 ? 4 : 2000000ULL * mhz);
 		__u64 later = opened + random() % (i % 3 ? 4 : 500000ULL * mhz);
 		__u64 raw_ns = was.wall.from_ns +
-			       uuid7_counter_ns(&was.counter, later);
+			       uuid7_cycles_to_ns(&was.counter, later);
 
 		uuid7_timebase_advance(
 			&is, was.wall.from_ns +
-				     uuid7_counter_ns(&was.counter, opened));
+				     uuid7_cycles_to_ns(&was.counter, opened));
 		later += was.counter.base - is.counter.base;
-		ASSERT_LE(later, UUID7_COUNTER_REACH);
-		ASSERT_EQ(raw_ns, is.wall.from_ns +
-					  uuid7_counter_ns(&is.counter, later));
+		ASSERT_LE(later, UUID7_CYCLES_MAX);
+		ASSERT_EQ(raw_ns,
+			  is.wall.from_ns +
+				  uuid7_cycles_to_ns(&is.counter, later));
 		ASSERT_LE(uuid7_wall_ns(&was.wall, raw_ns) -
 				  uuid7_wall_ns(&is.wall, raw_ns),
 			  1);
@@ -57,7 +58,7 @@ TEST(restating_the_figures_changes_no_reading)
 
 TEST(a_window_ends_before_a_fast_counter_is_out_of_reach)
 {
-	ctl.timebase.counter = (struct uuid7_cpu_counter){
+	ctl.timebase.counter = (struct uuid7_cycle_scale){
 		.mult = (1 << 24) / 5, .shift = 24
 	};
 	ASSERT_EQ(0, ask(NULL));
@@ -75,7 +76,7 @@ TEST(figures_too_old_to_follow_open_no_window)
 TEST(a_steady_slew_leaves_a_window_open)
 {
 	for (int ppm = -100000; ppm <= 100000; ppm += 12500) {
-		idle(UUID7_SPAN_NS);
+		idle(UUID7_LIFETIME_NS);
 		set_rate_ppm(ppm);
 		ASSERT_EQ(0, ask(NULL));
 		while (true_ns + TICK_NS < page.until_ns) {
@@ -128,7 +129,7 @@ static void slow_down(void)
 TEST(an_idle_window_does_not_push_ids_ahead)
 {
 	void (*const events[])(void) = { step_back, slow_down };
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 	struct uuid7_writer writer = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -140,7 +141,7 @@ TEST(an_idle_window_does_not_push_ids_ahead)
 		events[i]();
 		EXPECT_GT(rank(uuid7_window_newest(&ctl, &ops), 0), id);
 		idle(500 * MS_NS);
-		EXPECT_LE(request(&cursor, 1, false, NULL).turn,
+		EXPECT_LE(request(&cache, 1, false, NULL).turn,
 			  uuid7_turn_of_ns(wall_ns() + 200));
 	}
 }
@@ -148,24 +149,24 @@ TEST(an_idle_window_does_not_push_ids_ahead)
 /* With no tick until long after, as on an idle host. */
 TEST(a_small_change_of_rate_pushes_no_id_ahead)
 {
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 
 	ASSERT_EQ(0, ask(NULL));
 	set_rate_ppm(-10);
 	idle(990 * MS_NS);
-	EXPECT_LE(request(&cursor, 1, false, NULL).turn,
+	EXPECT_LE(request(&cache, 1, false, NULL).turn,
 		  uuid7_turn_of_ns(wall_ns() + 1000));
 }
 
 TEST(nor_does_a_window_that_was_stopped)
 {
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 
 	ASSERT_EQ(0, ask(NULL));
 	uuid7_window_stop(&ctl);
 	slow_down();
 	idle(990 * MS_NS);
-	EXPECT_LE(request(&cursor, 1, false, NULL).turn,
+	EXPECT_LE(request(&cache, 1, false, NULL).turn,
 		  uuid7_turn_of_ns(wall_ns() + 200));
 }
 
@@ -181,7 +182,7 @@ TEST(a_tick_at_any_point_does_not_refuse_a_window)
 {
 	for (int at = 0; pauses_left <= 0; at++) {
 		meanwhile = NULL;
-		idle(UUID7_SPAN_NS);
+		idle(UUID7_LIFETIME_NS);
 		pauses_left = at;
 		meanwhile = tick_once;
 		ASSERT_EQ(0, ask(NULL));
@@ -226,12 +227,12 @@ TEST(counts_differ_between_writers_and_move_each_millisecond)
 	int distinct = 0;
 
 	for (__u32 ms = 0; ms < 1000; ms++) {
-		__u32 count = uuid7_writer_count(7, 12345, ms);
-		__u32 step = (uuid7_writer_count(7, 12345, ms + 1) - count) %
+		__u32 count = uuid7_writer_counter(7, 12345, ms);
+		__u32 step = (uuid7_writer_counter(7, 12345, ms + 1) - count) %
 			     UUID7_WRITERS;
 
 		ASSERT_EQ((count + 1) % UUID7_WRITERS,
-			  uuid7_writer_count(8, 12345, ms));
+			  uuid7_writer_counter(8, 12345, ms));
 		distinct += !steps[step];
 		steps[step] = true;
 	}

@@ -10,10 +10,10 @@
 
 /* Each depth is a CPU with one process on it. */
 static struct caller {
-	struct uuid7_cursor cursor;
+	struct uuid7_turn_cache cache;
 	struct uuid7_writer writer;
-	struct uuid7_run batch;
-	struct uuid7_word file_last;
+	struct uuid7_range batch;
+	struct uuid7_atomic64 file_last;
 } callers[DEPTH];
 
 static int depth, inversions, own_ids, batch_ids;
@@ -32,13 +32,13 @@ static __u64 write_one(struct caller *caller)
 /* As the first release of the library does, which knows of no windows. */
 static __u64 take_prefetched(struct caller *caller)
 {
-	struct uuid7_run *batch = &caller->batch;
+	struct uuid7_range *batch = &caller->batch;
 
-	if (batch->count && batch->turn == newest.value)
+	if (batch->nr && batch->turn == newest_turn.value)
 		batch_ids++;
 	else
-		*batch = request(&caller->cursor, 64, true, NULL);
-	batch->count--;
+		*batch = request(&caller->cache, 64, true, NULL);
+	batch->nr--;
 	return rank(batch->turn, batch->first++);
 }
 
@@ -46,20 +46,20 @@ static __u64 take_prefetched(struct caller *caller)
 static __u64 any_call(struct caller *caller)
 {
 	int dice = random() % 100;
-	struct uuid7_run run;
+	struct uuid7_range range;
 
 	if (dice < 40)
 		return write_one(caller);
 	if (dice < 65)
 		return take_prefetched(caller);
 	if (dice < 85) {
-		run = request(&caller->cursor, 1, false, NULL);
-		return rank(run.turn, run.first);
+		range = request(&caller->cache, 1, false, NULL);
+		return rank(range.turn, range.first);
 	}
 	if (dice < 92)
-		request(&caller->cursor, 1, false, &caller->file_last);
+		request(&caller->cache, 1, false, &caller->file_last);
 	else if (dice < 94)
-		idle(random() % (random() % 64 ? HOLD_NS : UUID7_SPAN_NS));
+		idle(random() % (random() % 64 ? HOLD_NS : UUID7_LIFETIME_NS));
 	else if (dice < 97)
 		set_rate_ppm(random() % 200001 - 100000);
 	else
@@ -122,7 +122,7 @@ TEST(a_window_lasts_a_second_and_is_asked_for_once)
 
 	ASSERT_EQ(0, ask(&writer));
 	EXPECT_EQ(true_ns, page.from_ns);
-	EXPECT_EQ(true_ns + UUID7_SPAN_NS, page.until_ns);
+	EXPECT_EQ(true_ns + UUID7_LIFETIME_NS, page.until_ns);
 	EXPECT_EQ(0, ask(NULL));
 	EXPECT_EQ(1, locks_taken);
 	EXPECT_NE(0, own_id(&writer));
@@ -135,34 +135,34 @@ TEST(a_window_lasts_a_second_and_is_asked_for_once)
 
 TEST(requests_take_the_lock_only_to_close_a_window)
 {
-	struct uuid7_cursor cursor = {};
-	struct uuid7_word file = {};
+	struct uuid7_turn_cache cache = {};
+	struct uuid7_atomic64 file = {};
 
-	request(&cursor, 1, false, NULL);
+	request(&cache, 1, false, NULL);
 	ASSERT_EQ(0, locks_taken);
 	ASSERT_EQ(0, ask(NULL));
-	request(&cursor, 1, true, NULL);
-	true_ns += UUID7_SPAN_NS;
-	request(&cursor, 1, false, &file);
+	request(&cache, 1, true, NULL);
+	true_ns += UUID7_LIFETIME_NS;
+	request(&cache, 1, false, &file);
 	EXPECT_EQ(1, locks_taken);
-	request(&cursor, 1, false, NULL);
-	request(&cursor, 1, false, NULL);
+	request(&cache, 1, false, NULL);
+	request(&cache, 1, false, NULL);
 	EXPECT_EQ(2, locks_taken);
 }
 
 TEST(runs_leave_the_low_counts_to_writers)
 {
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 
 	for (int i = 0; i < 20000; i++) {
-		__u32 count = 1 + random() % UUID7_RUN_MAX;
-		struct uuid7_run run;
+		__u32 count = 1 + random() % UUID7_RANGE_MAX;
+		struct uuid7_range range;
 
 		if (i > 10000)
 			ask(NULL);
-		run = request(&cursor, count, false, NULL);
-		ASSERT_GE(run.first, UUID7_WRITERS);
-		ASSERT_LE(run.first + count, UUID7_TURN_COUNTS);
+		range = request(&cache, count, false, NULL);
+		ASSERT_GE(range.first, UUID7_WRITERS);
+		ASSERT_LE(range.first + count, UUID7_TURN_COUNTERS);
 	}
 }
 
@@ -178,9 +178,9 @@ TEST(no_window_until_the_clock_catches_up)
 	EXPECT_EQ(-EAGAIN, ask(NULL));
 
 	/* A refusal ends nobody's batch, and uses up no number. */
-	turn = newest.value;
+	turn = newest_turn.value;
 	EXPECT_EQ(-EAGAIN, ask(&writer));
-	EXPECT_EQ(turn, newest.value);
+	EXPECT_EQ(turn, newest_turn.value);
 	EXPECT_EQ(1, ctl.writers);
 
 	idle(HOUR_NS + HOLD_NS);
@@ -200,7 +200,7 @@ TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
 {
 	for (int at = 0; pauses_left <= 0; at++) {
 		meanwhile = NULL;
-		idle(UUID7_SPAN_NS);
+		idle(UUID7_LIFETIME_NS);
 		pauses_left = at;
 		meanwhile = step_once;
 		ASSERT_EQ(0, ask(NULL));
@@ -217,7 +217,7 @@ static void reopen_once(void)
 	step_wall_clock(-HOUR_NS);
 	idle(HOUR_NS + HOLD_NS);
 	ask(&callers[0].writer);
-	newest.value = uuid7_turn_of_ns(wall_ns() + 100);
+	newest_turn.value = uuid7_turn_of_ns(wall_ns() + 100);
 }
 
 TEST(a_request_that_outlasts_its_window_waits_by_the_next)
@@ -225,27 +225,28 @@ TEST(a_request_that_outlasts_its_window_waits_by_the_next)
 	struct caller *caller = &callers[0];
 
 	for (int at = 0; pauses_left <= 0; at++) {
-		struct uuid7_run run;
+		struct uuid7_range range;
 
 		ASSERT_EQ(0, ask(&caller->writer));
 		pauses_left = at;
 		meanwhile = reopen_once;
-		run = request(&caller->cursor, 1, false, NULL);
+		range = request(&caller->cache, 1, false, NULL);
 		meanwhile = NULL;
-		ASSERT_GT(own_id(&caller->writer), rank(run.turn, run.first));
+		ASSERT_GT(own_id(&caller->writer),
+			  rank(range.turn, range.first));
 	}
 }
 
 TEST(a_request_closes_the_window_rather_than_wait_long)
 {
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 	__u64 start_ns;
 
 	/* The shared word is far ahead. */
 	ASSERT_EQ(0, ask(NULL));
-	newest.value = uuid7_turn_of_ns(wall_ns() + HOUR_NS);
+	newest_turn.value = uuid7_turn_of_ns(wall_ns() + HOUR_NS);
 	start_ns = true_ns;
-	request(&cursor, 1, false, NULL);
+	request(&cache, 1, false, NULL);
 	EXPECT_LT(true_ns - start_ns, 100);
 	EXPECT_FALSE(page.sequence & 1);
 
@@ -253,7 +254,7 @@ TEST(a_request_closes_the_window_rather_than_wait_long)
 	idle(2 * HOUR_NS);
 	ASSERT_EQ(0, ask(NULL));
 	reading_ns = 0;
-	request(&cursor, 1, false, NULL);
+	request(&cache, 1, false, NULL);
 	EXPECT_FALSE(page.sequence & 1);
 	EXPECT_EQ(-EAGAIN, ask(NULL));
 }
@@ -284,7 +285,7 @@ TEST(a_number_has_one_writer_at_a_time)
 	for (int i = 0; i < 3 * UUID7_WRITERS; i++) {
 		if (i && i % UUID7_WRITERS == 0) {
 			ASSERT_EQ(-EBUSY, ask(&writer));
-			idle(UUID7_SPAN_NS);
+			idle(UUID7_LIFETIME_NS);
 		}
 		ASSERT_EQ(0, ask(&writer));
 		ASSERT_LT(writer.number, UUID7_WRITERS);
@@ -310,11 +311,11 @@ TEST(a_vm_fork_voids_every_writer)
 
 TEST(a_clock_behind_the_windows_start_stops_windows_for_good)
 {
-	struct uuid7_cursor cursor = {};
+	struct uuid7_turn_cache cache = {};
 
 	ASSERT_EQ(0, ask(NULL));
 	true_ns -= 100;
-	request(&cursor, 1, false, NULL);
+	request(&cache, 1, false, NULL);
 	EXPECT_FALSE(page.sequence & 1);
 	true_ns += HOUR_NS;
 	EXPECT_EQ(-EOPNOTSUPP, ask(NULL));

@@ -31,7 +31,7 @@ inline lock()
 	d_step { !locked -> locked = true }
 }
 
-inline uuid7_window_withdraw()
+inline uuid7_window_invalidate()
 {
 	sequence = (sequence | 1) + 1
 }
@@ -39,13 +39,13 @@ inline uuid7_window_withdraw()
 inline uuid7_window_stop()
 {
 #ifdef FAULT_STOP_WITHDRAWS_FIRST
-	uuid7_window_withdraw(); stopped = true
+	uuid7_window_invalidate(); stopped = true
 #else
-	stopped = true; uuid7_window_withdraw()
+	stopped = true; uuid7_window_invalidate()
 #endif
 }
 
-inline uuid7_window_cover()
+inline uuid7_window_sync()
 {
 	d_step {
 		now = MIN(now, until);
@@ -62,13 +62,13 @@ inline uuid7_window_close()
 	if
 	:: is_active ->
 #if defined(FAULT_CLOSE_READS_CLOCK_FIRST)
-		raw_ns(); uuid7_window_withdraw(); uuid7_window_cover(); is_active = false
+		raw_ns(); uuid7_window_invalidate(); uuid7_window_sync(); is_active = false
 #elif defined(FAULT_CLOSE_ENDS_BEFORE_COVER)
-		uuid7_window_withdraw(); is_active = false; raw_ns(); uuid7_window_cover()
+		uuid7_window_invalidate(); is_active = false; raw_ns(); uuid7_window_sync()
 #elif defined(FAULT_CLOSE_WITHOUT_COVER)
-		uuid7_window_withdraw(); is_active = false
+		uuid7_window_invalidate(); is_active = false
 #else
-		uuid7_window_withdraw(); raw_ns(); uuid7_window_cover(); is_active = false
+		uuid7_window_invalidate(); raw_ns(); uuid7_window_sync(); is_active = false
 #endif
 	:: else
 	fi
@@ -85,7 +85,7 @@ inline uuid7_window_newest()
 	:: is_active ->
 		lock();
 		if
-		:: is_active -> raw_ns(); uuid7_window_cover()
+		:: is_active -> raw_ns(); uuid7_window_sync()
 		:: else
 		fi;
 		locked = false
@@ -375,17 +375,17 @@ inline uuid7_window_update()
 #endif
 	:: else ->
 #if defined(FAULT_WITHDRAWAL_NOT_NOTED)
-		uuid7_window_withdraw()
+		uuid7_window_invalidate()
 #elif defined(FAULT_WITHDRAWAL_NOTED_FIRST)
-		note_withdrawal(); uuid7_window_withdraw()
+		note_withdrawal(); uuid7_window_invalidate()
 #elif defined(FAULT_WITHDRAWAL_NOTED_ONLY_IF_OPEN)
-		d_step { ok = sequence & 1; uuid7_window_withdraw() }
+		d_step { ok = sequence & 1; uuid7_window_invalidate() }
 		if
 		:: ok -> note_withdrawal()
 		:: else
 		fi
 #else
-		uuid7_window_withdraw(); note_withdrawal()
+		uuid7_window_invalidate(); note_withdrawal()
 #endif
 	fi;
 #ifdef FAULT_UPDATE_ANNOUNCED_LATE

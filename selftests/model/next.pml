@@ -14,7 +14,7 @@
 #define COUNTS	4
 
 /* The module. */
-byte newest, generation, cursor_generation;
+byte newest, generation, cache_generation;
 byte cursor_turn[CPUS], cursor_next[CPUS], cursor_stamp[CPUS];
 bool cursor_busy[CPUS], armed, timer_set, timer_firing;
 
@@ -84,9 +84,9 @@ inline uuid7_turn_reserve(count, private)
 		:: now = 3
 		fi;
 #ifndef FAULT_RESET_KEEPS_CURSORS
-		cursor_turn[cpu] = (cursor_stamp[cpu] == cursor_generation -> cursor_turn[cpu] : 0);
+		cursor_turn[cpu] = (cursor_stamp[cpu] == cache_generation -> cursor_turn[cpu] : 0);
 #endif
-		cursor_stamp[cpu] = cursor_generation
+		cursor_stamp[cpu] = cache_generation
 	}
 	if
 	:: !private && cursor_turn[cpu] >= now && CURSOR_IS_NEWEST &&
@@ -198,7 +198,7 @@ proctype uuid7_turn_reset()
 	generation++;
 #endif
 	d_step { newest = 0; lowered = true }
-	cursor_generation++;
+	cache_generation++;
 #ifndef FAULT_RESET_MOVES_GENERATION_FIRST
 	generation++;
 #endif

@@ -81,20 +81,20 @@ static void draw(struct standin_cpu *cpu, __u64 *words, size_t count)
 			words[i] = random_word(cpu);
 }
 
-static void put_keyed(__u8 *to, __u32 format, struct uuid7_run run,
+static void put_keyed(__u8 *to, __u32 format, struct uuid7_range range,
 		      const __u8 *key)
 {
 	alignas(64)
 		__u8 random[PIECE_IDS * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK];
 
-	for (__u64 nonce = 0; run.count; nonce++) {
-		struct uuid7_run piece = uuid7_run_split(&run, PIECE_IDS);
+	for (__u64 nonce = 0; range.nr; nonce++) {
+		struct uuid7_range piece = uuid7_range_split(&range, PIECE_IDS);
 
 		crypto_stream_chacha20(random,
-				       (size_t)piece.count * UUID7_RANDOM_BYTES,
+				       (size_t)piece.nr * UUID7_RANDOM_BYTES,
 				       (const __u8 *)&nonce, key);
 		uuid7_encode(to, format, piece, random);
-		to += (size_t)piece.count * uuid7_record_size(format);
+		to += (size_t)piece.nr * uuid7_record_size(format);
 	}
 }
 
@@ -105,26 +105,26 @@ static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
 	struct standin_cpu *cpu = get_cpu();
 	__u64 random = random_word(cpu);
 	struct uuid7_request request = {
-		.count = count,
+		.nr = count,
 		.random = random,
 		.private = flags == UUID7_FILL_PREFETCH,
 	};
-	struct uuid7_run run;
+	struct uuid7_range range;
 
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		request.file_last = &file->last;
 		request.hold = uuid7_turns_in_us(STANDIN_HOLD_US);
 	}
-	run = standin_reserve(&cpu->cursor, &request);
+	range = standin_reserve(&cpu->cache, &request);
 	words[0] = __cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
 	if (count > 1)
 		draw(cpu, words, count);
 	atomic_store_explicit(&cpu->busy, false, memory_order_release);
 
 	if (count > BYTES_IDS)
-		put_keyed(to, format, run, (__u8 *)words);
+		put_keyed(to, format, range, (__u8 *)words);
 	else
-		uuid7_encode(to, format, run, (__u8 *)words);
+		uuid7_encode(to, format, range, (__u8 *)words);
 }
 
 __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
@@ -134,9 +134,9 @@ __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
 
 	if (flags & UUID7_FILL_PREFETCH)
 		count = uuid7_min(count, UUID7_PREFETCH_MAX);
-	for (__u32 done = 0; done < count; done += UUID7_RUN_MAX)
+	for (__u32 done = 0; done < count; done += UUID7_RANGE_MAX)
 		fill_run(file, (__u8 *)to + done * size,
-			 uuid7_min(count - done, UUID7_RUN_MAX), format,
+			 uuid7_min(count - done, UUID7_RANGE_MAX), format,
 			 flags & ~UUID7_FILL_NOWAIT);
 	return count;
 }

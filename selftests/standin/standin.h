@@ -25,7 +25,7 @@
 struct standin_cpu {
 	alignas(128) atomic_bool busy;
 	bool seeded;
-	struct uuid7_cursor cursor;
+	struct uuid7_turn_cache cache;
 	unsigned int words_left;
 	__u8 key[32];
 	__u64 words[12];
@@ -34,7 +34,7 @@ struct standin_cpu {
 struct standin_host {
 	union {
 		struct uuid7_status_page page;
-		struct uuid7_word newest;
+		struct uuid7_atomic64 newest_turn;
 		__u8 bytes[512];
 	};
 
@@ -51,7 +51,7 @@ struct standin_host {
 };
 
 struct standin_file {
-	alignas(128) struct uuid7_word last;
+	alignas(128) struct uuid7_atomic64 last;
 	struct uuid7_mode_args mode;
 	bool opened;
 };
@@ -75,8 +75,8 @@ void standin_windows_start(void);
 int standin_window(struct uuid7_writer *writer);
 __u32 standin_window_state(void);
 __u64 standin_newest(void);
-struct uuid7_run standin_reserve(struct uuid7_cursor *cursor,
-				 struct uuid7_request *request);
+struct uuid7_range standin_reserve(struct uuid7_turn_cache *cache,
+				   struct uuid7_request *request);
 
 /* A signal would not reach a thread in the kernel, so a handler has to ask. */
 bool standin_holds_lock(void);

@@ -76,7 +76,7 @@ static void get_info(struct uuid7_info *info)
 		.hold_us = STANDIN_HOLD_US,
 		.clone_protection = standin_host->clone_protection,
 	};
-	uuid7_id_build(info->last_id, standin_newest(), UUID7_TURN_COUNTS - 1,
+	uuid7_id_build(info->last_id, standin_newest(), UUID7_TURN_COUNTERS - 1,
 		       UUID7_RANDOM_MASK);
 }
 

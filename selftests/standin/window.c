@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "../../userspace/lib/base.h"
-#include "core/fitness.h"
+#include "core/clock_check.h"
 #include "core/timekeeper.h"
 #include "standin.h"
 
@@ -33,7 +33,7 @@ static struct uuid7_timebase timebase_now(void)
 		base.wall.from_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 		return base;
 	}
-	cycles = uuid7_counter_read() - base.counter.base;
+	cycles = uuid7_cycles_read() - base.counter.base;
 	base.counter.base += cycles;
 	/* In two parts, or the product would overflow within the hour. */
 	scaled = cycles % (1 << COUNTER_SHIFT) * base.counter.mult;
@@ -115,9 +115,9 @@ static __u64 read_both(__u64 *ns)
 	__u64 best = ~0ULL, found = 0;
 
 	for (int tries = 0; tries < 32; tries++) {
-		__u64 before = uuid7_counter_read();
+		__u64 before = uuid7_cycles_read();
 		__u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
-		__u64 took = uuid7_counter_read() - before;
+		__u64 took = uuid7_cycles_read() - before;
 
 		if (took < best) {
 			best = took;
@@ -146,9 +146,9 @@ void standin_windows_start(void)
 	struct uuid7_window_ctl *windows = &standin_host->windows;
 	struct uuid7_timebase *origin = &standin_host->origin;
 
-	windows->newest = &standin_host->newest;
+	windows->newest_turn = &standin_host->newest_turn;
 	windows->page = (void *)&standin_host->bytes[UUID7_WINDOW_OFFSET];
-	if (UUID7_CAN_READ_COUNTER && source_is_counter())
+	if (UUID7_CAN_READ_CYCLES && source_is_counter())
 		calibrate(origin);
 	/* A process cannot have it exactly, so every request uses this one. */
 	origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
@@ -160,9 +160,9 @@ void standin_judge_clock(void)
 	struct uuid7_timebase *origin = &standin_host->origin;
 
 	if (origin->counter.mult) {
-		origin->counter = (struct uuid7_cpu_counter){ 0 };
+		origin->counter = (struct uuid7_cycle_scale){ 0 };
 		origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
-		uuid7_word_set(&standin_host->newest, 0);
+		uuid7_atomic64_set(&standin_host->newest_turn, 0);
 	}
 	judge_clock();
 }
@@ -193,7 +193,7 @@ void standin_compare_cpus(unsigned int one, unsigned int other)
 	pthread_create(&threads[1], NULL, compare_on, (void *)(uintptr_t)other);
 	pthread_join(threads[0], NULL);
 	pthread_join(threads[1], NULL);
-	if (uuid7_word_read(&probe.behind_ns))
+	if (uuid7_atomic64_read(&probe.behind_ns))
 		uuid7_window_stop(&standin_host->windows);
 }
 
@@ -209,14 +209,14 @@ __u64 standin_newest(void)
 	return uuid7_window_newest(&standin_host->windows, &ops);
 }
 
-struct uuid7_run standin_reserve(struct uuid7_cursor *cursor,
-				 struct uuid7_request *request)
+struct uuid7_range standin_reserve(struct uuid7_turn_cache *cache,
+				   struct uuid7_request *request)
 {
 	__u64 wall_ns = raw_ns() + standin_host->origin.wall.offset_ns;
 
 	request->now = uuid7_turn_of_ns(wall_ns) >>
 		       UUID7_TIEBREAK_BITS << UUID7_TIEBREAK_BITS;
-	return uuid7_window_reserve(&standin_host->windows, &ops, cursor,
+	return uuid7_window_reserve(&standin_host->windows, &ops, cache,
 				    request);
 }
 

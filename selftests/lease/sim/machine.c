@@ -31,14 +31,14 @@ struct uuid7_clock machine_clock(const struct machine *machine)
 void machine_draw(struct machine *machine)
 {
 	struct uuid7_clock clock = machine_clock(machine);
-	struct uuid7_flake_run run;
+	struct uuid7_flake_range range;
 	struct uuid7_unit unit;
 
 	if (uuid7_flake_unit(&machine->flake, &clock, &unit) || !unit.left)
 		return;
-	run = uuid7_flake_take(&machine->flake, &unit, unit.left);
-	for (uint32_t i = 0; i < run.count; i++)
-		ledger_id(run.first + i * run.step);
+	range = uuid7_flake_take(&machine->flake, &unit, unit.left);
+	for (uint32_t i = 0; i < range.nr; i++)
+		ledger_id(range.first + i * range.step);
 }
 
 int device_info(struct uuid7_info *info)

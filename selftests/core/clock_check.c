@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 
-#include "core/fitness.h"
+#include "core/clock_check.h"
 
 static __u64 true_ns = 1000000, reading_ns, step_ns, behind_ns;
 

@@ -6,8 +6,8 @@
  * clock has to move between any two readings, or soon enough for a caller to
  * wait until it has, and it has to agree between CPUs.
  */
-#ifndef UUID7_CORE_FITNESS_H
-#define UUID7_CORE_FITNESS_H
+#ifndef UUID7_CORE_CLOCK_CHECK_H
+#define UUID7_CORE_CLOCK_CHECK_H
 
 #include <linux/uuid7.h>
 
@@ -109,8 +109,9 @@ static inline int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
 
 /* Shared by the CPUs that compare their clocks. Starts all zero. */
 struct uuid7_clock_probe {
-	struct uuid7_word latest; /* the highest reading so far */
-	struct uuid7_word behind_ns; /* the most that a later one fell short */
+	struct uuid7_atomic64 latest; /* the highest reading so far */
+	struct uuid7_atomic64
+		behind_ns; /* the most that a later one fell short */
 };
 
 /*
@@ -128,20 +129,20 @@ static inline __u32 uuid7_clock_compare(struct uuid7_clock_probe *probe,
 	__u64 known = 0;
 
 	while (rounds--) {
-		__u64 latest = uuid7_word_read(&probe->latest);
+		__u64 latest = uuid7_atomic64_read(&probe->latest);
 		__u64 now;
 
 		/* Pairs with the swap that raised @latest, after its reading. */
 		uuid7_read_barrier();
 		now = clock();
 		if (now < latest)
-			uuid7_word_raise(&probe->behind_ns, latest - now);
+			uuid7_atomic64_max(&probe->behind_ns, latest - now);
 		else
-			uuid7_word_raise(&probe->latest, now);
+			uuid7_atomic64_max(&probe->latest, now);
 		handoffs += latest > known;
 		known = uuid7_max(latest, now);
 	}
 	return handoffs;
 }
 
-#endif /* UUID7_CORE_FITNESS_H */
+#endif /* UUID7_CORE_CLOCK_CHECK_H */
