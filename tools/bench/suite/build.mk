@@ -6,19 +6,20 @@
 -include selftests/standin/standin.mk
 
 CXXFLAGS ?= -O2 -g
-BOOST_OBJ := $(BUILD)/obj/tools/bench/programs/boost.o
+PATHS_OBJ := $(BUILD)/obj/tools/bench/programs/paths.o
 BENCH_PROGRAMS := $(BUILD)/bench/peers $(BUILD)/bench/modelled
 BENCH_SUITE := PYTHONPATH=tools/testbed python3 tools/bench/suite
 
 # Built again once Boost has been fetched.
-$(BOOST_OBJ): tools/bench/programs/boost.cc tools/bench/path.h \
-		$(wildcard $(CACHE)/peers/boost/conda-meta)
-	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi \
+$(PATHS_OBJ): tools/bench/programs/paths.cc tools/bench/path.h \
+		userspace/include/uuid7.h $(wildcard $(CACHE)/peers/boost/conda-meta)
+	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi -Iuserspace/include \
 		-isystem $(CACHE)/peers/boost/include $(CXXFLAGS) -c -o $@ $<
 
 $(BUILD)/bench/modelled: $(call objects,$(STANDIN_SRCS))
 $(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
-$(BENCH_PROGRAMS): $(BENCH_OBJS) $(BOOST_OBJ) $(TOOLS_COMMON_A) $(LIBUUID7_A)
+$(BENCH_PROGRAMS): $(BENCH_OBJS) $(PATHS_OBJ) \
+		$(call objects,tools/bench/programs/hide_avx512.c) $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(BENCH_LIBS) -lstdc++
 

@@ -12,7 +12,7 @@ from results import number
 
 LINE, BAR_START, BAR_MOST = 22, 290, 400
 MODULE, NO_MODULE, PEER = "#0969da", "#54aeff", "#9aa4ae"
-BARS = (("bulk.modelled.fill", "Batch ioctl (modelled)", MODULE),
+BARS = (("bulk.modelled.ioctl", "Batch ioctl (modelled)", MODULE),
         ("bulk.modelled.stream", "io_uring stream (modelled)", MODULE),
         ("peers.module", "One call at a time (modelled)", MODULE),
         ("bulk.native.fill", "Batches, without the module", NO_MODULE),

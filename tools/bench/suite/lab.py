@@ -6,7 +6,7 @@ import json
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -105,12 +105,12 @@ class Lab:
 
     def bench(self, place: str, *cases: str, rounds: int | None = None,
               ms: int = 40, full: bool = False,
-              preload: Path | None = None) -> list[Json]:
+              environment: Mapping[str, str] | None = None) -> list[Json]:
         """Runs uuid7-bench with the peers, in the guest, modelled or native."""
         if any("boost" in case for case in cases):
             BOOST.need()
         report = json.loads(self.run(
-            place, "env", f"LD_PRELOAD={preload or ''}",
+            place, "env", *map("=".join, (environment or {}).items()),
             OUTPUT / ("modelled" if place == "modelled" else "peers"),
             "--json", f"--duration={ms}ms",
             f"--rounds={rounds or self.rounds}",
@@ -124,9 +124,10 @@ class Lab:
         return results
 
     def ratio(self, place: str, case: str, baseline: str, *,
-              full: bool = False, preload: Path | None = None) -> Figure:
+              full: bool = False,
+              environment: Mapping[str, str] | None = None) -> Figure:
         """Two cases of uuid7-bench, whose rounds alternate."""
-        ours, theirs = self.bench(place, case, baseline, preload=preload,
+        ours, theirs = self.bench(place, case, baseline, environment=environment,
                                   full=full and not self.quick)
         figure = paired(ours["rounds_ns_per_id"], theirs["rounds_ns_per_id"])
         figure.details = {"ours": ours, "theirs": theirs}
@@ -144,7 +145,7 @@ def check_route(place: str, result: Json) -> None:
     path, via = result["path"], result.get("via")
     if result["status"] != "ok":
         raise Failure(f"{path}: {result.get('reason')}")
-    if place == "native" and path == "next" and via != "fallback":
+    if place == "native" and path in ("next", "fill") and via != "fallback":
         raise peers.Skip("the module is loaded, so there is no fallback")
     wanted = {"next": "ioctl", "fill": "ioctl", "stream": "io_uring",
               "stream-sqpoll": "sqpoll"}

@@ -1,34 +1,76 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""IDs in a tight loop: batches, text and streams."""
+"""One thread in a tight loop: fills, the batch ioctl, streams and other calls.
+
+The rows whose code has an AVX-512 version are measured a second time with
+AVX-512 hidden, under the name bulk.no-avx512.*. Their targets assume AVX-512.
+"""
 
 from functools import partial
+from typing import NamedTuple
 
-from lab import Lab, Row, label
+import render
+from lab import Json, Lab, Row, label
+from results import amount, outcome, spread
 
-BASELINES = {"boost": "Boost", "boost,processes=2": "Boost, likewise",
-             "floor": "the cipher", "proc": "`/proc`"}
-FILL = "`uuid7_fill` of 4096"
 
-# Place, name, title, case, baseline and target.
-RATIOS = (
-    ("modelled", "fill", FILL, "fill", "boost", None),
-    ("modelled", "fill-floor", FILL, "fill", "floor", 1.12),
-    ("modelled", "text", "4096 as text", "ioctl,format=text", "boost", 0.10),
-    ("modelled", "ulid", "4096 as ULIDs", "ioctl,format=ulid", "boost", 0.10),
-    ("modelled", "stream", "A stream", "stream", "boost", 0.11),
-    ("modelled", "sqpoll", "With SQPOLL", "stream-sqpoll", "boost", None),
-    ("modelled", "streams", "Two processes' streams", "stream,processes=2",
-     "boost,processes=2", 0.13),
-    ("modelled", "single", "`uuid7_fill` of 1", "fill,batch=1", "boost", None),
-    ("native", "fill", f"{FILL}, no module", "fill", "boost", None),
-    ("guest", "fill", FILL, "fill", "boost", None),
-    ("guest", "stream", "A stream", "stream", "boost", None),
-    ("guest", "single", "`uuid7_fill` of 1", "fill,batch=1", "proc", None),
+class Ratio(NamedTuple):
+    place: str
+    name: str
+    title: str
+    case: str
+    most: float | None = None
+    uses_avx512: bool = False
+    baseline: str = "boost"
+
+
+BASELINES = {"boost": "Boost", "boost-text": "Boost and its `to_chars`"}
+
+BULK = (
+    Ratio("modelled", "fill-1", "`uuid7_fill` of 1", "fill,batch=1", 0.75, True),
+    Ratio("modelled", "fill-8", "`uuid7_fill` of 8", "fill,batch=8", 0.25, True),
+    Ratio("modelled", "fill-64", "`uuid7_fill` of 64", "fill,batch=64", 0.075, True),
+    Ratio("modelled", "fill-512", "`uuid7_fill` of 512", "fill,batch=512", 0.05, True),
+    Ratio("modelled", "ioctl", "The batch ioctl for 4,096", "ioctl", 0.065, True),
+    Ratio("modelled", "text", "The same, as text", "ioctl,format=text", 0.09, True),
+    Ratio("modelled", "ioctl-1", "The batch ioctl for 1", "ioctl,batch=1"),
+    Ratio("modelled", "stream", "An io_uring stream", "stream", 0.125, True),
+    Ratio("modelled", "sqpoll", "The same, with SQPOLL", "stream-sqpoll"),
+    Ratio("native", "fill", "`uuid7_fill` of 4,096, no module", "fill", 0.05, True),
+    Ratio("guest", "ioctl", "The batch ioctl for 4,096", "ioctl"),
+    Ratio("guest", "stream", "An io_uring stream", "stream"),
+)
+OTHER_CALLS = (
+    Ratio("modelled", "format", "`uuid7_next` and `uuid7_format`", "next,format=text", 0.75,
+          baseline="boost-text"),
+    Ratio("native", "at", "`uuid7_at` of 4,096", "at", 0.15, True),
+    Ratio("native", "backfill-us", "`uuid7_backfill_us`", "backfill-us", 1.5),
+    Ratio("native", "encrypt", "`uuid7_encrypt`", "encrypt", 3),
 )
 
 
+def row(ratio: Ratio, hide_avx512: bool = False) -> Row:
+    return Row(f"bulk.{'no-avx512' if hide_avx512 else ratio.place}.{ratio.name}",
+               ratio.title, BASELINES[ratio.baseline], label(ratio.place),
+               partial(Lab.ratio, place=ratio.place, case=ratio.case, baseline=ratio.baseline,
+                       environment={"UUID7_HIDE_AVX512": str(int(hide_avx512))}),
+               None if hide_avx512 else ratio.most)
+
+
 def rows() -> list[Row]:
-    return [Row(f"bulk.{place}.{name}", title, BASELINES[baseline], label(place),
-                partial(Lab.ratio, place=place, case=case, baseline=baseline),
-                most)
-            for place, name, title, case, baseline, most in RATIOS]
+    ratios = BULK + OTHER_CALLS
+    return [*map(row, ratios), *(row(ratio, True) for ratio in ratios if ratio.uses_avx512)]
+
+
+def tables(saved: Json) -> dict[str, str]:
+    def cells(ratio: Ratio) -> list[str]:
+        usual = saved[row(ratio).name]
+        if "value" not in usual:
+            return [usual["title"], usual["label"], "not measured", "", ""]
+        hidden = saved[row(ratio, True).name] if ratio.uses_avx512 else {}
+        return [usual["title"], usual["label"], amount(usual["ours"], "ns"),
+                f"**{outcome(usual)}** {spread(usual)}",
+                outcome(hidden) if "value" in hidden else ""]
+
+    head = ("What", "Where", "Time for one ID", "Against Boost", "With AVX-512 hidden")
+    return {"bulk": render.table(head, map(cells, BULK)),
+            "other-calls": render.table(head, map(cells, OTHER_CALLS))}

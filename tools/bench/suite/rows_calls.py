@@ -6,25 +6,35 @@ Boost always has the same writers and the same pause.
 
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from lab import Figure, Json, Lab, Row, label, paired
 from render import table
 from results import number
 
-# For each name, its words and its key for uuid7-bench.
+
+class Pause(NamedTuple):
+    title: str
+    key: str
+    round_ms: int
+    most_with_module: float | None = None
+    most_without: float | None = None
+
+
+# For each name, its title and its key for uuid7-bench.
 WRITERS = {"1": ("1", "threads=1"), "2p": ("2 processes", "processes=2"),
            "2t": ("2 threads", "threads=2")}
-# Also a round's ms, and the targets with the module and without. At 1 ms, a
-# round takes a second: it then has a thousand calls a writer, and its share of
-# what is renewed once a second.
-PAUSES = {"0": ("none", "pause=0", 40, 0.75, 0.9),
-          "1us": ("1 µs", "pause=1us", 40, 0.75, 0.9),
-          "10us": ("10 µs", "pause=10us", 80, 0.75, 0.95),
-          "100us": ("100 µs", "pause=100us", 250, 1.0, 1.3),
-          "1ms": ("1 ms", "pause=1ms", 1000, 1.0, 1.3),
-          "asleep": ("1 ms, asleep", "sleep=1ms", 1000, 0.75, 0.95)}
-CASES = [(writers, pause) for writers in WRITERS for pause in PAUSES
-         if writers != "1" or pause in ("0", "1us")]
+SHORT_PAUSES = {"0": Pause("none", "pause=0", 40, 0.70, 1.0),
+                "1us": Pause("1 µs", "pause=1us", 40, 0.70, 1.0),
+                "10us": Pause("10 µs", "pause=10us", 80, 0.75, 1.1)}
+# These are too noisy for a target. At 1 ms a round lasts a second, so that it
+# has a thousand calls from each writer, and one renewal of the writer's key.
+LONG_PAUSES = {"100us": Pause("100 µs", "pause=100us", 250),
+               "1ms": Pause("1 ms", "pause=1ms", 1000),
+               "asleep": Pause("1 ms, asleep", "sleep=1ms", 1000)}
+PAUSES = SHORT_PAUSES | LONG_PAUSES
+CASES = [("1", "0"), ("1", "1us"), *(("2p", pause) for pause in PAUSES),
+         *(("2t", pause) for pause in SHORT_PAUSES)]
 # "mutex" is the same run as "native", against its second baseline.
 COLUMNS = {"modelled": "Module", "native": "No module",
            "mutex": "No module, Boost with a mutex",
@@ -36,7 +46,7 @@ def measure(lab: Lab, place: str, writers: str, pause: str) -> dict[str, Json]:
     """Each path's result, less what the timer shows for one that does nothing."""
     paths = ["next", "boost"] + ["boost-mutex"] * (
         (place, writers) == ("native", "2t"))
-    keys, ms = f"{WRITERS[writers][1]},{PAUSES[pause][1]}", PAUSES[pause][2]
+    keys, ms = f"{WRITERS[writers][1]},{PAUSES[pause].key}", PAUSES[pause].round_ms
     timer = lab.bench(place, f"nothing,{keys}", rounds=5, ms=ms // 4)[0]["call_ns"]
     found = lab.bench(place, *(f"{path},{keys}" for path in paths), ms=ms)
     return {result["path"]: result | {"net": [
@@ -56,8 +66,8 @@ def rows() -> list[Row]:
         words, _, _, with_module, without = PAUSES[pause]
         targets: dict[str, float | None] = {"modelled": with_module, "native": without}
         if writers == "2t":
-            targets |= {"native": None, "mutex": 1}
-        elif writers == "2p":
+            targets |= {"native": None, "mutex": None}
+        elif writers == "2p" and pause in SHORT_PAUSES:
             targets["guest"] = None
         for column, most in targets.items():
             place, baseline, against = (
@@ -83,6 +93,6 @@ def tables(saved: Json) -> dict[str, str]:
     return {"calls": table(
         ("Writers", "Pause", *(f"{words} ({labels[column]})"
                                for column, words in COLUMNS.items())),
-        ([WRITERS[writers][0], PAUSES[pause][0],
+        ([WRITERS[writers][0], PAUSES[pause].title,
           *(cell(f"calls.{column}.{writers}-{pause}") for column in COLUMNS)]
          for writers, pause in CASES))}

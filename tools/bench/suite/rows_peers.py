@@ -20,8 +20,10 @@ GENERATORS = (("module", "`uuid7_next`", "modelled", "next"),
 
 
 def measure(place: str, path: str, lab: Lab) -> Figure:
-    preload = path == "libuuid" and UTIL_LINUX.need().parents[1] / "lib/libuuid.so.1"
-    return lab.ratio(place, path, "boost", full=True, preload=preload or None)
+    environment = {}
+    if path == "libuuid":
+        environment["LD_PRELOAD"] = str(UTIL_LINUX.need().parents[1] / "lib/libuuid.so.1")
+    return lab.ratio(place, path, "boost", full=True, environment=environment)
 
 
 def rows() -> list[Row]:

@@ -12,7 +12,9 @@ SYSCALLS = (
     ("2p-1ms", "2 processes, pauses of 1 ms", "next,processes=2,pause=1ms", 0.01),
     ("16p-5us", "16 processes, pauses of 5 µs", "next,processes=16,pause=5us", 0.002),
     ("stream", "A stream", "stream", 0.01),
-    ("sqpoll", "With SQPOLL", "stream-sqpoll", 0),
+    # The polling thread goes to sleep if its reader is held up, and waking it
+    # is a system call. So the target is a tenth of what a plain stream makes.
+    ("sqpoll", "The same, with SQPOLL", "stream-sqpoll", 0.0001),
 )
 # Place, name, title and case. The stand-in does the kernel's work on the
 # callers' stacks, so the real module is weighed.
