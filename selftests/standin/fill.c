@@ -15,7 +15,7 @@
 #include "../../userspace/lib/random.h"
 #include "standin.h"
 
-#define PIECE_IDS 512
+#define PIECE_IDS (STANDIN_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
 /* Up to here the module takes words from the CPU's batch, and then bytes. */
 #define WORDS_IDS 6
 #define BYTES_IDS 48
@@ -73,7 +73,7 @@ __u64 standin_random(void *to, size_t size)
 static void draw(struct standin_cpu *cpu, __u64 *words, size_t count)
 {
 	if (count > BYTES_IDS)
-		random_bytes(cpu, words, crypto_stream_chacha20_KEYBYTES);
+		random_bytes(cpu, words, STANDIN_KEY_SIZE);
 	else if (count > WORDS_IDS)
 		random_bytes(cpu, words, count * UUID7_RANDOM_BYTES);
 	else
@@ -90,9 +90,8 @@ static void put_keyed(__u8 *to, __u32 format, struct uuid7_range range,
 	for (__u64 nonce = 0; range.nr; nonce++) {
 		struct uuid7_range piece = uuid7_range_split(&range, PIECE_IDS);
 
-		crypto_stream_chacha20(random,
-				       (size_t)piece.nr * UUID7_RANDOM_BYTES,
-				       (const __u8 *)&nonce, key);
+		standin_keystream(random, (size_t)piece.nr * UUID7_RANDOM_BYTES,
+				  nonce, key);
 		uuid7_encode(to, format, piece, random);
 		to += (size_t)piece.nr * uuid7_record_size(format);
 	}
@@ -127,8 +126,8 @@ static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
 		uuid7_encode(to, format, range, (__u8 *)words);
 }
 
-__u32 standin_fill(struct standin_file *file, void *to, __u32 count,
-		   __u32 format, __u32 flags)
+__u32 standin_poller_fill(struct standin_file *file, void *to, __u32 count,
+			  __u32 format, __u32 flags)
 {
 	size_t size = uuid7_record_size(format);
 
@@ -138,5 +137,22 @@ __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
 		fill_run(file, (__u8 *)to + done * size,
 			 uuid7_min(count - done, UUID7_RANGE_MAX), format,
 			 flags & ~UUID7_FILL_NOWAIT);
+	return count;
+}
+
+/*
+ * The kernel saves the caller's vector registers when a system call first uses
+ * them, and restores them once, on the way back to user space.
+ */
+__u32 standin_fill(struct standin_file *file, void *to, __u32 count,
+		   __u32 format, __u32 flags)
+{
+	bool uses_vectors = count > BYTES_IDS;
+
+	if (uses_vectors)
+		standin_fpu_save();
+	count = standin_poller_fill(file, to, count, format, flags);
+	if (uses_vectors)
+		standin_fpu_restore();
 	return count;
 }

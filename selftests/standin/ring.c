@@ -40,9 +40,16 @@ static struct model *model_of(const struct uuid7_ring *ring)
 
 static void serve(struct model *model)
 {
+	struct standin_file *file = model->file;
+	__u32 count = model->size / UUID7_SIZE_RAW;
+
 	standin_arm();
-	standin_fill(model->file, model->buffer, model->size / UUID7_SIZE_RAW,
-		     model->file->mode.format, model->file->mode.flags);
+	if (model->sqpoll)
+		standin_poller_fill(file, model->buffer, count,
+				    file->mode.format, file->mode.flags);
+	else
+		standin_fill(file, model->buffer, count, file->mode.format,
+			     file->mode.flags);
 }
 
 static void *poll_ring(void *arg)

@@ -5,7 +5,7 @@
  *
  * It is the module's core, status page, windows and hold timer, in memory shared
  * with every process forked from the program. Each request makes one real system
- * call. It leaves out the kernel's FPU save and user access checks, the caller's
+ * call. It leaves out the kernel's user access checks, the caller's
  * own io_uring, and Snowflakes.
  */
 #ifndef UUID7_STANDIN_H
@@ -21,13 +21,17 @@
 #define STANDIN_HOLD_US 250
 #define STANDIN_CPUS	256
 
+#define STANDIN_KEY_SIZE      32
+/* The module asks ChaCha20 for at most this many bytes at a time. */
+#define STANDIN_KEYSTREAM_MAX 2560
+
 /* What the kernel keeps for a CPU. @busy stands for its local_lock. */
 struct standin_cpu {
 	alignas(128) atomic_bool busy;
 	bool seeded;
 	struct uuid7_turn_cache cache;
 	unsigned int words_left;
-	__u8 key[32];
+	__u8 key[STANDIN_KEY_SIZE];
 	__u64 words[12];
 };
 
@@ -67,6 +71,18 @@ struct standin_file *standin_file(int fd);
 /* Serves a request, but for its system call and timer. Returns the count. */
 __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
 		   __u32 format, __u32 flags);
+
+/* The same in an SQPOLL thread, which has no user registers to save. */
+__u32 standin_poller_fill(struct standin_file *file, void *to, __u32 count,
+			  __u32 format, __u32 flags);
+
+/*
+ * ChaCha20, and the cost of making the vector registers free for it. Either
+ * sodium_chacha.c or kernel_chacha.c defines these three.
+ */
+void standin_keystream(__u8 *to, size_t size, __u64 nonce, const __u8 *key);
+void standin_fpu_save(void);
+void standin_fpu_restore(void);
 
 /* Draws @size bytes and a word, as the kernel's generator would. */
 __u64 standin_random(void *to, size_t size);

@@ -5,5 +5,5 @@
 # The paths are relative to the root of the tree.
 
 STANDIN_SRCS := $(addprefix selftests/standin/,host.c fill.c window.c \
-	syscalls.c ring.c)
+	syscalls.c ring.c sodium_chacha.c)
 STANDIN_LDFLAGS := -pthread -Wl,--wrap=ioctl,--wrap=read -lsodium

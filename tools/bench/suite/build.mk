@@ -16,7 +16,18 @@ $(PATHS_OBJ): tools/bench/programs/paths.cc tools/bench/path.h \
 	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi -Iuserspace/include \
 		-isystem $(CACHE)/peers/boost/include $(CXXFLAGS) -c -o $@ $<
 
-$(BUILD)/bench/modelled: $(call objects,$(STANDIN_SRCS))
+# Once bench-setup has fetched the kernel's ChaCha20, it replaces libsodium's.
+KERNEL_CHACHA := $(CACHE)/linux-chacha/arch/x86/crypto
+MODELLED_OBJS := $(call objects,$(STANDIN_SRCS))
+ifneq ($(wildcard $(KERNEL_CHACHA)),)
+MODELLED_OBJS := $(MODELLED_OBJS:%/sodium_chacha.o=%/kernel_chacha.o) \
+	$(BUILD)/obj/linux/chacha-avx2.o $(BUILD)/obj/linux/chacha-avx512vl.o
+endif
+
+$(BUILD)/obj/linux/%.o: $(KERNEL_CHACHA)/%-x86_64.S selftests/standin/include/linux/linkage.h
+	$(call show,AS) $(CC) -Iselftests/standin/include -Wa,--noexecstack -c -o $@ $<
+
+$(BUILD)/bench/modelled: $(MODELLED_OBJS)
 $(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
 $(BENCH_PROGRAMS): $(BENCH_OBJS) $(PATHS_OBJ) \
 		$(call objects,tools/bench/programs/hide_avx512.c) $(TOOLS_COMMON_A) $(LIBUUID7_A)
@@ -29,7 +40,7 @@ bench-programs: all $(BENCH_PROGRAMS)
 
 bench-setup:
 	@$(call setup,tools/testbed/packages tools/bench/packages.slow)
-	@$(BENCH_SUITE)/run --fetch-boost
+	@$(BENCH_SUITE)/run --fetch
 	+@$(SUBMAKE) -s bench-programs
 
 bench: bench-setup

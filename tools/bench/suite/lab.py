@@ -12,10 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import debian
 import peers
 from guest import Guest
 from machine import Machine, has_kvm
-from tree import BUILD, SRC, Failure
+from tree import BUILD, SRC, Failure, cached
 
 PROGRAMS = SRC / "tools/bench/programs"
 OUTPUT = BUILD / "bench"
@@ -57,6 +58,21 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
 def scratch(name: str) -> Path:
     """A path for a row's data, which is removed when the run ends."""
     return Path(scratch_folder().name, name)
+
+
+@cache
+def need_kernel_chacha() -> None:
+    """Fetches the kernel's ChaCha20 for the stand-in, or raises Skip.
+
+    A CPU that cannot run those routines needs nothing: its stand-in keeps libsodium's.
+    """
+    if not {"avx2", "xsavec"} <= set(Path("/proc/cpuinfo").read_text().split()):
+        return
+    try:
+        cached("linux-chacha", lambda folder: debian.unpack_linux_source(
+            folder, "arch/x86/crypto/chacha-avx*.S"))
+    except Failure as failure:
+        raise peers.Skip(f"cannot fetch the kernel's ChaCha20: {failure}") from None
 
 
 def guest_label() -> str:
@@ -109,6 +125,8 @@ class Lab:
         """Runs uuid7-bench with the peers, in the guest, modelled or native."""
         if any("boost" in case for case in cases):
             BOOST.need()
+        if place == "modelled":
+            need_kernel_chacha()
         report = json.loads(self.run(
             place, "env", *map("=".join, (environment or {}).items()),
             OUTPUT / ("modelled" if place == "modelled" else "peers"),
