@@ -145,6 +145,18 @@ class Functions(Case):
                 self.refused(name, ms, f"{ms} is out of range")
             self.refused(name, "2022-02-22", "'2022-02-22' is not a number")
 
+    def test_unix_seconds_and_julian_days_are_refused(self):
+        for name in "uuid7_lower_bound", "uuid7_at":
+            for time_ in ("unixepoch()", "strftime('%s', 'now')", "julianday()",
+                          "1645557742.5", "1", "9999999999"):
+                with self.assertRaisesRegex(
+                        sqlite3.OperationalError,
+                        f"^{name}: .* unix milliseconds: if it is unix seconds, multiply"):
+                    self.one(f"{name}({time_})")
+            self.assertEqual(
+                self.one(f"uuid7_timestamp_ms({name}(unixepoch('1970-05-01') * 1000))"),
+                120 * 86_400_000)
+
     def test_ids_for_one_time_rise(self):
         for ms in (0, V7_MS, 2**48 - 1):
             ids = [id for id, in self.db.execute(

@@ -25,6 +25,12 @@ SQLITE_EXTENSION_INIT1
 
 #include <uuid7.h>
 
+/*
+** SQLite's own functions give unix seconds or Julian days.  Read as milliseconds,
+** either would be a time before this one, which is 26 April 1970.
+*/
+#define UUID7_MIN_PLAUSIBLE_MS 1e10
+
 /* One SQL function.  Its entry in aFunc[] is its user data. */
 typedef struct Uuid7Func Uuid7Func;
 struct Uuid7Func {
@@ -176,6 +182,13 @@ static int uuid7TimeArgument(sqlite3_context *ctx, sqlite3_value *pArg,
   if( ms < 0 || ms >= UUID7_TIME_LIMIT_MS ) {
     uuid7Refuse(ctx, pArg,
                 "is out of range: give unix milliseconds, from 1970 to 10889");
+    return 0;
+  }
+  /* Zero is the same time in seconds and in milliseconds. */
+  if( ms > 0 && ms < UUID7_MIN_PLAUSIBLE_MS ) {
+    uuid7Refuse(ctx, pArg,
+                "is too small for unix milliseconds: if it is unix seconds, "
+                "multiply it by 1000");
     return 0;
   }
   whole = (uint64_t)ms;
