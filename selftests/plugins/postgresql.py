@@ -16,7 +16,30 @@ from tree import BUILD, SRC, Failure, run
 
 EXTENSION = SRC / "userspace/plugins/postgresql"
 OUTPUT = BUILD / "selftests/plugins"
-SAMPLE = Path(__file__).with_name("samples") / "postgresql-1.0.sql"
+SAMPLES = Path(__file__).with_name("samples")
+
+# For each SQL version, statements that use its sample, and what they must print.
+SAMPLE_CHECKS = {
+    "1.0": ([
+        "INSERT INTO event DEFAULT VALUES",
+        "SELECT tableoid::regclass, ulid FROM event WHERE at < '2023-01-01'",
+        "SELECT later > id, uuid7_timestamp(twin) = uuid7_timestamp(id) FROM recent",
+        "SELECT at FROM post",
+        "DELETE FROM event_later",
+    ], [f"event_2022|{support.V7_ULID}", "t|t", "2016-04-30 11:18:25.796+00"]),
+    "1.1": ([
+        "INSERT INTO visit (seen, day) VALUES (now(), now()) RETURNING id IS NOT NULL",
+        "SELECT uuid7_timestamp(by_time), uuid7_timestamp(by_day) FROM visit_key WHERE n = 1",
+        "SELECT (by_time_flake - by_day_flake) >> 22 FROM visit_key WHERE n = 1",
+        "SELECT uuid7_timestamp(first_of('2022-02-22'))",
+    ], ["t", "2022-02-22 19:22:22+00|2022-02-22 00:00:00+00", "69742000",
+        "2022-02-22 00:00:00+00"]),
+    "1.2": ([
+        "INSERT INTO purchase DEFAULT VALUES RETURNING public_id <> id",
+        "SELECT id FROM purchase WHERE public_id = published",
+    ], ["t", support.V7]),
+}
+VERSIONS = list(SAMPLE_CHECKS)
 
 # With few files allowed, a session soon runs out of those that it may reserve.
 SETTINGS = ("shared_buffers=16MB", "max_files_per_process=80")
@@ -40,6 +63,10 @@ CREATE UNLOGGED TABLE chain (n serial PRIMARY KEY, maker text, id uuid DEFAULT u
 INSERT INTO chain (maker) VALUES ('psql')"""
 HAND_OFF = """INSERT INTO chain (maker, seen_maker, seen)
 SELECT 'pgbench', maker, id FROM chain ORDER BY n DESC LIMIT 1;"""
+
+
+def sample(version):
+    return (SAMPLES / f"postgresql-{version}.sql").read_text()
 
 
 class Case(unittest.TestCase):
@@ -120,26 +147,49 @@ class OnTheHost:
         self.sql(f"CREATE DATABASE {database}")
         self.db.client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database, data=dump)
 
-    def check_sample(self, database, version):
-        self.assertEqual(self.sql(
-            "SELECT extversion FROM pg_extension WHERE extname = 'uuid7'",
-            "INSERT INTO event DEFAULT VALUES",
-            "SELECT tableoid::regclass, ulid FROM event WHERE at < '2023-01-01'",
-            "SELECT later > id, uuid7_timestamp(twin) = uuid7_timestamp(id) FROM recent",
-            "SELECT at FROM post", "DELETE FROM event_later", database=database).splitlines(),
-            [version, f"event_2022|{support.V7_ULID}", "t|t", "2016-04-30 11:18:25.796+00"])
+    def check_samples(self, database, versions, installed):
+        self.assertEqual(self.sql("SELECT extversion FROM pg_extension WHERE extname = 'uuid7'",
+                                  database=database), installed)
+        for statements, printed in map(SAMPLE_CHECKS.get, versions):
+            self.assertEqual(self.sql(*statements, database=database).splitlines(), printed)
 
-    def test_a_database_of_version_1_0_works_before_and_after_the_update(self):
-        self.restore("kept", "CREATE EXTENSION uuid7 VERSION '1.0';\n" + SAMPLE.read_text())
-        self.check_sample("kept", "1.0")
-        self.sql("ALTER EXTENSION uuid7 UPDATE", database="kept")
-        self.check_sample("kept", "1.1")
-        self.restore("updated", self.db.client("pg_dump", "kept"))
-        self.check_sample("updated", "1.1")
+    def test_each_version_works_before_and_after_the_update_and_from_a_dump(self):
+        """A database of each version holds that version's sample and the earlier ones."""
+        for n, version in enumerate(VERSIONS):
+            with self.subTest(version):
+                held = VERSIONS[:n + 1]
+                self.restore(f"kept{n}", f"CREATE EXTENSION uuid7 VERSION '{version}';\n"
+                             + "".join(map(sample, held)))
+                self.check_samples(f"kept{n}", held, version)
+                self.restore(f"before{n}", self.db.client("pg_dump", f"kept{n}"))
+                self.sql("ALTER EXTENSION uuid7 UPDATE", database=f"kept{n}")
+                self.restore(f"after{n}", self.db.client("pg_dump", f"kept{n}"))
+                for database in "kept", "before", "after":
+                    self.check_samples(f"{database}{n}", held, VERSIONS[-1])
 
-    def test_a_dump_of_version_1_0_restores(self):
-        self.restore("old", SAMPLE.read_text())
-        self.check_sample("old", "1.1")
+    def test_the_stored_dump_of_each_version_restores(self):
+        for n, version in enumerate(VERSIONS):
+            with self.subTest(version):
+                self.restore(f"stored{n}", sample(version))
+                self.check_samples(f"stored{n}", [version], VERSIONS[-1])
+
+    def test_no_error_shows_the_key_to_the_client_or_in_the_log(self):
+        key = "5ec2e7015ec2e7025ec2e7035ec2e704"
+        self.sql(f"""CREATE FUNCTION reveal(public_id uuid) RETURNS void LANGUAGE plpgsql
+                     AS $$ BEGIN PERFORM uuid7_decrypt(public_id, '{key}'); END $$""")
+        calls = [f"uuid7_decrypt('{support.V7}', '\\x{key}')",
+                 f"uuid7_encrypt(gen_random_uuid(), '{key}')",
+                 f"uuid7_encrypt(uuid7(), '{key}0')",
+                 f"uuid7_encrypt(uuid7(), '\\x{key}00')",
+                 f"uuid7_encrypt('{key}', '{support.V7.replace('-', '')}')",
+                 f"reveal('{support.V7}')"]
+        for call in calls:
+            with self.subTest(call), self.assertRaisesRegex(Failure, "22023") as caught:
+                self.sql(f"SELECT {call}")
+            self.assertNotIn(key[:8], str(caught.exception))
+        log = (self.db.folder / "log").read_text()
+        self.assertIn("cannot decrypt", log)
+        self.assertNotIn(key[:8], log)
 
     def test_a_wait_ends_on_a_cancel(self):
         waiter = self.start("psql", "-Xc", "SET uuid7.max_wait = -1; "

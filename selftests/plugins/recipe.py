@@ -12,7 +12,7 @@ from pathlib import Path
 import server
 import support
 import tap
-from tree import BUILD
+from tree import BUILD, Failure
 
 SECTION = "A key for an existing table"
 
@@ -119,6 +119,19 @@ class Small(unittest.TestCase):
                     "(id bigserial PRIMARY KEY, created_at timestamptz NOT NULL, total int)")
         self.follow(self.db.bin / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f",
                     self.write("recipe.sql", support.examples(SECTION)))
+
+    def test_a_column_without_a_zone_is_refused_until_the_zone_is_named(self):
+        self.db.sql("CREATE EXTENSION uuid7",
+                    "CREATE TABLE orders (id bigserial PRIMARY KEY, created_at timestamp)",
+                    "INSERT INTO orders (created_at) VALUES (now() AT TIME ZONE 'UTC')")
+        psql = "psql", "-Xq", "-v", "ON_ERROR_STOP=1"
+        recipe = "SET timezone = 'America/New_York';\n" + support.examples(SECTION)
+        with self.assertRaisesRegex(Failure, "ERROR: .*AT TIME ZONE"):
+            self.db.client(*psql, data=recipe)
+        self.db.client(*psql, data=recipe.replace(
+            "uuid7(created_at)", "uuid7(created_at AT TIME ZONE 'UTC')"))
+        self.db.sql("INSERT INTO orders DEFAULT VALUES")
+        self.assertEqual(self.db.sql("SELECT id FROM orders ORDER BY uid").split(), ["1", "2"])
 
     def test_django(self):
         manage = "/usr/bin/python3", "-m", "django"

@@ -8,8 +8,8 @@ OBJS = uuid7.o
 PGFILEDESC = "uuid7 - version 7 UUIDs and Snowflakes in host order"
 
 EXTENSION = uuid7
-DATA = uuid7--1.0.sql uuid7--1.0--1.1.sql
-REGRESS = catalog functions errors plans parallel
+DATA = uuid7--1.0.sql uuid7--1.0--1.1.sql uuid7--1.1--1.2.sql
+REGRESS = catalog functions errors zones public_ids plans parallel
 
 UUID7_LIBS ?= -luuid7
 PG_CPPFLAGS = $(addprefix -I,$(UUID7_INCLUDES))

@@ -23,6 +23,7 @@
 #include "storage/latch.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 #include "utils/wait_event.h"
@@ -57,6 +58,10 @@ PG_FUNCTION_INFO_V1(pg_uuid7_snowflake);
 PG_FUNCTION_INFO_V1(pg_uuid7_snowflake_timestamp);
 PG_FUNCTION_INFO_V1(pg_uuid7_snowflake_lower_bound);
 PG_FUNCTION_INFO_V1(pg_uuid7_backend);
+PG_FUNCTION_INFO_V1(pg_uuid7_encrypt);
+PG_FUNCTION_INFO_V1(pg_uuid7_decrypt);
+PG_FUNCTION_INFO_V1(pg_uuid7_refuse_timestamp);
+PG_FUNCTION_INFO_V1(pg_uuid7_refuse_date);
 
 /* The setting uuid7.require_module. */
 static bool require_module = false;
@@ -408,4 +413,110 @@ pg_uuid7_backend(PG_FUNCTION_ARGS)
 		PG_RETURN_TEXT_P(cstring_to_text("device"));
 	PG_RETURN_TEXT_P(cstring_to_text(
 		psprintf("process (%s)", uuid7_strerror(fallback_reason))));
+}
+
+/*
+ * Raise an error from a function that was given a key.
+ *
+ * The statement, its parameters and the source of a calling function may all
+ * hold the key, so the report leaves them out.  It does not quote the ID either:
+ * if the caller swapped the arguments, the ID is the key.
+ */
+static void
+refuse_without_key(const char *message, const char *hint)
+{
+	/* Whoever catches the error restores this. */
+	error_context_stack = NULL;
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg_internal("%s", message), errhint("%s", hint),
+					errhidestmt(true)));
+}
+
+/*
+ * Read a key, which is either its 16 bytes or the text of a key file.  A literal
+ * of 32 hex digits that lacks the "\x" arrives here as such text.
+ */
+static void
+read_key(const bytea *value, struct uuid7_key *key)
+{
+	size_t		length = VARSIZE_ANY_EXHDR(value);
+	const char *why;
+
+	if (length == sizeof(key->bytes))
+		memcpy(key->bytes, VARDATA_ANY(value), length);
+	else if (uuid7_key_parse(VARDATA_ANY(value), length, key, &why) != 0)
+		refuse_without_key(
+			psprintf("invalid key: it has %zu bytes instead of 16, and read as text, %s",
+					 length, why),
+			"Give the key's 16 bytes, or the 32 hex digits that \"uuid7 keygen\" wrote.");
+}
+
+/*
+ * Apply uuid7_encrypt() or uuid7_decrypt() to the arguments (uuid, bytea).
+ */
+static Datum
+apply_key(FunctionCallInfo fcinfo,
+		  int (*cipher)(const struct uuid7_key *, const uuid7_t *, uuid7_t *))
+{
+	uuid7_t			*result = palloc(sizeof(*result));
+	struct uuid7_key key;
+	int				 rc;
+
+	read_key(PG_GETARG_BYTEA_PP(1), &key);
+	rc = cipher(&key, (uuid7_t *) PG_GETARG_POINTER(0), result);
+	if (rc == -ENOMSG)
+		refuse_without_key(
+			"cannot encrypt a UUID that is not version 7",
+			"A version 4 UUID may be a public ID already; uuid7_decrypt() takes those.");
+	if (rc == -EBADMSG)
+		refuse_without_key(
+			"cannot decrypt a UUID that is not version 4",
+			"Every public ID is version 4. A version 7 UUID needs no decrypting.");
+	if (rc != 0)
+		refuse_without_key("invalid key: all of its bytes are equal",
+						   "Make a key with \"uuid7 keygen\".");
+	PG_RETURN_POINTER(result);
+}
+
+Datum
+pg_uuid7_encrypt(PG_FUNCTION_ARGS)
+{
+	return apply_key(fcinfo, uuid7_encrypt);
+}
+
+Datum
+pg_uuid7_decrypt(PG_FUNCTION_ARGS)
+{
+	return apply_key(fcinfo, uuid7_decrypt);
+}
+
+/*
+ * Raise the error of the overloads for types that have no time zone.
+ * uuid7--1.1--1.2.sql says why they exist.
+ */
+static Datum
+refuse_local_time(FunctionCallInfo fcinfo, const char *type, const char *example)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_DATATYPE_MISMATCH),
+			 errmsg("%s() needs a time zone, which a %s lacks: name one with AT TIME ZONE",
+					get_func_name(fcinfo->flinfo->fn_oid), type),
+			 errhint("If the value is in UTC, write %s AT TIME ZONE 'UTC'. To use the session's time zone, write value::timestamptz.",
+					 example)));
+}
+
+Datum
+pg_uuid7_refuse_timestamp(PG_FUNCTION_ARGS)
+{
+	return refuse_local_time(fcinfo, "timestamp", "value");
+}
+
+/*
+ * The hint needs the cast: on a bare date, AT TIME ZONE converts in the
+ * session's time zone first, and gives a timestamp.
+ */
+Datum
+pg_uuid7_refuse_date(PG_FUNCTION_ARGS)
+{
+	return refuse_local_time(fcinfo, "date", "value::timestamp");
 }

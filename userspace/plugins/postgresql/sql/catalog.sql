@@ -11,6 +11,11 @@ SELECT p.oid::regprocedure AS function, prorettype::regtype AS result, prosrc,
        provolatile, proparallel, proisstrict
 FROM pg_proc p JOIN pg_depend ON objid = p.oid AND deptype = 'e'
 WHERE probin = '$libdir/uuid7' ORDER BY prosrc;
+ALTER EXTENSION uuid7 UPDATE TO '1.2';
+SELECT p.oid::regprocedure AS function, prorettype::regtype AS result, prosrc,
+       provolatile, proparallel, proisstrict
+FROM pg_proc p JOIN pg_depend ON objid = p.oid AND deptype = 'e'
+WHERE probin = '$libdir/uuid7' ORDER BY prosrc, proname;
 DROP EXTENSION uuid7;
 
 -- A database's owner may create and update it, in any schema.
