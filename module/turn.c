@@ -98,8 +98,6 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
 		req.hold = uuid7_turns_in_us(uuid7_hold_us);
-	} else {
-		req.private = flags & UUID7_FILL_PREFETCH;
 	}
 
 	local_lock(&caches.lock);
@@ -118,6 +116,14 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	range = uuid7_window_reserve(&uuid7_window_ctl, &ops, &cpu->cache,
 				     &req);
 	local_unlock(&caches.lock);
+
+	/*
+	 * A program may hand out a prefetched batch in host order for as long
+	 * as the status page shows the batch's turn as the newest. Other IDs
+	 * can be issued without changing that value, so never let it match.
+	 */
+	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
+		uuid7_atomic64_inc(uuid7_window_ctl.newest_turn);
 
 	uuid7_count(UUID7_COUNT_TURNS, range.turn != old_turn);
 	note_lead(range.turn, req.now);

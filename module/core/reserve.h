@@ -38,8 +38,6 @@ struct uuid7_turn_cache {
  *	for host order
  * @nr: 1 to UUID7_RANGE_MAX
  * @random: fresh bits, which spread hosts over the tiebreaks and counts
- * @private: share the turn with no other run, so that any later request in
- *	host order has to move the shared word
  */
 struct uuid7_request {
 	__u64 now;
@@ -47,7 +45,6 @@ struct uuid7_request {
 	struct uuid7_atomic64 *file_last;
 	__u32 nr;
 	__u32 random;
-	bool private;
 };
 
 /*
@@ -82,7 +79,7 @@ uuid7_turn_cache_usable(const struct uuid7_turn_cache *cache,
 			const struct uuid7_atomic64 *newest_turn,
 			const struct uuid7_request *req)
 {
-	if (req->private || cache->left < req->nr)
+	if (cache->left < req->nr)
 		return false;
 	if (req->file_last)
 		return cache->turn + req->hold >= req->now &&
@@ -104,7 +101,7 @@ uuid7_reserve(struct uuid7_atomic64 *newest_turn,
 	}
 	range.turn = cache->turn;
 	range.first = UUID7_TURN_COUNTERS - cache->left;
-	cache->left = req->private ? 0 : cache->left - req->nr;
+	cache->left -= req->nr;
 	if (req->file_last)
 		uuid7_atomic64_max(req->file_last, range.turn);
 	return range;

@@ -401,9 +401,6 @@ static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
 				      0);
 	range->first = uuid7_first_counter(req);
 	range->nr = req->nr;
-	/* Callers' own IDs will overtake the batch: it must not look newest. */
-	if (req->private)
-		uuid7_atomic64_inc(ctl->newest_turn);
 	/* A later window may have opened before the turn was taken. */
 	return uuid7_wait_past(ops, range->turn, &view) &&
 	       uuid7_window_unchanged(ctl, view.sequence);

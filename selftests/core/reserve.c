@@ -65,7 +65,6 @@ TEST(host_order_whatever_the_clock_does)
 		struct uuid7_request req = any_request(now = wander(now));
 		struct uuid7_range range;
 
-		req.private = !(random() % 4);
 		range = uuid7_reserve(&newest_turn, &caches[random() % CACHES],
 				      &req);
 		ASSERT_GT(first_key(range), last);
@@ -117,17 +116,15 @@ TEST(file_order_rises_is_fresh_and_shares_turns)
 	EXPECT_FALSE(overlap(ranges, STEPS));
 }
 
-TEST(a_private_turn_is_shared_with_nobody)
+TEST(a_cached_turn_serves_until_another_is_newer)
 {
 	struct uuid7_request req = { .now = START, .nr = 1 };
 	struct uuid7_atomic64 newest_turn = {};
-	struct uuid7_turn_cache cache = {};
+	struct uuid7_turn_cache cache = {}, other = {};
 	__u64 turn = uuid7_reserve(&newest_turn, &cache, &req).turn;
 
 	EXPECT_EQ(turn, uuid7_reserve(&newest_turn, &cache, &req).turn);
-	req.private = true;
-	EXPECT_EQ(turn + 1, uuid7_reserve(&newest_turn, &cache, &req).turn);
-	req.private = false;
+	EXPECT_EQ(turn + 1, uuid7_reserve(&newest_turn, &other, &req).turn);
 	EXPECT_EQ(turn + 2, uuid7_reserve(&newest_turn, &cache, &req).turn);
 }
 
@@ -148,7 +145,7 @@ TEST(a_burst_stays_inside_its_clock_step)
 	}
 }
 
-/* Enough to span many time slices, so that cursors race even on one CPU. */
+/* Enough to span many time slices, so that threads race even on one CPU. */
 #define RACED_TURNS 8000000
 
 static struct uuid7_atomic64 shared;
@@ -157,15 +154,11 @@ static int repeats;
 
 static void *race(void *unused)
 {
-	struct uuid7_request req = { .nr = 1, .private = true };
-	struct uuid7_turn_cache cache = {};
-
 	for (__u64 i = 0;; i++) {
-		__u64 turn;
+		/* For half of the turns, the clock is ahead of the newest. */
+		__u64 now = uuid7_atomic64_read(&shared) + i % 2;
+		__u64 turn = uuid7_turn_take(&shared, now, 0);
 
-		/* Half of the turns are taken by raising the word. */
-		req.now = uuid7_atomic64_read(&shared) + i % 2;
-		turn = uuid7_reserve(&shared, &cache, &req).turn;
 		if (turn >= RACED_TURNS)
 			return unused;
 		if (__atomic_exchange_n(&taken[turn], true, __ATOMIC_RELAXED))
@@ -173,7 +166,7 @@ static void *race(void *unused)
 	}
 }
 
-TEST(racing_cursors_never_share_a_turn)
+TEST(racing_cpus_never_share_a_turn)
 {
 	pthread_t threads[CACHES];
 

@@ -174,7 +174,7 @@ static inline __u64 own_id(const struct uuid7_writer *writer)
 
 /* A request to the module, in file order if there is a @file_last. */
 static inline struct uuid7_range request(struct uuid7_turn_cache *cache,
-					 __u32 count, bool prefetch,
+					 __u32 count,
 					 struct uuid7_atomic64 *file_last)
 {
 	__u64 now_ns = uuid7_wall_ns(&wall, read_raw_ns());
@@ -184,7 +184,6 @@ static inline struct uuid7_range request(struct uuid7_turn_cache *cache,
 		.file_last = file_last,
 		.nr = count,
 		.random = random(),
-		.private = prefetch,
 	};
 
 	return uuid7_window_reserve(&ctl, &ops, cache, &req);

@@ -141,7 +141,7 @@ TEST(an_idle_window_does_not_push_ids_ahead)
 		events[i]();
 		EXPECT_GT(rank(uuid7_window_newest(&ctl, &ops), 0), id);
 		idle(500 * MS_NS);
-		EXPECT_LE(request(&cache, 1, false, NULL).turn,
+		EXPECT_LE(request(&cache, 1, NULL).turn,
 			  uuid7_turn_of_ns(wall_ns() + 200));
 	}
 }
@@ -154,7 +154,7 @@ TEST(a_small_change_of_rate_pushes_no_id_ahead)
 	ASSERT_EQ(0, ask(NULL));
 	set_rate_ppm(-10);
 	idle(990 * MS_NS);
-	EXPECT_LE(request(&cache, 1, false, NULL).turn,
+	EXPECT_LE(request(&cache, 1, NULL).turn,
 		  uuid7_turn_of_ns(wall_ns() + 1000));
 }
 
@@ -166,7 +166,7 @@ TEST(nor_does_a_window_that_was_stopped)
 	uuid7_window_stop(&ctl);
 	slow_down();
 	idle(990 * MS_NS);
-	EXPECT_LE(request(&cache, 1, false, NULL).turn,
+	EXPECT_LE(request(&cache, 1, NULL).turn,
 		  uuid7_turn_of_ns(wall_ns() + 200));
 }
 

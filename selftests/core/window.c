@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Windows: one order for callers' own IDs, requests and prefetched batches. */
+/* Windows: one order for the IDs that callers make and those they request. */
 #include "kselftest_harness.h"
 
 #include "simulation.h"
@@ -12,11 +12,10 @@
 static struct caller {
 	struct uuid7_turn_cache cache;
 	struct uuid7_writer writer;
-	struct uuid7_range batch;
 	struct uuid7_atomic64 file_last;
 } callers[DEPTH];
 
-static int depth, inversions, own_ids, batch_ids;
+static int depth, inversions, own_ids;
 static __u64 highest; /* among the calls that have returned */
 
 static __u64 write_one(struct caller *caller)
@@ -29,19 +28,6 @@ static __u64 write_one(struct caller *caller)
 	return id;
 }
 
-/* As the first release of the library does, which knows of no windows. */
-static __u64 take_prefetched(struct caller *caller)
-{
-	struct uuid7_range *batch = &caller->batch;
-
-	if (batch->nr && batch->turn == newest_turn.value)
-		batch_ids++;
-	else
-		*batch = request(&caller->cache, 64, true, NULL);
-	batch->nr--;
-	return rank(batch->turn, batch->first++);
-}
-
 /* Returns the ID that the call made, if it promises to follow earlier ones. */
 static __u64 any_call(struct caller *caller)
 {
@@ -50,14 +36,12 @@ static __u64 any_call(struct caller *caller)
 
 	if (dice < 40)
 		return write_one(caller);
-	if (dice < 65)
-		return take_prefetched(caller);
 	if (dice < 85) {
-		range = request(&caller->cache, 1, false, NULL);
+		range = request(&caller->cache, 1, NULL);
 		return rank(range.turn, range.first);
 	}
 	if (dice < 92)
-		request(&caller->cache, 1, false, &caller->file_last);
+		request(&caller->cache, 1, &caller->file_last);
 	else if (dice < 94)
 		idle(random() % (random() % 64 ? HOLD_NS : UUID7_LIFETIME_NS));
 	else if (dice < 97)
@@ -92,20 +76,19 @@ static void interrupt(void)
 		call_and_check();
 }
 
-static void run_crowd(struct __test_metadata *_metadata)
+static void run_callers(struct __test_metadata *_metadata)
 {
 	meanwhile = interrupt;
 	for (int i = 0; i < CALLS; i++)
 		call_and_check();
 	EXPECT_EQ(0, inversions);
 	EXPECT_GT(own_ids, CALLS / 20);
-	EXPECT_GT(batch_ids, CALLS / 100);
 	EXPECT_FALSE(ctl.stopped);
 }
 
 TEST(one_order_through_races_steps_and_slews)
 {
-	run_crowd(_metadata);
+	run_callers(_metadata);
 }
 
 TEST(one_order_on_a_clock_that_ties)
@@ -113,7 +96,7 @@ TEST(one_order_on_a_clock_that_ties)
 	step_ns = 40;
 	reading_ns = 10;
 	clock_flags = UUID7_WINDOW_READ_AGAIN;
-	run_crowd(_metadata);
+	run_callers(_metadata);
 }
 
 TEST(a_window_lasts_a_second_and_is_asked_for_once)
@@ -138,15 +121,15 @@ TEST(requests_take_the_lock_only_to_close_a_window)
 	struct uuid7_turn_cache cache = {};
 	struct uuid7_atomic64 file = {};
 
-	request(&cache, 1, false, NULL);
+	request(&cache, 1, NULL);
 	ASSERT_EQ(0, locks_taken);
 	ASSERT_EQ(0, ask(NULL));
-	request(&cache, 1, true, NULL);
+	request(&cache, 1, NULL);
 	true_ns += UUID7_LIFETIME_NS;
-	request(&cache, 1, false, &file);
+	request(&cache, 1, &file);
 	EXPECT_EQ(1, locks_taken);
-	request(&cache, 1, false, NULL);
-	request(&cache, 1, false, NULL);
+	request(&cache, 1, NULL);
+	request(&cache, 1, NULL);
 	EXPECT_EQ(2, locks_taken);
 }
 
@@ -160,7 +143,7 @@ TEST(runs_leave_the_low_counts_to_writers)
 
 		if (i > 10000)
 			ask(NULL);
-		range = request(&cache, count, false, NULL);
+		range = request(&cache, count, NULL);
 		ASSERT_GE(range.first, UUID7_WRITERS);
 		ASSERT_LE(range.first + count, UUID7_TURN_COUNTERS);
 	}
@@ -177,7 +160,7 @@ TEST(no_window_until_the_clock_catches_up)
 	EXPECT_EQ(0, own_id(&writer));
 	EXPECT_EQ(-EAGAIN, ask(NULL));
 
-	/* A refusal ends nobody's batch, and uses up no number. */
+	/* A refusal leaves every cached turn usable, and uses up no number. */
 	turn = newest_turn.value;
 	EXPECT_EQ(-EAGAIN, ask(&writer));
 	EXPECT_EQ(turn, newest_turn.value);
@@ -230,7 +213,7 @@ TEST(a_request_that_outlasts_its_window_waits_by_the_next)
 		ASSERT_EQ(0, ask(&caller->writer));
 		pauses_left = at;
 		meanwhile = reopen_once;
-		range = request(&caller->cache, 1, false, NULL);
+		range = request(&caller->cache, 1, NULL);
 		meanwhile = NULL;
 		ASSERT_GT(own_id(&caller->writer),
 			  rank(range.turn, range.first));
@@ -246,7 +229,7 @@ TEST(a_request_closes_the_window_rather_than_wait_long)
 	ASSERT_EQ(0, ask(NULL));
 	newest_turn.value = uuid7_turn_of_ns(wall_ns() + HOUR_NS);
 	start_ns = true_ns;
-	request(&cache, 1, false, NULL);
+	request(&cache, 1, NULL);
 	EXPECT_LT(true_ns - start_ns, 100);
 	EXPECT_FALSE(page.sequence & 1);
 
@@ -254,7 +237,7 @@ TEST(a_request_closes_the_window_rather_than_wait_long)
 	idle(2 * HOUR_NS);
 	ASSERT_EQ(0, ask(NULL));
 	reading_ns = 0;
-	request(&cache, 1, false, NULL);
+	request(&cache, 1, NULL);
 	EXPECT_FALSE(page.sequence & 1);
 	EXPECT_EQ(-EAGAIN, ask(NULL));
 }
@@ -315,7 +298,7 @@ TEST(a_clock_behind_the_windows_start_stops_windows_for_good)
 
 	ASSERT_EQ(0, ask(NULL));
 	true_ns -= 100;
-	request(&cache, 1, false, NULL);
+	request(&cache, 1, NULL);
 	EXPECT_FALSE(page.sequence & 1);
 	true_ns += HOUR_NS;
 	EXPECT_EQ(-EOPNOTSUPP, ask(NULL));

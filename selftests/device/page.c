@@ -83,29 +83,22 @@ TEST_F(status, outlives_its_descriptor_and_follows_a_fork)
 	EXPECT_EQ(0, reap(child));
 }
 
-TEST_F(status, a_prefetch_has_a_turn_to_itself)
+/* A program that found it the newest would hand it out behind later IDs. */
+TEST_F(status, a_prefetched_batch_is_in_order_but_never_the_newest)
 {
-	int newest = 0;
+	struct id last = {};
 
-	pin(0);
-	/* No batch is the newest while an earlier test's window is open. */
-	sleep_ns(SEC);
 	for (int i = 0; i < 200; i++) {
-		struct id before = next_id(self->fd, 0), first, last = {};
 		int count = 1 + i % 50;
 
+		if (i >= 100)
+			ask_window(self->fd, 0, &(struct uuid7_writer){});
 		ASSERT_EQ(count, fill(self->fd, buf, count, UUID7_FORMAT_RAW,
-				      UUID7_FILL_PREFETCH));
+				      i % 2 ? UUID7_FILL_PREFETCH : 0));
 		check_filled(UUID7_FORMAT_RAW, buf, count, &last);
-		decode(UUID7_FORMAT_RAW, buf, &first);
-		ASSERT_LT(before.turn, first.turn);
-		ASSERT_EQ(first.turn, last.turn);
-		newest += status_word(&self->page->turn) == last.turn;
-		ASSERT_LT(last.turn, next_id(self->fd, 0).turn);
-		ASSERT_LT(last.turn, status_word(&self->page->turn));
+		if (i % 2)
+			ASSERT_LT(last.turn, status_word(&self->page->turn));
 	}
-	if (in_guest())
-		EXPECT_EQ(200, newest);
 }
 
 TEST_F(status, a_prefetch_is_at_most_one_run)

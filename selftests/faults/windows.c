@@ -15,45 +15,6 @@ static struct id late_id(struct writer *writer)
 	return writer_next(writer);
 }
 
-static bool batch_is_newest(int fd, struct id first)
-{
-	const struct uuid7_status_page *page = map_status(fd);
-	bool newest = status_word(&page->turn) == first.turn;
-
-	munmap((void *)page, getpagesize());
-	return newest;
-}
-
-TEST_F(open, ends_the_batch_that_was_the_newest)
-{
-	struct writer writer = writer_open();
-	struct id first = next_id(writer.fd, UUID7_FILL_PREFETCH);
-
-	NEED_WINDOWS();
-	ASSERT_TRUE(batch_is_newest(writer.fd, first));
-	EXPECT_TRUE(id_before(first, writer_next(&writer)));
-	EXPECT_FALSE(batch_is_newest(writer.fd, first));
-}
-
-TEST_F(open, no_later_batch_is_the_newest)
-{
-	struct writer writer = writer_open();
-
-	NEED_WINDOWS();
-	for (int judged = 0; judged < 20;) {
-		struct id first, id;
-		bool newest;
-
-		writer_next(&writer);
-		first = next_id(writer.fd, UUID7_FILL_PREFETCH);
-		newest = batch_is_newest(writer.fd, first);
-		if (writer_try(&writer, &id)) {
-			ASSERT_FALSE(newest);
-			judged++;
-		}
-	}
-}
-
 TEST_F(open, requests_sort_between_the_ids_of_a_writer)
 {
 	struct writer writer = writer_open();
@@ -293,49 +254,6 @@ TEST_F(racing, with_short_steps_and_changes_of_rate)
 	}
 	await(load_run_in_windows(load, 20));
 	load_stop(load);
-}
-
-static void __attribute__((noreturn)) keep_opening(int fd)
-{
-	struct uuid7_writer given = {};
-	uint64_t seed = 1;
-
-	/* A floor closes the window, and the pause lets requests find it so. */
-	for (pin(1);; ask_window(fd, 0, &given)) {
-		int64_t until;
-
-		require(!set_floor(id_at(SEC)));
-		until = mono_ns() + pick(&seed, 30) * US;
-		while (mono_ns() < until)
-			;
-	}
-}
-
-/* A prefetch on one CPU falls between the steps of an opening on another. */
-TEST_F(racing, with_an_opening_leaves_no_batch_the_newest)
-{
-	const struct uuid7_status_page *page;
-	struct writer writer;
-	pid_t opener;
-
-	NEED_WINDOWS();
-	writer = writer_open();
-	page = map_status(writer.fd);
-	opener = spawn();
-	if (!opener)
-		keep_opening(writer.fd);
-	pin(0);
-	for (int i = 0; i < 500 * variant->rounds; i++) {
-		uint64_t turn = next_id(writer.fd, UUID7_FILL_PREFETCH).turn;
-		struct uuid7_window window;
-
-		/* An opening that is under way needs a moment to show. */
-		for (int look = 0; look < 32; look++)
-			if (writer_read_window(&writer, &window))
-				ASSERT_NE(turn, status_word(&page->turn));
-	}
-	end_child(opener);
-	EXPECT_LT(0, counter("uuid7/windows"));
 }
 
 /* A request that read the clock before a step can lift the turn far ahead. */

@@ -106,7 +106,6 @@ static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
 	struct uuid7_request request = {
 		.nr = count,
 		.random = random,
-		.private = flags == UUID7_FILL_PREFETCH,
 	};
 	struct uuid7_range range;
 

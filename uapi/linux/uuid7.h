@@ -103,9 +103,10 @@ struct uuid7_mode_args {
  *	and on a reset, a floor and a VM fork
  *
  * Read @generation, then prefetch. The batch is fresh while @generation stays
- * the same. A batch in host order has one turn to itself, and is the newest on
- * the host while @turn equals that turn. A 32-bit reader loads a word's low
- * half, then its high half. mmap() gives ENODEV if hold_us is 0.
+ * the same. A batch in host order is in that order only as of its request: the
+ * module moves @turn past the batch's turn before it returns. A 32-bit reader
+ * loads the low half of a field, then its high half. mmap() gives ENODEV if
+ * hold_us is 0.
  */
 struct uuid7_status_page {
 	__aligned_u64 turn;
@@ -153,6 +154,14 @@ struct uuid7_status_page {
  *   count = (the writer's number + (x >> 20)) % UUID7_WRITERS
  *
  * Failing that, send UUID7_IOC_WINDOW or make a request.
+ *
+ * To make n IDs in one call: a writer owns one counter value in each turn, so
+ * it may use n consecutive turns, starting at the turn of its reading r. Each
+ * ID has the counter value for the millisecond of its own turn. There must be a
+ * later reading r2 whose turn is at or beyond the last of those turns, and which
+ * also lies in the window and in the writer's lifetime. Do not return until you
+ * have read the clock at r2 + 2 ns or later, and check @sequence after that. r2
+ * then counts as the reading of the writer's last ID.
  *
  * The random bits come from ChaCha20 under the writer's key. Clones of a VM
  * share that key. So XOR them with a mask from the CPU's random generator that
