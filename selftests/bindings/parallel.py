@@ -38,6 +38,11 @@ with InterpreterPoolExecutor(4) as pool:
 assert all([before, *ids, after] == sorted({before, *ids, after}) for ids in runs)
 assert len(set().union(*runs)) == 40_000
 
+key = libuuid7.Key(bytes(range(16)))
+assert key.decrypt(key.encrypt(newest)) == newest
+when = datetime(2024, 2, 29, 23, 59, 59, 999000, UTC)
+assert libuuid7.time_of(libuuid7.uuid7_at(when)) == when
+
 # The shortcut is taken, and is right.
 numbers = [2**128 - 1, *(1 << bit for bit in range(128))]
 uuid.UUID.__init__ = None

@@ -3,18 +3,24 @@
 """What only the Python package has. calls.py tests the rest."""
 
 import asyncio
+import copy
+import gc
 import io
 import logging
 import multiprocessing
 import os
 import pickle
+import random
 import runpy
 import signal
 import subprocess
 import sys
+import tempfile
+import traceback
 import unittest
 import uuid
-from datetime import datetime
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
 
 import tap
 from driver import GUEST, MODULE, PYTHON, SITE
@@ -25,6 +31,10 @@ sys.path.insert(0, str(SITE))
 import libuuid7
 from libuuid7 import aio
 
+EPOCH = datetime.fromtimestamp(0, UTC)
+KEY = "000102030405060708090a0b0c0d0e0f"
+ID = uuid.UUID("017f22e2-79b0-7cc3-98c4-dc0c0c07398f")
+PUBLIC_ID = uuid.UUID("77e24cb1-d61b-4d40-ad98-150f80ad9e0d")
 FAR_AHEAD = "0fffffff-ffff-7fff-bfff-ffffffffffff"
 
 # Stand-ins for a later Python's class, for which the shortcut would be wrong.
@@ -68,6 +78,11 @@ class Uuids(unittest.TestCase):
     def test_every_bit_reaches_the_int(self):
         for number in 2**128 - 1, *(1 << bit for bit in range(128)):
             self.assertEqual(libuuid7.parse(f"{number:032x}").int, number)
+            self.assertEqual(libuuid7.to_ulid(uuid.UUID(int=number)),
+                             libuuid7.to_ulid(f"{number:032x}"))
+
+    def test_the_garbage_collector_need_not_scan_a_batch(self):
+        self.assertFalse(any(map(gc.is_tracked, libuuid7.uuid7_batch(3))))
 
     def test_the_function_pickles_by_its_public_name(self):
         self.assertIn(b"clibuuid7\nuuid7\n", pickle.dumps(libuuid7.uuid7, 0))
@@ -95,11 +110,85 @@ class Uuids(unittest.TestCase):
                     moment, moment.replace(year=9000), "twitter")[0], "twitter")
                 libuuid7.uuid7_at(moment)
                 libuuid7.backend()
+                key = libuuid7.Key(KEY)
+                key.decrypt(key.encrypt(id))
+                self.assertRaises(ValueError, libuuid7.Key, KEY[1:])
                 self.assertRaises(ValueError, libuuid7.parse, libuuid7.ulid()[1:])
             return sys.getallocatedblocks()
 
         before = blocks_after(100)
         self.assertLess(blocks_after(1000) - before, 500)
+
+
+class Times(unittest.TestCase):
+    def test_time_of_agrees_with_datetime(self):
+        """At random times, and on both sides of each year's start and its 1 March."""
+        choose, unit = random.Random(7), timedelta(milliseconds=1)
+        edges = [(datetime(year, month, 1, tzinfo=UTC) - EPOCH) // unit
+                 for year in range(1971, 10000) for month in (1, 3)]
+        last = (datetime.max.replace(tzinfo=UTC) - EPOCH) // unit
+        for ms in (0, last, *edges, *(ms - 1 for ms in edges),
+                   *(choose.randrange(last) for _ in range(20000))):
+            found = libuuid7.time_of(uuid.UUID(int=ms << 80), any_ulid=True)
+            self.assertEqual(repr(found), repr(EPOCH + ms * unit))
+        self.assertRaisesRegex(ValueError, "9999", libuuid7.time_of,
+                               uuid.UUID(int=last + 1 << 80), any_ulid=True)
+
+    def test_uuid7_at_takes_any_zone_and_other_packages_classes(self):
+        class Interval(timedelta):
+            days = seconds = 0
+
+        class Moment(datetime):
+            def __sub__(self, other):
+                return Interval(seconds=super().__sub__(other).total_seconds())
+
+        for kind in datetime, Moment:
+            moment = kind(2020, 2, 29, 1, 2, 3, 4000, timezone(timedelta(hours=5.5)))
+            self.assertEqual(libuuid7.time_of(libuuid7.uuid7_at(moment)), moment)
+
+
+class Keys(unittest.TestCase):
+    def setUp(self):
+        self.file = Path(self.enterContext(tempfile.TemporaryDirectory()), "key")
+
+    def test_a_key_file(self):
+        for text in f"{KEY}\n", f" {KEY.upper()}\r\n", KEY:
+            self.file.write_bytes(text.encode())
+            for key in (libuuid7.Key.from_file(self.file), libuuid7.Key.from_file(str(self.file)),
+                        libuuid7.Key(self.file.read_bytes())):
+                self.assertEqual(key.encrypt(ID), PUBLIC_ID)
+                self.assertEqual(key.decrypt(PUBLIC_ID), ID)
+
+    def test_a_file_that_is_no_key(self):
+        self.assertRaises(FileNotFoundError, libuuid7.Key.from_file, self.file)
+        self.assertRaisesRegex(TypeError, "from_file", libuuid7.Key, self.file)
+        # Half a key has 16 bytes, and must not pass for a whole one.
+        for content in KEY[:16].encode(), bytes(range(240, 256)), b"", KEY.encode() * 1000:
+            self.file.write_bytes(content)
+            self.assertRaisesRegex(ValueError, "invalid key", libuuid7.Key.from_file, self.file)
+
+    def test_no_error_report_shows_a_key(self):
+        self.file.write_text(KEY + "x")
+        for call, argument in ((libuuid7.Key, KEY + "\udc80"), (libuuid7.Key.from_file, KEY),
+                               (libuuid7.Key.from_file, self.file),
+                               (libuuid7.Key(KEY).decrypt, KEY)):
+            with self.assertRaises(ValueError):
+                try:
+                    call(argument)
+                except ValueError as error:
+                    report = traceback.TracebackException(
+                        type(error), error, error.__traceback__.tb_next, capture_locals=True)
+                    self.assertNotIn(KEY[8:16], "".join(report.format()) + repr(error))
+                    raise
+
+    def test_a_key_can_be_copied_but_not_shown_or_pickled(self):
+        key = libuuid7.Key(KEY)
+        self.assertEqual(f"{key} {key!r}", "<libuuid7.Key> <libuuid7.Key>")
+        self.assertRaises(TypeError, vars, key)
+        for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            self.assertRaisesRegex(TypeError, "cannot be pickled", pickle.dumps, key, protocol)
+        for same in copy.copy(key), copy.deepcopy(key):
+            self.assertEqual(same.encrypt(ID), PUBLIC_ID)
 
 
 class Arguments(unittest.TestCase):
@@ -122,6 +211,11 @@ class Arguments(unittest.TestCase):
 
     def test_freezegun_neither_reaches_ids_nor_ends_a_wait(self):
         subprocess.run([*PYTHON[:-1], "-c", FROZEN], check=True)
+
+    def test_it_can_be_imported_under_freezegun(self):
+        subprocess.run([*PYTHON[:-1], "-c", "import freezegun\n"
+                        "freezegun.freeze_time('2001-01-01').start()\n"
+                        f"import libuuid7\nassert libuuid7.time_of('{ID}').year == 2022"], check=True)
 
     def test_a_signal_ends_a_wait(self):
         signal.signal(signal.SIGALRM, signal.default_int_handler)

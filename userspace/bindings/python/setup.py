@@ -3,6 +3,7 @@
 
 import re
 import sysconfig
+from glob import glob
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -18,7 +19,7 @@ setup(
     ext_modules=[
         Extension(
             "libuuid7._native",
-            ["libuuid7/_native.c", *sorted(map(str, Path("vendor/lib").glob("*.c")))],
+            sorted(glob("libuuid7/*.c") + glob("vendor/lib/*.c")),
             include_dirs=["vendor", "vendor/include", "vendor/uapi"],
             define_macros=[
                 ("_GNU_SOURCE", "1"),

@@ -7,8 +7,9 @@ libuuid7.aio has the calls that wait, for asyncio.
 """
 
 import logging
+import os
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn, Self
 from uuid import UUID
 
 from . import _deadline, _native
@@ -16,6 +17,7 @@ from ._native import require_device, ulid, uuid7, uuid7_str
 
 __all__ = [
     "Backend",
+    "Key",
     "LogFilter",
     "SnowflakeFields",
     "backend",
@@ -38,7 +40,7 @@ __all__ = [
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MILLISECOND = timedelta(milliseconds=1)
-_MICROSECOND = timedelta(microseconds=1)
+_KEY_FILE_LIMIT = 4096
 _BACKENDS: dict[int, Literal["device", "process"]] = {1: "device", 2: "process"}
 _ORDERS: dict[int, Literal["host", "clock", "process"]] = {
     1: "host",
@@ -62,7 +64,7 @@ def uuid7_at(when: datetime) -> UUID:
     Such IDs sort as their times do, and a thread's consecutive calls for one
     time rise.
     """
-    return _native.at(_since_1970(when) // _MICROSECOND)
+    return _native.at(_since_1970(when))
 
 
 def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
@@ -71,8 +73,8 @@ def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
     If that is ahead, wait for this host's clock to pass it. Raise TimeoutError,
     at once, if the wait would be too long.
     """
-    text, deadline = str(seen), _deadline.Deadline(timeout)
-    while isinstance(found := _native.try_after(text), float):
+    deadline = _deadline.Deadline(timeout)
+    while isinstance(found := _native.try_after(seen), float):
         _deadline.sleep(deadline.pause_for(found))
     return found
 
@@ -96,17 +98,17 @@ def snowflakes(count: int, timeout: float | None = None) -> list[int]:
 
 def parse(text: str) -> UUID:
     """Read a UUID of any version, or a ULID."""
-    return _native.parse(str(text))
+    return _native.parse(text)
 
 
 def to_ulid(id: UUID | str) -> str:
     """Write the same 128 bits as a ULID."""
-    return _native.to_ulid(str(id))
+    return _native.to_ulid(id)
 
 
 def time_of(id: UUID | str, *, any_ulid: bool = False) -> datetime:
     """Return an ID's time, in UTC. Other generators' ULIDs need any_ulid."""
-    return _to_datetime(_native.time_ms(str(id), any_ulid), id)
+    return _native.ulid_time(id) if any_ulid else _native.time(id)
 
 
 def bounds(
@@ -132,8 +134,7 @@ class SnowflakeFields(NamedTuple):
 def decode_snowflake(id: int | str, layout: str) -> SnowflakeFields:
     """Read a Snowflake under a layout, such as "twitter"."""
     number = int(id) if isinstance(id, str) else id
-    unix_ms, node, sequence = _native.decode_snowflake(number, layout)
-    return SnowflakeFields(_to_datetime(unix_ms, id), node, sequence)
+    return SnowflakeFields(*_native.decode_snowflake(number, layout))
 
 
 def snowflake_bounds(since: datetime, until: datetime, layout: str) -> tuple[int, int]:
@@ -142,22 +143,61 @@ def snowflake_bounds(since: datetime, until: datetime, layout: str) -> tuple[int
 
 
 def _since_1970(moment: datetime) -> timedelta:
-    if not hasattr(moment, "utcoffset"):
-        raise TypeError(f"{moment!r} is not a datetime")
-    if moment.utcoffset() is None:
-        raise ValueError(f"{moment} has no time zone: give it one, such as UTC")
-    return moment - _EPOCH
+    try:
+        return moment - _EPOCH
+    except TypeError:
+        if not hasattr(moment, "utcoffset"):
+            raise TypeError(f"{moment!r} is not a datetime") from None
+        if moment.utcoffset() is not None:
+            raise
+    raise ValueError(f"{moment} has no time zone: give it one, such as UTC")
 
 
 def _round_up(moment: datetime) -> int:
+    """Return the first whole unix millisecond that is not before a time."""
     return -(-_since_1970(moment) // _MILLISECOND)
 
 
-def _to_datetime(unix_ms: int, id: object) -> datetime:
+class Key(_native.Key):
+    """A secret that turns version 7 UUIDs into public IDs, and back.
+
+    Key(secret) takes 32 hex digits, as `uuid7 keygen` writes them, or 16 bytes.
+    The object never shows the secret, and cannot be pickled.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a key from a file that holds its 32 hex digits."""
+        if not os.path.exists(path) and _is_key(path):
+            # The error from open() would show the key as a file's name.
+            del path
+            raise ValueError("from_file() takes a path: for a key, call Key()")
+        with open(path, encoding="utf-8", errors="replace") as file:
+            # No variable holds the text, since error reports often list those.
+            # The limit keeps a device such as /dev/urandom from filling memory.
+            return cls(file.read(_KEY_FILE_LIMIT))
+
+    def __repr__(self) -> str:
+        return "<libuuid7.Key>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Key cannot be pickled: read it in each process")
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def _is_key(path: str | os.PathLike[str]) -> bool:
     try:
-        return _EPOCH + unix_ms * _MILLISECOND
-    except OverflowError:
-        raise ValueError(f"{id} is from after 9999, where datetime ends") from None
+        Key(os.fsdecode(path))
+    except ValueError:
+        return False
+    return True
 
 
 class _Backend(NamedTuple):
@@ -202,8 +242,8 @@ class LogFilter(logging.Filter):
         return True
 
 
-def _use_shortcut_if_sound() -> None:
-    """Skip UUID's constructor only if that gives the very same object."""
+def _bypass_constructor_if_safe() -> None:
+    """Let _native build UUIDs itself, if they equal the constructor's in every way."""
     text = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
     model = UUID(text)
     try:
@@ -217,7 +257,7 @@ def _use_shortcut_if_sound() -> None:
     _native.configure(UUID, None)
 
 
-_use_shortcut_if_sound()
+_bypass_constructor_if_safe()
 
 # Pickles and Django's migrations store a function's module, so name the public one.
 uuid7.__module__ = uuid7_str.__module__ = ulid.__module__ = __name__

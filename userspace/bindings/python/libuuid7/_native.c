@@ -1,44 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The calls of libuuid7, for Python. _native.pyi lists them. The module's state
- * is written only while it is imported, so no call needs the GIL.
- *
- * uuid.UUID's constructor costs several times as much as an ID. So this module
- * can allocate the object and set its two slots itself. That relies on the
- * class's private layout, and stays off until __init__.py has tested it.
+ * The extension module libuuid7._native: the library's calls, for Python.
+ * _native.pyi lists them, and __init__.py builds the public functions on them.
  */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+#include "_native.h"
 
 #include <errno.h>
-
-#include <uuid7.h>
-
-#include "_int128.h"
 
 /* IDs are fetched this many at a time. */
 #define CHUNK 512
 
-/* An attribute that is set through its descriptor, past __setattr__(). */
-struct slot {
-	PyObject *descriptor;
-	descrsetfunc set;
-};
+/* The library's text for ENOMSG names a C flag, so we have our own. */
+#define NOT_V7 "not a version 7 UUID"
 
-struct state {
-	PyObject *uuid_type;
-	PyObject *safety;
-	struct slot number, is_safe;
-	/* NULL while the shortcut is off. */
-	int128_maker *new_int;
-};
-
-static PyObject *fail(int error)
+/* Raises ValueError for a bad argument and OSError otherwise. Returns NULL. */
+PyObject *fail(int error)
 {
-	const char *text = uuid7_strerror(error);
+	const char *text = error == -ENOMSG ? NOT_V7 : uuid7_strerror(error);
 	PyObject *args;
 
-	if (error == -EINVAL || error == -ERANGE || error == -ENOMSG) {
+	if (error == -EINVAL || error == -ERANGE || error == -ENOMSG ||
+	    error == -EBADMSG || error == -EKEYREJECTED) {
 		PyErr_SetString(PyExc_ValueError, text);
 		return NULL;
 	}
@@ -49,50 +31,15 @@ static PyObject *fail(int error)
 	return NULL;
 }
 
-static PyObject *new_text(const uuid7_t *id, unsigned int format)
+static struct state *state_of(PyObject *module)
 {
-	char text[UUID7_SIZE_TEXT];
-
-	uuid7_format(id, format, text, sizeof(text));
-	return PyUnicode_FromString(text);
+	return PyModule_GetState(module);
 }
 
-static PyObject *new_uuid(PyObject *module, const uuid7_t *id)
-{
-	struct state *s = PyModule_GetState(module);
-	PyObject *number, *uuid;
-
-	if (!s->new_int)
-		return PyObject_CallFunction(s->uuid_type, "N",
-					     new_text(id, UUID7_FORMAT_HEX));
-
-	number = s->new_int(id);
-	if (!number)
-		return NULL;
-	uuid = PyType_GenericAlloc((PyTypeObject *)s->uuid_type, 0);
-	if (uuid && (s->number.set(s->number.descriptor, uuid, number) ||
-		     s->is_safe.set(s->is_safe.descriptor, uuid, s->safety)))
-		Py_CLEAR(uuid);
-	Py_DECREF(number);
-	return uuid;
-}
-
-/* A converter for PyArg_ParseTuple() that reads an ID from a str. */
-static int read_id(PyObject *object, void *id)
-{
-	Py_ssize_t length;
-	const char *text = PyUnicode_AsUTF8AndSize(object, &length);
-	int error;
-
-	if (!text)
-		return 0;
-	error = uuid7_parse(text, length, id);
-	if (error)
-		fail(error);
-	return !error;
-}
-
-/* Takes over @item, which is NULL after an error. Frees the list on error. */
+/*
+ * Appends @item and drops the reference to it. If @item is NULL or cannot be
+ * appended, frees the list and sets it to NULL.
+ */
 static void append(PyObject **list, PyObject *item)
 {
 	if (!item || PyList_Append(*list, item))
@@ -105,7 +52,7 @@ static PyObject *py_uuid7(PyObject *module, PyObject *Py_UNUSED(args))
 	uuid7_t id;
 	int error = uuid7_next(&id);
 
-	return error ? fail(error) : new_uuid(module, &id);
+	return error ? fail(error) : new_uuid(state_of(module), &id);
 }
 
 static PyObject *next_text(unsigned int format)
@@ -142,7 +89,7 @@ static PyObject *py_fill(PyObject *module, PyObject *args)
 		return fail(error);
 	list = PyList_New(0);
 	for (Py_ssize_t i = 0; list && i < count; i++)
-		append(&list, new_uuid(module, &ids[i]));
+		append(&list, new_uuid(state_of(module), &ids[i]));
 	return list;
 }
 
@@ -168,60 +115,77 @@ static PyObject *py_snowflakes(PyObject *Py_UNUSED(module), PyObject *args)
 	return list;
 }
 
-static PyObject *py_try_after(PyObject *module, PyObject *args)
+static PyObject *py_try_after(PyObject *module, PyObject *seen)
 {
 	uint64_t wait_ns;
 	uuid7_t id;
 	int error;
 
-	if (!PyArg_ParseTuple(args, "O&", read_id, &id))
+	if (!read_id(state_of(module), seen, &id))
 		return NULL;
 	error = uuid7_try_after(&id, &id, &wait_ns);
 	if (error == -ETIMEDOUT)
 		return PyFloat_FromDouble(wait_ns / 1e9);
-	return error ? fail(error) : new_uuid(module, &id);
+	return error ? fail(error) : new_uuid(state_of(module), &id);
 }
 
-static PyObject *py_at(PyObject *module, PyObject *args)
+static PyObject *py_at(PyObject *module, PyObject *since_1970)
 {
+	/* The next ID for the same time must sort after this thread's last. */
 	static _Thread_local uuid7_t last;
 	long long unix_us;
 	uuid7_t id;
 	int error;
 
-	if (!PyArg_ParseTuple(args, "L", &unix_us))
+	if (!read_microseconds(state_of(module), since_1970, &unix_us))
 		return NULL;
 	error = unix_us < 0 ? -ERANGE : uuid7_backfill_us(unix_us, &last, &id);
 	if (error)
 		return fail(error);
 	last = id;
-	return new_uuid(module, &id);
+	return new_uuid(state_of(module), &id);
 }
 
-static PyObject *py_parse(PyObject *module, PyObject *text)
+static PyObject *py_parse(PyObject *module, PyObject *object)
+{
+	const struct state *s = state_of(module);
+	uuid7_t id;
+
+	return read_id(s, object, &id) ? new_uuid(s, &id) : NULL;
+}
+
+static PyObject *py_to_ulid(PyObject *module, PyObject *object)
 {
 	uuid7_t id;
 
-	return read_id(text, &id) ? new_uuid(module, &id) : NULL;
-}
-
-static PyObject *py_to_ulid(PyObject *Py_UNUSED(module), PyObject *text)
-{
-	uuid7_t id;
-
-	return read_id(text, &id) ? new_text(&id, UUID7_FORMAT_ULID) : NULL;
-}
-
-static PyObject *py_time_ms(PyObject *Py_UNUSED(module), PyObject *args)
-{
-	int any_ulid, error;
-	uint64_t ms;
-	uuid7_t id;
-
-	if (!PyArg_ParseTuple(args, "O&p", read_id, &id, &any_ulid))
+	if (!read_id(state_of(module), object, &id))
 		return NULL;
-	error = uuid7_time(&id, any_ulid ? UUID7_ANY_ULID : 0, &ms);
-	return error ? fail(error) : PyLong_FromUnsignedLongLong(ms);
+	return new_text(&id, UUID7_FORMAT_ULID);
+}
+
+static PyObject *time_of(PyObject *module, PyObject *object, unsigned int flags)
+{
+	const struct state *s = state_of(module);
+	uint64_t unix_ms;
+	uuid7_t id;
+
+	if (!read_id(s, object, &id))
+		return NULL;
+	if (uuid7_time(&id, flags, &unix_ms))
+		return PyErr_Format(
+			PyExc_ValueError, NOT_V7
+			": for the time of another generator's ULID, pass any_ulid=True");
+	return new_datetime(s, unix_ms);
+}
+
+static PyObject *py_time(PyObject *module, PyObject *object)
+{
+	return time_of(module, object, 0);
+}
+
+static PyObject *py_ulid_time(PyObject *module, PyObject *object)
+{
+	return time_of(module, object, UUID7_ANY_ULID);
 }
 
 static PyObject *py_bounds(PyObject *module, PyObject *args)
@@ -241,7 +205,7 @@ static PyObject *py_bounds(PyObject *module, PyObject *args)
 		return fail(error);
 	list = PyList_New(0);
 	for (int i = 0; list && i < 2; i++)
-		append(&list, new_uuid(module, &ends[i]));
+		append(&list, new_uuid(state_of(module), &ends[i]));
 	return list;
 }
 
@@ -259,8 +223,7 @@ static int read_layout(PyObject *object, void *layout)
 	return 0;
 }
 
-static PyObject *py_decode_snowflake(PyObject *Py_UNUSED(module),
-				     PyObject *args)
+static PyObject *py_decode_snowflake(PyObject *module, PyObject *args)
 {
 	struct uuid7_snowflake_fields fields;
 	struct uuid7_layout layout;
@@ -276,8 +239,9 @@ static PyObject *py_decode_snowflake(PyObject *Py_UNUSED(module),
 				   uuid7_snowflake_decode(&layout, id, &fields);
 	if (error)
 		return fail(error);
-	return Py_BuildValue("KKK", fields.unix_ms, fields.node,
-			     fields.sequence);
+	return Py_BuildValue("NKK",
+			     new_datetime(state_of(module), fields.unix_ms),
+			     fields.node, fields.sequence);
 }
 
 static PyObject *py_snowflake_bounds(PyObject *Py_UNUSED(module),
@@ -335,32 +299,8 @@ static PyObject *py_strerror(PyObject *Py_UNUSED(module), PyObject *args)
 	return PyUnicode_FromString(uuid7_strerror(error));
 }
 
-static int find_slot(struct slot *slot, PyObject *type, const char *name)
+static void forget_uuid_type(struct state *s)
 {
-	slot->descriptor = PyObject_GetAttrString(type, name);
-	if (!slot->descriptor)
-		return -1;
-	slot->set = PyType_GetSlot(Py_TYPE(slot->descriptor), Py_tp_descr_set);
-	if (!slot->set)
-		PyErr_Format(PyExc_TypeError, "UUID.%s is not a slot", name);
-	return slot->set ? 0 : -1;
-}
-
-static int traverse(PyObject *module, visitproc visit, void *arg)
-{
-	struct state *s = PyModule_GetState(module);
-
-	Py_VISIT(s->uuid_type);
-	Py_VISIT(s->safety);
-	Py_VISIT(s->number.descriptor);
-	Py_VISIT(s->is_safe.descriptor);
-	return 0;
-}
-
-static void clear_state(void *module)
-{
-	struct state *s = PyModule_GetState(module);
-
 	s->new_int = NULL;
 	Py_CLEAR(s->uuid_type);
 	Py_CLEAR(s->safety);
@@ -370,21 +310,76 @@ static void clear_state(void *module)
 
 static PyObject *py_configure(PyObject *module, PyObject *args)
 {
-	struct state *s = PyModule_GetState(module);
+	struct state *s = state_of(module);
 	PyObject *type, *safety;
 
 	if (!PyArg_ParseTuple(args, "O!O", &PyType_Type, &type, &safety))
 		return NULL;
-	clear_state(module);
+	forget_uuid_type(s);
 	s->uuid_type = Py_NewRef(type);
-	if (safety == Py_None)
-		Py_RETURN_NONE;
-	s->safety = Py_NewRef(safety);
-	if (find_slot(&s->number, type, "int") ||
-	    find_slot(&s->is_safe, type, "is_safe"))
+	if (safety != Py_None && !use_uuid_slots(s, safety))
 		return NULL;
-	s->new_int = choose_int128_maker();
 	Py_RETURN_NONE;
+}
+
+static bool import_datetime(struct state *s)
+{
+	PyObject *datetime = PyImport_ImportModule("datetime");
+
+	if (!datetime)
+		return false;
+	s->datetime_type = PyObject_GetAttrString(datetime, "datetime");
+	if (s->datetime_type)
+		s->timedelta_type = PyObject_GetAttrString(datetime,
+							   "timedelta");
+	if (s->timedelta_type)
+		s->utc = PyObject_GetAttrString(datetime, "UTC");
+	Py_DECREF(datetime);
+	return s->utc;
+}
+
+static int exec_module(PyObject *module)
+{
+	struct state *s = state_of(module);
+	PyObject *key_type;
+	int result;
+
+	s->days = PyUnicode_InternFromString("days");
+	s->seconds = PyUnicode_InternFromString("seconds");
+	s->microseconds = PyUnicode_InternFromString("microseconds");
+	if (!s->days || !s->seconds || !s->microseconds || !import_datetime(s))
+		return -1;
+	key_type = PyType_FromModuleAndSpec(module, &key_spec, NULL);
+	result = PyModule_AddObjectRef(module, "Key", key_type);
+	Py_XDECREF(key_type);
+	return result;
+}
+
+static int traverse_module(PyObject *module, visitproc visit, void *arg)
+{
+	struct state *s = state_of(module);
+
+	Py_VISIT(s->datetime_type);
+	Py_VISIT(s->timedelta_type);
+	Py_VISIT(s->utc);
+	Py_VISIT(s->uuid_type);
+	Py_VISIT(s->safety);
+	Py_VISIT(s->number.descriptor);
+	Py_VISIT(s->is_safe.descriptor);
+	return 0;
+}
+
+static void free_module(void *module)
+{
+	struct state *s = state_of(module);
+
+	forget_uuid_type(s);
+	Py_CLEAR(s->datetime_type);
+	Py_CLEAR(s->timedelta_type);
+	Py_CLEAR(s->utc);
+	Py_CLEAR(s->days);
+	Py_CLEAR(s->seconds);
+	Py_CLEAR(s->microseconds);
 }
 
 static PyMethodDef methods[] = {
@@ -398,11 +393,12 @@ static PyMethodDef methods[] = {
 	  "require_device($module)\n--\n\nRaise OSError, now and in later calls, if the module cannot be used." },
 	{ "fill", py_fill, METH_VARARGS, NULL },
 	{ "snowflakes", py_snowflakes, METH_VARARGS, NULL },
-	{ "try_after", py_try_after, METH_VARARGS, NULL },
-	{ "at", py_at, METH_VARARGS, NULL },
+	{ "try_after", py_try_after, METH_O, NULL },
+	{ "at", py_at, METH_O, NULL },
 	{ "parse", py_parse, METH_O, NULL },
 	{ "to_ulid", py_to_ulid, METH_O, NULL },
-	{ "time_ms", py_time_ms, METH_VARARGS, NULL },
+	{ "time", py_time, METH_O, NULL },
+	{ "ulid_time", py_ulid_time, METH_O, NULL },
 	{ "bounds", py_bounds, METH_VARARGS, NULL },
 	{ "decode_snowflake", py_decode_snowflake, METH_VARARGS, NULL },
 	{ "snowflake_bounds", py_snowflake_bounds, METH_VARARGS, NULL },
@@ -412,10 +408,11 @@ static PyMethodDef methods[] = {
 	{ 0 },
 };
 
-/* The stable ABI of 3.11 has no names for these. */
+/* Newest first. The stable ABI of 3.11 has no names for the first two. */
 static PyModuleDef_Slot slots[] = {
 	{ 4, (void *)1 }, /* 3.13: Py_mod_gil, Py_MOD_GIL_NOT_USED */
 	{ 3, (void *)2 }, /* 3.12: Py_mod_multiple_interpreters, a GIL each */
+	{ Py_mod_exec, exec_module },
 	{ 0 },
 };
 
@@ -424,11 +421,11 @@ static PyModuleDef definition = {
 	.m_name = "libuuid7._native",
 	.m_size = sizeof(struct state),
 	.m_methods = methods,
-	.m_traverse = traverse,
-	.m_free = clear_state,
+	.m_traverse = traverse_module,
+	.m_free = free_module,
 };
 
-/* A version of Python refuses the slots of later ones. */
+/* Python refuses a slot that it does not know, so skip those of later versions. */
 __attribute__((__constructor__)) static void choose_slots(void)
 {
 	definition.m_slots = slots + (Py_Version < 0x030d0000) +

@@ -11,8 +11,8 @@ __all__ = ["snowflake", "snowflakes", "uuid7_after"]
 
 async def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
     """As libuuid7.uuid7_after()."""
-    text, deadline = str(seen), _deadline.Deadline(timeout)
-    while isinstance(found := _native.try_after(text), float):
+    deadline = _deadline.Deadline(timeout)
+    while isinstance(found := _native.try_after(seen), float):
         await _sleep(deadline.pause_for(found))
     return found
 
