@@ -7,9 +7,13 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand"
 	"strings"
 	"testing"
+
+	"uuid7/c/userspace/lib"
 )
 
 const example = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
@@ -71,5 +75,37 @@ func TestJSON(t *testing.T) {
 	}
 	if err := json.Unmarshal([]byte(`"nonsense"`), new(ID)); !errors.Is(err, errInvalid) {
 		t.Errorf("nonsense gave %v", err)
+	}
+}
+
+// Go converts the usual spelling itself, and must agree with the library.
+func TestTextAgreesWithTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewSource(7))
+	for i := 0; i < 1000; i++ {
+		var id ID
+		random.Read(id[:])
+		want := fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+		if marshalled, _ := id.MarshalText(); id.String() != want || string(marshalled) != want {
+			t.Fatalf("%s was written as %s and %s", want, id, marshalled)
+		}
+		checkParse(t, want)
+	}
+	for at := range example {
+		for value := 0; value < 256; value++ {
+			text := []byte(example)
+			text[at] = byte(value)
+			checkParse(t, string(text))
+		}
+	}
+}
+
+func checkParse(t *testing.T, text string) {
+	want, result := lib.Parse(text)
+	if got, err := Parse(text); got != want || err != check(result) {
+		t.Fatalf("Parse(%q) gave %v, %v", text, got, err)
+	}
+	var got ID
+	if err := got.UnmarshalText([]byte(text)); got != want || err != check(result) {
+		t.Fatalf("UnmarshalText(%q) gave %v, %v", text, got, err)
 	}
 }

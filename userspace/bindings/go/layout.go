@@ -51,12 +51,7 @@ func SnowflakeBounds(since, until time.Time, layout string) (lowest, highest uin
 func parseLayout(text string) (*lib.Layout, error) {
 	var layout lib.Layout
 	if why := layout.Parse(text); why != "" {
-		return nil, layoutError(fmt.Sprintf("uuid7: invalid layout %q: %s", text, why))
+		return nil, explainedError{errInvalid, fmt.Sprintf("invalid layout %q: %s", text, why)}
 	}
 	return &layout, nil
 }
-
-type layoutError string
-
-func (e layoutError) Error() string { return string(e) }
-func (e layoutError) Unwrap() error { return errInvalid }

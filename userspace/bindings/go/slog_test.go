@@ -22,3 +22,14 @@ func TestSlog(t *testing.T) {
 		t.Errorf("other handlers get a value of the kind %v", kind)
 	}
 }
+
+func TestSlogHidesAKey(t *testing.T) {
+	for _, holder := range keyHolders(t) {
+		var log strings.Builder
+		slog.New(slog.NewTextHandler(&log, nil)).Info("", "key", holder)
+		slog.New(slog.NewJSONHandler(&log, nil)).Info("", "key", holder)
+		if showsKey.MatchString(log.String()) {
+			t.Errorf("got %s", &log)
+		}
+	}
+}

@@ -5,6 +5,7 @@
 package uuid7
 
 import (
+	"encoding/binary"
 	"sync"
 	"time"
 
@@ -18,20 +19,23 @@ type ID [16]byte
 func (id *ID) c() *lib.ID { return (*lib.ID)(id) }
 
 // New returns a version 7 UUID, in host order.
-func New() (id ID, err error) {
-	err = check(lib.Next(id.c()))
-	return
+func New() (ID, error) {
+	id, result := lib.Next()
+	return id, check(result)
 }
 
 // NewString returns a version 7 UUID as text.
 func NewString() (string, error) {
-	text, result := lib.NextText(lib.FormatText)
-	return text, check(result)
+	id, err := New()
+	if err != nil {
+		return "", err
+	}
+	return id.String(), nil
 }
 
 // NewULID returns a ULID, in the same order as New.
 func NewULID() (string, error) {
-	text, result := lib.NextText(lib.FormatULID)
+	text, result := lib.NextULID()
 	return text, check(result)
 }
 
@@ -66,8 +70,9 @@ func NewAt(moment time.Time) (ID, error) {
 	if !found {
 		id = backfill.older[us]
 	}
-	if err := check(lib.BackfillUs(uint64(us), id.c(), id.c())); err != nil {
-		return ID{}, err
+	id, result := lib.BackfillUs(uint64(us), id)
+	if result != 0 {
+		return ID{}, check(result)
 	}
 	if backfill.newer == nil || len(backfill.newer) >= timesKept {
 		backfill.older, backfill.newer = backfill.newer, map[int64]ID{}
@@ -76,21 +81,22 @@ func NewAt(moment time.Time) (ID, error) {
 	return id, nil
 }
 
+var errNoTime error = explainedError{errNotV7,
+	"not a version 7 UUID: for the time of another generator's ULID, call ULIDTime"}
+
 // Time returns the time of a version 7 UUID, and an error for any other ID.
-func (id ID) Time() (time.Time, error) { return id.time(0) }
+func (id ID) Time() (time.Time, error) {
+	if id[6]>>4 != 7 || id[8]>>6 != 2 {
+		return time.Time{}, errNoTime
+	}
+	return id.ULIDTime(), nil
+}
 
 // ULIDTime returns the time of any generator's ULID.
 func (id ID) ULIDTime() time.Time {
-	moment, _ := id.time(lib.AnyULID)
-	return moment
-}
-
-func (id ID) time(flags uint32) (time.Time, error) {
-	var ms uint64
-	if err := check(lib.Time(id.c(), flags, &ms)); err != nil {
-		return time.Time{}, err
-	}
-	return time.UnixMilli(int64(ms)), nil
+	// This is in Go because a call into C would take 20 times as long.
+	unixMs := binary.BigEndian.Uint64(id[:8]) >> 16
+	return time.Unix(int64(unixMs/1000), int64(unixMs%1000)*1e6)
 }
 
 // Bounds returns the lowest and highest version 7 UUID whose time t has
