@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+//! The crate's error type, and how the library's results become one.
 
 use crate::ffi;
-use std::{ffi::CStr, fmt, io, os::raw::c_int};
+use std::os::raw::{c_char, c_int};
+use std::{ffi::CStr, fmt, io, ptr};
 
-/// An errno, which displays as the library's advice on it.
+/// The library's text for this error names a C flag, so the crate has its own.
+pub(crate) const NOT_V7: &str = "not a version 7 UUID";
+
+/// An errno, which displays as what went wrong and what to do about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Error {
     errno: c_int,
-    /// What is wrong with a layout, in place of the advice.
-    layout: Option<&'static CStr>,
+    /// Replaces the library's text for the errno, unless it is empty.
+    message: &'static str,
+    /// Follows the message, and tells what is wrong with a layout or a key.
+    detail: Option<&'static CStr>,
 }
 
 /// The result of this crate's calls.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Converts a result of the library, which is 0 or a negative errno.
 #[inline]
 pub(crate) fn check(result: c_int) -> Result<()> {
     match result {
@@ -22,19 +30,35 @@ pub(crate) fn check(result: c_int) -> Result<()> {
     }
 }
 
+/// As [`check`], for a parser that tells what is wrong with its text.
+///
+/// # Safety
+///
+/// If `parse` fails, it must point its argument at a constant C string.
+pub(crate) unsafe fn check_text(
+    message: &'static str,
+    parse: impl FnOnce(&mut *const c_char) -> c_int,
+) -> Result<()> {
+    let mut why = ptr::null();
+    check(parse(&mut why)).map_err(|error| Error {
+        detail: Some(CStr::from_ptr(why)),
+        ..error.saying(message)
+    })
+}
+
 impl Error {
     pub(crate) const RANGE: Self = Self::new(ffi::ERANGE);
 
     const fn new(errno: c_int) -> Self {
         Self {
             errno,
-            layout: None,
+            message: "",
+            detail: None,
         }
     }
 
-    pub(crate) fn in_layout(mut self, why: &'static CStr) -> Self {
-        self.layout = Some(why);
-        self
+    pub(crate) fn saying(self, message: &'static str) -> Self {
+        Self { message, ..self }
     }
 
     /// Returns the errno, which is positive.
@@ -50,8 +74,11 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(why) = self.layout {
-            return write!(f, "invalid layout: {}", why.to_string_lossy());
+        if let Some(detail) = self.detail {
+            return write!(f, "{}{}", self.message, detail.to_string_lossy());
+        }
+        if !self.message.is_empty() {
+            return f.pad(self.message);
         }
         // SAFETY: the library returns a constant string for any number.
         let text = unsafe { CStr::from_ptr(ffi::uuid7_strerror(self.errno)) };

@@ -30,6 +30,11 @@ pub struct SnowflakeFields {
     pub sequence: u64,
 }
 
+/// struct uuid7_key. It has no `Debug`, so that nothing can print it.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct Key(pub [u8; 16]);
+
 extern "C" {
     pub fn uuid7_init(flags: c_uint) -> c_int;
     pub fn uuid7_backend(backend: &mut c_uint, reason: &mut c_int) -> c_int;
@@ -64,5 +69,13 @@ extern "C" {
         lowest: &mut u64,
         highest: &mut u64,
     ) -> c_int;
+    pub fn uuid7_key_parse(
+        text: *const u8,
+        length: usize,
+        key: &mut Key,
+        why: &mut *const c_char,
+    ) -> c_int;
+    pub fn uuid7_encrypt(key: &Key, id: &Id, public_id: &mut Id) -> c_int;
+    pub fn uuid7_decrypt(key: &Key, public_id: &Id, id: &mut Id) -> c_int;
     pub fn uuid7_strerror(error: c_int) -> *const c_char;
 }

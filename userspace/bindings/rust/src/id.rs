@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+//! The ID type: its text, its time, and the IDs of a range of times.
 
 use crate::error::{check, Error, Result};
 use crate::{ffi, unix_ms};
@@ -21,7 +22,11 @@ impl Id {
 
     /// Returns the time of a version 7 UUID, and an error for any other ID.
     pub fn time(self) -> Result<SystemTime> {
-        self.time_with(0)
+        self.time_with(0).map_err(|error| {
+            error.saying(
+                "not a version 7 UUID: for the time of another generator's ULID, call ulid_time",
+            )
+        })
     }
 
     /// Returns the time of any generator's ULID.

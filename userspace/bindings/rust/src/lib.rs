@@ -13,17 +13,19 @@
 mod error;
 mod ffi;
 mod id;
+mod key;
 #[cfg(feature = "serde")]
 mod serde;
 mod snowflake;
 
 pub use error::{Error, Result};
 pub use id::{bounds, ulid_bounds, Id};
+pub use key::Key;
 pub use snowflake::{
     decode_snowflake, fill_snowflakes, snowflake, snowflake_bounds, SnowflakeFields,
 };
 
-use error::check;
+use error::{check, NOT_V7};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{cell::Cell, os::raw::c_int};
 
@@ -73,6 +75,7 @@ pub fn uuid7_at(time: SystemTime) -> Result<Id> {
 /// If `seen` is ahead, it waits for this host's clock to pass it. It fails at
 /// once if the wait would be too long.
 pub fn uuid7_after(seen: Id, timeout: Option<Duration>) -> Result<Id> {
+    seen.time().map_err(|error| error.saying(NOT_V7))?;
     let mut id = Id::default();
     // SAFETY: the only pointers are references.
     check(unsafe { ffi::uuid7_next_after(&seen, &mut id, timeout_ms(timeout)) })?;

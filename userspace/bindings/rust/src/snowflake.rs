@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+//! Makes and decodes Snowflakes.
 
-use crate::error::{check, Error, Result};
+use crate::error::{check, check_text, Error, Result};
 use crate::{ffi, timeout_ms, unix_ms};
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use std::{ffi::CStr, ptr};
 
 /// Returns a Snowflake, which takes the kernel module and a grant.
 pub fn snowflake(timeout: Option<Duration>) -> Result<u64> {
@@ -57,12 +57,13 @@ pub fn snowflake_bounds(times: Range<SystemTime>, layout: &str) -> Result<RangeI
 }
 
 fn parse_layout(text: &str) -> Result<ffi::Layout> {
-    let (mut layout, mut why) = (Default::default(), ptr::null());
+    let mut layout = ffi::Layout::default();
     // SAFETY: the library reads no more than the given length. With an error it
     // points `why` at a constant string.
     unsafe {
-        let result = ffi::uuid7_layout_parse(text.as_ptr(), text.len(), &mut layout, &mut why);
-        check(result).map_err(|error| error.in_layout(CStr::from_ptr(why)))?;
+        check_text("invalid layout: ", |why| {
+            ffi::uuid7_layout_parse(text.as_ptr(), text.len(), &mut layout, why)
+        })?;
     }
     Ok(layout)
 }
