@@ -24,6 +24,14 @@ V4 = "017f22e2-79b0-4cc3-98c4-dc0c0c07398f"
 FLAKE, FLAKE_MS = 175928847299117063, 1462015105796
 # This gives 160 Snowflakes a second, and they are too large for a signed integer.
 SLOW_LAYOUT = "time=34,node=26,sequence=4,unit=100,epoch=1990-01-01"
+KEY = "000102030405060708090a0b0c0d0e0f"
+# IDs and their public IDs under that key. Users publish these, so they never change.
+PUBLIC_IDS = {
+    ID: "77e24cb1-d61b-4d40-ad98-150f80ad9e0d",
+    "017f22e2-79b0-7cc3-98c4-dc0c0c073990": "39dd0b4b-40c3-4cf2-9ead-64dae74c57a2",
+    "00000000-0000-7000-8000-000000000000": "e1dcea8f-031f-413d-bd39-6274e61857db",
+    "ffffffff-ffff-7fff-bfff-ffffffffffff": "3f316ebf-0aba-488c-b497-9abc68506bda"}
+NOT_V7 = "not a version 7 UUID"
 
 strerror = ctypes.CDLL("libuuid7.so.1").uuid7_strerror
 strerror.restype = ctypes.c_char_p
@@ -37,6 +45,10 @@ def faked(**settings):
     [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
     return os.environ | settings | {"LD_PRELOAD": str(library),
                                     "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+
+
+def text_key(text):
+    return "text", text.encode().hex()
 
 
 def now_ms():
@@ -56,10 +68,10 @@ class Calls:
         cls.command = COMMANDS[cls.__name__.lower()]
         cls.ask = cls.enterClassContext(Driver(cls.command))
 
-    def refused(self, number, *words, ask=None):
+    def refused(self, number, *words, ask=None, text=None):
         with self.assertRaises(Refused) as caught:
             (ask or self.ask)(*words)
-        self.assertEqual(caught.exception.text, strerror(number).decode())
+        self.assertEqual(caught.exception.text, text or strerror(number).decode())
         # Python's ValueError has no number.
         self.assertIn(caught.exception.errno, (number, 0))
 
@@ -93,7 +105,27 @@ class Calls:
     def test_time(self):
         for id, kind in (ID, "uuid"), (ULID, "uuid"), (V4, "ulid"):
             self.assertEqual(self.ask("time", id, kind), [str(ID_MS)])
-        self.refused(errno.ENOMSG, "time", V4, "uuid")
+        for id in V4, ID.replace("-98c4", "-d8c4"), ID.replace("-98c4", "-18c4"):
+            self.refused(errno.ENOMSG, "time", id, "uuid", text=(
+                f"{NOT_V7}: for the time of another generator's ULID, {self.for_any_ulid}"))
+
+    def test_public_ids(self):
+        for key in ("bytes", KEY), text_key(KEY), text_key(f" \t{KEY.upper()}\r\n\r\n"):
+            for id, public in PUBLIC_IDS.items():
+                self.assertEqual(self.ask("encrypt", *key, id), [public])
+                self.assertEqual(self.ask("decrypt", *key, public), [id])
+        self.assertNotEqual(self.ask("encrypt", "bytes", KEY[::-1], ID), [PUBLIC_IDS[ID]])
+        self.refused(errno.ENOMSG, "encrypt", "bytes", KEY, V4, text=NOT_V7)
+        self.refused(errno.EBADMSG, "decrypt", "bytes", KEY, ID)
+
+    def test_a_bad_key_is_refused_and_not_shown(self):
+        self.refused(errno.EKEYREJECTED, "encrypt", "bytes", "5a" * 16, ID)
+        for text in KEY[:16], KEY[:-1], KEY + "0", KEY[:-1] + "g", KEY + "\0", "5a" * 16, "\n":
+            with self.assertRaises(Refused) as caught:
+                self.ask("encrypt", *text_key(text), ID)
+            self.assertIn(caught.exception.errno, (errno.EKEYREJECTED, 0))
+            self.assertRegex(caught.exception.text, "^invalid key: .")
+            self.assertNotRegex(caught.exception.text, "[0-9a-f]{6}")
 
     def test_bounds(self):
         us = ID_MS * 1000
@@ -182,7 +214,7 @@ class Calls:
 
     def test_after(self):
         self.assertGreater(self.ask("after", ID, 0)[0], ID)
-        self.refused(errno.ENOMSG, "after", V4, 0)
+        self.refused(errno.ENOMSG, "after", V4, 0, text=NOT_V7)
         # If it waited out this hour, the test's own time limit would end it.
         self.refused(errno.ETIMEDOUT, "after", last_id_at(now_ms() + 10**7), 3600000)
         seen = last_id_at(now_ms() + (1500 if GUEST else 500))
@@ -222,20 +254,26 @@ class Calls:
 
 
 class Python(Calls, unittest.TestCase):
-    pass
+    for_any_ulid = "pass any_ulid=True"
 
 
-class Asyncio(Calls, unittest.TestCase):
+class Asyncio(Python):
     pass
 
 
 class Go(Calls, unittest.TestCase):
+    for_any_ulid = "call ULIDTime"
+
     def test_cancelling_ends_a_wait(self):
         self.assertEqual(self.ask("cancel", last_id_at(now_ms() + 10**7)), ["true"])
 
 
 class Rust(Calls, unittest.TestCase):
+    for_any_ulid = "call ulid_time"
     shares_threads = False
+
+    def test_debug_hides_a_key(self):
+        self.assertEqual(" ".join(self.ask("debug", "bytes", KEY)), "Key { .. }")
 
     def test_serde(self):
         for json in f'"{ID}"', f'"{ULID}"':
@@ -245,6 +283,8 @@ class Rust(Calls, unittest.TestCase):
 
 
 class Node(Calls, unittest.TestCase):
+    for_any_ulid = "pass { anyUlid: true }"
+
     def outcomes(self, *calls):
         """Of each call from CommonJS: "ok", or its error."""
         return run("node", "-e", f"""
@@ -268,7 +308,19 @@ class Node(Calls, unittest.TestCase):
             "lib.decodeSnowflake('', 'discord')": "TypeError",
             "lib.decodeSnowflake(-1n, 'discord')": "ERANGE",
             "lib.decodeSnowflake(1n << 64n, 'discord')": "ERANGE",
-            "lib.decodeSnowflake(1n)": "EINVAL"}
+            "lib.decodeSnowflake(1n)": "EINVAL",
+            "lib.bounds(0, 1.6e9)": "TypeError",
+            "lib.snowflakeBounds(0, 1.6e9, 'twitter')": "TypeError",
+            "lib.bounds(new Date(0), new Date(), true)": "TypeError",
+            "lib.bounds(new Date(0), new Date(), { any_ulid: true })": "TypeError",
+            f"['{ID}'].map(lib.timeOf)": "ok",
+            f"lib.toUuid(' '.repeat(99) + '{ID}')": "ok",
+            **{f"lib.toUuid('{ID}'.padEnd({length}) + '\\u{{1f600}}')": "EINVAL"
+               for length in range(54, 66)},
+            "new lib.Key()": "TypeError", "new lib.Key(new Uint16Array(16))": "TypeError",
+            "new lib.Key('')": "EKEYREJECTED", f"new lib.Key(Buffer.from('{KEY}\\n'))": "ok",
+            f"new lib.Key('{KEY}').decrypt('{ID}')": "EBADMSG",
+            f"new lib.Key('{KEY}').decrypt()": "EINVAL"}
         self.assertEqual({call: line.split()[0]
                           for call, line in zip(calls, self.outcomes(*calls))}, calls)
 
@@ -280,11 +332,43 @@ class Node(Calls, unittest.TestCase):
             ["TypeError ulid() takes no time: call toUlid(uuid7At(time))"] * 2 +
             ["TypeError uuid7() takes no time: call uuid7At(time)"] * 3)
 
+    def test_other_arguments_of_those_packages_are_refused(self):
+        calls = {
+            "lib.uuid7(undefined, Buffer.alloc(16))": "buffer",
+            "lib.uuid7(null, [], 0)": "buffer", "lib.uuid7({}, new Uint8Array(16))": "buffer",
+            "lib.uuid7(Buffer.alloc(16))": "buffer",
+            "lib.uuid7At(new Date(), Buffer.alloc(16))": "buffer",
+            "lib.uuid7({ random: Buffer.alloc(16) })": "random", "lib.uuid7({ seq: 0 })": "random",
+            "lib.uuid7({ rng() {} })": "random", "lib.ulid(undefined, Math.random)": "random",
+            "lib.ulid(1600000000000n)": "time", "lib.ulid('1600000000000')": "time",
+            "lib.uuid7('2020-09-13T12:26:40Z')": "time", "lib.uuid7({ toMillis() {} })": "time",
+            "lib.uuid7Batch(2, new Date())": "time"}
+        for (call, what), line in zip(calls.items(), self.outcomes(*calls), strict=True):
+            self.assertRegex(line, rf"^TypeError \w+\(\) takes no {what}", call)
+
+    def test_a_time_in_another_unit_is_refused(self):
+        for line in self.outcomes(*(f"lib.uuid7At({ID_MS} * {unit})" for unit in (1e-3, 1e3, 1e6))):
+            self.assertRegex(line, "^ERANGE .*milliseconds")
+        self.assertEqual(self.outcomes(f"lib.uuid7At(new Date({ID_MS // 1000}))",
+                                       "lib.uuid7At(0)", "lib.uuid7At(1e10)"), ["ok"] * 3)
+
+    def test_no_printed_form_shows_a_key(self):
+        forms = [run("node", "-p", f"""
+            const key = new (require("libuuid7").Key)("{secret}");
+            [util.inspect(key, {{ showHidden: true, depth: 9, getters: true }}),
+             JSON.stringify(key), String(key), v8.serialize(key).toString("hex")].join()""",
+                     cwd=OUT / "node") for secret in (KEY, KEY[::-1])]
+        self.assertRegex(forms[0], r"^Key {},{},")
+        self.assertEqual(*forms)
+
     def test_a_callback_or_an_orms_default_is_not(self):
         self.assertEqual(self.outcomes(
             "[Date.now(), new Date(), { msecs: 1 }, null].map(lib.ulid)",
             "Array.from({ length: 2 }, lib.uuid7)", "lib.ulid(2)", "lib.uuid7({})",
-            "lib.uuid7(new (class Row { get msecs() { return 1; } })())"), ["ok"] * 5)
+            "lib.uuid7(new (class Row { get msecs() { return 1; } })())",
+            "lib.uuid7({ seq: 1, name: 'a row' })", "lib.uuid7({ url: '/' }, () => {})",
+            f"lib.uuid7('{ID}')", "[1, 2].map(lib.uuid7Batch)",
+            "[new Date()].map(lib.uuid7At)"), ["ok"] * 10)
 
     @unittest.skipUnless(GUEST, "needs a guest")
     def test_a_worker_can_be_ended_while_it_waits_for_snowflakes(self):

@@ -12,6 +12,8 @@ the errno and its text. MS is a timeout or "none", and KIND is "uuid" or "ulid".
     parse ID                   the ID as a UUID and as a ULID
     time ID KIND               in ms
     bounds SINCE UNTIL KIND    from times in microseconds
+    encrypt FORM KEY ID        FORM is "text" or "bytes", and KEY is that text or
+    decrypt FORM KEY ID        those bytes in hex, so that it may hold blanks
     backend                    its name, the order, and the reason's text
     require                    requires the device
     ticks                      how often other work ran during the last wait

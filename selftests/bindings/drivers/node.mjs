@@ -44,6 +44,11 @@ async function work({ count, ended }) {
 const date = (us) => new Date(Math.ceil(us / 1000));
 const options = (kind) => ({ anyUlid: kind === "ulid" });
 
+function key(form, hex) {
+  const secret = Buffer.from(hex, "hex");
+  return new lib.Key(form === "text" ? secret.toString() : secret);
+}
+
 const commands = {
   id: () => [uuid7()],
   text: () => [uuid7()],
@@ -64,6 +69,8 @@ const commands = {
     return [time.getTime(), node, sequence];
   },
   range: (a, b, layout) => lib.snowflakeBounds(date(a), date(b), layout),
+  encrypt: (form, hex, id) => [key(form, hex).encrypt(id)],
+  decrypt: (form, hex, id) => [key(form, hex).decrypt(id)],
   lead: () => [lib.backend().lead],
   backend() {
     const { name, order, reason } = lib.backend();

@@ -11,6 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import libuuid7
 from libuuid7 import aio
@@ -91,6 +92,11 @@ def decode(id, layout):
     return ms(fields.time), fields.node, fields.sequence
 
 
+def key(form, secret):
+    secret = bytes.fromhex(secret)
+    return libuuid7.Key(secret.decode() if form == "text" else secret)
+
+
 COMMANDS = {
     "id": lambda: [libuuid7.uuid7()],
     "text": lambda: [libuuid7.uuid7_str()],
@@ -108,6 +114,8 @@ COMMANDS = {
     "decode": decode,
     "range": lambda since, until, layout: libuuid7.snowflake_bounds(
         moment(since), moment(until), layout),
+    "encrypt": lambda form, secret, id: [key(form, secret).encrypt(UUID(id))],
+    "decrypt": lambda form, secret, id: [key(form, secret).decrypt(id)],
     "lead": lambda: [round(libuuid7.backend().lead * 1000)],
     "backend": backend,
     "require": lambda: libuuid7.require_device() or [],

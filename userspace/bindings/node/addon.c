@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NAPI_VERSION 8
 #include <node_api.h>
@@ -18,6 +19,9 @@
 /* IDs are fetched this many at a time. */
 #define CHUNK		  512
 
+/* The library's text for ENOMSG names a C flag, so we have our own. */
+#define NOT_V7 "not a version 7 UUID"
+
 #define NAMED(error)             \
 	{                        \
 		-(error), #error \
@@ -26,11 +30,12 @@ static const struct {
 	int error;
 	const char *name;
 } codes[] = {
-	NAMED(EACCES),	  NAMED(EAGAIN),      NAMED(EDOM),   NAMED(EINVAL),
-	NAMED(EMFILE),	  NAMED(ENFILE),      NAMED(ENODEV), NAMED(ENODATA),
-	NAMED(ENOENT),	  NAMED(EKEYEXPIRED), NAMED(ENOMEM), NAMED(ENOMSG),
-	NAMED(ENOSYS),	  NAMED(EOVERFLOW),   NAMED(ENOTTY), NAMED(ENXIO),
-	NAMED(ETIMEDOUT), NAMED(EPERM),	      NAMED(ERANGE), NAMED(E2BIG),
+	NAMED(EACCES),	  NAMED(EAGAIN),       NAMED(EDOM),   NAMED(EINVAL),
+	NAMED(EMFILE),	  NAMED(ENFILE),       NAMED(ENODEV), NAMED(ENODATA),
+	NAMED(ENOENT),	  NAMED(EKEYEXPIRED),  NAMED(ENOMEM), NAMED(ENOMSG),
+	NAMED(ENOSYS),	  NAMED(EOVERFLOW),    NAMED(ENOTTY), NAMED(ENXIO),
+	NAMED(ETIMEDOUT), NAMED(EPERM),	       NAMED(ERANGE), NAMED(E2BIG),
+	NAMED(EBADMSG),	  NAMED(EKEYREJECTED),
 };
 
 static napi_value new_string(napi_env env, const char *text)
@@ -90,10 +95,27 @@ static napi_value new_error(napi_env env, int error, const char *message)
 	return value;
 }
 
+static napi_value fail_saying(napi_env env, int error, const char *message)
+{
+	napi_throw(env, new_error(env, error, message));
+	return NULL;
+}
+
+/* Throws a negative errno of the library, and returns NULL. */
 static napi_value fail(napi_env env, int error)
 {
-	napi_throw(env, new_error(env, error, uuid7_strerror(error)));
-	return NULL;
+	return fail_saying(env, error,
+			   error == -ENOMSG ? NOT_V7 : uuid7_strerror(error));
+}
+
+/* Throws what a parser found wrong with a layout or a key. */
+static napi_value fail_parsing(napi_env env, int error, const char *what,
+			       const char *why)
+{
+	char message[256];
+
+	snprintf(message, sizeof(message), "invalid %s: %s", what, why);
+	return fail_saying(env, error, message);
 }
 
 struct args {
@@ -140,10 +162,21 @@ static int get_text(napi_env env, napi_value value, char **text, size_t *length)
 
 static int get_id(napi_env env, napi_value value, uuid7_t *id)
 {
+	char buffer[64], *text;
 	size_t length;
-	char *text;
-	int error = get_text(env, value, &text, &length);
+	int error;
 
+	/*
+	 * Most IDs fit the buffer. Node cuts a longer string before a character
+	 * that does not fit, so one that was cut may leave up to 4 bytes free.
+	 */
+	if (napi_get_value_string_utf8(env, value, buffer, sizeof(buffer),
+				       &length))
+		return -EINVAL;
+	if (length < sizeof(buffer) - 4)
+		return uuid7_parse(buffer, length, id);
+
+	error = get_text(env, value, &text, &length);
 	if (error)
 		return error;
 	error = uuid7_parse(text, length, id);
@@ -156,7 +189,7 @@ static bool get_layout(napi_env env, napi_value value,
 		       struct uuid7_layout *layout)
 {
 	const char *why = "it is not a string";
-	char *text, message[256];
+	char *text;
 	size_t length;
 	int error = get_text(env, value, &text, &length);
 
@@ -164,12 +197,10 @@ static bool get_layout(napi_env env, napi_value value,
 		error = uuid7_layout_parse(text, length, layout, &why);
 		free(text);
 	}
-	if (error == -EINVAL) {
-		snprintf(message, sizeof(message), "invalid layout: %s", why);
-		napi_throw(env, new_error(env, error, message));
-	} else if (error) {
+	if (error == -EINVAL)
+		fail_parsing(env, error, "layout", why);
+	else if (error)
 		fail(env, error);
-	}
 	return !error;
 }
 
@@ -237,12 +268,13 @@ static napi_value js_try_after(napi_env env, napi_callback_info info)
 
 static napi_value js_at(napi_env env, napi_callback_info info)
 {
+	/* The next ID for the same time must sort after this thread's last. */
 	static _Thread_local uuid7_t last;
-	uint64_t unix_us;
-	int error = get_bigint(env, get_args(env, info).at[0], &unix_us);
+	struct args args = get_args(env, info);
+	uint64_t unix_us = get_number(env, args.at[0]) * 1000 +
+			   get_number(env, args.at[1]);
+	int error = uuid7_backfill_us(unix_us, &last, &last);
 
-	if (!error)
-		error = uuid7_backfill_us(unix_us, &last, &last);
 	return error ? fail(env, error) : new_id(env, &last, UUID7_FORMAT_TEXT);
 }
 
@@ -331,9 +363,15 @@ static napi_value js_time_ms(napi_env env, napi_callback_info info)
 	uuid7_t id;
 	int error = get_id(env, args.at[0], &id);
 
-	if (!error)
-		error = uuid7_time(&id, flags, &ms);
-	return error ? fail(env, error) : new_number(env, ms);
+	if (error)
+		return fail(env, error);
+	error = uuid7_time(&id, flags, &ms);
+	if (error)
+		return fail_saying(
+			env, error,
+			NOT_V7
+			": for the time of another generator's ULID, pass { anyUlid: true }");
+	return new_number(env, ms);
 }
 
 static napi_value js_bounds(napi_env env, napi_callback_info info)
@@ -400,6 +438,65 @@ static napi_value js_snowflake_bounds(napi_env env, napi_callback_info info)
 	return new_array(env, ends, ARRAY_SIZE(ends));
 }
 
+/*
+ * Reads a key from a Uint8Array into a new ArrayBuffer. The array holds text,
+ * unless it has exactly 16 bytes and the second argument allows raw bytes.
+ */
+static napi_value js_read_key(napi_env env, napi_callback_info info)
+{
+	struct args args = get_args(env, info);
+	uuid7_t any_v7 = { { [6] = 0x70, [8] = 0x80 } };
+	const char *why = NULL;
+	napi_value buffer;
+	void *secret, *key;
+	size_t length;
+	int error;
+
+	if (napi_get_typedarray_info(env, args.at[0], NULL, &length, &secret,
+				     NULL, NULL) ||
+	    napi_create_arraybuffer(env, sizeof(struct uuid7_key), &key,
+				    &buffer))
+		return fail(env, -EINVAL);
+	if (get_bool(env, args.at[1]) && length == sizeof(struct uuid7_key)) {
+		memcpy(key, secret, length);
+		/* Try the key now, so that no later call has to refuse it. */
+		error = uuid7_encrypt(key, &any_v7, &any_v7);
+		return error ? fail(env, error) : buffer;
+	}
+	error = uuid7_key_parse(length ? secret : "", length, key, &why);
+	return error ? fail_parsing(env, error, "key", why) : buffer;
+}
+
+typedef int cipher(const struct uuid7_key *key, const uuid7_t *from,
+		   uuid7_t *to);
+
+static napi_value apply_key(napi_env env, napi_callback_info info,
+			    cipher *direction)
+{
+	struct args args = get_args(env, info);
+	size_t size = 0;
+	uuid7_t id;
+	void *key;
+	int error = get_id(env, args.at[1], &id);
+
+	napi_get_arraybuffer_info(env, args.at[0], &key, &size);
+	if (size != sizeof(struct uuid7_key))
+		error = -EKEYREJECTED;
+	if (!error)
+		error = direction(key, &id, &id);
+	return error ? fail(env, error) : new_id(env, &id, UUID7_FORMAT_TEXT);
+}
+
+static napi_value js_encrypt(napi_env env, napi_callback_info info)
+{
+	return apply_key(env, info, uuid7_encrypt);
+}
+
+static napi_value js_decrypt(napi_env env, napi_callback_info info)
+{
+	return apply_key(env, info, uuid7_decrypt);
+}
+
 static napi_value js_backend(napi_env env, napi_callback_info info)
 {
 	unsigned int backend, order;
@@ -448,6 +545,9 @@ static const napi_property_descriptor functions[] = {
 	{ "bounds", .method = js_bounds },
 	{ "decodeSnowflake", .method = js_decode_snowflake },
 	{ "snowflakeBounds", .method = js_snowflake_bounds },
+	{ "readKey", .method = js_read_key },
+	{ "encrypt", .method = js_encrypt },
+	{ "decrypt", .method = js_decrypt },
 	{ "backend", .method = js_backend },
 	{ "requireDevice", .method = js_require_device },
 	{ "error", .method = js_error },

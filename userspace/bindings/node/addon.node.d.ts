@@ -4,7 +4,8 @@
 export function uuid7(): string;
 export function ulid(): string;
 export function batch(count: number): string[];
-export function at(unixUs: bigint): string;
+/** Both are whole numbers, and unixMs is from 0 to 2 ** 48. */
+export function at(unixMs: number, microseconds: number): string;
 /** If it would have to wait, gives for how many milliseconds. */
 export function tryAfter(seen: string): string | number;
 /** Gives a result. What is not filled is zero. */
@@ -31,6 +32,10 @@ export function snowflakeBounds(
   untilMs: number,
   layout: string,
 ): [bigint, bigint];
+/** With mayBeRaw, exactly 16 bytes are the key itself. Anything else is text. */
+export function readKey(secret: Uint8Array, mayBeRaw: boolean): ArrayBuffer;
+export function encrypt(key: ArrayBuffer, id: string): string;
+export function decrypt(key: ArrayBuffer, publicId: string): string;
 /** Gives the UUID7_BACKEND_*, the UUID7_ORDER_*, the reason, and the lead. */
 export function backend(): [number, number, number, number];
 export function requireDevice(): void;

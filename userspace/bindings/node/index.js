@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+// The package's public functions. They check their arguments, do the waiting,
+// and leave the rest to the library, which addon.c calls.
 "use strict";
 
 const { constants } = require("node:os");
 // Fake timers replace the globals, and leave these two.
 const { performance } = require("node:perf_hooks");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { isDate } = require("node:util").types;
+const { TextEncoder } = require("node:util");
+const { isDate, isUint8Array } = require("node:util").types;
 const addon = require("./addon.node");
 
 const TIMED_OUT = -constants.errno.ETIMEDOUT;
@@ -14,8 +17,15 @@ const OUT_OF_RANGE = -constants.errno.ERANGE;
 const STEP_MS = 10;
 // Snowflakes are asked for this many at a time.
 const CHUNK = 4096;
+// An ID has 48 bits of milliseconds.
+const TIME_LIMIT_MS = 2 ** 48;
+// Numbers in this range are 1973 to 2286 as unix seconds, but early 1970 as
+// milliseconds, so they were almost surely meant as seconds.
+const LIKELY_SECONDS = { from: 1e8, until: 1e10 };
 // A lone number below this is taken for a callback's index, not for a time.
 const DAY_MS = 86_400_000;
+// The options of v7() in the npm package uuid.
+const FOREIGN_OPTIONS = ["msecs", "random", "rng", "seq"];
 
 /**
  * The wait for Snowflakes that is under way. There is one at most, so that the
@@ -29,7 +39,7 @@ let waiting;
  * @type {() => string}
  */
 const uuid7 = (...args) => {
-  if (args.length) refuseTime("uuid7", "uuid7At(time)", args);
+  if (args.length) refuseArguments("uuid7", "uuid7At(time)", args);
   return addon.uuid7();
 };
 
@@ -38,50 +48,118 @@ const uuid7 = (...args) => {
  * @type {() => string}
  */
 const ulid = (...args) => {
-  if (args.length) refuseTime("ulid", "toUlid(uuid7At(time))", args);
+  if (args.length) refuseArguments("ulid", "toUlid(uuid7At(time))", args);
   return addon.ulid();
 };
 
 /**
- * The npm packages uuid and ulid take a time, which must not be ignored here.
- * Other arguments must: map() passes an item and its key, and an ORM a row.
- * @param {string} name
- * @param {string} advice
+ * Throws if a call has arguments that the npm packages uuid and ulid would act
+ * on, since ignoring them would give a wrong result. It must let others pass:
+ * map() gives a callback an item and its key, and an ORM gives a default a row.
+ * @param {string} name The function that was called.
+ * @param {string} forTime What to call instead, for an ID with a given time.
  * @param {any[]} args
  */
-function refuseTime(name, advice, [first, second]) {
-  if (typeof second === "number" || typeof second === "string") return;
+function refuseArguments(name, forTime, [first, second]) {
+  const isItemAndKey = typeof second === "number" || typeof second === "string";
+  if (isItemAndKey) return;
+  if (isTime(first) || hasOption(first, "msecs"))
+    throw new TypeError(`${name}() takes no time: call ${forTime}`);
+  if (ArrayBuffer.isView(first) || isBuffer(second))
+    throw new TypeError(`${name}() takes no buffer: it returns a string`);
   if (
-    (typeof first === "number" && first >= DAY_MS) ||
-    isDate(first) ||
-    (first && Object.hasOwn(first, "msecs") && first.msecs !== undefined)
+    isForeignOptions(first) ||
+    (first == null && typeof second === "function")
   )
-    throw new TypeError(`${name}() takes no time: call ${advice}`);
+    throw new TypeError(`${name}() takes no random source or sequence number`);
+}
+
+/** @param {any} value */
+function isTime(value) {
+  if (typeof value === "number" || typeof value === "bigint")
+    return value >= DAY_MS;
+  if (typeof value === "string")
+    return /^(\d{4}-\d\d-\d\d(?![\d-])|\d{10,13}$)/.test(value);
+  return (
+    typeof value?.toISOString === "function" || // Date, Day.js and Moment
+    typeof value?.toMillis === "function" || // Luxon
+    typeof value?.epochMilliseconds === "number" // Temporal
+  );
+}
+
+/** @param {unknown} value */
+function isBuffer(value) {
+  return ArrayBuffer.isView(value) || Array.isArray(value);
+}
+
+/**
+ * @param {any} value
+ * @param {string} name
+ */
+function hasOption(value, name) {
+  return (
+    Boolean(value) && Object.hasOwn(value, name) && value[name] !== undefined
+  );
+}
+
+/**
+ * A row may have a column named seq, but then it has other columns too.
+ * @param {any} value
+ */
+function isForeignOptions(value) {
+  return (
+    FOREIGN_OPTIONS.some((name) => hasOption(value, name)) &&
+    Object.keys(value).every((name) => FOREIGN_OPTIONS.includes(name))
+  );
 }
 
 /**
  * Returns a UUID for a given time, as for a backfill. Such IDs sort as their
- * times do, and a thread's consecutive calls for one time rise.
- * @param {Date | number} time A number is in milliseconds, and may have a fraction.
- * @returns {string}
+ * times do, and a thread's consecutive calls for one time rise. A number is in
+ * milliseconds, and may have a fraction; one that looks like seconds is refused.
+ * @type {(time: Date | number) => string}
  */
-function uuid7At(time) {
-  const ms = isDate(time) ? time.getTime() : time;
-  if (typeof ms !== "number")
+const uuid7At = (time, ...rest) => {
+  if (rest.length && isBuffer(/** @type {unknown[]} */ (rest)[0]))
+    throw new TypeError("uuid7At() takes no buffer: it returns a string");
+  const ms = isDate(time) ? time.getTime() : checkMilliseconds(time);
+  if (!(ms >= 0 && ms < TIME_LIMIT_MS)) throw addon.error(OUT_OF_RANGE);
+  const wholeMs = Math.floor(ms);
+  return addon.at(wholeMs, Math.min(Math.round((ms - wholeMs) * 1000), 999));
+};
+
+/** @param {unknown} time */
+function checkMilliseconds(time) {
+  if (typeof time !== "number")
     throw new TypeError("time must be a Date, or a number of milliseconds");
-  if (!(ms >= 0 && ms < Infinity)) throw addon.error(OUT_OF_RANGE);
-  const us = Math.min(Math.round((ms % 1) * 1000), 999);
-  return addon.at(BigInt(Math.floor(ms)) * 1000n + BigInt(us));
+  if (time >= LIKELY_SECONDS.from && time < LIKELY_SECONDS.until)
+    throw wrongUnit(
+      `${time} looks like unix seconds: pass milliseconds, or a Date`,
+    );
+  if (time >= TIME_LIMIT_MS)
+    throw wrongUnit(
+      `${time} is too large for unix milliseconds: pass those, or a Date`,
+    );
+  return time;
+}
+
+/** @param {string} message */
+function wrongUnit(message) {
+  return Object.assign(new RangeError(message), {
+    code: "ERANGE",
+    errno: OUT_OF_RANGE,
+  });
 }
 
 /**
  * Returns rising UUIDs, in host order.
- * @param {number} count
- * @returns {string[]}
+ * @type {(count: number) => string[]}
  */
-function uuid7Batch(count) {
+const uuid7Batch = (count, ...rest) => {
+  if (rest.length)
+    refuseArguments("uuid7Batch", "uuid7At(time)", rest.slice(0, 1));
   return addon.batch(checkCount(count));
-}
+};
 
 /**
  * Gives a UUID that also sorts after a version 7 UUID from any host. If that is
@@ -163,7 +241,7 @@ function toUlid(id) {
  * @returns {Date}
  */
 function timeOf(id, options) {
-  return new Date(addon.timeMs(id, Boolean(options?.anyUlid)));
+  return new Date(addon.timeMs(id, readAnyUlid(options)));
 }
 
 /**
@@ -175,8 +253,27 @@ function timeOf(id, options) {
  * @returns {[string, string]}
  */
 function bounds(since, until, options) {
-  const anyUlid = Boolean(options?.anyUlid);
-  return addon.bounds(since.getTime(), until.getTime(), anyUlid);
+  return addon.bounds(unixMs(since), unixMs(until), readAnyUlid(options));
+}
+
+/**
+ * Refuses `true` and a misspelt option, which would otherwise give the bounds
+ * of the wrong kind of ID. It lets the index pass that map() gives a callback.
+ * @param {any} options
+ */
+function readAnyUlid(options) {
+  if (options == null || typeof options === "number") return false;
+  const isMisspelt = (/** @type {string} */ name) =>
+    name !== "anyUlid" && /ulid/i.test(name);
+  if (options === true || Object.keys(options).some(isMisspelt))
+    throw new TypeError("the only option is written { anyUlid: true }");
+  return Boolean(options.anyUlid);
+}
+
+/** @param {Date} date */
+function unixMs(date) {
+  if (typeof date?.getTime === "function") return date.getTime();
+  throw new TypeError("since and until must be Dates");
 }
 
 /**
@@ -206,8 +303,47 @@ function decodeSnowflake(id, layout) {
  * @returns {[bigint, bigint]}
  */
 function snowflakeBounds(since, until, layout) {
-  const sinceMs = Math.max(since.getTime(), 0);
-  return addon.snowflakeBounds(sinceMs, until.getTime(), layout);
+  const sinceMs = Math.max(unixMs(since), 0);
+  return addon.snowflakeBounds(sinceMs, unixMs(until), layout);
+}
+
+/**
+ * A secret that turns version 7 UUIDs into public IDs, and back. No way of
+ * printing, logging or serialising it shows the secret.
+ */
+class Key {
+  #secret;
+
+  /**
+   * @param {string | Uint8Array} secret 32 hex digits, as `uuid7 keygen` writes
+   * them, or 16 bytes. The whole content of a key file will do.
+   */
+  constructor(secret) {
+    if (typeof secret === "string")
+      // Buffer.from() would leave a copy in the pool that small Buffers share.
+      this.#secret = addon.readKey(new TextEncoder().encode(secret), false);
+    else if (isUint8Array(secret)) this.#secret = addon.readKey(secret, true);
+    else throw new TypeError("a key is a string or a Uint8Array");
+  }
+
+  /**
+   * Returns the public ID, a version 4 UUID, of a version 7 UUID.
+   * @param {string} id
+   * @returns {string}
+   */
+  encrypt(id) {
+    return addon.encrypt(this.#secret, id);
+  }
+
+  /**
+   * Returns the version 7 UUID behind a public ID. A forged ID or a wrong key
+   * gives some other version 7 UUID, and no error.
+   * @param {string} publicId
+   * @returns {string}
+   */
+  decrypt(publicId) {
+    return addon.decrypt(this.#secret, publicId);
+  }
 }
 
 /**
@@ -256,6 +392,7 @@ function toDeadline(timeout) {
 
 // Node finds the names for "import" in a list of this form.
 module.exports = {
+  Key,
   backend,
   bounds,
   decodeSnowflake,

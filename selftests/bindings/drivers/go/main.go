@@ -6,6 +6,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,6 +81,14 @@ func race(count int64) []uint64 {
 	return ids
 }
 
+func readKey(form, digits string) (uuid7.Key, error) {
+	secret, _ := hex.DecodeString(digits)
+	if form == "text" {
+		return uuid7.ParseKey(string(secret))
+	}
+	return uuid7.NewKey(*(*[16]byte)(secret))
+}
+
 func runWithID(name, text string, args []string) (any, error) {
 	id, err := uuid7.Parse(text)
 	switch {
@@ -152,6 +161,16 @@ func run(name string, args []string) (any, error) {
 	case "range":
 		lowest, highest, err := uuid7.SnowflakeBounds(time.UnixMicro(number(args[0])), time.UnixMicro(number(args[1])), args[2])
 		return []uint64{lowest, highest}, err
+	case "encrypt", "decrypt":
+		key, err := readKey(args[0], args[1])
+		if err != nil {
+			return nil, err
+		}
+		id, _ := uuid7.Parse(args[2])
+		if name == "encrypt" {
+			return key.Encrypt(id)
+		}
+		return key.Decrypt(id)
 	case "lead":
 		backend, err := uuid7.CurrentBackend()
 		return backend.Lead.Milliseconds(), err

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 //! The Rust driver; ../../../driver.py describes the commands.
 
-use libuuid7::{Id, Result};
+use libuuid7::{Id, Key, Result};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{io, thread};
@@ -54,6 +54,15 @@ fn serde(json: &str) -> String {
     }
 }
 
+fn key(form: &str, hex: &str) -> Result<Key> {
+    let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+    let secret: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
+    match form {
+        "text" => String::from_utf8(secret).unwrap().parse(),
+        _ => Key::from_bytes(secret.try_into().unwrap()),
+    }
+}
+
 fn run(words: &[&str]) -> Result<String> {
     Ok(match *words {
         ["id"] => Uuid::from(libuuid7::uuid7()?).to_string(),
@@ -96,6 +105,9 @@ fn run(words: &[&str]) -> Result<String> {
             let range = libuuid7::snowflake_bounds(moment(since)..moment(until), layout)?;
             join(&[range.start(), range.end()])
         }
+        ["encrypt", form, hex, id] => key(form, hex)?.encrypt(id.parse()?)?.to_string(),
+        ["decrypt", form, hex, id] => key(form, hex)?.decrypt(id.parse()?)?.to_string(),
+        ["debug", form, hex] => format!("{:?}", key(form, hex)?),
         ["lead"] => libuuid7::backend()?.lead.as_millis().to_string(),
         ["serde", json] => serde(json),
         ["backend"] => {
