@@ -5,8 +5,8 @@
  * The kernel's notifier for VM forks runs in a worker, after the clone has run
  * for a while on the same random state as its sibling, and some kernels have
  * none. The hypervisor's generation id is new from the clone's first
- * instruction. So where ACPI shows that id, every request compares it with the
- * last one seen, and the notifier only prompts one more comparison.
+ * instruction. So where ACPI or the device tree shows that id, every request
+ * compares it with the last one seen, and the notifier only prompts one more comparison.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -14,6 +14,7 @@
 #include <linux/io.h>
 #include <linux/notifier.h>
 #include <linux/of.h>
+#include <linux/of_address.h>
 #include <linux/of_platform.h>
 #include <linux/platform_device.h>
 #include <linux/random.h>
@@ -135,16 +136,20 @@ void uuid7_clone_info(struct uuid7_info *info)
 	spin_unlock(&fork_lock);
 }
 
+/* The hypervisor writes the id, so a confidential guest maps it unencrypted. */
+static void __init map_id(phys_addr_t phys)
+{
+	if (phys && IS_ALIGNED(phys, sizeof(u64)))
+		live_id = memremap(phys, sizeof(seen_id),
+				   MEMREMAP_WB | MEMREMAP_DEC);
+}
+
 #ifdef CONFIG_ACPI
-/*
- * ADDR gives the id's physical address as two 32-bit halves, low first. The
- * hypervisor writes it, so a confidential guest must map it unencrypted.
- */
-static void __init map_id(acpi_handle device)
+/* The ADDR method gives the id's address as two 32-bit halves, low first. */
+static void __init map_acpi_id(acpi_handle device)
 {
 	struct acpi_buffer buffer = { ACPI_ALLOCATE_BUFFER };
 	const union acpi_object *addr, *half;
-	u64 phys;
 
 	if (ACPI_FAILURE(acpi_evaluate_object_typed(
 		    device, "ADDR", NULL, &buffer, ACPI_TYPE_PACKAGE)))
@@ -152,12 +157,8 @@ static void __init map_id(acpi_handle device)
 	addr = buffer.pointer;
 	half = addr->package.elements;
 	if (addr->package.count == 2 && half[0].type == ACPI_TYPE_INTEGER &&
-	    half[1].type == ACPI_TYPE_INTEGER) {
-		phys = half[0].integer.value | half[1].integer.value << 32;
-		if (phys && IS_ALIGNED(phys, sizeof(u64)))
-			live_id = memremap(phys, sizeof(seen_id),
-					   MEMREMAP_WB | MEMREMAP_DEC);
-	}
+	    half[1].type == ACPI_TYPE_INTEGER)
+		map_id(half[0].integer.value | half[1].integer.value << 32);
 	ACPI_FREE(buffer.pointer);
 }
 
@@ -173,7 +174,7 @@ static void __init find_acpi_device(void)
 		return;
 	acpi_device = &found->dev;
 	platform_device = get_device(acpi_get_first_physical_node(found));
-	map_id(found->handle);
+	map_acpi_id(found->handle);
 }
 #else
 static void __init find_acpi_device(void)
@@ -186,12 +187,16 @@ static void __init find_devicetree_device(void)
 	struct device_node *node = of_find_compatible_node(NULL, NULL,
 							   "microsoft,vmgenid");
 	struct platform_device *found;
+	struct resource reg;
 
 	if (!node)
 		return;
 	found = of_find_device_by_node(node);
 	if (found)
 		platform_device = &found->dev;
+	if (!of_address_to_resource(node, 0, &reg) &&
+	    resource_size(&reg) >= sizeof(seen_id))
+		map_id(reg.start);
 	of_node_put(node);
 }
 

@@ -21,6 +21,8 @@
 
 #define SEED_CHECK_JIFFIES (HZ / 10)
 
+#define CPU_DRAW_TRIES 10
+
 /* For so few words, get_random_u64() is faster than get_random_bytes(). */
 #define BATCHED_WORDS_MAX 4
 
@@ -40,6 +42,18 @@ void uuid7_random_salt(u64 value)
 	WRITE_ONCE(id_salt, value | 1);
 }
 
+/* On arm64, the kernel tries RNDR only once, and it fails under contention. */
+static bool draw_from_cpu(unsigned long *value)
+{
+	int tries;
+
+	for (tries = 0; tries < CPU_DRAW_TRIES; tries++) {
+		if (arch_get_random_longs(value, 1))
+			return true;
+	}
+	return false;
+}
+
 /* A draw can take a microsecond and stall other CPUs, so it serves for hold_us. */
 static u64 salt(void)
 {
@@ -52,7 +66,7 @@ static u64 salt(void)
 	cpu = get_cpu_ptr(&cpu_salts);
 	now_ns = local_clock();
 	if (now_ns - cpu->drawn_ns >= (u64)uuid7_hold_us * NSEC_PER_USEC &&
-	    arch_get_random_longs(&drawn, 1)) {
+	    draw_from_cpu(&drawn)) {
 		/* A long may have only 32 bits. */
 		cpu->value = rol64(cpu->value, 32) ^ drawn;
 		cpu->drawn_ns = now_ns;

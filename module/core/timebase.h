@@ -60,6 +60,12 @@ static inline __s32 uuid7_rate(__u32 wall_mult, __u32 raw_mult)
 	return (__s32)uuid7_div((__u64)wall_mult << UUID7_RATE_SHIFT, raw_mult);
 }
 
+/* How much that rate changes when the wall clock's multiplier moves by one. */
+static inline __u32 uuid7_rate_step(__u32 raw_mult)
+{
+	return uuid7_div(1ULL << UUID7_RATE_SHIFT, raw_mult) + 1;
+}
+
 /* The whole nanoseconds that pass in @cycles from the counter's base. */
 static __always_inline __u64
 uuid7_cycles_to_ns(const struct uuid7_cycle_scale *counter, __u64 cycles)

@@ -48,6 +48,7 @@ static struct uuid7_window_ctl ctl = {
 
 static __u64 true_ns = 1000000;
 static struct uuid7_clock_map wall = { .offset_ns = OFFSET_NS };
+static __u32 rate_step;
 static bool in_update;
 static __u64 reading_ns = 3, step_ns = 1;
 static int clock_flags, locks_taken;
@@ -103,6 +104,7 @@ static inline __u64 wall_ns(void)
 static inline void update(__s64 by_ns, __s32 rate, bool resumed)
 {
 	struct uuid7_update update = { .tick_ns = TICK_NS,
+				       .rate_step = rate_step,
 				       .raw_ns = read_raw_ns,
 				       .stepped = by_ns || resumed,
 				       .resumed = resumed };

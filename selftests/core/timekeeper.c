@@ -102,6 +102,28 @@ TEST(a_window_is_withdrawn_before_it_strays)
 	EXPECT_LT(ctl.opened, ticks / 20);
 }
 
+/* The timekeeper alternates between two multipliers to make a rate between. */
+TEST(dither_ends_no_window_at_any_frequency)
+{
+	for (__u32 mhz = 1000; mhz <= 8000; mhz += 100) {
+		/* The kernel keeps ten minutes of cycles times this in 64 bits. */
+		__u32 shift = 24 - (mhz > 3665) - (mhz > 7330);
+		__u32 mult = (1000ULL << shift) / mhz;
+		__u32 slewed = mult + mult / (1000000 / 12);
+
+		rate_step = uuid7_rate_step(mult);
+		idle(UUID7_LIFETIME_NS);
+		update(0, uuid7_rate(slewed, mult), false);
+		ASSERT_EQ(0, ask(NULL));
+		for (int tick = 0; tick < 200; tick++) {
+			true_ns += TICK_NS;
+			update(0, uuid7_rate(slewed + !(tick % 8), mult),
+			       false);
+			ASSERT_TRUE(page.sequence & 1);
+		}
+	}
+}
+
 /* As when a tick comes just after an opening. */
 TEST(an_update_for_a_time_before_the_window_leaves_it_open)
 {

@@ -97,14 +97,25 @@ TEST_F(window, lasts_a_second_at_most)
 
 TEST_F(window, counter_gives_the_nanoseconds_of_the_raw_clock)
 {
-	TH_LOG("the counter is %s, and flags are %u",
-	       self->writer.shown->counter_mult ? "offered" : "not offered",
-	       self->writer.shown->flags);
+	SKIP_UNLESS(sizeof(long) == 8 && self->writer.shown->counter_mult,
+		    "the window offers this caller no counter");
 	for (int i = 0; i < 4; i++) {
 		pin(i);
 		check_counter(&self->writer);
 		sleep_ns(200 * MS);
 	}
+}
+
+/* A hypervisor's clock can start to repeat its readings at any time. */
+TEST_F(window, without_the_counter_has_callers_read_the_clock_again)
+{
+	struct uuid7_window window;
+
+	do
+		writer_next(&self->writer);
+	while (!writer_read_window(&self->writer, &window));
+	SKIP_UNLESS(!window.counter_mult, "the window offers the counter");
+	EXPECT_NE(0, window.flags & UUID7_WINDOW_READ_AGAIN);
 }
 
 TEST_F(window, gives_ids_the_time_of_their_call)

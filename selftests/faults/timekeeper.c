@@ -13,6 +13,7 @@ FIXTURE_LOADED_WITH(slewed, DEFAULT_PARAMETERS)
 
 VARIANT(slewed, not_at_all, 0);
 VARIANT(slewed, by_1_ppm, 1);
+VARIANT(slewed, by_12_ppm, 12);
 VARIANT(slewed, by_500_ppm, 500);
 VARIANT(slewed, by_minus_500_ppm, -500);
 VARIANT(slewed, by_8_percent, 80000);

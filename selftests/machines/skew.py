@@ -1,6 +1,10 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The module opens no windows on a clock that only looks fit for them."""
+"""IDs keep their order on a clock that is worse than it claims to be.
+
+The clock source in skewed/ can lag on one CPU, move in long steps, or hide its
+lag by clamping, as kvm-clock does.
+"""
 
 import shutil
 import time
@@ -15,6 +19,7 @@ from tree import BUILD, run
 
 FOLDER = BUILD / "kmod/skewed"
 MACHINE = Machine(parameters=None)
+CLAMPED = BUILD / "selftests/machines/clamped"
 SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 SKEW = "echo 300 >/sys/module/skewed/parameters/behind_us"
 CPU = "/sys/devices/system/cpu/cpu1/online"
@@ -98,6 +103,18 @@ class Skew(unittest.TestCase):
         self.assertEqual(self.state(), CLOCK_UNFIT)
         self.switch_to("tsc")
         self.assertEqual(self.state(), ON)
+
+    def test_a_clock_that_starts_to_clamp_inverts_no_hand_off(self):
+        self.boot("clamped=1")
+        self.switch_to("skewed")
+        self.guest.load_module("")
+        self.do("echo 3000 >/sys/module/skewed/parameters/behind_us")
+        hand_offs, inversions, ties = map(int, self.do([CLAMPED]).split())
+        print(f"# {inversions} of {hand_offs} hand-offs inverted; {ties} readings tied")
+        self.assertEqual(inversions, 0)
+        self.assertGreater(int(self.do("cat /sys/class/misc/uuid7/writers")), 0)
+        if not ties:
+            self.skipTest("the host never ran both CPUs at the same time")
 
 
 tap.main()
