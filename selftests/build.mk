@@ -45,7 +45,7 @@ test test-all test-debug:
 # other people's programs or ThreadSanitizer. They are built with another
 # harness, so they have a build folder of their own, with links to the product.
 CHECK_SUITES := lib cli logs
-CHECK_EXCEPT := _tsan|npm_ulid|peers|logs/page
+CHECK_EXCEPT := _tsan|memcheck|npm_ulid|peers|logs/page
 CHECK_BUILD := $(UUID7_BUILD)/check
 
 check: all

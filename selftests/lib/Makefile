@@ -5,7 +5,8 @@ SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose
 	processes handoffs plugins layouts after startup
 EXAMPLES := json_logger ring_logger
 ON_STANDIN := $(addsuffix _standin,order clocks generator processes handoffs)
-NATIVE := text chacha public clocks generator $(ON_STANDIN) order_tsan order_standin_tsan
+NATIVE := text chacha edges public clocks generator $(ON_STANDIN) order_tsan \
+	order_standin_tsan $(if $(OFFLINE),,memcheck)
 
 TEST_GEN_PROGS := $(SHARED) static
 TEST_GEN_FILES := $(EXAMPLES) plugin1.so plugin2.so
@@ -43,14 +44,18 @@ $(OUTPUT)/plugins: LDFLAGS += -Wl,-rpath,'$$ORIGIN'
 $(OUTPUT)/plugin%.so: plugin.c $(LIB)/libuuid7.a
 	$(PROGRAM) -shared -fPIC -Wl,--exclude-libs,ALL
 
-$(OUTPUT)/clocks $(OUTPUT)/generator: $(OUTPUT)/%: %.c $(LIB)/libuuid7.a $(HEADERS)
+$(OUTPUT)/clocks $(OUTPUT)/generator $(OUTPUT)/memcheck: $(OUTPUT)/%: %.c $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM)
 
 $(OUTPUT)/generator $(OUTPUT)/generator_standin: private LDFLAGS += \
-	-Wl,--wrap=uuid7_cpu_random,--wrap=uuid7_random,--wrap=standin_window
+	-Wl,--wrap=uuid7_cpu_random,--wrap=uuid7_getrandom,--wrap=standin_window
 
-$(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/random.c $(HEADERS)
+$(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/chacha.c $(HEADERS)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsodium
+
+# It includes window.c, and takes only what it does not define from the library.
+$(OUTPUT)/edges: edges.c $(LIB)/libuuid7.a $(HEADERS)
+	$(PROGRAM) -O2
 
 $(OUTPUT)/public: public.c $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM) -O2 -lsodium -lm
@@ -59,7 +64,7 @@ $(OUTPUT)/static: static.c $(LIB)/libuuid7.a $(LOCAL_HDRS)
 	$(PROGRAM) -static
 
 $(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/lib/, \
-		text.c codec_scalar.c codec_vector.c error.c id.c random.c)
+		text.c codec_scalar.c codec_vector.c error.c id.c random.c slot.c chacha.c entropy.c)
 	$(PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all $(LIBS)
 
 # Never instrumented: ThreadSanitizer does not see the kernel's stores either,

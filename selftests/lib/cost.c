@@ -139,7 +139,23 @@ TEST(slow_stream_costs_one_call_and_no_timer)
 	check_slow_caller(open_stream(UUID7_STREAM_SQPOLL));
 }
 
-TEST(a_fill_is_one_call)
+TEST(small_fills_make_almost_no_system_calls)
+{
+	int64_t start = mono_ns();
+	uuid7_t last, ids[1024];
+
+	NEED_GUEST();
+	NEED_WINDOW();
+	last = next();
+	syscalls();
+	for (size_t count = 1; count <= ARRAY_SIZE(ids); count++) {
+		ASSERT_EQ(0, uuid7_fill(ids, count));
+		last = rising(last, ids, count);
+	}
+	EXPECT_LE(syscalls(), PER_SECOND * ((mono_ns() - start) / SEC + 1));
+}
+
+TEST(a_large_fill_is_one_call)
 {
 	static uuid7_t ids[100000];
 	uuid7_t last = warm(NULL);

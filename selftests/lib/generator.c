@@ -20,13 +20,19 @@ enum generator {
 	GENERATORS
 };
 
+enum call_kind {
+	BY_NEXT,
+	BY_FILL,
+	BY_AT
+};
+
 struct life {
 	/* What to do. The generator is sound, and no clone's own, until SNAPSHOT. */
 	enum generator generator;
 	uint64_t clone;
 	int64_t pause_ns;
 	int ids_a_step;
-	bool by_fill;
+	enum call_kind call;
 
 	/* What came of it. A check is a new key, or a request for a window. */
 	uint64_t tails[STEPS];
@@ -39,7 +45,7 @@ static int step;
 static int64_t checked_ns;
 
 typeof(uint64_t(void)) wrap_cpu_random __asm__("__wrap_uuid7_cpu_random");
-int wrap_random(void *buffer, size_t size) __asm__("__wrap_uuid7_random");
+int wrap_random(void *buffer, size_t size) __asm__("__wrap_uuid7_getrandom");
 int wrap_window(struct uuid7_writer *writer) __asm__("__wrap_standin_window");
 int real_window(struct uuid7_writer *writer) __asm__("__real_standin_window")
 	__attribute__((weak));
@@ -82,11 +88,15 @@ static void take_step(void)
 	uuid7_t ids[BUSY];
 	int64_t start = fake->ns;
 
-	if (life->by_fill)
+	if (life->call == BY_AT)
+		require(!uuid7_at(1, ids, life->ids_a_step));
+	if (life->call == BY_FILL)
 		require(!uuid7_fill(ids, life->ids_a_step));
-	for (int i = 0; !life->by_fill && i < life->ids_a_step; i++)
+	for (int i = 0; life->call == BY_NEXT && i < life->ids_a_step; i++)
 		ids[i] = next();
-	life->tails[step] = id_of(rising(NIL, ids, life->ids_a_step)).random;
+	if (life->call != BY_AT)
+		rising(NIL, ids, life->ids_a_step);
+	life->tails[step] = id_of(ids[life->ids_a_step - 1]).random;
 	require(!ON_STANDIN || is_from_window(ids[0]));
 	if (step == SNAPSHOT)
 		checked_ns = MAX(checked_ns, start);
@@ -139,11 +149,66 @@ TEST(clones_part_within_the_hold)
 			(struct life){ .pause_ns = ns, .ids_a_step = 1 });
 }
 
-TEST(the_fallbacks_fills_part_too)
+TEST(fills_part_too)
+{
+	NEED(ON_STANDIN || !module_loaded(), "the fallback");
+	check_clones_part((struct life){
+		.pause_ns = 20 * US, .ids_a_step = BUSY, .call = BY_FILL });
+}
+
+TEST(ids_for_a_past_time_part_too)
+{
+	NEED(!ON_STANDIN, "the fallback");
+	for (int ids = 1; ids <= BUSY; ids *= 10)
+		check_clones_part((struct life){ .pause_ns = 20 * US,
+						 .ids_a_step = ids,
+						 .call = BY_AT });
+}
+
+TEST(ids_for_a_past_time_get_new_keys)
+{
+	struct life plan = { .ids_a_step = 1, .call = BY_AT };
+
+	NEED(!ON_STANDIN, "the fallback");
+	plan.pause_ns = 30 * MS;
+	EXPECT_LE(live(plan)->longest_unchecked_ns, SEC);
+	plan.pause_ns = 20 * US;
+	for (plan.generator = ZEROS; plan.generator < GENERATORS;
+	     plan.generator++)
+		EXPECT_LT(live(plan)->longest_unchecked_ns, HOLD_NS);
+}
+
+/* The clock stands still, so that only the wipe can tell the two apart. */
+TEST(ids_for_a_past_time_differ_in_a_forked_child)
+{
+	uuid7_t *ids = map_shared(2 * sizeof(*ids));
+	pid_t child;
+
+	NEED(!ON_STANDIN, "the fallback");
+	life = map_shared(sizeof(*life));
+	use_clock(1, 0);
+	require(!uuid7_at(1, ids, 1) && !uuid7_at(1, ids, 1));
+	EXPECT_EQ(1, life->checks);
+	child = spawn();
+	require(!uuid7_at(1, &ids[!child], 1));
+	if (!child)
+		_exit(0);
+	ASSERT_EQ(0, reap(child));
+	EXPECT_NE(0, memcmp(&ids[0], &ids[1], sizeof(*ids)));
+}
+
+/* A clock that ticks in nanoseconds gives each reading a turn of its own. */
+TEST(the_fallbacks_cache_is_exact_for_every_nanosecond)
 {
 	NEED_FALLBACK();
-	check_clones_part((struct life){
-		.pause_ns = 20 * US, .ids_a_step = BUSY, .by_fill = true });
+	life = map_shared(sizeof(*life));
+	use_clock(1, 0);
+	for (int i = 0; i < 2100 * US; i++) {
+		uint64_t ns = EPOCH_NS + ++fake->ns;
+
+		ASSERT_EQ((ns / MS << 20) + (ns % MS << 20) / MS,
+			  id_of(next()).turn);
+	}
 }
 
 static const struct life *live_with(enum generator generator, int64_t pause_ns,

@@ -12,7 +12,7 @@
 #include <sodium/crypto_stream_chacha20.h>
 
 #include "core/encode.h"
-#include "../../userspace/lib/random.h"
+#include "../../userspace/lib/entropy.h"
 #include "standin.h"
 
 #define PIECE_IDS (STANDIN_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
@@ -39,7 +39,7 @@ static void random_bytes(struct standin_cpu *cpu, void *to, size_t size)
 	static const __u8 nonce[8];
 	__u8 stream[sizeof(cpu->key) + BYTES_IDS * UUID7_RANDOM_BYTES];
 
-	if (!cpu->seeded && uuid7_random(cpu->key, sizeof(cpu->key)))
+	if (!cpu->seeded && uuid7_getrandom(cpu->key, sizeof(cpu->key)))
 		errx(EXIT_FAILURE, "the stand-in cannot get a seed");
 	cpu->seeded = true;
 	crypto_stream_chacha20(stream, sizeof(cpu->key) + size, nonce,

@@ -1,37 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Choosing the back end, once: the module and the fallback keep separate
- * sequences, so a process that changed over could see its IDs fall.
+ * The public calls for 128-bit IDs, and the choice of the back end that serves them.
  *
- * Nobody waits for anybody. Each thread that finds no choice made prepares a
- * back end, and the first to finish wins.
+ * A process chooses once. The module and the fallback keep separate sequences, so
+ * a process that changed from one to the other could see its IDs fall.
+ *
+ * The choice takes no lock, because a signal handler may make the first call. Each
+ * thread that finds no choice made prepares a back end, and the first to finish
+ * wins.
  */
 #include "backend.h"
-#include "base.h"
+#include "slot.h"
 #include "syscalls.h"
 
 static __fast_data atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
 static atomic_int fallback_reason;
 static __fast_data atomic_bool device_required;
 
-/* An error that may pass is no reason to give up host order for good. */
-static bool may_pass(int err)
+/* Whether @err may go away, in which case we must not give up the module for good. */
+static bool is_transient(int err)
 {
 	return err == -EMFILE || err == -ENFILE || err == -ENOMEM ||
 	       err == -EBADF || err == -EINTR || err == -EAGAIN;
 }
 
+/* Chooses the module if it can be used, and otherwise the fallback if that is allowed. */
 static __slow_path int choose(void)
 {
 	int saved __restore_errno = errno;
 	unsigned int backend = UUID7_BACKEND_DEVICE, none = 0;
 	int err = uuid7_module_prepare();
 
-	if (may_pass(err) && uuid7_sys_exists(UUID7_DEVICE_IDS) == -ENOENT)
+	/*
+	 * The fallback and uuid7_random() need slots too. Preparing them now means
+	 * that they need no madvise() later, when a sandbox may forbid it.
+	 */
+	uuid7_slots_prepare();
+	/* A process that is out of descriptors gets EMFILE even with no device. */
+	if (is_transient(err) && uuid7_sys_exists(UUID7_DEVICE_IDS) == -ENOENT)
 		err = -ENOENT;
-	if (err && !may_pass(err) && !device_required) {
+	if (err && !is_transient(err) && !device_required) {
 		fallback_reason = err;
-		uuid7_fallback_prepare();
 		backend = UUID7_BACKEND_PROCESS;
 		err = 0;
 	}
@@ -40,7 +49,7 @@ static __slow_path int choose(void)
 	return chosen ? 0 : err;
 }
 
-/* Returns the back end, ready for use, or an error. */
+/* Returns the UUID7_BACKEND_* in use, choosing if need be, or a negative errno. */
 static __always_inline int get_backend(void)
 {
 	int err = likely(chosen) ? 0 : choose();
@@ -98,7 +107,6 @@ __fast_path int uuid7_next(uuid7_t *id)
 
 int uuid7_fill(uuid7_t *ids, size_t count)
 {
-	int saved __restore_errno = errno;
 	int ret = count ? get_backend() : 0;
 
 	if (ret == UUID7_BACKEND_DEVICE)

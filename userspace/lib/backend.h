@@ -8,18 +8,21 @@
 #pragma GCC visibility push(hidden)
 
 /*
- * For each, prepare() comes first, and is harmless to repeat or to race. Then
- * next() is uuid7_next(), and leaves errno alone, and fill() is uuid7_fill().
+ * Opens the device and maps its status page. Threads may repeat this or race
+ * through it. Returns why the module cannot be used, or 0.
  */
 int uuid7_module_prepare(void);
+
+/*
+ * Each back end's uuid7_next() and uuid7_fill(). They leave errno alone, and @count
+ * is at least 1.
+ */
 int uuid7_module_next(uuid7_t *id);
 int uuid7_module_fill(uuid7_t *ids, size_t count);
-
-void uuid7_fallback_prepare(void);
 int uuid7_fallback_next(uuid7_t *id);
 int uuid7_fallback_fill(uuid7_t *ids, size_t count);
 
-/* Returns a UUID7_ORDER_*. */
+/* Returns the UUID7_ORDER_* that the fallback gives on the present clock. */
 unsigned int uuid7_fallback_order(void);
 
 #pragma GCC visibility pop

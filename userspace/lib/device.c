@@ -8,6 +8,7 @@
  * without a look at the mark that it was opened with.
  */
 #include <fcntl.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #include "core/id.h"
@@ -164,6 +165,13 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 	};
 	int got;
 
+	/*
+	 * Valgrind cannot see the module write to @ids, and would report each use
+	 * of them. Clearing them first would slow every large fill, so we do it
+	 * only where there is no vDSO, which valgrind hides from its programs.
+	 */
+	if (format == UUID7_FORMAT_RAW && !getauxval(AT_SYSINFO_EHDR))
+		memset(ids, 0, args.count * sizeof(uuid7_t));
 	do
 		got = uuid7_sys_ioctl(fd, UUID7_IOC_FILL, &args);
 	while (got == -EINTR);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * IDs and times. Only the 48 bits of milliseconds count as time: generators
+ * Reading an ID's time, and making IDs and bounds for a given time. Only the 48 bits of milliseconds count as time: generators
  * differ in what they put in the bits after the version.
  */
 #include <string.h>
@@ -8,7 +8,15 @@
 #include <uuid7.h>
 
 #include "core/id.h"
+#include "base.h"
 #include "random.h"
+
+/* The bits after the variant. */
+#define LOW_BITS 62
+#define LOW_MASK ((1ULL << LOW_BITS) - 1)
+
+/* The bytes that hold the 74 random bits of an ID from uuid7_at(). */
+#define AT_RANDOM_BYTES 10
 
 /* A backfill counts in the 12 bits after the version and 22 after the variant. */
 #define COUNTER_LOW_BITS 22
@@ -53,13 +61,24 @@ int uuid7_bounds(uint64_t since_ms, uint64_t until_ms, unsigned int flags,
 int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count)
 {
 	int saved __restore_errno = errno;
+	uint8_t *random;
 	int err;
 
 	if (unix_ms >= UUID7_TIME_LIMIT_MS)
 		return -ERANGE;
-	err = uuid7_random(ids, count * sizeof(*ids));
-	for (size_t i = 0; !err && i < count; i++)
-		stamp(&ids[i], unix_ms, 0);
+	/*
+	 * The random bytes go at the end of @ids, and are spread out from there.
+	 * Each ID is written at or before its own bytes, so none is lost.
+	 */
+	random = (uint8_t *)(ids + count) - count * AT_RANDOM_BYTES;
+	err = uuid7_random(random, count * AT_RANDOM_BYTES);
+	for (size_t i = 0; !err && i < count; i++, random += AT_RANDOM_BYTES) {
+		uint64_t high = uuid7_load_le64(random) & 0xfff;
+		uint64_t low = uuid7_load_le64(random + 2) & LOW_MASK;
+
+		uuid7_store_be64(ids[i].bytes, unix_ms << 16 | 0x7000 | high);
+		uuid7_store_be64(ids[i].bytes + 8, 2ULL << LOW_BITS | low);
+	}
 	return err;
 }
 
@@ -106,8 +125,6 @@ int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
  * variant, that gives each of its IDs a place that is a number of 64 bits.
  */
 #define STEPS_PER_US 4
-#define LOW_BITS     62
-#define LOW_MASK     ((1ULL << LOW_BITS) - 1)
 
 /* In the last quarter of the places, the counter takes 12 of the random bits. */
 #define CROWDED		    (3ULL << LOW_BITS)

@@ -1,57 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The slots' slow paths: setting them up, finding a free one, and renewing one. */
 #include <string.h>
 
+#include "entropy.h"
 #include "slot.h"
 #include "wipe.h"
 
-/* How far from its home a thread looks for a slot to call its own. */
+/* How far from its home a thread looks for a slot that no other thread prefers. */
 #define NEIGHBOURS 8
 
+/* A draw can fail while the generator is busy. Intel advises ten tries. */
+#define DRAW_TRIES 10
+
+#define NOT_PREPARED 1
+
 alignas(LARGEST_PAGE) struct uuid7_slot uuid7_slots[UUID7_SLOTS];
-struct uuid7_claim uuid7_claims[UUID7_SLOTS];
+struct uuid7_slot_lock uuid7_slot_locks[UUID7_SLOTS];
 
 _Static_assert(sizeof(uuid7_slots) % LARGEST_PAGE == 0, "whole pages");
+_Static_assert(offsetof(struct uuid7_slot, pool.bytes) == CACHE_LINE,
+	       "the padding is right");
 
-static atomic_bool prepared;
+/* NOT_PREPARED, or the result of uuid7_slots_prepare(). */
+static atomic_int prepare_result = NOT_PREPARED;
 
 int uuid7_slots_prepare(void)
 {
-	int err = uuid7_wipe_on_fork(uuid7_slots, sizeof(uuid7_slots));
-
-	uuid7_cpu_random_prepare();
-	if (!err)
-		prepared = true;
-	return err;
+	if (prepare_result == NOT_PREPARED) {
+		uuid7_cpu_random_prepare();
+		prepare_result = uuid7_wipe_on_fork(uuid7_slots,
+						    sizeof(uuid7_slots));
+	}
+	return prepare_result;
 }
 
-static unsigned int preferred(uintptr_t self)
+/* Finds the slot that this thread prefers, and adopts one if it has none yet. */
+static unsigned int preferred_slot(uintptr_t self)
 {
 	unsigned int home = uuid7_slot_home(self);
 
 	for (unsigned int i = 0; i < NEIGHBOURS; i++) {
 		unsigned int at = (home + i) % UUID7_SLOTS;
-		uintptr_t owner = load_relaxed(&uuid7_claims[at].owner);
+		_Atomic uintptr_t *owner = &uuid7_slot_locks[at].owner;
+		uintptr_t seen = load_relaxed(owner);
 
-		if (owner == self ||
-		    (!owner && atomic_compare_exchange_strong(
-				       &uuid7_claims[at].owner, &owner, self)))
+		if (seen == self || (!seen && atomic_compare_exchange_strong(
+						      owner, &seen, self)))
 			return at;
 	}
 	return home;
 }
 
-unsigned int uuid7_slot_claim_any(void)
+struct uuid7_slot_ref uuid7_slot_adopt(uintptr_t self)
+{
+	static struct uuid7_slot_lock always_taken = { .taken = true };
+
+	if (load_relaxed(&prepare_result))
+		return (struct uuid7_slot_ref){ uuid7_slots, &always_taken };
+	return uuid7_slot_at(preferred_slot(self));
+}
+
+unsigned int uuid7_slot_trylock_any(void)
 {
 	unsigned int start;
 
-	if (!load_relaxed(&prepared))
+	if (load_relaxed(&prepare_result))
 		return UUID7_SLOTS;
-	start = preferred(uuid7_this_thread());
+	start = preferred_slot(uuid7_this_thread());
 	for (unsigned int i = 0; i < UUID7_SLOTS; i++) {
 		unsigned int at = (start + i) % UUID7_SLOTS;
 
-		if (!load_relaxed(&uuid7_claims[at].taken) &&
-		    uuid7_claim_try(&uuid7_claims[at]))
+		if (!load_relaxed(&uuid7_slot_locks[at].taken) &&
+		    uuid7_lock_try(&uuid7_slot_locks[at]))
 			return at;
 	}
 	return UUID7_SLOTS;
@@ -60,4 +80,29 @@ unsigned int uuid7_slot_claim_any(void)
 void uuid7_slot_wipe(struct uuid7_slot *slot)
 {
 	explicit_bzero(slot, sizeof(*slot));
+}
+
+__fast_path bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
+{
+	for (int tries = 0; tries < DRAW_TRIES; tries++) {
+		uint64_t mask = uuid7_cpu_random();
+
+		/* After a suspend, some AMD CPUs report success and give all ones. */
+		if (likely(mask && ~mask && mask != slot->mask)) {
+			slot->mask = mask;
+			return true;
+		}
+	}
+	return false;
+}
+
+int uuid7_slot_seed(struct uuid7_slot *slot, uint64_t wall_ns)
+{
+	int saved __restore_errno = errno;
+	int err = uuid7_getrandom(uuid7_pool_rekey(&slot->pool),
+				  UUID7_CHACHA_KEY_SIZE);
+
+	/* A faked clock can read 0, which must not mean that there is no key. */
+	slot->seeded_ns = err ? 0 : uuid7_max(wall_ns, 1);
+	return err;
 }

@@ -8,6 +8,7 @@
 
 #include "device.h"
 
+/* Sleeps until the device may have IDs, or a signal or the deadline comes. */
 static int wait_until(long long deadline_ns)
 {
 	long long left_ns = deadline_ns - clock_ns(CLOCK_MONOTONIC);
@@ -29,6 +30,9 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms)
 					0;
 	int ret = uuid7_device_fd(UUID7_DEVICE_SNOWFLAKE);
 
+	/* This leaves the rest zero after an error, and keeps valgrind quiet. */
+	if (count)
+		memset(ids, 0, count * sizeof(*ids));
 	while (count && ret >= 0) {
 		ret = uuid7_device_fill(ids, count, UUID7_FORMAT_U64, flags);
 		if (ret > 0) {
@@ -38,7 +42,5 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms)
 			ret = wait_until(deadline_ns);
 		}
 	}
-	if (count)
-		memset(ids, 0, count * sizeof(*ids));
 	return ret < 0 ? ret : 0;
 }

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The CPU's own random generator: RDRAND on x86, RNDR on arm64. A snapshot does
- * not hold its state, so it gives the clones of a VM different numbers.
+ * Random bits from outside the library. The kernel's CSPRNG gives keys. The CPU's
+ * generator, RDRAND on x86 and RNDR on arm64, only adds to them: a snapshot of a
+ * VM does not hold its state, so it gives each clone different numbers.
  */
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 #else
 #include <sys/auxv.h>
 #endif
 
-#include "random.h"
+#include "entropy.h"
 
 static __fast_data atomic_bool present;
 
@@ -71,10 +75,28 @@ __fast_path uint64_t uuid7_cpu_random(void)
 {
 	uint64_t value = load_relaxed(&present) ? draw() : 0;
 
+	/* A 32-bit CPU gives half of the number in each draw. */
 	if (sizeof(long) < sizeof(value) && value) {
 		uint32_t low = draw();
 
 		value = low ? value << 32 | low : 0;
 	}
 	return value;
+}
+
+int uuid7_getrandom(void *buffer, size_t size)
+{
+	char *to = buffer;
+
+	while (size) {
+		long got = or_errno(syscall(SYS_getrandom, to, size, 0));
+
+		if (got == -EINTR)
+			continue;
+		if (got <= 0)
+			return got ? got : -EIO;
+		to += got;
+		size -= got;
+	}
+	return 0;
 }

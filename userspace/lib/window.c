@@ -1,0 +1,419 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The module as a back end: IDs that a thread makes by itself, in a window.
+ *
+ * A call makes an ID much as the vDSO tells the time. It reads the window's
+ * sequence, then the clock, and then the sequence again, by the rules of struct
+ * uuid7_window. Each slot holds one writer. If the window has ended or the writer
+ * has expired, the call asks the module for a new one and tries again. If that
+ * fails too, it gets its IDs from the module with a plain request.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+
+#include "backend.h"
+#include "core/window.h"
+#include "device.h"
+#include "generator.h"
+
+/* For more IDs than this, a request is faster unless the CPU has AVX-512. */
+#define WINDOW_FILL_MAX 1024
+
+/*
+ * The module refuses windows for as long as IDs lead the clock, which can be hours.
+ * So after a few misses in a row, only one call in ASK_PERIOD asks for one.
+ */
+#define MISSES_FEW 4
+#define ASK_PERIOD 64
+
+/* A call that has to ask for a window also replaces a writer this close to its end. */
+#define WRITER_MARGIN_NS 100000
+
+static atomic_bool windows_forbidden;
+static __fast_data atomic_bool uses_windows, has_generation_id;
+
+/* Set for good once clock_gettime() is seen to differ from the module's clock. */
+static __fast_data atomic_bool clock_is_faked;
+
+/*
+ * This runs when the library is loaded. A call could not do it, because getenv()
+ * is not safe beside setenv() or in a signal handler.
+ */
+static __attribute__((__constructor__(101))) void read_environment(void)
+{
+	const char *value = getenv("UUID7_WINDOWS");
+
+	windows_forbidden = value && (!strcasecmp(value, "0") ||
+				      !strcasecmp(value, "no") ||
+				      !strcasecmp(value, "off") ||
+				      !strcasecmp(value, "false"));
+}
+
+int uuid7_module_prepare(void)
+{
+	struct uuid7_info info;
+	int err = uuid7_device_attach(&info);
+
+	if (err)
+		return err;
+	has_generation_id = info.clone_protection & UUID7_CLONE_GENERATION_ID;
+	if (UUID7_WINDOW_STATE(info.features) != UUID7_WINDOWS_OFF &&
+	    !windows_forbidden && getauxval(AT_SYSINFO_EHDR) &&
+	    !uuid7_device_page_error() && !uuid7_slots_prepare())
+		uses_windows = true;
+	return 0;
+}
+
+static __always_inline const struct uuid7_window *window(void)
+{
+	return (const void *)((const char *)uuid7_page() + UUID7_WINDOW_OFFSET);
+}
+
+/* Whether the window lets us read the CPU's counter, and not call the vDSO. */
+static __always_inline bool window_has_cycles(void)
+{
+	return UUID7_CAN_READ_CYCLES && uuid7_read_once(window()->counter_mult);
+}
+
+/*
+ * Reads the host's raw clock from the CPU's counter. The result is right only if
+ * the window's sequence stays the same. It is 0 if the window is long over.
+ */
+static __always_inline uint64_t read_cycles_as_ns(void)
+{
+	const struct uuid7_window *page = window();
+	uint64_t cycles = uuid7_cycles_read() -
+			  uuid7_read_once(page->counter_base);
+	const struct uuid7_cycle_scale scale = {
+		.mult = uuid7_read_once(page->counter_mult),
+		.fraction = uuid7_read_once(page->counter_fraction),
+		.shift = uuid7_read_once(page->counter_shift),
+	};
+
+	if (unlikely(cycles > UUID7_CYCLES_MAX))
+		return 0;
+	return uuid7_read_once(page->from_ns) +
+	       uuid7_cycles_to_ns(&scale, cycles);
+}
+
+/* Reads the host's raw clock through the vDSO, which shifts it in a time namespace. */
+static __always_inline uint64_t read_vdso(const struct uuid7_slot *slot)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW) - slot->writer.clock_shift_ns;
+}
+
+/* Reads the host's raw clock in the way that the window offers. */
+static __always_inline uint64_t read_clock(const struct uuid7_slot *slot)
+{
+	return likely(window_has_cycles()) ? read_cycles_as_ns() :
+					     read_vdso(slot);
+}
+
+/* Spins until the clock reads @until_ns. Returns false if it does not do so soon. */
+static __slow_path bool wait_for_clock(const struct uuid7_slot *slot,
+				       uint64_t until_ns)
+{
+	for (int reads = 0; reads < UUID7_WAIT_READINGS_MAX; reads++)
+		if (read_clock(slot) >= until_ns)
+			return true;
+	return false;
+}
+
+/* Whether the slot's writer is valid, and stays so until after @until_ns. */
+static __always_inline bool writer_outlasts(const struct uuid7_slot *slot,
+					    uint64_t until_ns)
+{
+	return until_ns >= slot->cache.from_ns &&
+	       until_ns < slot->writer.until_ns &&
+	       slot->writer.key_generation ==
+		       uuid7_read_once(window()->key_generation);
+}
+
+/* Whether we have a clock that the window's IDs can be made from. */
+static __always_inline bool clock_is_usable(void)
+{
+	return !load_relaxed(&clock_is_faked) || window_has_cycles();
+}
+
+/*
+ * Returns how many raw nanoseconds surely pass before the wall clock has gained
+ * @wall_ns. It errs on the low side, but is at least 1.
+ */
+static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
+{
+	uint64_t gain = (uint64_t)wall_ns * MAX(rate, 0) >> UUID7_RATE_SHIFT;
+
+	return wall_ns > gain + 1 ? wall_ns - gain - 1 : 1;
+}
+
+/*
+ * Returns how many raw nanoseconds are surely enough for @turns turns to pass. A
+ * turn is just under a nanosecond of the wall clock, which may run slow. The 2
+ * covers rounding, both here and in the wall clock.
+ */
+static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
+{
+	uint64_t loss = -(int64_t)MIN(rate, 0);
+
+	return turns + (2 * turns * loss >> UUID7_RATE_SHIFT) + 2;
+}
+
+/**
+ * refresh() - check that the slot can make IDs in the window, and cache for how long
+ * @slot: the locked slot
+ * @sequence: the window's sequence, as the caller read it before the clock
+ * @now: the caller's reading of the clock
+ *
+ * The cache then holds until the millisecond, the mask, the writer or the window
+ * ends. If the window changes meanwhile, what is cached may be nonsense. It is
+ * never used, because the window will not show @sequence again.
+ *
+ * Return: the reading to make IDs for, or 0 if the module must be asked first.
+ */
+static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
+						uint32_t sequence, uint64_t now)
+{
+	const struct uuid7_clock_map map = uuid7_window_clock_map(window());
+	const uint64_t hold_ns = load_relaxed(&uuid7_device_hold_us) * 1000ULL;
+	uint64_t until_ns = uuid7_read_once(window()->until_ns);
+	struct uuid7_cache *cache = &slot->cache;
+	uint32_t ms_left;
+
+	/*
+	 * A thread that shares this slot may have made an ID between our reading
+	 * and our lock. That is no reason for a system call: read again.
+	 */
+	if (now < cache->from_ns)
+		now = read_clock(slot);
+	if (now < map.from_ns || now >= until_ns ||
+	    !writer_outlasts(slot, now) || !clock_is_usable())
+		return 0;
+	if (now - slot->mask_ns >= hold_ns) {
+		/* With no new mask, only the module can tell us of a clone. */
+		if (!uuid7_slot_draw_mask(slot) &&
+		    load_relaxed(&has_generation_id))
+			return 0;
+		slot->mask_ns = now;
+	}
+	ms_left = uuid7_cache_set_ms(cache, uuid7_wall_ns(&map, now));
+	until_ns = uuid7_min(until_ns, now + raw_ns_within(ms_left, map.rate));
+	until_ns = uuid7_min(until_ns, slot->mask_ns + hold_ns);
+	cache->until_ns = uuid7_min(until_ns, slot->writer.until_ns);
+	cache->from_ns = now;
+	cache->sequence = sequence;
+	cache->counter = uuid7_writer_counter(
+		slot->writer.number, uuid7_read_once(window()->rotation),
+		cache->ms_turn >> UUID7_TURN_MS_SHIFT);
+	slot->misses = 0;
+	return now;
+}
+
+/*
+ * Writes up to @count IDs for the reading @now, for which the cache holds. Returns
+ * how many, or 0 if the clock stood still.
+ *
+ * A writer owns one value of the counter field in each turn. So several IDs need
+ * consecutive turns, and all of those must pass while the cache still holds.
+ */
+static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
+					  uuid7_t *ids, uint32_t count)
+{
+	const struct uuid7_clock_map map = uuid7_window_clock_map(window());
+	struct uuid7_cache *cache = &slot->cache;
+	struct uuid7_range range = {
+		.turn = uuid7_cache_turn(cache, uuid7_wall_ns(&map, now)),
+		.first = cache->counter,
+		.nr = count,
+	};
+	uint64_t last_ns = now;
+
+	while (range.nr > 1 &&
+	       now + raw_ns_to_pass(range.nr - 1, map.rate) >= cache->until_ns)
+		range.nr /= 2;
+	if (range.nr > 1) {
+		last_ns += raw_ns_to_pass(range.nr - 1, map.rate);
+		uuid7_write_range(slot, range, UUID7_STEP_TURN, ids);
+	} else {
+		uuid7_write_id(slot, range.turn, ids);
+	}
+	/* An earlier reading could give this writer one of the same turns again. */
+	cache->from_ns = last_ns + UUID7_WRITER_GAP_NS;
+	/*
+	 * A call that starts after we return must read a later time than our last
+	 * ID has, or it could sort before that ID. A fill's turns lie ahead of the
+	 * clock, and some clocks can give the same reading twice.
+	 */
+	if ((range.nr > 1 || unlikely(uuid7_read_once(window()->flags) &
+				      UUID7_WINDOW_READ_AGAIN)) &&
+	    !wait_for_clock(slot, last_ns + UUID7_WRITER_GAP_NS))
+		return 0;
+	return range.nr;
+}
+
+/* Makes up to @count IDs with no system call. Returns how many, which may be 0. */
+static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
+{
+	struct uuid7_slot_ref ref = uuid7_slot_find();
+	uint32_t sequence = uuid7_read_once(window()->sequence), made = 0;
+	struct uuid7_slot *slot;
+	bool has_cycles;
+	uint64_t now;
+
+	/*
+	 * Pairs with uuid7_window_publish(). Without this barrier, we could read
+	 * the new window's sequence together with the old window's fields.
+	 */
+	uuid7_read_barrier();
+	if (unlikely(!(sequence & 1) || !load_relaxed(&uses_windows)))
+		return 0;
+	/*
+	 * The CPU finishes all earlier work before it reads the clock, but gets on
+	 * with later work meanwhile. So the reading comes before the lock.
+	 */
+	has_cycles = window_has_cycles();
+	now = likely(has_cycles) ? read_cycles_as_ns() :
+				   clock_ns(CLOCK_MONOTONIC_RAW);
+	if (unlikely(!uuid7_slot_trylock(&ref)))
+		return 0;
+	slot = ref.slot;
+	if (unlikely(!has_cycles))
+		now -= slot->writer.clock_shift_ns;
+	if (unlikely(!uuid7_cache_holds(&slot->cache, now) ||
+		     slot->cache.sequence != sequence))
+		now = refresh(slot, sequence, now);
+	if (likely(now))
+		made = write_ids(slot, now, ids, count);
+	if (unlikely(!uuid7_slot_unlock(ref)))
+		return 0;
+	/*
+	 * Pairs with uuid7_window_invalidate(). Either we see that the window has
+	 * ended and discard our IDs, or the module reads the clock after we did and
+	 * starts its own IDs above ours. Without this barrier, we could test the
+	 * sequence before our last reading, and neither would hold.
+	 */
+	uuid7_read_barrier();
+	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
+									 0;
+}
+
+/*
+ * Puts a new writer into the slot. The module read its clock for @writer->from_ns
+ * after the vDSO gave us @before_ns. If our clock does not bear that out, something
+ * like libfaketime is changing it. IDs made from it would then be out of order with
+ * the rest of the host's.
+ */
+static void adopt_writer(struct uuid7_slot *slot, struct uuid7_writer *writer,
+			 uint64_t before_ns)
+{
+	slot->writer = (struct uuid7_slot_writer){
+		.clock_shift_ns = writer->clock_shift_ns,
+		.until_ns = writer->until_ns,
+		.number = writer->number,
+		.key_generation = writer->key_generation,
+	};
+	slot->cache = (struct uuid7_cache){ .from_ns = writer->from_ns };
+	memcpy(uuid7_pool_rekey(&slot->pool), writer->key, sizeof(writer->key));
+	explicit_bzero(writer->key, sizeof(writer->key));
+	if (before_ns - writer->clock_shift_ns > writer->from_ns ||
+	    clock_ns(CLOCK_MONOTONIC_RAW) - writer->clock_shift_ns <
+		    writer->from_ns)
+		clock_is_faked = true;
+}
+
+/*
+ * Asks the module for a window, and for a writer if the slot needs one. This fails
+ * if the program has closed our descriptor, and the plain request that follows then
+ * opens the device again.
+ */
+static bool ask_for_slot(struct uuid7_slot *slot)
+{
+	struct uuid7_writer writer = { .flags = UUID7_WRITER_RAW_CLOCK };
+	uint64_t now, before_ns;
+
+	if (slot->misses++ >= MISSES_FEW && slot->misses % ASK_PERIOD)
+		return false;
+	before_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	now = (load_relaxed(&clock_is_faked) ? read_cycles_as_ns() : 0) ?:
+		      before_ns - slot->writer.clock_shift_ns;
+	if (!writer_outlasts(slot, now + WRITER_MARGIN_NS))
+		writer.flags |= UUID7_WRITER_NEW;
+	if (uuid7_sys_ioctl(uuid7_device_fd(UUID7_DEVICE_IDS), UUID7_IOC_WINDOW,
+			    &writer))
+		return false;
+	if (writer.flags & UUID7_WRITER_NEW) {
+		adopt_writer(slot, &writer, before_ns);
+		now = writer.from_ns;
+	}
+	/*
+	 * The module has just looked for a clone of the VM. So the slot is good
+	 * for another hold_us, even if the CPU gives no new mask.
+	 */
+	uuid7_slot_draw_mask(slot);
+	slot->mask_ns = now;
+	return true;
+}
+
+/* Returns whether the module gave us a reason to try the window again. */
+static bool ask_for_window(void)
+{
+	struct uuid7_slot_ref ref = uuid7_slot_find();
+	bool given;
+
+	if (!uses_windows || !clock_is_usable() || !uuid7_slot_trylock(&ref))
+		return false;
+	given = ask_for_slot(ref.slot);
+	return uuid7_slot_unlock(ref) && given;
+}
+
+/* Has the module make the IDs. */
+static __slow_path int request(uuid7_t *ids, size_t count)
+{
+	int saved __restore_errno = errno;
+
+	while (count) {
+		int got = uuid7_device_fill(ids, count, UUID7_FORMAT_RAW, 0);
+
+		if (got < 0)
+			return got;
+		ids += got;
+		count -= got;
+	}
+	return 0;
+}
+
+/* Makes up to @count IDs in a window that it asks for. Returns how many. */
+static __slow_path uint32_t make_in_new_window(uuid7_t *ids, uint32_t count)
+{
+	int saved __restore_errno = errno;
+	uint32_t made = 0;
+
+	for (int tries = 0; !made && tries < MISSES_FEW && ask_for_window();
+	     tries++)
+		made = make_in_window(ids, count);
+	return made;
+}
+
+__fast_path int uuid7_module_next(uuid7_t *id)
+{
+	if (likely(make_in_window(id, 1)) || make_in_new_window(id, 1))
+		return 0;
+	return request(id, 1);
+}
+
+int uuid7_module_fill(uuid7_t *ids, size_t count)
+{
+	while (count <= WINDOW_FILL_MAX) {
+		uint32_t made = make_in_window(ids, count) ?:
+					make_in_new_window(ids, count);
+
+		if (made == count)
+			return 0;
+		if (!made)
+			break;
+		ids += made;
+		count -= made;
+	}
+	return request(ids, count);
+}
