@@ -3,7 +3,7 @@
 obj-m := uuid7.o
 uuid7-y := $(addprefix module/,main.o device.o ioctl.o fill.o window.o \
 	snowflake.o sysfs.o turn.o clock.o skew.o clone.o page.o random.o \
-	copy.o)
+	copy.o partial.o)
 
 ccflags-y := -I$(src)/uapi
 

@@ -2,11 +2,8 @@
 /*
  * The three devices and their files.
  *
- * A read that fits a record goes to the device's source without a lock. Shells
- * read a byte at a time, so a smaller read stores one record in the file, and
- * it and the next reads are served from that partial record. A read stops at the
- * end of the partial record, so that a caller who reads one line at a time never
- * leaves the start of another ID behind to grow old.
+ * A read that fits a record goes to the device's source and takes no lock.
+ * partial.c serves smaller reads.
  */
 #include <linux/compat.h>
 #include <linux/delay.h>
@@ -70,7 +67,7 @@ static int uuid7_open(struct inode *inode, struct file *filp)
 	/* Even in file order, IDs follow all those from before the open. */
 	atomic64_set(&file->last.value, uuid7_turn_newest());
 	uuid7_snowflake_waiter_init(&file->waiter);
-	mutex_init(&file->lock);
+	uuid7_partial_init(file);
 
 	filp->private_data = file;
 	/* Lets io_uring read inline, not from a worker thread. */
@@ -84,55 +81,9 @@ static int uuid7_release(struct inode *inode, struct file *filp)
 
 	if (file->source == &uuid7_snowflake_source)
 		uuid7_snowflake_waiter_leave(&file->waiter);
-	mutex_destroy(&file->lock);
+	uuid7_partial_destroy(file);
 	kfree(file);
 	return 0;
-}
-
-static ssize_t read_records(struct uuid7_file *file, struct iov_iter *to,
-			    struct uuid7_mode mode, u32 flags)
-{
-	size_t room = iov_iter_count(to);
-	ssize_t ret;
-
-	ret = file->source->fill(file, to, mode.format, mode.flags | flags);
-	return ret < 0 ? ret : room - iov_iter_count(to);
-}
-
-static int load_partial(struct uuid7_file *file, u32 flags)
-{
-	struct kvec vec = {
-		.iov_base = file->partial,
-		.iov_len = file->source->record_size(file->mode.format),
-	};
-	struct iov_iter iter;
-	ssize_t len;
-
-	lockdep_assert_held(&file->lock);
-	iov_iter_kvec(&iter, ITER_DEST, &vec, 1, vec.iov_len);
-	len = read_records(file, &iter, file->mode, flags);
-	if (len < 0)
-		return len;
-	file->partial_at = 0;
-	WRITE_ONCE(file->partial_left, len);
-	return 0;
-}
-
-static ssize_t read_partial(struct uuid7_file *file, struct iov_iter *to,
-			    u32 flags)
-{
-	size_t len;
-	int err;
-
-	lockdep_assert_held(&file->lock);
-	err = file->partial_left ? 0 : load_partial(file, flags);
-	if (err)
-		return err;
-	len = copy_to_iter(file->partial + file->partial_at, file->partial_left,
-			   to);
-	file->partial_at += len;
-	WRITE_ONCE(file->partial_left, file->partial_left - len);
-	return len ? (ssize_t)len : -EFAULT;
 }
 
 static ssize_t uuid7_read_iter(struct kiocb *iocb, struct iov_iter *to)
@@ -140,26 +91,20 @@ static ssize_t uuid7_read_iter(struct kiocb *iocb, struct iov_iter *to)
 	struct uuid7_file *file = iocb->ki_filp->private_data;
 	struct uuid7_mode mode = READ_ONCE(file->mode);
 	bool inline_only = iocb->ki_flags & IOCB_NOWAIT;
+	size_t room = iov_iter_count(to);
 	u32 flags = 0;
 	ssize_t ret;
 
-	if (!iov_iter_count(to))
+	if (!room)
 		return 0;
 	if (inline_only || (iocb->ki_filp->f_flags & O_NONBLOCK))
 		flags = UUID7_FILL_NOWAIT;
-	if (!READ_ONCE(file->partial_left) &&
-	    iov_iter_count(to) >= file->source->record_size(mode.format))
-		return read_records(file, to, mode, flags);
+	if (room < file->source->record_size(mode.format) ||
+	    uuid7_partial_pending(file))
+		return uuid7_partial_read(file, to, flags, inline_only);
 
-	if (inline_only) {
-		if (!mutex_trylock(&file->lock))
-			return -EAGAIN;
-	} else if (mutex_lock_interruptible(&file->lock)) {
-		return -ERESTARTSYS;
-	}
-	ret = read_partial(file, to, flags);
-	mutex_unlock(&file->lock);
-	return ret;
+	ret = file->source->fill(file, to, mode.format, mode.flags | flags);
+	return ret < 0 ? ret : room - iov_iter_count(to);
 }
 
 static __poll_t uuid7_poll(struct file *filp, poll_table *table)
@@ -167,7 +112,7 @@ static __poll_t uuid7_poll(struct file *filp, poll_table *table)
 	struct uuid7_file *file = filp->private_data;
 	__poll_t events = file->source->poll(filp, table);
 
-	if (READ_ONCE(file->partial_left))
+	if (uuid7_partial_pending(file))
 		events |= EPOLLIN | EPOLLRDNORM;
 	return events;
 }

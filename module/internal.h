@@ -33,12 +33,9 @@ struct uuid7_file {
 	/* Stands in the queue for polls, and for requests that do not wait. */
 	struct uuid7_snowflake_waiter waiter;
 
-	/* Guards the rest; @mode and @partial_left are also read without it. */
-	struct mutex lock;
 	struct uuid7_mode mode;
-	u8 partial_at;
-	u8 partial_left;
-	u8 partial[UUID7_SIZE_TEXT]; /* a record that is being read in parts */
+	struct mutex partials_lock;
+	struct list_head partials;
 };
 
 /**
@@ -65,6 +62,14 @@ void uuid7_device_exit(void);
 
 /* ioctl.c */
 long uuid7_ioctl(struct file *filp, unsigned int cmd, unsigned long arg);
+
+/* partial.c */
+void uuid7_partial_init(struct uuid7_file *file);
+void uuid7_partial_destroy(struct uuid7_file *file);
+bool uuid7_partial_pending(struct uuid7_file *file);
+ssize_t uuid7_partial_read(struct uuid7_file *file, struct iov_iter *to,
+			   u32 flags, bool nowait);
+int uuid7_partial_discard(struct uuid7_file *file);
 
 /* fill.c */
 extern const struct uuid7_source uuid7_id_source;

@@ -72,11 +72,10 @@ static long ioctl_set_mode(struct file *filp, const void __user *argp)
 	mode = (struct uuid7_mode){ .format = args.format,
 				    .flags = args.flags };
 
-	if (mutex_lock_interruptible(&file->lock))
-		return -ERESTARTSYS;
+	ret = uuid7_partial_discard(file);
+	if (ret)
+		return ret;
 	WRITE_ONCE(file->mode, mode);
-	WRITE_ONCE(file->partial_left, 0);
-	mutex_unlock(&file->lock);
 	return 0;
 }
 

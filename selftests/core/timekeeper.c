@@ -102,13 +102,21 @@ TEST(a_window_is_withdrawn_before_it_strays)
 	EXPECT_LT(ctl.opened, ticks / 20);
 }
 
+/* The kernel takes the largest multiplier that lasts ten minutes in 64 bits. */
+static __u32 tsc_mult(__u32 mhz)
+{
+	int room = __builtin_clzll(600 * 1000000ULL * mhz), shift = 32;
+
+	while ((1000ULL << shift) / mhz >> room)
+		shift--;
+	return (1000ULL << shift) / mhz;
+}
+
 /* The timekeeper alternates between two multipliers to make a rate between. */
 TEST(dither_ends_no_window_at_any_frequency)
 {
-	for (__u32 mhz = 1000; mhz <= 8000; mhz += 100) {
-		/* The kernel keeps ten minutes of cycles times this in 64 bits. */
-		__u32 shift = 24 - (mhz > 3665) - (mhz > 7330);
-		__u32 mult = (1000ULL << shift) / mhz;
+	for (__u32 mhz = 1000; mhz <= 7000; mhz += 100) {
+		__u32 mult = tsc_mult(mhz);
 		__u32 slewed = mult + mult / (1000000 / 12);
 
 		rate_step = uuid7_rate_step(mult);

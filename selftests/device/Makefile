@@ -3,7 +3,7 @@
 # Tests of the loaded module that are safe on a host in use.
 
 TEST_GEN_PROGS := read fill errors partial huge uring page order truetime random \
-	window
+	window jobs
 TEST_PROGS := readers.py
 
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)

@@ -86,7 +86,7 @@ TEST_F(each_format, gives_the_whole_ids_so_far)
 	try_each_edge(_metadata, self, by_readv);
 }
 
-TEST_F(each_format, loses_no_part_of_the_carry)
+TEST_F(each_format, loses_no_part_of_the_partial_record)
 {
 	char record[RECORD_MAX], *edge = map_before_edge(2, PROT_NONE);
 	long len = measure(self), at = 3, got;

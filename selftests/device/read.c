@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The devices as files: read() gives whole records, a smaller read goes through
- * the carry, and readv, poll, splice and sendfile see the same stream.
+ * a partial record, and readv, poll, splice and sendfile see the same stream.
  */
 #include <poll.h>
 #include <sys/epoll.h>
@@ -54,7 +54,7 @@ TEST(devices_are_not_seekable)
 	}
 }
 
-TEST(each_open_file_has_its_own_carry)
+TEST(each_open_file_has_its_own_partial_record)
 {
 	int one = open_device(DEV_UUID7, O_RDONLY);
 	int other = open_device(DEV_UUID7, O_RDONLY);
@@ -65,7 +65,7 @@ TEST(each_open_file_has_its_own_carry)
 	check_rising(UUID7_FORMAT_TEXT, buf, 74, &(struct id){});
 }
 
-TEST(fill_leaves_the_carry_alone)
+TEST(fill_leaves_the_partial_record_alone)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 
@@ -75,7 +75,7 @@ TEST(fill_leaves_the_carry_alone)
 	check_rising(UUID7_FORMAT_TEXT, buf, 74, &(struct id){});
 }
 
-TEST(set_mode_drops_the_carry)
+TEST(set_mode_drops_the_partial_record)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 
@@ -114,7 +114,7 @@ TEST_F(each_format, small_reads_add_up_to_records)
 				  read(self->fd, buf + at, step));
 		check_rising(self->format, buf, whole, &self->last);
 	}
-	/* A large read, too, ends with the carry. */
+	/* A large read, too, ends with the partial record. */
 	ASSERT_EQ(3, read(self->fd, buf, 3));
 	ASSERT_EQ(whole - 3, read(self->fd, buf + 3, 4096));
 	check_rising(self->format, buf, whole, &self->last);

@@ -21,6 +21,15 @@ CROCKFORD = str.maketrans("0123456789ABCDEFGHJKMNPQRSTVWXYZ",
 DEVICES = ("/dev/uuid7", "/dev/ulid", "/dev/snowflake")
 IN_GUEST = os.environ.get("UUID7_GUEST") == "1"
 
+# Four jobs read 100 lines each from one open file.
+JOBS_SCRIPT = """
+exec 3<"$1"
+for job in 1 2 3 4; do
+    (i=0; while [ $((i += 1)) -le 100 ]; do read -r id <&3; echo "$job $id"; done) &
+done
+wait
+"""
+
 
 def from_ulid(text):
     """Six more digits make 160 bits, which base32 decodes without padding."""
@@ -75,6 +84,17 @@ class Readers(unittest.TestCase):
         self.run_script(shell, 'for i in 1 2; do read -r id <$device; echo "$id"; '
                         'done; for i in 1 2 3; do read -r id; echo "$id"; '
                         "done <$device", 5)
+        self.run_jobs(shell)
+
+    def run_jobs(self, shell):
+        """Jobs that share one descriptor each get whole IDs, and none twice."""
+        for device in self.devices:
+            lines = subprocess.run([*shell, "-c", JOBS_SCRIPT, "sh", device], text=True,
+                                   stdout=subprocess.PIPE, check=True).stdout.splitlines()
+            for job in "1234":
+                own = [line[2:] for line in lines if line.startswith(f"{job} ")]
+                self.check(device, own, 100)
+            self.assertEqual(len({line[2:] for line in lines}), 400)
 
     def test_head(self):
         self.run_script(["sh"], "head -n 300 $device", 300)
@@ -94,6 +114,12 @@ class Readers(unittest.TestCase):
 
     def test_read_in_dash(self):
         self.run_read("dash")
+
+    def test_read_in_busybox(self):
+        self.run_read("busybox", "sh")
+
+    def test_read_in_zsh(self):
+        self.run_read("zsh", "-f")
 
     def test_readline(self):
         for device in self.devices:

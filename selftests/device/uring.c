@@ -86,7 +86,7 @@ TEST(a_prefetch_is_never_cut_short)
 	EXPECT_EQ(1, threads());
 }
 
-TEST(small_reads_go_through_the_carry)
+TEST(small_reads_go_through_the_partial_record)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
 

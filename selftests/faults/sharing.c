@@ -15,11 +15,9 @@ VARIANT(shared, slow, 3000);
 struct job {
 	struct order_checker *checker;
 	int fd, rounds;
-	atomic_long bytes, newlines, hyphens;
 };
 
-static struct job *run_readers(void (*reader)(struct job *, int), int fd,
-			       int rounds)
+static void run_readers(void (*reader)(struct job *, int), int fd, int rounds)
 {
 	struct job *job = map_shared(sizeof(*job));
 	struct load *load = load_start(LOAD_ALL & ~LOAD_FILE_ORDER);
@@ -39,7 +37,6 @@ static struct job *run_readers(void (*reader)(struct job *, int), int fd,
 	for (int i = 0; i < READERS; i++)
 		require(!reap(pids[i]));
 	load_stop(load);
-	return job;
 }
 
 /* A read of 100 bytes has another length in each format. */
@@ -90,37 +87,31 @@ TEST_F(shared, snowflakes_stay_in_order)
 		    variant->rounds);
 }
 
-static void read_scraps(struct job *job, int caller)
+static void read_in_pieces(struct job *job, int caller)
 {
+	char record[UUID7_SIZE_TEXT + 9];
 	uint64_t seed = caller;
-	char buf[80];
 
 	for (int i = 0; i < job->rounds; i++) {
-		long len = read(job->fd, buf, 1 + pick(&seed, i % 8 ? 9 : 80));
+		struct call call = call_begin(job->checker, caller, HOST_ORDER);
+		long at = 0;
 
-		require(len > 0);
-		job->bytes += len;
-		while (len--) {
-			require(buf[len] &&
-				strchr("0123456789abcdef-\n", buf[len]));
-			job->newlines += buf[len] == '\n';
-			job->hyphens += buf[len] == '-';
+		while (at < UUID7_SIZE_TEXT) {
+			long len = read(job->fd, record + at,
+					1 + pick(&seed, 9));
+
+			require(len > 0);
+			at += len;
 		}
+		require(at == UUID7_SIZE_TEXT);
+		call_end(&call, UUID7_FORMAT_TEXT, record, 1);
 	}
 }
 
-/* No reader gets a whole record, but no byte is lost or given twice. */
-TEST_F(shared, small_reads_divide_the_records)
+TEST_F(shared, small_reads_give_each_process_whole_ids_in_order)
 {
-	int fd = open_device(DEV_UUID7, O_RDONLY);
-	struct job *job = run_readers(read_scraps, fd, variant->rounds);
-
-	for (job->rounds = 1; job->bytes % UUID7_SIZE_TEXT;) {
-		ASSERT_LT(job->bytes / UUID7_SIZE_TEXT - job->newlines, 1);
-		read_scraps(job, 0);
-	}
-	EXPECT_EQ(job->bytes / UUID7_SIZE_TEXT, atomic_load(&job->newlines));
-	EXPECT_EQ(4 * job->newlines, atomic_load(&job->hyphens));
+	run_readers(read_in_pieces, open_device(DEV_UUID7, O_RDONLY),
+		    variant->rounds);
 }
 
 int main(int argc, char **argv)

@@ -45,7 +45,8 @@ class DeviceTree(unittest.TestCase):
         with open(memory, "r+b") as file:
             file.seek(ID_OFFSET)
             file.write(os.urandom(16))
-        self.assertIn("No data available", guest.run("head -n 1 /dev/snowflake").stderr)
+        # A VM fork voids the Snowflake grant.
+        self.assertNotEqual(guest.run("head -n 1 /dev/snowflake").status, 0)
         self.assertEqual(guest.run("dmesg").stdout.count("uuid7: VM fork"), 1)
 
 

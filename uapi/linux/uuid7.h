@@ -4,7 +4,9 @@
  *
  * read() gives records without end, by default one ID a line. It returns
  * whole records whenever the buffer fits one. A smaller read takes the start
- * of a record, and the reads that follow return no more than its rest. A short
+ * of a record, and the same process's next reads of that open file return no
+ * more than its rest. Each process (thread group) has its own partial record.
+ * Starting one fails with EUSERS if UUID7_PARTIAL_MAX others have one. A short
  * read does not mean that a device is drained: with EPOLLET, read until EAGAIN.
  *
  * A 128-bit ID is, from its most significant bit:
@@ -59,6 +61,9 @@
 #define UUID7_FILL_PREFETCH		(1U << 1)
 #define UUID7_FILL_NOWAIT		(1U << 2)
 
+/* How many processes can be in the middle of a record on one open file. */
+#define UUID7_PARTIAL_MAX		1024
+
 #define UUID7_PREFETCH_MAX		4096
 #define UUID7_FILL_MAX			(1U << 24)
 
@@ -88,7 +93,7 @@ struct uuid7_fill_args {
  * @format: the UUID7_FORMAT_* that read() gives on this open file
  * @flags: the UUID7_FILL_* that it uses
  *
- * The rest of a partly read record is dropped.
+ * The rest of the calling process's partly read record is dropped.
  */
 struct uuid7_mode_args {
 	__u32 format;
