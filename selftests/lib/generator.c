@@ -9,7 +9,7 @@
 
 #define HOLD_NS	 (STANDIN_HOLD_US * US)
 #define STEPS	 200
-#define SNAPSHOT 50 /* the first step that clones take apart */
+#define SNAPSHOT 53 /* the first step that clones take apart, inside a millisecond */
 #define BUSY	 100 /* IDs in a step */
 
 enum generator {
