@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Runs the examples for spdlog, Java and rsyslog, as `make install` ships them."""
+"""Runs the examples for Java and rsyslog, as `make install` ships them.
+
+loggers.py runs the recipes for loggers, and selftests/lib/examples.py the rest.
+"""
 
 import shutil
 import socket
@@ -11,11 +14,8 @@ import unittest
 import uuid
 from pathlib import Path
 
-import peers
 import tap
-from tree import BUILD, SRC, run
-
-JAVA = peers.Peer("OpenJDK", "openjdk", "openjdk=22", "bin/java")
+from tree import SRC, run
 
 
 def wait_for(condition):
@@ -35,25 +35,13 @@ class Examples(unittest.TestCase):
         self.first = run("uuid7").strip()
 
     def check(self, lines, count):
+        """Each line must start with a new ID, in order with those made around the test."""
         ids = [self.first, *(line.split()[0] for line in lines), run("uuid7").strip()]
         self.assertEqual([uuid.UUID(id).version for id in ids], [7] * (count + 2))
         self.assertEqual(ids, sorted(set(ids)))
 
-    def test_spdlog_gives_both_sinks_the_same_ids(self):
-        run("c++", "-Wall", "-Wextra", "-Werror", self.shipped / "spdlog_logger.cc",
-            "-o", self.folder / "spdlog", f"-I{SRC}/uapi", f"-I{SRC}/userspace/include",
-            f"-L{BUILD}/lib", "-luuid7", *run("pkg-config", "--cflags", "--libs", "spdlog").split())
-        done = subprocess.run(self.folder / "spdlog", capture_output=True, text=True)
-        self.assertEqual(done.stdout, done.stderr)
-        self.check(done.stdout.splitlines(), 5)
-        self.assertTrue(done.stdout.endswith(" order=4 level=info\n"))
-
     def test_java(self):
-        try:
-            java = JAVA.need()
-        except peers.Skip as skip:
-            self.skipTest(str(skip))
-        self.check(run(java, "--enable-native-access=ALL-UNNAMED",
+        self.check(run("java", "-cp", "/usr/share/java/jna.jar",
                        self.shipped / "Uuid7.java").splitlines(), 5)
 
     def test_rsyslog(self):

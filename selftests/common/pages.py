@@ -18,7 +18,7 @@ PAGES = sorted([*SRC.glob("README.md"), *SRC.glob("docs/*.md")])
 LANGUAGES = ("sh", "python", "c",
              "console", "text", "ini", "sql", "json", "yaml", "make", "cmake",
              # selftests/bindings runs these, since they need a binding.
-             "python3", "go", "rust", "js", "nginx")
+             "python3", "cpp", "java", "xml", "go", "rust", "js", "nginx")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,10 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""docs/logs.md as printed, with nginx, pino and Python's logging. Only paths and ports differ."""
+"""Runs "Follow one request" of docs/logs.md, with nginx, pino and Python's logging.
+
+The programs and commands are the page's own; only paths and ports differ. The
+page's other recipes are run by selftests/bindings/loggers.py.
+"""
 
 import os
 import re
@@ -69,7 +73,7 @@ class Page(Case):
         self.file("orders.mjs", self.here(pages.example(PAGE, "js")))
         self.file("billing.py", self.here(pages.example(PAGE, "python3")))
         self.enterContext(nginx.running("", directives=self.here(pages.example(PAGE, "nginx"))))
-        for port, command in zip(("8081", "8082"), pages.steps(PAGE, "## Follow one request")):
+        for port, command in zip(("8081", "8082"), pages.steps(PAGE, "Start both services")):
             self.await_port(port, self.start(command))
 
     def request(self):

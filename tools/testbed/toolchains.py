@@ -10,6 +10,8 @@ from tree import cached
 PYTHON = Peer("CPython", "python", "python=3.14", "bin/python3")
 NODE = Peer("Node", "nodejs", "nodejs=26", "bin/node")
 CARGO = Peer("Rust", "rust", "rust>=1.95", "bin/cargo")
+GXX = Peer("GCC", "gxx", "gxx_impl_linux-64>=14 spdlog>=1.15",
+           "bin/x86_64-conda-linux-gnu-g++")
 GO_VERSION = "1.27"
 
 

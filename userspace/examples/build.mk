@@ -2,7 +2,7 @@
 #
 # The examples and the Kubernetes manifests, which are installed as they are.
 
-EXAMPLES := $(wildcard $(addprefix userspace/examples/*.,c cc conf java py))
+EXAMPLES := $(wildcard $(addprefix userspace/examples/*.,c conf go hpp java py rs))
 MANIFESTS := $(wildcard tools/packaging/kubernetes/*.yaml)
 EXAMPLES_DIR = $(DESTDIR)$(DATADIR)/doc/uuid7/examples
 

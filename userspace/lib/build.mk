@@ -50,7 +50,8 @@ install: install-lib
 uninstall: uninstall-lib
 
 install-lib: $(LIBUUID7_A) $(LIBUUID7_SO)
-	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' userspace/include/uuid7.h
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' userspace/include/uuid7.h \
+		userspace/include/uuid7.hpp
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/linux' uapi/linux/uuid7.h
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBUUID7_A) $(LIBUUID7_SO).$(VERSION)
 	ln -sf libuuid7.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/libuuid7.so.1'
@@ -63,6 +64,6 @@ install-lib: $(LIBUUID7_A) $(LIBUUID7_SO)
 	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
 
 uninstall-lib:
-	rm -f $(foreach f,uuid7.h linux/uuid7.h,'$(DESTDIR)$(INCLUDEDIR)/$(f)')
+	rm -f $(foreach f,uuid7.h uuid7.hpp linux/uuid7.h,'$(DESTDIR)$(INCLUDEDIR)/$(f)')
 	rm -f $(foreach f,a so so.1 so.$(VERSION),'$(DESTDIR)$(LIBDIR)/libuuid7.$(f)')
 	rm -f '$(DESTDIR)$(LIBDIR)/pkgconfig/uuid7.pc'
