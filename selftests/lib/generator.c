@@ -7,10 +7,11 @@
  */
 #include "fake_clock.h"
 
-#define HOLD_NS	 (STANDIN_HOLD_US * US)
-#define STEPS	 200
-#define SNAPSHOT 53 /* the first step that clones take apart, inside a millisecond */
-#define BUSY	 100 /* IDs in a step */
+#define HOLD_NS (STANDIN_HOLD_US * US)
+#define STEPS	200
+#define SNAPSHOT \
+	53 /* the first step that clones take apart, inside a millisecond */
+#define BUSY 100 /* IDs in a step */
 
 enum generator {
 	SOUND,

@@ -43,10 +43,11 @@ typedef struct {
  * Optional: the first call that needs a back end chooses it, for the life of
  * the process and its forks. Call this before chroot() or entering a sandbox.
  *
- * Return: an error that may pass, such as -EMFILE, which leaves the choice open.
- * With UUID7_REQUIRE_DEVICE, also why the device cannot be used, such as
- * -ENOENT. Calls for 128-bit IDs then try the device again, and fail likewise
- * until it can be used; if the fallback was already chosen, they fail for good.
+ * Return: a transient error such as -EMFILE, after which no back end is chosen yet.
+ * With UUID7_REQUIRE_DEVICE, the call also fails with the reason why the device
+ * cannot be used, such as -ENOENT. Each later call for 128-bit IDs then tries the
+ * device again, and fails until it can be used. If the fallback had already been
+ * chosen, those calls fail for good.
  */
 int uuid7_init(unsigned int flags);
 
@@ -84,7 +85,8 @@ int uuid7_order(unsigned int *order);
  * uuid7_lead() - tell how far the time in new IDs is ahead of the wall clock
  * @lead_ms: receives the lead, or 0 if there is none
  *
- * IDs never go back, so they lead a clock that has. The call uses up one ID.
+ * IDs never go back. So after the clock is set back, their time is ahead of it until
+ * it catches up. The call uses up one ID.
  *
  * Return: as uuid7_next().
  */
@@ -95,8 +97,8 @@ int uuid7_lead(uint64_t *lead_ms);
  * @id: receives it
  *
  * The ID has the time of the call. A thread makes about one system call a second,
- * or one for each ID while the module opens no window. The call takes no lock,
- * and never uses io_uring.
+ * or one for each ID while the module opens no window. The call never waits
+ * for another thread, and never uses io_uring.
  *
  * Return: an error only if memory, the device or getrandom() is denied to the
  * process. A descriptor that the program has closed is opened again.
@@ -136,7 +138,9 @@ int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns);
  * @ids: receives them
  * @count: how many; 0 does nothing
  *
- * Signals do not cut it short. Never uses io_uring.
+ * Up to 1,024 IDs are made as uuid7_next() makes one, nearly always with no system
+ * call. With the module, more than that take one ioctl. Signals do not cut the call
+ * short, and it never uses io_uring.
  *
  * Return: as uuid7_next(). After an error, use nothing in @ids.
  */
@@ -170,11 +174,13 @@ int uuid7_snowflake(uint64_t *ids, size_t count, int timeout_ms);
 int uuid7_get_info(struct uuid7_info *info);
 
 /*
- * A stream gives IDs that rise within the stream, not in host order, so other
- * generators never slow it down. An ID's time is at most twice hold_us old,
- * plus timer latency. One thread at a time may use a stream, and no signal
- * handler. It may pass to another thread, and a forked child may go on with it,
- * but not with a call on it that a signal handler interrupted in order to fork.
+ * A stream fetches IDs from the module in batches, and hands them out one at a time.
+ * They rise within the stream, but are not in host order. An ID's time can be up to
+ * twice the module's hold_us old (500 us by default), plus timer latency.
+ *
+ * One thread at a time may use a stream, and no signal handler may. A stream can
+ * pass to another thread, and a forked child can go on using it. If a signal handler
+ * forks during a call on a stream, the child must not return into that call.
  */
 struct uuid7_stream;
 
@@ -338,8 +344,8 @@ int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count);
  * @ids: receives them
  * @count: how many
  *
- * A 34-bit counter with a random start follows the time, and then 40 random
- * bits. Separate runs for one millisecond differ only by chance. The live
+ * After its time, each ID has a 34-bit counter, which starts at random, and 40
+ * random bits. Separate runs for one millisecond differ only by chance. The live
  * sequence is left alone.
  *
  * Return: -E2BIG if the counter would run out, which takes a run of more than

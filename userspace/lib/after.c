@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Order between hosts. Once one ID in host order sorts after the ID that was
- * seen, every later one does. So a call takes IDs until one does, and sleeps in
- * between. Only the comparison decides.
+ * Making an ID that sorts after one from another host, and measuring the lead.
  *
- * The length of the wait comes from the IDs too, since a tool such as
- * libfaketime changes the clocks of a process but not those of the module.
+ * Once one of our IDs sorts after the ID that was seen, all later ones do. So a
+ * call takes an ID, compares, sleeps and tries again until that happens. Only that
+ * comparison decides when it returns.
+ *
+ * The length of a sleep is worked out from the two IDs, not from the clock. A tool
+ * such as libfaketime changes the process's clocks but not the module's.
  */
 #include <linux/time_types.h>
 #include <string.h>
@@ -25,7 +27,7 @@
 
 #define NS_PER_MS ((int64_t)UUID7_NS_PER_MS)
 
-/* A step of the clock or a new floor is noticed within this time. */
+/* A long wait is cut into sleeps, so that it notices a step of the clock or a floor. */
 #define LONGEST_SLEEP_NS (10 * NS_PER_MS)
 
 /* An ID's time in 4096ths of a millisecond. */
@@ -35,7 +37,7 @@ static uint64_t steps_of(const uuid7_t *id)
 	       (uuid7_load_be64(id->bytes) & 0xfff);
 }
 
-/* Rounds up, and stops at UINT64_MAX. */
+/* Converts such steps to nanoseconds, rounding up. Saturates at UINT64_MAX. */
 static uint64_t steps_to_ns(uint64_t steps)
 {
 	if (steps >> 12 >= UINT64_MAX / NS_PER_MS)
@@ -99,7 +101,7 @@ int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns)
 	return -ETIMEDOUT;
 }
 
-/* Returns how long it slept. The C library's sleeps are cancellation points. */
+/* Sleeps, with no cancellation point. Returns for how long, as a signal can end it. */
 static int64_t sleep_ns(int64_t ns)
 {
 	struct __kernel_timespec span = { .tv_nsec = ns }, rest = { 0 };

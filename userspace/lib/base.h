@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Conventions of the whole library.
+ * Conventions and small helpers for the whole library.
  *
- * Internal functions return a negative errno and may clobber errno; each public
- * call that reaches one restores it. Outside streams, all of them are
- * async-signal-safe. None is a cancellation point: where libc's wrapper is one,
- * the call goes through syscall(), since a cancelled thread would never give
- * back what it had claimed.
+ * An internal function returns a negative errno. It may also change errno itself,
+ * which the public call above it then restores. Every function outside streams is
+ * async-signal-safe.
+ *
+ * No function is a cancellation point, because a cancelled thread would never
+ * unlock its slot. Where libc's wrapper is one, we call syscall() instead.
  */
 #ifndef UUID7_BASE_H
 #define UUID7_BASE_H
@@ -24,9 +25,12 @@
 #define likely(x)   __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define __slow_path __attribute__((__noinline__))
-/* The linker puts these together, so a caller that has slept fetches few lines. */
+/*
+ * The linker puts hot functions side by side, so that a caller which wakes up with
+ * cold caches has few lines and pages to fetch.
+ */
 #define __fast_path __attribute__((__hot__))
-/* Likewise for small variables, which in .bss would lie between whole pages. */
+/* This does the same for small variables, which .bss would scatter over its pages. */
 #define __fast_data __attribute__((__section__(".data")))
 
 #define load_relaxed(p)	    atomic_load_explicit(p, memory_order_relaxed)
@@ -34,12 +38,12 @@
 #define store_relaxed(p, v) atomic_store_explicit(p, v, memory_order_relaxed)
 #define store_release(p, v) atomic_store_explicit(p, v, memory_order_release)
 
-/* Keeps data apart that different CPUs write. Some fetch lines in pairs. */
+/* Data that different CPUs write is this far apart. Some fetch 64-byte lines in pairs. */
 #define CACHE_LINE 128
 
 /*
- * The library's state is static, so that it goes when a plug-in that holds a
- * copy of the library is unloaded. What needs pages of its own has this alignment.
+ * The alignment of state that needs pages of its own. That state is static and not
+ * allocated, so that unloading a plug-in with a copy of the library frees it.
  */
 #if defined(__x86_64__) || defined(__i386__)
 #define LARGEST_PAGE 4096
@@ -55,6 +59,7 @@ static inline void restore_errno(const int *saved)
 	errno = *saved;
 }
 
+/* Turns the result of a libc call into the kernel's form: a negative errno for -1. */
 static inline long or_errno(long result)
 {
 	return result < 0 ? -errno : result;
@@ -79,6 +84,7 @@ static inline void prefetch_for_writing(const void *address)
 #endif
 }
 
+/* Reads a clock in nanoseconds. Returns 0 if it cannot be read. */
 static __always_inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

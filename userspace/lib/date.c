@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The calendar is worked out here, because timegm() and gmtime_r() take a lock,
+ * Reading and writing dates. We work out the calendar here, because timegm() and gmtime_r() take a lock,
  * and strptime() reads 01/02/03 as the year 1 and knows no fractions.
  */
 #include "date.h"

@@ -32,10 +32,10 @@ const char *uuid7_date_read_clock(struct string_view text, struct date *date);
 /* Z, UTC, +01, +0100 or +01:00, as seconds ahead of UTC. */
 const char *uuid7_date_read_offset(struct string_view text, int *seconds);
 
-/* uuid7_date_read(), in UTC unless the text has an offset. False for a fault. */
+/* Reads a date as unix ms, in UTC unless it has an offset. Returns false if it cannot. */
 bool uuid7_date_parse(struct string_view text, int64_t *unix_ms);
 
-/* In UTC, with milliseconds unless they are 0, and no NUL. Returns the end. */
+/* Writes a time in UTC, with milliseconds unless they are 0. Returns the end; no NUL. */
 char *uuid7_date_format(char *to, uint64_t unix_ms);
 
 #pragma GCC visibility pop

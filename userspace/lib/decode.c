@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Snowflakes and times. The time is the highest field and has at least one bit,
- * so no shift here is by 64.
+ * Reading a Snowflake's fields, and finding the Snowflakes of a time range. The time
+ * is the highest field and has at least one bit, so no shift here is by 64.
  */
 #include <uuid7.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Telling a stream's descriptors from files that have since taken their numbers. */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -6,9 +7,9 @@
 #include "descriptor.h"
 
 /*
- * The inode tells one ring from another, but not one opening of the device from
- * the next. So each is marked with the signal it would send under O_ASYNC,
- * which is never set.
+ * The inode tells one ring from another, but every opening of the device has the
+ * same one. So we also tag each descriptor with a signal number, through F_SETSIG.
+ * That has no effect without O_ASYNC, which we never set.
  */
 int uuid7_descriptor_adopt(struct uuid7_descriptor *descriptor, int fd)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A descriptor that the program may close, and whose number it may reuse. */
+/*
+ * A descriptor of a stream's, with enough about its file to notice that the
+ * application has closed it and reused the number.
+ */
 #ifndef UUID7_DESCRIPTOR_H
 #define UUID7_DESCRIPTOR_H
 
@@ -19,13 +22,16 @@ struct uuid7_descriptor {
 
 #define UUID7_NO_DESCRIPTOR ((struct uuid7_descriptor){ .fd = -1 })
 
-/* Takes @fd over; after an error it is closed. */
+/* Records @fd in @descriptor. After an error, @fd has been closed. */
 int uuid7_descriptor_adopt(struct uuid7_descriptor *descriptor, int fd);
+
+/* Whether the number still refers to the file that was adopted. */
 bool uuid7_descriptor_is_ours(const struct uuid7_descriptor *descriptor);
 
-/* Closes it unless the number has become the program's. */
+/* Closes the descriptor, unless its number now belongs to the application. */
 void uuid7_descriptor_close(struct uuid7_descriptor *descriptor);
 
+/* close(), but not a cancellation point. */
 static inline void uuid7_close(int fd)
 {
 	syscall(SYS_close, fd);

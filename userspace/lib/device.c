@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The process's descriptors: one for each device in use.
+ * The library's own descriptors: one for each device that the process uses.
  *
- * The program may close one between any two system calls, and reuse its number.
- * So a published number is never read: all it gets is an ioctl that no other
- * driver knows, and when that fails the device is opened again. Nothing is closed
- * without a look at the mark that it was opened with.
+ * The application may close one of ours at any moment, as daemons do with
+ * closefrom(), and then get the same number for a file of its own. So we never call
+ * read() on the number. We send it only ioctls that no other driver knows, and if
+ * one fails, we open the device again. Before we close a number, we check that it
+ * still has the mark that we opened it with.
  */
 #include <fcntl.h>
 #include <string.h>
@@ -14,18 +15,23 @@
 #include "core/id.h"
 #include "device.h"
 
-/* More than one retry is needed only if the program keeps closing the file. */
+/* One retry is enough, unless the application keeps closing our descriptor. */
 #define TRIES 4
 
-/* It means nothing on a file that is only read, so a program's has not got it. */
+/*
+ * We tag our descriptors with O_DSYNC, so that F_GETFL tells them from the
+ * application's. The flag has no effect on a read-only file, so nobody else sets it
+ * on one.
+ */
 #define MARK O_DSYNC
 
+/* The descriptor that all threads use for each device, or -1. */
 static atomic_int published[UUID7_DEVICES] = { -1, -1 };
 
-/* No marked descriptor has had a higher number. */
+/* The highest number that any of our descriptors has had. */
 static atomic_int highest;
 
-/* The mapping keeps the module loaded, so these stay true for good. */
+/* These are set once. The mapped page keeps the module loaded, so they stay true. */
 struct uuid7_page_room uuid7_page_room;
 static atomic_int page_error = -EOPNOTSUPP;
 __fast_data atomic_uint uuid7_device_hold_us;
@@ -36,19 +42,24 @@ static enum uuid7_device device_of(unsigned int format)
 					    UUID7_DEVICE_IDS;
 }
 
+/* Whether @fd is open, and carries our tag. */
 static bool is_marked(int fd)
 {
 	int flags = or_errno(fcntl(fd, F_GETFL));
 
-	/* A sandbox that refuses the question must not make us open ever more. */
+	/*
+	 * If a sandbox refuses fcntl(), assume that the descriptor is ours.
+	 * Otherwise every call would open another.
+	 */
 	if (flags < 0)
 		return flags != -EBADF;
 	return (flags & (O_ACCMODE | O_SYNC)) == (O_RDONLY | MARK);
 }
 
 /*
- * An empty FILL shows that the device is what its name says: a file that was
- * made before a reload can have another device's number.
+ * Returns 0 if @fd really is @device, which it tests with an empty FILL. Device
+ * numbers change when the module is reloaded, so an old file under /dev can lead to
+ * another device.
  */
 static int check(enum uuid7_device device, int fd)
 {
@@ -66,7 +77,10 @@ static bool is_ours(enum uuid7_device device, int fd)
 	return is_marked(fd) && !check(device, fd);
 }
 
-/* Returns the number to use: @fd, unless a racing thread has published another. */
+/*
+ * Offers @fd for all threads to use. Returns the descriptor that they will use,
+ * which is another one if a racing thread got there first.
+ */
 static int publish(enum uuid7_device device, int fd)
 {
 	int seen = published[device];
@@ -79,7 +93,10 @@ static int publish(enum uuid7_device device, int fd)
 	return fd;
 }
 
-/* -EBADF if the program has taken the new descriptor away already. */
+/*
+ * Opens @device and returns the descriptor to use. Returns -EBADF if the application
+ * has already closed the new one.
+ */
 static int open_and_publish(enum uuid7_device device)
 {
 	int fd = uuid7_sys_open(device, MARK | O_NONBLOCK);
@@ -99,8 +116,11 @@ static int open_and_publish(enum uuid7_device device)
 }
 
 /*
- * Tasks can share memory but not descriptors. If another has published a number
- * from its table, the descriptor in ours is still open, so look for that first.
+ * Finds or opens a descriptor for @device, when the published one is no good.
+ *
+ * Tasks from clone(CLONE_VM) share our memory but not our descriptors. If such a
+ * task has published a number from its own table, our descriptor is still open.
+ * So we look for that first, or each change of hands would leak one.
  */
 static int reopen(enum uuid7_device device)
 {
@@ -137,7 +157,10 @@ int uuid7_device_attach(struct uuid7_info *info)
 			err = uuid7_id_is_v7(info->last_id) ? 0 : -ENOTTY;
 		if (!err && info->hold_us && !mapped)
 			map_error = uuid7_sys_map(fd, &uuid7_page_room);
-		/* Else the answers, or the page, may be another file's. */
+		/*
+		 * If the application closed the descriptor meanwhile, the answers
+		 * or the page may have come from another file. Start again.
+		 */
 		if (!is_marked(fd) || err == -EBADF || map_error == -EBADF)
 			continue;
 		if (!err && !mapped) {
@@ -179,9 +202,10 @@ int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 	return got ? got : -ENOTTY;
 }
 
+/* Whether a request failed with @err because @fd was no longer our descriptor. */
 static bool is_stale(enum uuid7_device device, int fd, int err)
 {
-	/* Another thread may have put the device back on this number by now. */
+	/* Trust these two errors: another thread may have reopened @fd since. */
 	return err == -EBADF || err == -ENOTTY || !is_ours(device, fd);
 }
 
@@ -198,7 +222,10 @@ int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 			return ret;
 		if (is_stale(device, fd, ret))
 			fd = reopen(device);
-		/* O_NONBLOCK stays until now, when the file is known to be ours. */
+		/*
+		 * The device was opened with O_NONBLOCK, and this request has to
+		 * wait. Only now do we know that the file is ours to change.
+		 */
 		else if (ret != -EAGAIN || fcntl(fd, F_SETFL, 0))
 			return ret;
 	}
@@ -233,11 +260,13 @@ int uuid7_open(unsigned int format, unsigned int flags, int *fd)
 }
 
 /*
- * A plug-in that links libuuid7.a can be unloaded. Its memory goes with it, and
- * this closes its descriptors. It also runs at exit, when other threads may still
- * be calling; they then open the device again, as after a close by the program.
- * Neither a program's own copy nor libuuid7.so is ever unloaded, so they do
- * nothing here, which keeps them working to the last in a chroot or a sandbox.
+ * Closes our descriptors when a plug-in that links libuuid7.a is unloaded. This also
+ * runs at exit, when other threads may still be making calls. They then open the
+ * device again, as they do when the application has closed it.
+ *
+ * A copy that is linked into the program itself is never unloaded, and neither is
+ * libuuid7.so. Those two keep their descriptors, because in a chroot or a sandbox
+ * they could not open the device again.
  */
 static __attribute__((__destructor__(101))) void close_at_unload(void)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The module, as the rest of the library uses it. */
+/* The module's devices and status page, as the rest of the library uses them. */
 #ifndef UUID7_DEVICE_H
 #define UUID7_DEVICE_H
 
@@ -10,6 +10,7 @@
 
 #pragma GCC visibility push(hidden)
 
+/* The status page is mapped over this, so reaching it takes no pointer. */
 extern struct uuid7_page_room {
 	alignas(LARGEST_PAGE) struct uuid7_status_page page;
 } uuid7_page_room;
@@ -18,15 +19,17 @@ extern struct uuid7_page_room {
 extern const char this_object[] __asm__("__ehdr_start")
 	__attribute__((__visibility__("hidden")));
 
-/* Defined only by the link of libuuid7.so. */
+/* The link of libuuid7.so defines this. In any other copy its address is NULL. */
 extern const char uuid7_never_unloaded
 	__attribute__((__weak__, __visibility__("hidden")));
 
 /* Opens the process's descriptor for 128-bit IDs, and maps the status page. */
 int uuid7_device_attach(struct uuid7_info *info);
 
-/* Once attached: 0 if the status page is mapped, or else why it is not. */
+/* After uuid7_device_attach(), returns 0 if the page is mapped, or else why not. */
 int uuid7_device_page_error(void);
+
+/* The module's hold_us parameter, from uuid7_device_attach(). */
 extern atomic_uint uuid7_device_hold_us;
 
 static inline const struct uuid7_status_page *uuid7_page(void)
@@ -34,24 +37,28 @@ static inline const struct uuid7_status_page *uuid7_page(void)
 	return &uuid7_page_room.page;
 }
 
-/* The process's descriptor for @device, opened if need be. It may be stale. */
+/*
+ * Returns the process's descriptor for @device, and opens it the first time. The
+ * application may have closed it since.
+ */
 int uuid7_device_fd(enum uuid7_device device);
 
-/* A new descriptor whose reads have this format and these flags. */
+/* Opens a new descriptor, whose reads have this format and these flags. */
 int uuid7_device_open(unsigned int format, unsigned int flags);
 
-/* One FILL of 1 or more IDs, restarted after a signal. Returns how many. */
+/* Sends one FILL for at least one ID, again after a signal. Returns how many came. */
 int uuid7_device_fill_fd(int fd, void *ids, size_t count, unsigned int format,
 			 unsigned int flags);
 
-/* The same on the process's descriptor, which is opened again if stale. */
+/* Does the same on the process's descriptor, which it opens again if need be. */
 int uuid7_device_fill(void *ids, size_t count, unsigned int format,
 		      unsigned int flags);
 
 /*
- * A word of the status page. A 32-bit kernel may store it in halves. The acquire
- * pairs with the barrier in uuid7_page_expire(): a batch that is fetched after a
- * new generation was seen comes after whatever ended the old one.
+ * Reads a 64-bit field of the status page, which a 32-bit kernel may store in
+ * halves. The acquire pairs with the barrier in uuid7_page_expire(). Without it, a
+ * stream could see the new generation after a floor or a reset, and yet fetch its
+ * next batch from the state before that.
  */
 static inline uint64_t uuid7_status_word(const __u64 *word)
 {

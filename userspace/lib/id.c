@@ -82,6 +82,7 @@ int uuid7_at(uint64_t unix_ms, uuid7_t *ids, size_t count)
 	return err;
 }
 
+/* Reads the 34-bit counter of a backfilled ID. */
 static uint64_t counter_of(const uuid7_t *id)
 {
 	return (uuid7_load_be64(id->bytes) & 0xfff) << COUNTER_LOW_BITS |
@@ -89,6 +90,7 @@ static uint64_t counter_of(const uuid7_t *id)
 		COUNTER_LOW_MASK);
 }
 
+/* Replaces everything in @id but its 40 random bits. */
 static void set_counter(uuid7_t *id, uint64_t unix_ms, uint64_t counter)
 {
 	uint64_t random = uuid7_load_be64(id->bytes + 8) & UUID7_RANDOM_MASK;
@@ -120,24 +122,25 @@ int uuid7_backfill(uint64_t unix_ms, const uuid7_t *previous, uuid7_t *ids,
 }
 
 /*
- * The 12 bits after the version count 4096ths of a millisecond, as in live IDs.
- * A microsecond holds at least four of those steps. With the 62 bits after the
- * variant, that gives each of its IDs a place that is a number of 64 bits.
+ * For uuid7_backfill_us(), the 12 bits after the version count 4096ths of a
+ * millisecond, as in live IDs. A microsecond holds at least four of those steps.
+ * Two bits for the step and the 62 bits after the variant make a 64-bit number,
+ * which we call the ID's place within its microsecond.
  */
 #define STEPS_PER_US 4
 
-/* In the last quarter of the places, the counter takes 12 of the random bits. */
+/* Once a run reaches the last quarter of the places, it counts in 12 more bits. */
 #define CROWDED		    (3ULL << LOW_BITS)
 #define CROWDED_RANDOM_MASK (UUID7_RANDOM_MASK >> 12)
 
-/* The high word of a microsecond's lowest ID. */
+/* Returns the upper 64 bits of a microsecond's lowest ID. */
 static uint64_t high_word_at(uint64_t unix_us)
 {
 	return unix_us / 1000 << 16 | 0x7000 |
 	       (unix_us % 1000 * 4096 + 999) / 1000;
 }
 
-/* Returns false if @id is not of the microsecond that starts at @high. */
+/* Finds @id's place in the microsecond that starts at @high, or returns false. */
 static bool place_of(const uuid7_t *id, uint64_t high, uint64_t *place)
 {
 	uint64_t step = uuid7_load_be64(id->bytes) - high;
@@ -165,7 +168,7 @@ int uuid7_backfill_us(uint64_t unix_us, const uuid7_t *previous, uuid7_t *id)
 			return -E2BIG;
 		place |= random & mask;
 	} else {
-		/* The lower half leaves a new run room to count. */
+		/* A new run starts in the lower half, which leaves it room to count. */
 		place = random >> 1;
 	}
 	uuid7_store_be64(id->bytes, high + (place >> LOW_BITS));

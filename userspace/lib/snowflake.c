@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Snowflakes. The module gives each request at most one caller's share of a
+ * Getting Snowflakes. The module gives each request at most one caller's share of a
  * time unit, so a call is a loop of requests. Only the module can know that a
  * node number is this host's alone, and so there is no fallback.
  */

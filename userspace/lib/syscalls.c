@@ -25,7 +25,10 @@ int uuid7_sys_open(enum uuid7_device device, int flags)
 		return fd;
 	if (!(flags & O_NONBLOCK) && fcntl(fd, F_SETFL, 0))
 		ret = -errno;
-	/* A program that has closed its standard input must not read IDs. */
+	/*
+	 * Stay off descriptors 0 to 2. A program that has closed its standard input
+	 * would otherwise read IDs from it.
+	 */
 	else if (fd <= STDERR_FILENO)
 		ret = or_errno(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 	if (ret != fd)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The system calls that reach the module. This and ring.h are the library's
- * whole contact with it. Results are the kernel's, or a negative errno.
+ * The system calls that reach the module. The library reaches it only through these
+ * and ring.h, so the tests can put a stand-in in their place. Each returns the
+ * kernel's result, or a negative errno.
  */
 #ifndef UUID7_SYSCALLS_H
 #define UUID7_SYSCALLS_H
@@ -16,10 +17,10 @@ enum uuid7_device {
 	UUID7_DEVICES
 };
 
-/* For reading, with close-on-exec and these further flags of open(). */
+/* Opens a device for reading, with close-on-exec and these further open() flags. */
 int uuid7_sys_open(enum uuid7_device device, int flags);
 
-/* 0 if the device exists. Needs no free descriptor. */
+/* Returns 0 if the device exists. This works when no descriptor is free. */
 int uuid7_sys_exists(enum uuid7_device device);
 
 int uuid7_sys_ioctl(int fd, unsigned int command, void *arg);

@@ -9,6 +9,7 @@
 #include "codec.h"
 #include "view.h"
 
+/* Returns the conversions that suit this CPU, which it picks at the first call. */
 static const struct uuid7_codec *codec(void)
 {
 	static const struct uuid7_codec *_Atomic chosen;
@@ -22,6 +23,7 @@ static const struct uuid7_codec *codec(void)
 	return table;
 }
 
+/* Returns the size of one ID and its newline, or 0 if @format is not text. */
 static size_t line_size(unsigned int format)
 {
 	switch (format) {

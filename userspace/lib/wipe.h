@@ -10,12 +10,12 @@
 #define UUID7_NO_SUCH_ADVICE 0x7e57
 
 /*
- * Has a child find these whole pages zero. Where this fails, as under some
- * sandboxes and emulators, the caller must keep nothing from one call to the next.
+ * Has the kernel zero these whole pages in a forked child. This fails under some
+ * sandboxes and emulators. The caller must then keep no IDs or keys between calls.
  */
 static inline int uuid7_wipe_on_fork(void *pages, size_t size)
 {
-	/* A system that agrees to any advice follows none. */
+	/* qemu-user reports success for any advice and ignores it, so test that. */
 	if (!madvise(pages, size, UUID7_NO_SUCH_ADVICE))
 		return -ENOSYS;
 	if (!madvise(pages, size, MADV_WIPEONFORK))
