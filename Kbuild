@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 obj-m := uuid7.o
-uuid7-y := $(addprefix module/,main.o device.o ioctl.o fill.o window.o \
-	snowflake.o sysfs.o turn.o clock.o skew.o clone.o page.o random.o \
-	copy.o partial.o)
+uuid7-y := $(addprefix module/,main.o device.o ioctl.o partial.o fill.o \
+	snowflake.o sysfs.o turn.o clone.o page.o random.o copy.o)
+uuid7-y += $(addprefix module/window/,ioctl.o state.o clock.o skew.o)
+uuid7-y += $(addprefix module/core/src/,window.o timekeeper.o clock_check.o \
+	snowflake.o queue.o)
 
 ccflags-y := -I$(src)/uapi
 

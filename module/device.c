@@ -65,7 +65,7 @@ static int uuid7_open(struct inode *inode, struct file *filp)
 	file->source = device->source;
 	file->mode.format = device->format;
 	/* Even in file order, IDs follow all those from before the open. */
-	atomic64_set(&file->last.value, uuid7_turn_newest());
+	atomic64_set(&file->last.value, uuid7_windows_newest_turn());
 	uuid7_snowflake_waiter_init(&file->waiter);
 	uuid7_partial_init(file);
 

@@ -138,7 +138,7 @@ static u32 fill_run(struct uuid7_file *file, const struct sink *sink, u32 count,
 	/* Before the reservation, so that its IDs never outlive hold_us. */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
-		uuid7_count(UUID7_COUNT_PREFETCHES, 1);
+		uuid7_stat_add(UUID7_STAT_PREFETCHES, 1);
 	}
 	random = uuid7_random_u64();
 	range = uuid7_turn_reserve(file, count, flags, random);
@@ -187,8 +187,8 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 	}
 	kfree(keystream);
 
-	uuid7_count(UUID7_COUNT_REQUESTS, 1);
-	uuid7_count(UUID7_COUNT_IDS, done);
+	uuid7_stat_add(UUID7_STAT_REQUESTS, 1);
+	uuid7_stat_add(UUID7_STAT_IDS, done);
 	return done ? (ssize_t)done : -EFAULT;
 }
 

@@ -87,7 +87,7 @@ static long ioctl_window(struct file *filp, void __user *argp)
 		return -EBADF;
 	if (file->source != &uuid7_id_source)
 		return -EINVAL;
-	return uuid7_window_ioctl(argp);
+	return uuid7_windows_ioctl(argp);
 }
 
 static long ioctl_info(void __user *argp)

@@ -83,6 +83,7 @@ static int __init uuid7_init(void)
 	err = uuid7_page_init(hold_us);
 	if (err)
 		return err;
+	uuid7_windows_init();
 	err = apply_floor();
 	if (err)
 		goto out_page;

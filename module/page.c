@@ -12,30 +12,21 @@
 
 #include "internal.h"
 
-/* The parts change at very different rates, so each has its own cache lines. */
-struct status_page {
-	struct uuid7_atomic64 turn;
-	u64 reserved[15];
-	atomic64_t generation;
-	u64 unused[15];
-	struct uuid7_window window;
-};
-
-static_assert(offsetof(struct status_page, generation) ==
+static_assert(offsetof(struct uuid7_kernel_status, generation) ==
 	      offsetof(struct uuid7_status_page, generation));
-static_assert(offsetof(struct status_page, window) == UUID7_WINDOW_OFFSET);
+static_assert(offsetof(struct uuid7_kernel_status, window) ==
+	      UUID7_WINDOW_OFFSET);
 
 unsigned int uuid7_hold_us __ro_after_init;
-struct uuid7_window_ctl uuid7_window_ctl ____cacheline_aligned_in_smp;
+struct uuid7_kernel_status *uuid7_status __ro_after_init;
 
-static struct status_page *status __ro_after_init;
 static struct hrtimer hold_timer;
 static unsigned long armed;
 
 /* Ends every prefetched batch. A full barrier. */
 void uuid7_page_expire(void)
 {
-	atomic64_inc_return(&status->generation);
+	atomic64_inc_return(&uuid7_status->generation);
 }
 
 static enum hrtimer_restart hold_expired(struct hrtimer *timer)
@@ -70,7 +61,7 @@ void uuid7_page_arm(void)
 
 static vm_fault_t status_fault(struct vm_fault *vmf)
 {
-	vmf->page = virt_to_page(status);
+	vmf->page = virt_to_page(uuid7_status);
 	get_page(vmf->page);
 	return 0;
 }
@@ -96,11 +87,9 @@ int uuid7_page_mmap(struct vm_area_struct *vma)
 
 int __init uuid7_page_init(unsigned int hold_us)
 {
-	status = (void *)get_zeroed_page(GFP_KERNEL);
-	if (!status)
+	uuid7_status = (void *)get_zeroed_page(GFP_KERNEL);
+	if (!uuid7_status)
 		return -ENOMEM;
-	uuid7_window_ctl.newest_turn = &status->turn;
-	uuid7_window_ctl.page = &status->window;
 	uuid7_hold_us = hold_us;
 	/* The boot clock counts through a suspend, which must age a batch. */
 	hrtimer_setup(&hold_timer, hold_expired, CLOCK_BOOTTIME,
@@ -111,5 +100,5 @@ int __init uuid7_page_init(unsigned int hold_us)
 void uuid7_page_exit(void)
 {
 	hrtimer_cancel(&hold_timer);
-	free_page((unsigned long)status);
+	free_page((unsigned long)uuid7_status);
 }

@@ -16,19 +16,19 @@
 
 static struct refusal {
 	int err;
-	enum uuid7_counter counter;
+	enum uuid7_stat stat;
 	const char *advice;
 	struct ratelimit_state limit;
 } refusals[] = {
-	{ -ENODATA, UUID7_COUNT_NO_NODE,
+	{ -ENODATA, UUID7_STAT_NO_NODE,
 	  "this host has no node; start uuid7-lease, run \"uuid7 snowflake grant\", or load with snowflake_node=N" },
-	{ -EKEYEXPIRED, UUID7_COUNT_EXPIRED,
+	{ -EKEYEXPIRED, UUID7_STAT_EXPIRED,
 	  "the grant has expired; check uuid7-lease and the clock" },
-	{ -EOVERFLOW, UUID7_COUNT_TIME_USED_UP,
+	{ -EOVERFLOW, UUID7_STAT_TIME_USED_UP,
 	  "the time field is used up; check the clock, or grant a layout with a later epoch" },
-	{ -EDOM, UUID7_COUNT_FUTURE_EPOCH,
+	{ -EDOM, UUID7_STAT_FUTURE_EPOCH,
 	  "the epoch is in the future; check the clock and the layout" },
-	{ -ERANGE, UUID7_COUNT_NODE_TOO_LARGE,
+	{ -ERANGE, UUID7_STAT_NODE_TOO_LARGE,
 	  "the node is too large for the layout; choose a smaller one" },
 };
 
@@ -49,7 +49,7 @@ static int note_refusal(const char *what, int err)
 	for (r = refusals; r < refusals + ARRAY_SIZE(refusals); r++) {
 		if (r->err != err)
 			continue;
-		uuid7_count(r->counter, 1);
+		uuid7_stat_add(r->stat, 1);
 		if (__ratelimit(&r->limit))
 			pr_warn("Snowflake %s refused: %s\n", what, r->advice);
 	}
@@ -171,7 +171,7 @@ static int take_or_sleep(struct uuid7_file *file, u32 want,
 			err = -ERESTARTSYS;
 			break;
 		}
-		uuid7_count(UUID7_COUNT_WAITS, 1);
+		uuid7_stat_add(UUID7_STAT_WAITS, 1);
 		wait_woken(&wait, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
 	}
 	remove_wait_queue(&waiter.wait, &wait);
@@ -236,7 +236,7 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		range.nr -= put;
 		done += put;
 	} while (put && range.nr);
-	uuid7_count(UUID7_COUNT_SNOWFLAKES, done);
+	uuid7_stat_add(UUID7_STAT_SNOWFLAKES, done);
 	return done ? (ssize_t)done : -EFAULT;
 }
 

@@ -8,23 +8,23 @@
 
 #include "internal.h"
 
-DEFINE_PER_CPU(u64, uuid7_counters[UUID7_COUNTERS]);
+DEFINE_PER_CPU(u64, uuid7_stats[UUID7_NR_STATS]);
 
-struct counter_attribute {
+struct stat_attribute {
 	struct device_attribute dev;
-	enum uuid7_counter counter;
+	enum uuid7_stat stat;
 };
 
-static ssize_t counter_show(struct device *dev, struct device_attribute *attr,
-			    char *buf)
+static ssize_t stat_show(struct device *dev, struct device_attribute *attr,
+			 char *buf)
 {
-	enum uuid7_counter counter =
-		container_of(attr, struct counter_attribute, dev)->counter;
+	enum uuid7_stat stat =
+		container_of(attr, struct stat_attribute, dev)->stat;
 	u64 sum = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(per_cpu(uuid7_counters[counter], cpu));
+		sum += READ_ONCE(per_cpu(uuid7_stats[stat], cpu));
 	return sysfs_emit(buf, "%llu\n", sum);
 }
 
@@ -40,13 +40,13 @@ static ssize_t last_id_show(struct device *dev, struct device_attribute *attr,
 static ssize_t windows_show(struct device *dev, struct device_attribute *attr,
 			    char *buf)
 {
-	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_window_ctl.opened));
+	return sysfs_emit(buf, "%llu\n", uuid7_windows_opened());
 }
 
 static ssize_t writers_show(struct device *dev, struct device_attribute *attr,
 			    char *buf)
 {
-	return sysfs_emit(buf, "%llu\n", READ_ONCE(uuid7_window_ctl.writers));
+	return sysfs_emit(buf, "%llu\n", uuid7_windows_writers());
 }
 
 static DEVICE_ATTR_ADMIN_RO(last_id);
@@ -54,31 +54,30 @@ static DEVICE_ATTR_ADMIN_RO(windows);
 static DEVICE_ATTR_ADMIN_RO(writers);
 
 /* A literal at file scope has static storage, as sysfs and lockdep need. */
-#define COUNTER(name, counter)                                                \
-	(&(struct counter_attribute){ __ATTR(name, 0400, counter_show, NULL), \
-				      counter }                               \
+#define STAT(name, stat)                                                       \
+	(&(struct stat_attribute){ __ATTR(name, 0400, stat_show, NULL), stat } \
 		  .dev.attr)
 
 static struct attribute *id_attrs[] = {
 	&dev_attr_last_id.attr,
 	&dev_attr_windows.attr,
 	&dev_attr_writers.attr,
-	COUNTER(ids, UUID7_COUNT_IDS),
-	COUNTER(requests, UUID7_COUNT_REQUESTS),
-	COUNTER(turns, UUID7_COUNT_TURNS),
-	COUNTER(prefetches, UUID7_COUNT_PREFETCHES),
-	COUNTER(resets, UUID7_COUNT_RESETS),
+	STAT(ids, UUID7_STAT_IDS),
+	STAT(requests, UUID7_STAT_REQUESTS),
+	STAT(turns, UUID7_STAT_TURNS),
+	STAT(prefetches, UUID7_STAT_PREFETCHES),
+	STAT(resets, UUID7_STAT_RESETS),
 	NULL,
 };
 
 static struct attribute *snowflake_attrs[] = {
-	COUNTER(ids, UUID7_COUNT_SNOWFLAKES),
-	COUNTER(waits, UUID7_COUNT_WAITS),
-	COUNTER(refused_no_node, UUID7_COUNT_NO_NODE),
-	COUNTER(refused_expired, UUID7_COUNT_EXPIRED),
-	COUNTER(refused_time_used_up, UUID7_COUNT_TIME_USED_UP),
-	COUNTER(refused_future_epoch, UUID7_COUNT_FUTURE_EPOCH),
-	COUNTER(refused_node_too_large, UUID7_COUNT_NODE_TOO_LARGE),
+	STAT(ids, UUID7_STAT_SNOWFLAKES),
+	STAT(waits, UUID7_STAT_WAITS),
+	STAT(refused_no_node, UUID7_STAT_NO_NODE),
+	STAT(refused_expired, UUID7_STAT_EXPIRED),
+	STAT(refused_time_used_up, UUID7_STAT_TIME_USED_UP),
+	STAT(refused_future_epoch, UUID7_STAT_FUTURE_EPOCH),
+	STAT(refused_node_too_large, UUID7_STAT_NODE_TOO_LARGE),
 	NULL,
 };
 

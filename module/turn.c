@@ -17,6 +17,7 @@
 #include <linux/local_lock.h>
 #include <linux/rcupdate.h>
 
+#include "core/window.h"
 #include "internal.h"
 
 #define TURNS_PER_MS	 BIT_ULL(UUID7_TURN_MS_SHIFT)
@@ -34,32 +35,6 @@ static DEFINE_PER_CPU(struct cpu_turn_cache, caches) = {
 
 static atomic_t cache_generation __read_mostly;
 static int lead_logged __read_mostly;
-
-/* Guards uuid7_window_ctl. It nests inside a cursor's lock. */
-static __cacheline_aligned_in_smp DEFINE_SPINLOCK(window_lock);
-
-static void lock_windows(void) __acquires(&window_lock)
-{
-	spin_lock(&window_lock);
-}
-
-static void unlock_windows(void) __releases(&window_lock)
-{
-	spin_unlock(&window_lock);
-}
-
-static void assert_windows_locked(void)
-{
-	lockdep_assert_held(&window_lock);
-}
-
-static const struct uuid7_window_ops ops = {
-	.raw_ns = ktime_get_raw_ns,
-	.clock_flags = uuid7_clock_flags,
-	.lock = lock_windows,
-	.unlock = unlock_windows,
-	.assert_locked = assert_windows_locked,
-};
 
 static u64 turn_now(void)
 {
@@ -113,8 +88,7 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	}
 	old_turn = cpu->cache.turn;
 	req.now = turn_now();
-	range = uuid7_window_reserve(&uuid7_window_ctl, &ops, &cpu->cache,
-				     &req);
+	range = uuid7_windows_reserve(&cpu->cache, &req);
 	local_unlock(&caches.lock);
 
 	/*
@@ -123,16 +97,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	 * can be issued without changing that value, so never let it match.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
-		uuid7_atomic64_inc(uuid7_window_ctl.newest_turn);
+		uuid7_atomic64_inc(&uuid7_status->newest_turn);
 
-	uuid7_count(UUID7_COUNT_TURNS, range.turn != old_turn);
+	uuid7_stat_add(UUID7_STAT_TURNS, range.turn != old_turn);
 	note_lead(range.turn, req.now);
 	return range;
-}
-
-int uuid7_turn_open_window(u32 rotation, struct uuid7_writer *writer)
-{
-	return uuid7_window_request(&uuid7_window_ctl, &ops, rotation, writer);
 }
 
 /* Makes every CPU and every prefetched batch give up the turn that it holds. */
@@ -149,10 +118,9 @@ int uuid7_turn_set_floor(const u8 id[16])
 		return -EINVAL;
 	if (uuid7_id_ms(id) >= UUID7_FLOOR_LIMIT_MS)
 		return -ERANGE;
-	lock_windows();
-	uuid7_window_close(&uuid7_window_ctl, &ops);
-	uuid7_atomic64_max(uuid7_window_ctl.newest_turn, uuid7_id_turn(id));
-	unlock_windows();
+	uuid7_windows_block();
+	uuid7_atomic64_max(&uuid7_status->newest_turn, uuid7_id_turn(id));
+	uuid7_windows_unblock();
 	drop_turns();
 	return 0;
 }
@@ -166,19 +134,18 @@ void uuid7_turn_reset(void)
 	 * the word again. A local lock is an RCU read section: wait them out.
 	 */
 	synchronize_rcu();
-	lock_windows();
-	uuid7_window_close(&uuid7_window_ctl, &ops);
-	old = uuid7_atomic64_read(uuid7_window_ctl.newest_turn);
+	uuid7_windows_block();
+	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/* A lead that a right clock can leave is kept, and so is the order. */
 	do {
 		now = turn_now();
 	} while (old > now + UUID7_WAIT_LEAD_MAX &&
-		 !uuid7_atomic64_try_cmpxchg(uuid7_window_ctl.newest_turn, &old,
+		 !uuid7_atomic64_try_cmpxchg(&uuid7_status->newest_turn, &old,
 					     now));
-	unlock_windows();
+	uuid7_windows_unblock();
 	drop_turns();
 	WRITE_ONCE(lead_logged, 0);
-	uuid7_count(UUID7_COUNT_RESETS, 1);
+	uuid7_stat_add(UUID7_STAT_RESETS, 1);
 	pr_notice("reset by %s[%d]: IDs moved back %llu ms\n", current->comm,
 		  task_pid_nr(current),
 		  div_u64(uuid7_turn_lead_ns(old, now), NSEC_PER_MSEC));
@@ -186,31 +153,24 @@ void uuid7_turn_reset(void)
 
 void uuid7_turn_fork(void)
 {
-	lock_windows();
-	uuid7_window_close(&uuid7_window_ctl, &ops);
-	uuid7_window_void_writers(&uuid7_window_ctl);
-	uuid7_atomic64_inc(uuid7_window_ctl.newest_turn);
-	unlock_windows();
+	uuid7_windows_block();
+	uuid7_windows_void_writers();
+	uuid7_atomic64_inc(&uuid7_status->newest_turn);
+	uuid7_windows_unblock();
 	drop_turns();
-}
-
-/* No ID so far has a newer turn, whether the module or a caller made it. */
-u64 uuid7_turn_newest(void)
-{
-	return uuid7_window_newest(&uuid7_window_ctl, &ops);
 }
 
 /* The highest ID that the newest turn can hold. */
 void uuid7_turn_last_id(u8 id[16])
 {
-	uuid7_id_build(id, uuid7_turn_newest(), UUID7_TURN_COUNTERS - 1,
+	uuid7_id_build(id, uuid7_windows_newest_turn(), UUID7_TURN_COUNTERS - 1,
 		       UUID7_RANDOM_MASK);
 }
 
 /* In nanoseconds. The clock is read last, so that a delay shows as no lead. */
 u64 uuid7_turn_lead(void)
 {
-	u64 turn = uuid7_turn_newest();
+	u64 turn = uuid7_windows_newest_turn();
 
 	return uuid7_turn_lead_ns(turn, turn_now());
 }

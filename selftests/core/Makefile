@@ -4,3 +4,12 @@ TEST_GEN_PROGS := encode reserve window timekeeper clock_check snowflake queue
 CFLAGS += -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -pthread
 
 include ../common/suite.mk
+
+CORE := $(SRC)/module/core/src
+ON_SIMULATED_HOST := $(OUTPUT)/window $(OUTPUT)/timekeeper
+
+$(ON_SIMULATED_HOST): $(CORE)/window.c $(CORE)/timekeeper.c
+$(ON_SIMULATED_HOST): CPPFLAGS += -include interleave.h
+$(OUTPUT)/clock_check: $(CORE)/clock_check.c
+$(OUTPUT)/snowflake $(OUTPUT)/queue: $(CORE)/snowflake.c
+$(OUTPUT)/queue: $(CORE)/queue.c

@@ -12,27 +12,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "core/port.h"
-
-static void (*meanwhile)(void);
-
-static inline void pause_here(void)
-{
-	if (meanwhile)
-		meanwhile();
-}
-
-#define uuid7_atomic64_read(word) (pause_here(), uuid7_atomic64_read(word))
-#define uuid7_atomic64_inc(word)  (pause_here(), uuid7_atomic64_inc(word))
-#define uuid7_atomic64_try_cmpxchg(...) \
-	(pause_here(), uuid7_atomic64_try_cmpxchg(__VA_ARGS__))
-#define uuid7_atomic64_max(...) (pause_here(), uuid7_atomic64_max(__VA_ARGS__))
-#undef uuid7_read_acquire
-#define uuid7_read_acquire(x) (pause_here(), (x))
-#undef uuid7_write_once
-#define uuid7_write_once(x, value) (pause_here(), (x) = (value))
-
+#include "interleave.h"
 #include "core/timekeeper.h"
+
+void (*meanwhile)(void);
 
 #define HOLD_NS	  5000
 #define TICK_NS	  4000000

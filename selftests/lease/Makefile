@@ -18,11 +18,12 @@ HEADERS := $(LOCAL_HDRS) $(wildcard sim/*.h $(SRC)/tools/lease/*.h \
 objects = $(patsubst %,$(OUTPUT)/obj/%.o,$(1))
 COMMON := $(addprefix tools/common/,layout number times) \
 	$(addprefix userspace/lib/,date decode error layout)
+GENERATOR := module/core/src/snowflake
 LOGIC := $(addprefix tools/lease/,agent config fleet nodes plan record report store)
 ON_DISK := tools/common/durable tools/lease/file
 AGENT := $(filter-out %/device,$(patsubst $(SRC)/%.c,%,$(wildcard $(SRC)/tools/lease/*.c)))
 WORLD := $(patsubst %.c,selftests/lease/%,$(wildcard sim/*.c))
-SIMULATE := $(COMMON) $(LOGIC) $(WORLD) $(ON_DISK:%=simulated/%)
+SIMULATE := $(COMMON) $(GENERATOR) $(LOGIC) $(WORLD) $(ON_DISK:%=simulated/%)
 SHIM := -U_FORTIFY_SOURCE -include sim/syscalls.h
 
 $(OUTPUT)/obj/%.o: $(SRC)/%.c $(HEADERS)
@@ -38,10 +39,10 @@ $(OUTPUT)/simulate: $(call objects,$(SIMULATE))
 
 # The shipped agent, with standin.c in place of device.c.
 $(OUTPUT)/agent-standin: $(call objects,$(AGENT) $(COMMON) tools/common/durable tools/common/flags \
-		selftests/lease/standin)
+		selftests/lease/standin $(GENERATOR))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcurl -ljson-c -lsodium -lsystemd -lmd
 
-$(OUTPUT)/flakes-standin: $(call objects,selftests/lease/flakes selftests/lease/standin)
+$(OUTPUT)/flakes-standin: $(call objects,selftests/lease/flakes selftests/lease/standin $(GENERATOR))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(OUTPUT)/flakes: $(call objects,selftests/lease/flakes selftests/lease/real \

@@ -26,8 +26,8 @@ include ../standin/standin.mk
 LIB := $(BUILD)/lib
 LIBS := -Wl,--as-needed -luring -ldl
 SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
-STANDIN := $(addprefix $(OUTPUT)/standin/,$(notdir $(STANDIN_SRCS:.c=.o)))
-SUPPORT := $(addprefix $(OUTPUT)/support/,base.o ids.o checker.o)
+STANDIN := $(STANDIN_SRCS:%.c=$(OUTPUT)/obj/%.o)
+SUPPORT := $(addprefix $(OUTPUT)/obj/selftests/support/,base.o ids.o checker.o)
 LOCAL_HDRS += $(wildcard ../support/*.h ../standin/*.h)
 HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h)
 PROGRAM = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
@@ -69,7 +69,7 @@ $(OUTPUT)/text: text.c $(HEADERS) $(addprefix $(SRC)/userspace/lib/, \
 
 # Never instrumented: ThreadSanitizer does not see the kernel's stores either,
 # and must not take the checker's atomics for the library's.
-$(STANDIN) $(SUPPORT): $(OUTPUT)/%.o: ../%.c $(HEADERS)
+$(STANDIN) $(SUPPORT): $(OUTPUT)/obj/%.o: $(SRC)/%.c $(HEADERS)
 	mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -O2 -c -o $@ $<
 

@@ -6,4 +6,5 @@
 
 STANDIN_SRCS := $(addprefix selftests/standin/,host.c fill.c window.c \
 	syscalls.c ring.c sodium_chacha.c)
+STANDIN_SRCS += $(addprefix module/core/src/,window.c timekeeper.c clock_check.c)
 STANDIN_LDFLAGS := -pthread -Wl,--wrap=ioctl,--wrap=read -lsodium

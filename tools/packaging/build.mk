@@ -9,7 +9,8 @@ UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 UNITS := $(notdir $(wildcard tools/packaging/systemd/uuid7-*))
 HOST_EXAMPLES := 70-uuid7-group.rules uuid7.cil uuid7.yaml
-DKMS_SOURCES := Kbuild $(wildcard module/*.[ch] module/core/*.h uapi/linux/*.h)
+DKMS_SOURCES := Kbuild $(wildcard uapi/linux/*.h \
+	$(addsuffix /*.[ch],module module/window module/core module/core/src))
 DKMS_DIR = $(DESTDIR)/usr/src/uuid7-$(VERSION)
 
 .PHONY: install-units uninstall-units install-dkms-sources

@@ -13,9 +13,9 @@
 #include <linux/timekeeper_internal.h>
 #include <linux/workqueue.h>
 
-#include "core/clock_check.h"
-#include "core/timekeeper.h"
-#include "internal.h"
+#include "../core/clock_check.h"
+#include "../core/timekeeper.h"
+#include "window.h"
 
 static bool enabled __ro_after_init;
 static int hotplug_state __ro_after_init;

@@ -4,7 +4,7 @@
 #include <linux/time_namespace.h>
 #include <linux/uaccess.h>
 
-#include "internal.h"
+#include "window.h"
 
 static u64 caller_clock_shift_ns(void)
 {
@@ -26,14 +26,14 @@ static int add_writer(struct uuid7_writer __user *argp)
 
 	uuid7_random_key(writer.key);
 	/* The window opens last, so that the caller has all of it. */
-	err = uuid7_turn_open_window(uuid7_random_u64(), &writer);
+	err = uuid7_windows_open(uuid7_random_u64(), &writer);
 	if (!err && copy_to_user(argp, &writer, sizeof(writer)))
 		err = -EFAULT;
 	memzero_explicit(writer.key, sizeof(writer.key));
 	return err;
 }
 
-int uuid7_window_ioctl(struct uuid7_writer __user *argp)
+int uuid7_windows_ioctl(struct uuid7_writer __user *argp)
 {
 	u32 flags, reserved;
 	int err;
@@ -55,5 +55,5 @@ int uuid7_window_ioctl(struct uuid7_writer __user *argp)
 	uuid7_clone_check();
 	if (flags & UUID7_WRITER_NEW)
 		return add_writer(argp);
-	return uuid7_turn_open_window(uuid7_random_u64(), NULL);
+	return uuid7_windows_open(uuid7_random_u64(), NULL);
 }

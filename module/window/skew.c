@@ -15,8 +15,8 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
-#include "core/clock_check.h"
-#include "internal.h"
+#include "../core/clock_check.h"
+#include "window.h"
 
 /* Two CPUs compare their clocks with interrupts off, so these are small. */
 #define MEET_WAIT_US   100
