@@ -8,48 +8,50 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "crew.h"
+#include "group.h"
 #include "measure.h"
 #include "syscalls.h"
 
-/* Returns the crew, or NULL with the error in @result. */
-static struct crew *run(struct result *result, const struct bench_case *c,
-			pass_fn *pass, uint64_t ns)
+/* Returns the group, or NULL with the error in @result. */
+static struct worker_group *run(struct result *result,
+				const struct bench_case *c, phase_fn *phase,
+				uint64_t ns)
 {
-	struct crew *crew;
+	struct worker_group *group;
 
 	if (result->error)
 		return NULL;
-	crew = crew_run(c, pass, ns, pass == pass_latency);
-	if (crew->error) {
-		result->error = crew->error;
-		result->skipped = crew->refused && !result->checked;
+	group = group_run(c, phase, ns, phase == phase_latency);
+	if (group->error) {
+		result->error = group->error;
+		result->skipped = group->refused && !result->checked;
 		return NULL;
 	}
-	result->via = crew->workers->source.via;
-	result->windows = crew->workers->source.windows;
-	result->order = crew->workers->source.order;
-	for (unsigned int i = 0; i < crew->size; i++) {
-		result->checked += crew->workers[i].checked;
-		result->disorder += crew->workers[i].disorder;
-		result->handoffs += crew->workers[i].handoffs;
-		result->inversions += crew->workers[i].inversions;
+	result->via = group->workers->source.via;
+	result->windows = group->workers->source.windows;
+	result->order = group->workers->source.order;
+	for (unsigned int i = 0; i < group->size; i++) {
+		result->checked += group->workers[i].checked;
+		result->disorder += group->workers[i].disorder;
+		result->handoffs += group->workers[i].handoffs;
+		result->inversions += group->workers[i].inversions;
 	}
-	return crew;
+	return group;
 }
 
-static double mean_call_ns(struct result *result, const struct crew *crew)
+static double mean_call_ns(struct result *result,
+			   const struct worker_group *group)
 {
 	uint64_t calls = 0;
 	double ns = 0;
 
-	for (unsigned int i = 0; i < crew->size; i++) {
-		const struct stopwatch *watch = &crew->workers[i].watch;
+	for (unsigned int i = 0; i < group->size; i++) {
+		const struct stopwatch *watch = &group->workers[i].watch;
 
 		ns += stopwatch_net_ns(watch);
 		calls += watch->calls;
 		result->preempted += watch->preempted;
-		result->from_windows += crew->workers[i].from_windows;
+		result->from_windows += group->workers[i].from_windows;
 	}
 	result->calls += calls;
 	return calls ? ns / calls : -1;
@@ -58,34 +60,34 @@ static double mean_call_ns(struct result *result, const struct crew *crew)
 /* All IDs over the workers' mean time: they run side by side. */
 static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 {
-	struct crew *crew = run(result, result->c, pass_rate, ns);
+	struct worker_group *group = run(result, result->c, phase_rate, ns);
 	double ids = 0, took = 0, on_cpu = 1;
 
-	if (!crew)
+	if (!group)
 		return;
-	for (unsigned int i = 0; i < crew->size; i++) {
-		ids += crew->workers[i].ids;
-		took += crew->workers[i].ns;
-		if (crew->workers[i].on_cpu < on_cpu)
-			on_cpu = crew->workers[i].on_cpu;
+	for (unsigned int i = 0; i < group->size; i++) {
+		ids += group->workers[i].ids;
+		took += group->workers[i].ns;
+		if (group->workers[i].on_cpu < on_cpu)
+			on_cpu = group->workers[i].on_cpu;
 	}
 	result->rounds_on_cpu[round] = on_cpu;
-	result->rounds_ns[round] = took / crew->size / ids;
-	result->rounds_call_ns[round] = mean_call_ns(result, crew);
+	result->rounds_ns[round] = took / group->size / ids;
+	result->rounds_call_ns[round] = mean_call_ns(result, group);
 }
 
 static void measure_latency(struct result *result, uint64_t ns)
 {
-	struct crew *crew = run(result, result->c, pass_latency, ns);
+	struct worker_group *group = run(result, result->c, phase_latency, ns);
 	struct histogram sum = {};
 
-	if (!crew)
+	if (!group)
 		return;
-	for (unsigned int i = 0; i < crew->size; i++) {
-		const struct worker *worker = &crew->workers[i];
+	for (unsigned int i = 0; i < group->size; i++) {
+		const struct worker *worker = &group->workers[i];
 
 		histogram_merge(&sum, &worker->latency);
-		if (i % crew->c.threads == 0 &&
+		if (i % group->c.threads == 0 &&
 		    worker->memory_kib > result->memory_kib)
 			result->memory_kib = worker->memory_kib;
 	}
@@ -97,16 +99,16 @@ static void measure_latency(struct result *result, uint64_t ns)
 static void measure_syscalls(struct result *result, uint64_t ns)
 {
 	int64_t before = syscalls_read(), calls;
-	struct crew *crew = run(result, result->c, pass_syscalls, ns);
+	struct worker_group *group = run(result, result->c, phase_syscalls, ns);
 	double ids = 0;
 
-	if (!crew)
+	if (!group)
 		return;
 	calls = syscalls_read() - before;
-	for (unsigned int i = 0; i < crew->size; i++) {
+	for (unsigned int i = 0; i < group->size; i++) {
 		/* Its own: to sleep, and to stop being counted. */
-		calls -= crew->workers[i].sleeps + 1;
-		ids += crew->workers[i].ids;
+		calls -= group->workers[i].sleeps + 1;
+		ids += group->workers[i].ids;
 	}
 	if (before >= 0 && calls >= 0)
 		result->syscalls = calls * 1e6 / ids;
@@ -124,7 +126,7 @@ static void measure_handoff(struct result *result, uint64_t ns)
 
 	if (c.processes * c.threads == 1)
 		c.processes = 2;
-	run(result, &c, pass_handoff, ns);
+	run(result, &c, phase_handoff, ns);
 }
 
 static int compare_doubles(const void *a, const void *b)

@@ -13,40 +13,40 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "crew.h"
+#include "group.h"
 
-static void crew_fail(struct crew *crew, int error)
+static void group_fail(struct worker_group *group, int error)
 {
 	int none = 0;
 
-	atomic_compare_exchange_strong(&crew->error, &none, error);
+	atomic_compare_exchange_strong(&group->error, &none, error);
 }
 
 /*
  * Counts the caller in, and sleeps until all have come or one has failed. To
  * spin would starve the rest where there are more workers than CPUs.
  */
-static bool crew_meet(struct crew *crew, atomic_uint *count)
+static bool group_meet(struct worker_group *group, atomic_uint *count)
 {
 	/* The kernel's layout for this call, whatever the width of time_t. */
 	static const long look_for_error[2] = { 0, 200 * NS_PER_MS };
 	unsigned int come = ++*count;
 
-	if (come == crew->size)
+	if (come == group->size)
 		syscall(SYS_futex, count, FUTEX_WAKE, INT_MAX);
-	for (; come < crew->size && !crew->error; come = *count)
+	for (; come < group->size && !group->error; come = *count)
 		syscall(SYS_futex, count, FUTEX_WAIT, come, look_for_error);
-	return !crew->error;
+	return !group->error;
 }
 
-uint64_t crew_start(struct crew *crew)
+uint64_t group_start(struct worker_group *group)
 {
 	unsigned long long none = 0;
 
-	if (!crew_meet(crew, &crew->ready))
+	if (!group_meet(group, &group->ready))
 		return 0;
-	atomic_compare_exchange_strong(&crew->start_ns, &none, clock_ns());
-	return crew->start_ns;
+	atomic_compare_exchange_strong(&group->start_ns, &none, clock_ns());
+	return group->start_ns;
 }
 
 static int source_open(struct source *source, const struct bench_case *c)
@@ -64,34 +64,34 @@ static int source_open(struct source *source, const struct bench_case *c)
 /* Every thread stays until this is done, since it may own some of the memory. */
 static void weigh_process(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
+	struct worker_group *group = worker->group;
 
-	if (crew_meet(crew, &crew->finished) && worker->memory_kib >= 0 &&
-	    worker->index % crew->c.threads == 0)
+	if (group_meet(group, &group->finished) && worker->memory_kib >= 0 &&
+	    worker->index % group->c.threads == 0)
 		worker->memory_kib = host_memory_kib() - worker->memory_kib;
-	crew_meet(crew, &crew->weighed);
+	group_meet(group, &group->weighed);
 }
 
 static void *worker_main(void *arg)
 {
 	struct worker *worker = arg;
-	struct crew *crew = worker->crew;
+	struct worker_group *group = worker->group;
 	int err;
 
 	/* Left alone, the scheduler may stack them, and hide all contention. */
-	if (crew->size > 1)
+	if (group->size > 1)
 		host_pin(worker->index);
-	err = source_open(&worker->source, &crew->c);
+	err = source_open(&worker->source, &group->c);
 	if (err) {
-		crew->refused = true;
-		crew_fail(crew, err);
+		group->refused = true;
+		group_fail(group, err);
 		return NULL;
 	}
-	crew_fail(crew, crew->pass(worker));
-	if (crew->weigh)
+	group_fail(group, group->phase(worker));
+	if (group->weigh)
 		weigh_process(worker);
 	else
-		crew->finished++;
+		group->finished++;
 	return NULL;
 }
 
@@ -107,20 +107,20 @@ static uint8_t *buffer_or_exit(const struct bench_case *c)
 	return buffer;
 }
 
-static void process_main(struct crew *crew, struct worker *workers)
+static void process_main(struct worker_group *group, struct worker *workers)
 {
-	unsigned int i, count = crew->c.threads;
+	unsigned int i, count = group->c.threads;
 	pthread_t threads[count];
 
 	for (i = 0; i < count; i++)
-		workers[i].buffer = buffer_or_exit(&crew->c);
-	workers->memory_kib = crew->weigh ? host_memory_kib() : -1;
-	for (i = 1; i < count && !crew->error; i++) {
+		workers[i].buffer = buffer_or_exit(&group->c);
+	workers->memory_kib = group->weigh ? host_memory_kib() : -1;
+	for (i = 1; i < count && !group->error; i++) {
 		int error = pthread_create(&threads[i], NULL, worker_main,
 					   &workers[i]);
 
 		if (error) {
-			crew_fail(crew, -error);
+			group_fail(group, -error);
 			break;
 		}
 	}
@@ -130,76 +130,79 @@ static void process_main(struct crew *crew, struct worker *workers)
 }
 
 /* Asks for single IDs at a steady rate, from the path that is measured. */
-static void neighbour_main(struct crew *crew)
+static void neighbour_main(struct worker_group *group)
 {
-	uint64_t due = clock_ns(), step = NS_PER_SEC / crew->c.neighbour;
+	uint64_t due = clock_ns(), step = NS_PER_SEC / group->c.neighbour;
 	uint64_t record[RECORD_MAX / sizeof(uint64_t) + 1];
-	struct bench_case c = crew->c;
+	struct bench_case c = group->c;
 	struct source source;
 	long got;
 
 	c.batch = 1;
 	got = source_open(&source, &c);
 	if (got) {
-		crew->refused = true;
-		crew_fail(crew, got);
+		group->refused = true;
+		group_fail(group, got);
 	}
-	while (crew->finished < crew->size && !crew->error) {
+	while (group->finished < group->size && !group->error) {
 		struct timespec when = { due / NS_PER_SEC, due % NS_PER_SEC };
 
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL);
 		due += step;
 		got = c.path->run(&source, (uint8_t *)record, 1);
 		if (got < 0)
-			crew_fail(crew, got);
+			group_fail(group, got);
 	}
 }
 
-static void spawn(struct crew *crew, unsigned int process)
+static void spawn(struct worker_group *group, unsigned int process)
 {
 	pid_t pid = fork();
 
 	if (pid < 0)
-		crew_fail(crew, -errno);
+		group_fail(group, -errno);
 	if (pid)
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (process < crew->c.processes)
-		process_main(crew, &crew->workers[process * crew->c.threads]);
+	if (process < group->c.processes)
+		process_main(group,
+			     &group->workers[process * group->c.threads]);
 	else
-		neighbour_main(crew);
+		neighbour_main(group);
 	_exit(0);
 }
 
-struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
-		      uint64_t duration_ns, bool weigh)
+struct worker_group *group_run(const struct bench_case *c, phase_fn *phase,
+			       uint64_t duration_ns, bool weigh)
 {
 	unsigned int size = c->threads * c->processes;
-	size_t bytes = sizeof(struct crew) + size * sizeof(struct worker);
-	static struct crew *crew;
+	size_t bytes = sizeof(struct worker_group) +
+		       size * sizeof(struct worker);
+	static struct worker_group *group;
 	int status;
 
-	if (crew)
-		munmap(crew, (char *)&crew->workers[crew->size] - (char *)crew);
-	crew = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-		    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (crew == MAP_FAILED)
+	if (group)
+		munmap(group,
+		       (char *)&group->workers[group->size] - (char *)group);
+	group = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (group == MAP_FAILED)
 		err(2, "cannot allocate the workers");
-	crew->c = *c;
-	crew->pass = pass;
-	crew->duration_ns = duration_ns;
-	crew->pause = c->pause_ns * cycles_per_ns();
-	crew->size = size;
-	crew->weigh = weigh;
+	group->c = *c;
+	group->phase = phase;
+	group->duration_ns = duration_ns;
+	group->pause = c->pause_ns * cycles_per_ns();
+	group->size = size;
+	group->weigh = weigh;
 	for (unsigned int i = 0; i < size; i++) {
-		crew->workers[i].crew = crew;
-		crew->workers[i].index = i;
+		group->workers[i].group = group;
+		group->workers[i].index = i;
 	}
 	for (unsigned int i = 0; i < c->processes + !!c->neighbour; i++)
-		spawn(crew, i);
+		spawn(group, i);
 	while (wait(&status) > 0) {
 		if (status)
-			crew_fail(crew, -EOWNERDEAD);
+			group_fail(group, -EOWNERDEAD);
 	}
-	return crew;
+	return group;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A pass takes IDs in chunks and checks the order of every one. A quarter of
+ * A phase takes IDs in chunks and checks the order of every one. A quarter of
  * its duration comes first, unmeasured, to let caches fill.
  * In a paced case a chunk is one call, and a pause comes before each.
  */
@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "crew.h"
+#include "group.h"
 #include "syscalls.h"
 
 /* A chunk grows until it fills the buffer or takes this long. */
@@ -20,22 +20,22 @@
 
 static long take(struct worker *worker, size_t calls)
 {
-	long ids = worker->crew->c.path->run(&worker->source, worker->buffer,
-					     calls);
+	long ids = worker->group->c.path->run(&worker->source, worker->buffer,
+					      calls);
 
 	return ids ? ids : -EIO;
 }
 
 static void pause_once(struct worker *worker)
 {
-	const struct crew *crew = worker->crew;
+	const struct worker_group *group = worker->group;
 
-	if (crew->c.asleep) {
-		nanosleep(&(struct timespec){ .tv_nsec = crew->c.pause_ns },
+	if (group->c.asleep) {
+		nanosleep(&(struct timespec){ .tv_nsec = group->c.pause_ns },
 			  NULL);
 		worker->sleeps++;
 	} else {
-		cycles_spin(crew->pause);
+		cycles_spin(group->pause);
 	}
 }
 
@@ -55,8 +55,8 @@ static void check(struct worker *worker, long ids)
 /* Returns the calls in a chunk, or a negative errno. */
 static long warm_up(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
-	uint64_t start = crew_start(crew), now = start;
+	struct worker_group *group = worker->group;
+	uint64_t start = group_start(group), now = start;
 	size_t calls = 1;
 
 	if (!start)
@@ -69,10 +69,10 @@ static long warm_up(struct worker *worker)
 			return ids;
 		check(worker, ids);
 		now = clock_ns();
-		if (!crew->c.paced && now - before < CHUNK_NS &&
-		    2 * calls * crew->c.batch <= CHUNK_IDS)
+		if (!group->c.paced && now - before < CHUNK_NS &&
+		    2 * calls * group->c.batch <= CHUNK_IDS)
 			calls *= 2;
-	} while (now - start < crew->duration_ns / 4);
+	} while (now - start < group->duration_ns / 4);
 	return calls;
 }
 
@@ -80,15 +80,15 @@ static long warm_up(struct worker *worker)
  * The check is off the clock only where nothing gains from the delay: no other
  * worker, no polling thread, no time unit that refills.
  */
-static bool may_stop_clock(const struct crew *crew)
+static bool may_stop_clock(const struct worker_group *group)
 {
-	return crew->size == 1 && !(crew->c.path->flags & PATH_WORKS_AHEAD) &&
-	       !format_is_snowflake(crew->c.format);
+	return group->size == 1 && !(group->c.path->flags & PATH_WORKS_AHEAD) &&
+	       !format_is_snowflake(group->c.format);
 }
 
 static int run_chunks(struct worker *worker, size_t calls)
 {
-	bool stop = may_stop_clock(worker->crew);
+	bool stop = may_stop_clock(worker->group);
 	uint64_t start = clock_ns(), resumed = start, now;
 
 	do {
@@ -101,7 +101,7 @@ static int run_chunks(struct worker *worker, size_t calls)
 		worker->ns += now - resumed;
 		check(worker, ids);
 		resumed = stop ? clock_ns() : now;
-	} while (now - start < worker->crew->duration_ns);
+	} while (now - start < worker->group->duration_ns);
 	return 0;
 }
 
@@ -116,15 +116,15 @@ static bool is_from_window(const struct worker *worker)
 
 static int run_timed_calls(struct worker *worker)
 {
-	const struct crew *crew = worker->crew;
+	const struct worker_group *group = worker->group;
 	struct stopwatch *watch = &worker->watch;
 	uint64_t start = clock_ns(), end;
 
-	*watch = (struct stopwatch){ crew->c.path, &worker->source,
-				     worker->buffer, crew->pause,
-				     .asleep = crew->c.asleep };
+	*watch = (struct stopwatch){ group->c.path, &worker->source,
+				     worker->buffer, group->pause,
+				     .asleep = group->c.asleep };
 	stopwatch_start(watch);
-	end = watch->last_end + crew->duration_ns * cycles_per_ns();
+	end = watch->last_end + group->duration_ns * cycles_per_ns();
 	do {
 		long ids;
 
@@ -140,7 +140,7 @@ static int run_timed_calls(struct worker *worker)
 	return 0;
 }
 
-int pass_rate(struct worker *worker)
+int phase_rate(struct worker *worker)
 {
 	long calls = warm_up(worker);
 	uint64_t start = clock_ns();
@@ -149,14 +149,14 @@ int pass_rate(struct worker *worker)
 
 	if (calls < 0)
 		return calls;
-	err = worker->crew->c.paced ? run_timed_calls(worker) :
-				      run_chunks(worker, calls);
+	err = worker->group->c.paced ? run_timed_calls(worker) :
+				       run_chunks(worker, calls);
 	ran = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - ran;
 	worker->on_cpu = (double)ran / (clock_ns() - start);
 	return err;
 }
 
-int pass_syscalls(struct worker *worker)
+int phase_syscalls(struct worker *worker)
 {
 	long calls = warm_up(worker);
 	int err;
@@ -170,7 +170,7 @@ int pass_syscalls(struct worker *worker)
 	return err;
 }
 
-int pass_latency(struct worker *worker)
+int phase_latency(struct worker *worker)
 {
 	long ids = warm_up(worker);
 	uint64_t start = clock_ns(), now;
@@ -188,7 +188,7 @@ int pass_latency(struct worker *worker)
 			return ids;
 		histogram_add(&worker->latency, now - before);
 		check(worker, ids);
-	} while (now - start < worker->crew->duration_ns);
+	} while (now - start < worker->group->duration_ns);
 	return 0;
 }
 
@@ -203,10 +203,10 @@ static void check_handoff(struct worker *worker, struct last_record *last)
 /* Spins first: a hand-off through the scheduler is too slow to show much. */
 static bool baton_await(const struct worker *worker)
 {
-	struct crew *crew = worker->crew;
+	struct worker_group *group = worker->group;
 
-	for (unsigned int spins = 0; !crew->error; spins++) {
-		unsigned int holder = crew->baton.holder;
+	for (unsigned int spins = 0; !group->error; spins++) {
+		unsigned int holder = group->baton.holder;
 
 		if (holder == worker->index || holder == BATON_RETIRE)
 			return holder != BATON_RETIRE;
@@ -222,12 +222,13 @@ static bool baton_await(const struct worker *worker)
  */
 static int take_turns(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
-	struct baton *baton = &crew->baton;
-	unsigned int next = (worker->index + 1) % crew->size;
-	unsigned int most = crew->c.batch * BURST_MAX <= CHUNK_IDS ? BURST_MAX :
-								     1;
-	uint64_t end = crew_start(crew) + crew->duration_ns;
+	struct worker_group *group = worker->group;
+	struct baton *baton = &group->baton;
+	unsigned int next = (worker->index + 1) % group->size;
+	unsigned int most = group->c.batch * BURST_MAX <= CHUNK_IDS ?
+				    BURST_MAX :
+				    1;
+	uint64_t end = group_start(group) + group->duration_ns;
 	unsigned int seed = worker->index;
 
 	for (uint64_t turn = 0; baton_await(worker); turn++) {
@@ -255,14 +256,14 @@ static void post_newest(struct worker *worker)
 	atomic_thread_fence(memory_order_release);
 	post->record = worker->last;
 	post->sequence++;
-	worker->crew->last_poster = worker;
+	worker->group->last_poster = worker;
 }
 
 /* Returns false if the last post is our own, or is being replaced. */
 static bool read_others_post(const struct worker *worker,
 			     struct last_record *record)
 {
-	const struct worker *poster = worker->crew->last_poster;
+	const struct worker *poster = worker->group->last_poster;
 	unsigned int sequence;
 
 	if (!poster || poster == worker)
@@ -280,9 +281,9 @@ static bool read_others_post(const struct worker *worker,
  */
 static int run_side_by_side(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
+	struct worker_group *group = worker->group;
 	long ids = warm_up(worker);
-	uint64_t end = clock_ns() + crew->duration_ns;
+	uint64_t end = clock_ns() + group->duration_ns;
 
 	if (ids < 0)
 		return ids;
@@ -299,14 +300,14 @@ static int run_side_by_side(struct worker *worker)
 			check_handoff(worker, &seen);
 		check(worker, ids);
 		post_newest(worker);
-		if (handed && !crew->handed)
-			crew->handed = true;
-	} while (clock_ns() < end || !(crew->handed || crew->error));
+		if (handed && !group->handed)
+			group->handed = true;
+	} while (clock_ns() < end || !(group->handed || group->error));
 	return 0;
 }
 
-int pass_handoff(struct worker *worker)
+int phase_handoff(struct worker *worker)
 {
-	return worker->crew->c.paced ? run_side_by_side(worker) :
-				       take_turns(worker);
+	return worker->group->c.paced ? run_side_by_side(worker) :
+					take_turns(worker);
 }

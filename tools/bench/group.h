@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A crew is the processes and threads of one case, started afresh for each
- * pass. The benchmark's own process never asks for an ID, so no pass inherits
+ * A group is the processes and threads of one case, started afresh for each
+ * phase. The benchmark's own process never asks for an ID, so no phase inherits
  * the library's state, and a lone worker's process never had a thread.
  */
-#ifndef BENCH_CREW_H
-#define BENCH_CREW_H
+#ifndef BENCH_GROUP_H
+#define BENCH_GROUP_H
 
 #include <stdatomic.h>
 
@@ -27,12 +27,12 @@ struct post {
 } OWN_LINES;
 
 struct worker {
-	struct crew *crew;
+	struct worker_group *group;
 	unsigned int index;
 	struct source source;
 	uint8_t *buffer;
 	struct last_record last;
-	/* What a pass found. */
+	/* What a phase found. */
 	uint64_t ids;
 	uint64_t ns;
 	double on_cpu; /* the share of that time that it had a CPU */
@@ -54,12 +54,12 @@ struct baton {
 	struct last_record last;
 } OWN_LINES;
 
-/* Returns 0 or a negative errno. It calls crew_start() before it measures. */
-typedef int pass_fn(struct worker *worker);
+/* Returns 0 or a negative errno. It calls group_start() before it measures. */
+typedef int phase_fn(struct worker *worker);
 
 /* Lives in memory that all its processes share. */
-struct crew {
-	pass_fn *pass;
+struct worker_group {
+	phase_fn *phase;
 	struct bench_case c;
 	uint64_t duration_ns;
 	uint64_t pause; /* in cycles */
@@ -77,20 +77,20 @@ struct crew {
 	struct worker workers[];
 };
 
-/* Runs @pass in every worker, and waits. The crew lasts until the next call. */
-struct crew *crew_run(const struct bench_case *c, pass_fn *pass,
-		      uint64_t duration_ns, bool weigh);
+/* Runs @phase in every worker, and waits. The group lasts until the next call. */
+struct worker_group *group_run(const struct bench_case *c, phase_fn *phase,
+			       uint64_t duration_ns, bool weigh);
 
 /* Waits for the other workers. Returns their common start, or 0 if one failed. */
-uint64_t crew_start(struct crew *crew);
+uint64_t group_start(struct worker_group *group);
 
 /*
- * The passes, in pass.c. Each figure has one to itself, since a clock around
+ * The phases, in phase.c. Each figure has one to itself, since a clock around
  * every call, or a tracepoint on every system call, changes the others.
  */
-pass_fn pass_rate; /* ids, ns, on_cpu, and in a paced case the stopwatch */
-pass_fn pass_syscalls; /* ids, with the system calls counted */
-pass_fn pass_latency; /* the histogram */
-pass_fn pass_handoff; /* handoffs and inversions, of two workers or more */
+phase_fn phase_rate; /* ids, ns, on_cpu, and in a paced case the stopwatch */
+phase_fn phase_syscalls; /* ids, with the system calls counted */
+phase_fn phase_latency; /* the histogram */
+phase_fn phase_handoff; /* handoffs and inversions, of two workers or more */
 
 #endif
