@@ -6,8 +6,7 @@ TEST_GEN_FILES := faulty-bench
 include ../common/suite.mk
 
 # uuid7-bench's own objects, with paths that break order on purpose.
-BENCH_OBJS := $(filter-out %/extra.o,$(patsubst $(SRC)/%.c,$(BUILD)/obj/%.o, \
-	$(wildcard $(SRC)/tools/bench/*.c)))
+BENCH_OBJS := $(patsubst $(SRC)/%.c,$(BUILD)/obj/%.o,$(wildcard $(SRC)/tools/bench/*.c))
 
 $(OUTPUT)/faulty-bench: faulty.c $(BENCH_OBJS) \
 		$(BUILD)/obj/tools/common/libcommon.a $(BUILD)/lib/libuuid7.a

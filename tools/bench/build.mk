@@ -3,7 +3,7 @@
 # uuid7-bench. Builds with more paths link BENCH_OBJS and their own extra_paths.
 
 BENCH := $(BUILD)/bin/uuid7-bench
-BENCH_OBJS := $(call objects,$(filter-out %/extra.c,$(wildcard tools/bench/*.c)))
+BENCH_OBJS := $(call objects,$(wildcard tools/bench/*.c))
 BENCH_LIBS := $(LIBUUID7_LIBS) -lsodium -ljson-c -ldl -pthread
 
 all: $(BENCH)
@@ -13,7 +13,7 @@ $(BENCH_OBJS): $(URING_STAMP)
 # A timed loop that happens to straddle two cache lines runs slower.
 $(call objects,tools/bench/library.c): UUID7_CFLAGS += -falign-loops=32
 
-$(BENCH): $(BENCH_OBJS) $(call objects,tools/bench/extra.c) $(TOOLS_COMMON_A) $(LIBUUID7_A)
+$(BENCH): $(BENCH_OBJS) $(TOOLS_COMMON_A) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $^ $(BENCH_LIBS)
 
 .PHONY: install-bench uninstall-bench

@@ -12,6 +12,34 @@
 #define NEIGHBOUR_MAX 1000000
 #define PAUSE_MAX_NS  100000000
 
+const struct format formats[] = {
+	[UUID7_FORMAT_RAW] = { "raw", UUID7_SIZE_RAW },
+	[UUID7_FORMAT_TEXT] = { "text", UUID7_SIZE_TEXT },
+	[UUID7_FORMAT_HEX] = { "hex", UUID7_SIZE_HEX },
+	[UUID7_FORMAT_ULID] = { "ulid", UUID7_SIZE_ULID },
+	[UUID7_FORMAT_U64] = { "u64", UUID7_SIZE_U64 },
+	[UUID7_FORMAT_DECIMAL] = { "decimal", UUID7_SIZE_DECIMAL },
+	{},
+};
+
+/* Its address is NULL in a program that links no such table. */
+#pragma weak extra_paths
+
+const struct path *path_at(size_t index)
+{
+	static const struct path *const tables[] = {
+		library_paths, device_paths, baseline_paths, extra_paths, NULL,
+	};
+
+	for (size_t i = 0; tables[i]; i++) {
+		for (const struct path *path = tables[i]; path->name; path++) {
+			if (!index--)
+				return path;
+		}
+	}
+	return NULL;
+}
+
 static const char *const key_names[KEY_COUNT] = {
 	"path",	     "format",	  "batch", "threads",
 	"processes", "neighbour", "pause", "sleep",

@@ -10,8 +10,6 @@
 #include <stdatomic.h>
 
 #include "case.h"
-#include "histogram.h"
-#include "order.h"
 #include "stopwatch.h"
 
 /* Two cache lines, as some CPUs fetch them in pairs. */
@@ -19,6 +17,11 @@
 
 /* A worker's buffer holds one batch, and unless paced at least this many IDs. */
 #define CHUNK_IDS 4096
+
+/* The newest record so far. It starts as zeros, which every record sorts after. */
+struct last_record {
+	uint8_t bytes[RECORD_MAX];
+};
 
 /* A worker's newest ID, for the others. @sequence is odd while it changes. */
 struct post {

@@ -66,7 +66,7 @@ struct path {
 extern const struct path library_paths[];
 extern const struct path device_paths[];
 extern const struct path baseline_paths[];
-/* Empty, unless a build with peers links a table of its own. */
+/* Optional: "make bench" and the tests link programs that define this table. */
 extern const struct path extra_paths[];
 
 /* The paths of all four tables in a row, then NULL. */

@@ -4,9 +4,11 @@
  * its duration comes first, unmeasured, to let caches fill.
  * In a paced case a chunk is one call, and a pause comes before each.
  */
+#include <endian.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "group.h"
 #include "syscalls.h"
@@ -18,6 +20,60 @@
 #define BATON_SPINS  2000
 #define BATON_RETIRE (~0U)
 
+static inline uint64_t load(const uint8_t *from)
+{
+	uint64_t word;
+
+	memcpy(&word, from, sizeof(word));
+	return word;
+}
+
+/*
+ * Whether record @b sorts after @a. Every format but u64 sorts as its bytes do.
+ * With several workers the check is a part of the measured time, so the two
+ * binary formats avoid a call to memcmp().
+ */
+static inline bool rises(unsigned int format, size_t size, const uint8_t *a,
+			 const uint8_t *b)
+{
+	if (format == UUID7_FORMAT_U64)
+		return load(a) < load(b);
+	if (format != UUID7_FORMAT_RAW)
+		return memcmp(a, b, size) < 0;
+	if (load(a) != load(b))
+		return be64toh(load(a)) < be64toh(load(b));
+	return be64toh(load(a + 8)) < be64toh(load(b + 8));
+}
+
+static inline uint64_t count_falls(unsigned int format, size_t size,
+				   const uint8_t *records, size_t count)
+{
+	uint64_t falls = 0;
+
+	for (; count > 1; count--, records += size)
+		falls += !rises(format, size, records, records + size);
+	return falls;
+}
+
+/*
+ * Returns how many of @count records fail to sort after the one before, so a
+ * repeat counts too. @count is not 0. Leaves the final record in @last.
+ */
+static uint64_t order_check(const struct source *source,
+			    struct last_record *last, const uint8_t *records,
+			    size_t count)
+{
+	size_t size = source->size;
+	uint64_t falls = !rises(source->format, size, last->bytes, records);
+
+	memcpy(last->bytes, records + (count - 1) * size, size);
+	if (source->format == UUID7_FORMAT_RAW)
+		return falls + count_falls(UUID7_FORMAT_RAW, UUID7_SIZE_RAW,
+					   records, count);
+	return falls + count_falls(source->format, size, records, count);
+}
+
+/* Makes @calls requests. Returns the number of IDs, or a negative errno. */
 static long take(struct worker *worker, size_t calls)
 {
 	long ids = worker->group->c.path->run(&worker->source, worker->buffer,
