@@ -17,10 +17,20 @@ class Installed(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir=BUILD)))
         run("make", "-C", SRC / "selftests", "install", "TARGETS=perf",
             f"BUILD={BUILD}", f"CACHE={CACHE}", f"INSTALL_PATH={folder}")
-        command = (f"cp -a {folder} /tmp/copy && env -i PATH=/usr/bin:/bin "
-                   "/tmp/copy/run_kselftest.sh -c perf")
+
+        def perf(variable):
+            return guest.run(f"cd /tmp; env -i PATH=/usr/bin:/bin {variable} "
+                             "copy/run_kselftest.sh -c perf >log 2>&1; "
+                             "echo status $? >>log; cat log", 600).stdout
+
         with Guest(Machine()) as guest:
-            output = guest.run(command, 600).stdout
+            guest.run(f"cp -a {folder} /tmp/copy")
+            output = perf("UUID7_PERF_SAVE=saved.json")
+            guest.run("rmmod uuid7")
+            compared = perf("UUID7_PERF_COMPARE=saved.json")
+        self.assertRegex(output, r"\ATAP version 13\n1..1\n# timeout set to 600\n"
+                                 r"# selftests: perf: \S+\n# TAP version 13\n[ -~\n]*\nstatus 0\n")
+        self.assertRegex(compared, r"(?s)the module was lost.*\nnot ok 1 .*\nstatus 1\n")
         self.assertRegex(output, r"(?m)^ok 1 selftests: perf: \S+$")
         for words in ("IDs/s", "syscalls/1M", "x /proc", "x libuuid"):
             self.assertIn(words, output)

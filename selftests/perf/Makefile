@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := rates.py bench.py
+TEST_PROGS := rates.py bench.py module.py
 TEST_GEN_FILES := faulty-bench
 
 include ../common/suite.mk

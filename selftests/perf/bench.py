@@ -18,7 +18,7 @@ CASE_KEYS = {"path", "format", "batch", "threads", "processes", "neighbour",
 FIGURE_KEYS = {"via", "order", "ids_per_second", "ns_per_id",
                "rounds_ns_per_id", "p50_ns", "p99_ns", "p999_ns",
                "syscalls_per_million", "memory_kib", "checked", "disorder",
-               "handoffs", "inversions", "on_cpu"}
+               "handoffs", "inversions", "on_cpu", "window_share"}
 
 
 def bench(*words, program="uuid7-bench", stdout=subprocess.PIPE):
@@ -37,7 +37,7 @@ class Output(unittest.TestCase):
         report = json.loads(bench("--json", "--rounds=3", "next").stdout)
         self.assertEqual(set(report), {
             "schema", "version", "label", "cpu", "cpus", "kernel",
-            "clocksource", "clock_ns", "rounds", "duration_ms", "results"})
+            "clocksource", "clock_ns", "rounds", "duration_ms", "busy", "results"})
         result, = report["results"]
         self.assertEqual(set(result), CASE_KEYS | FIGURE_KEYS)
         self.assertEqual(result["ns_per_id"],
@@ -106,8 +106,47 @@ class Output(unittest.TestCase):
         status, (read, fill) = results("read", "fill")
         self.assertEqual((status, read["status"]), (0, "skipped"))
         self.assertEqual(set(read), CASE_KEYS | {"reason"})
-        self.assertEqual((fill["via"], fill["order"]), ("fallback", "process"))
+        self.assertEqual(fill["via"], "fallback")
         self.assertEqual(bench("read").returncode, 2)
+
+    def test_order_is_what_uuid7_status_says(self):
+        status = subprocess.run(["uuid7", "status", "--json"], capture_output=True)
+        order = json.loads(status.stdout)["order"]
+        _, found = results("--rate-only", "next", "fill")
+        self.assertEqual([result["order"] for result in found], [order] * 2)
+
+    def test_overview(self):
+        done = bench()
+        lines = done.stdout.splitlines()
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertLessEqual(len(lines), 30)
+        self.assertLess(max(map(len, lines[1:])), 81)
+        self.assertEqual(len(re.findall(r"(?m)^  without it .*\d ns ", done.stdout)), 3)
+        self.assertRegex(done.stdout, r"(?m)^  libuuid.*\d ns ")
+        backend = "the module" if os.path.exists("/dev/uuid7") else "its fallback"
+        self.assertRegex(" ".join(lines), f"uses {backend} here.*Windows.*The machine was")
+
+    def test_all_is_the_table_of_every_case(self):
+        _, found = results("--rate-only")
+        rows = re.findall(r"(?m)^(\S+) +(\S+) +(\d+) +\d+x\d+ ",
+                          bench("--all", "--rate-only").stdout)
+        self.assertEqual(rows, [(r["path"], r["format"], str(r["batch"])) for r in found])
+
+    def test_rounds_that_differ_draw_a_warning(self):
+        words = ("--rate-only", "--rounds=4", "--duration=5ms", "unsteady")
+        self.assertIn("too busy", bench(*words, program=FAULTY).stdout)
+        done = bench("--json", *words, program=FAULTY)
+        self.assertIs(json.loads(done.stdout)["busy"], True)
+        self.assertIn("too busy", done.stderr)
+
+    def test_system_calls_are_counted_exactly(self):
+        report = json.loads(bench("--json", "proc,threads=2", "proc,processes=2,sleep=100us",
+                                  "floor").stdout)
+        counts = [result["syscalls_per_million"] for result in report["results"]]
+        # With other clock sources, reading the clock may be a system call too.
+        if None in counts or report["clocksource"] not in ("tsc", "arch_sys_counter"):
+            self.skipTest("system calls cannot be counted exactly here")
+        self.assertEqual(counts, [1e6, 1e6, 0])
 
     def test_full_disk(self):
         with open("/dev/full", "w") as full:
@@ -136,6 +175,9 @@ class Usage(unittest.TestCase):
                 ("--sleep 5", "sleep '5': needs the unit"),
                 ("next,pause=1us,sleep=1us", "not both"),
                 ("--compare a b", "only --json"),
+                ("--max-slowdown 5", "needs --compare"),
+                ("--max-slowdown -5", "must be a percentage"),
+                ("--max-slowdown 2,5", "must be a percentage"),
                 ("--label fast", "native, emulated or modelled"),
                 ("--path next --batch 16", "one ID a call"),
                 ("fill,format=u64", "does not have that format"),
@@ -159,8 +201,7 @@ class Pauses(unittest.TestCase):
     def test_keys_and_columns(self):
         _, (result,) = results("--rounds=3", "next,pause=1us")
         self.assertEqual(set(result), CASE_KEYS | FIGURE_KEYS | {
-            "pause_ns", "call_ns", "rounds_call_ns", "calls", "preempted",
-            "window_share"})
+            "pause_ns", "call_ns", "rounds_call_ns", "calls", "preempted"})
         self.assertEqual(result["call_ns"], sorted(result["rounds_call_ns"])[1])
         table = bench("--rate-only", "next,pause=1500ns", "next").stdout
         self.assertRegex(table, r"(?m)^next +raw +1 +1x1 +1500ns +\d")
@@ -218,7 +259,7 @@ class Compare(unittest.TestCase):
 
     def saved(self, cases, **top):
         """A real run, with these paths and times of rounds for its results."""
-        run = json.loads(self.real) | top
+        run = json.loads(self.real) | {"busy": False} | top
         model, = run["results"]
         run["results"] = [
             model | {"path": path, "call_ns": sorted(ns)[len(ns) // 2],
@@ -239,13 +280,54 @@ class Compare(unittest.TestCase):
             self.saved(dict.fromkeys("abcdef", usual)),
             self.saved({"g": usual, "e": [], "d": [1], "c": [200, 110, 200],
                         "b": [111, 200, 300], "a": [50, 50, 89]}), "--json")
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, r"^uuid7-bench: e,.* cannot run now\n$")
         self.assertEqual(
             [(row["case"][0], row["ratio"], row["verdict"])
              for row in json.loads(done.stdout)["cases"]],
             [("a", 0.5, "faster"), ("b", 2, "slower"), ("c", 2, "within-noise"),
              ("d", 0.01, "too-few-rounds"), ("e", None, "skipped"),
              ("f", None, "absent"), ("g", None, "new")])
+
+    def changed(self, **keys):
+        """A run with one case, which has the module, its windows and host order."""
+        run = json.loads(self.saved({"next": [100, 100, 100]}))
+        run["results"][0] |= {"via": "ioctl", "order": "host", "window_share": 1.0} | keys
+        return json.dumps(run)
+
+    def test_losses(self):
+        for before, after, verdict in (
+                ({}, {"via": "fallback", "order": "clock"}, "lost-module"),
+                ({"via": "io_uring"}, {}, "lost-transport"),
+                ({}, {"window_share": None}, "lost-windows"),
+                ({}, {"window_share": 0.01}, "lost-windows"),
+                ({"order": "clock"}, {"order": "process"}, "lost-order"),
+                ({}, {"status": "out-of-order"}, "out-of-order"),
+                ({}, {"status": "failed"}, "failed")):
+            with self.subTest(after):
+                worse, better = self.changed(**after), self.changed(**before)
+                done = self.compare(better, worse)
+                self.assertEqual((done.returncode, done.stdout.split()[-1]), (1, verdict))
+                self.assertEqual(len(done.stderr.splitlines()), 1)
+                self.assertEqual(self.compare(worse, better).returncode, 0)
+
+    def test_max_slowdown(self):
+        steady, disturbed = [98, 99, 100, 101, 102], [98, 99, 100, 101, 3600]
+        for old, new, percent, status in (
+                (steady, [120] * 5, "10", 1), (steady, [120] * 5, "19.5 %", 1),
+                (steady, [120] * 5, "20.5%", 0), (steady, [50] * 5, "0", 0),
+                (steady, [100, 150, 150, 150, 150], "10", 0),
+                (disturbed, [150] * 5, "10", 1), (steady, [150], "10", 2)):
+            with self.subTest(old=old, new=new, percent=percent):
+                runs = self.saved({"a": old}), self.saved({"a": new})
+                done = self.compare(*runs, "--max-slowdown", percent)
+                self.assertEqual(done.returncode, status)
+                self.assertEqual("too-slow" in done.stdout, status == 1)
+                self.assertEqual(self.compare(*runs).returncode, 0)
+
+    def test_a_busy_run_draws_a_warning(self):
+        done = self.compare(self.saved({}, busy=True), self.saved({}))
+        self.assertRegex(done.stderr, r"^uuid7-bench: old was measured on a busy.*\n$")
 
     def test_cases_match_by_every_setting(self):
         old = bench("--json", "--rate-only", "next", "next,pause=0", "next,sleep=0",
@@ -300,10 +382,11 @@ class Order(unittest.TestCase):
         self.assertIn("restart: out of order", done.stderr)
 
     def test_disorder_between_processes(self):
-        status, (result,) = results("private", program=FAULTY)
-        self.assertEqual((status, result["disorder"]), (1, 0))
-        self.assertAlmostEqual(result["inversions"], result["handoffs"] / 2,
-                               delta=1)
+        for path in ("private", "by-clock"):
+            status, (result,) = results(path, program=FAULTY)
+            self.assertEqual((status, result["disorder"]), (1, 0))
+            self.assertAlmostEqual(result["inversions"], result["handoffs"] / 2,
+                                   delta=1)
 
     def test_a_hand_off_is_judged_by_the_last_id_before_it(self):
         _, (result,) = results("overlap,batch=2", program=FAULTY)

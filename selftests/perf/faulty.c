@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Counters that pass for IDs, each with one fault, for uuid7-bench to find.
- * All of them promise host order, and only "sound" keeps it, beside three
- * that spend their time in different ways.
+ * Paths for testing uuid7-bench itself. Their IDs are plain counters. "sound"
+ * keeps the host order that it promises. The others break their promise, fail,
+ * or spend their time in some way that the benchmark has to notice.
  */
 #include <endian.h>
 #include <errno.h>
@@ -16,11 +16,12 @@
 #include "../../tools/bench/host.h"
 #include "../../tools/bench/path.h"
 
+/* Two counters that all workers share: of IDs, and of rounds of "unsteady". */
 static _Atomic uint64_t *shared;
 
 static void __attribute__((constructor)) share_counter(void)
 {
-	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+	shared = mmap(NULL, 2 * sizeof(*shared), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (shared == MAP_FAILED)
 		abort();
@@ -117,6 +118,28 @@ static long yielding_run(struct source *source, uint8_t *to, size_t calls)
 	return sound_run(source, to, calls);
 }
 
+/* The worker of every second round takes 100 times as long over an ID. */
+static int unsteady_open(struct source *source)
+{
+	source->fd = shared[1]++ % 2 ? 200000 : 2000;
+	return 0;
+}
+
+static long unsteady_run(struct source *source, uint8_t *to, size_t calls)
+{
+	uint64_t end = clock_ns() + calls * source->fd;
+
+	while (clock_ns() < end)
+		;
+	return sound_run(source, to, calls);
+}
+
+static int by_clock_open(struct source *source)
+{
+	source->order = ORDER_CLOCK;
+	return 0;
+}
+
 /* Only one worker dies; the others must not wait for it for ever. */
 static int die_open(struct source *source __attribute__((unused)))
 {
@@ -136,6 +159,8 @@ const struct path extra_paths[] = {
 	FAULTY("repeat", repeat_run, .flags = PATH_BATCHES),
 	FAULTY("restart", restart_run),
 	FAULTY("private", private_run),
+	FAULTY("by-clock", private_run, .open = by_clock_open),
+	FAULTY("unsteady", unsteady_run, .open = unsteady_open),
 	FAULTY("overlap", overlap_run, .flags = PATH_BATCHES),
 	FAULTY("lumpy", lumpy_run),
 	FAULTY("sleepy", sleepy_run),

@@ -3,13 +3,19 @@
 """Prints this machine's rates and system calls, beside the kernel's /proc file
 and libuuid. Without the module, it measures the library's fallback.
 
-It asserts that what it timed was in order, and never how long it took.
+It asserts that what it timed was in order, and never how long it took. Two
+environment variables name files in the format of uuid7-bench --json:
+
+    UUID7_PERF_SAVE     The results are saved there.
+    UUID7_PERF_COMPARE  The results are compared with that earlier run. A test
+                        fails if a case has lost its back end, windows or order.
 """
 
 import json
 import os
 import subprocess
 import unittest
+from pathlib import Path
 
 import tap
 
@@ -42,9 +48,12 @@ class Rates(unittest.TestCase):
                               capture_output=True, text=True)
         if not done.stdout:
             raise AssertionError(done.stderr)
+        cls.json = done.stdout
         report = json.loads(done.stdout)
         cls.results = dict(zip(CASES, report["results"], strict=True))
         print(f"# {report['label']}: {report['cpu']}, {report['cpus']} CPUs")
+        if report["busy"]:
+            print("# The machine was too busy to trust these times.")
         print(f"# {'case':27}{'IDs/s':>12}{'ns an ID':>10}{'syscalls/1M':>13}"
               f"{'x /proc':>9}{'x libuuid':>10}  via")
 
@@ -55,7 +64,7 @@ class Rates(unittest.TestCase):
                   for peer in map(self.results.get, PEERS))
         print(f"# {case:27}{result['ids_per_second']:12,.0f}"
               f"{ns_per_id(result):10,.1f}",
-              "(needs root)" if calls is None else f"{calls:12,.0f}",
+              " not counted" if calls is None else f"{calls:12,.0f}",
               " ".join(ratios)[1:], f" {result['via']}")
 
     def measured(self, cases):
@@ -70,13 +79,14 @@ class Rates(unittest.TestCase):
 
     def in_order(self, order, cases):
         if order == "host" and not LOADED:
-            order = "process"
+            status = subprocess.run(["uuid7", "status", "--json"], capture_output=True)
+            order = json.loads(status.stdout)["order"]
         results = list(self.measured(cases))
         for result in results:
             self.assertEqual(result["via"] != "fallback", LOADED)
             self.assertEqual((result["order"], result["disorder"]), (order, 0))
             self.assertGreater(result["handoffs"], 0)
-            if order == "host" or (order == "process" and result["threads"] > 1):
+            if order == "host" or (order != "caller" and result["threads"] > 1):
                 self.assertEqual(result["inversions"], 0)
         return results
 
@@ -106,6 +116,21 @@ class Rates(unittest.TestCase):
 
     def test_snowflakes(self):
         self.in_order("host", SNOWFLAKES)
+
+    # Tests run in the order of their names. Comparing comes before saving, so
+    # both variables may name one file.
+    if os.environ.get("UUID7_PERF_COMPARE"):
+        def test_compare(self):
+            done = subprocess.run(
+                ["uuid7-bench", "--compare", os.environ["UUID7_PERF_COMPARE"], "-"],
+                input=self.json, capture_output=True, text=True)
+            tap.comment(done.stdout + done.stderr)
+            self.assertEqual(done.returncode, 0, "the comparison above failed")
+
+    if os.environ.get("UUID7_PERF_SAVE"):
+        def test_save(self):
+            Path(os.environ["UUID7_PERF_SAVE"]).write_text(self.json)
+            print("# saved in", os.environ["UUID7_PERF_SAVE"])
 
 
 tap.main()

@@ -23,6 +23,13 @@ enum case_key {
 	KEY_COUNT
 };
 
+/* Which of the library's back ends a case must use. Only the overview chooses. */
+enum backend {
+	BACKEND_ANY,
+	BACKEND_MODULE,
+	BACKEND_FALLBACK,
+};
+
 struct bench_case {
 	const struct path *path;
 	unsigned int format;
@@ -33,6 +40,7 @@ struct bench_case {
 	bool paced; /* it has a pause, even of 0, so calls are timed singly */
 	bool asleep; /* for the pause, which otherwise keeps the CPU busy */
 	unsigned int pause_ns;
+	enum backend backend;
 };
 
 struct case_list {

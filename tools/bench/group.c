@@ -13,7 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <uuid7.h>
+
 #include "group.h"
+#include "syscalls.h"
 
 static void group_fail(struct worker_group *group, int error)
 {
@@ -49,8 +52,34 @@ uint64_t group_start(struct worker_group *group)
 	return group->start_ns;
 }
 
+/*
+ * Steers the library of the calling process to a back end. A program cannot ask
+ * for the fallback, but it gets it in a sandbox that shuts the module out.
+ */
+static int choose_backend(enum backend wanted)
+{
+	unsigned int backend;
+	int err;
+
+	if (wanted == BACKEND_ANY)
+		return 0;
+	if (wanted == BACKEND_MODULE)
+		return uuid7_init(UUID7_REQUIRE_DEVICE);
+	err = access("/dev/uuid7", F_OK) ? 0 : host_refuse_ioctls();
+	if (!err)
+		err = uuid7_backend(&backend, NULL);
+	if (!err && backend != UUID7_BACKEND_PROCESS)
+		err = -EOPNOTSUPP;
+	return err;
+}
+
+/* Prepares the calling thread to take IDs as case @c says. */
 static int source_open(struct source *source, const struct bench_case *c)
 {
+	int err = choose_backend(c->backend);
+
+	if (err)
+		return err;
 	*source = (struct source){
 		.format = c->format,
 		.batch = c->batch,
@@ -200,7 +229,7 @@ struct worker_group *group_run(const struct bench_case *c, phase_fn *phase,
 	}
 	for (unsigned int i = 0; i < c->processes + !!c->neighbour; i++)
 		spawn(group, i);
-	while (wait(&status) > 0) {
+	while (syscalls_wait(&status) > 0) {
 		if (status)
 			group_fail(group, -EOWNERDEAD);
 	}

@@ -44,7 +44,8 @@ struct worker {
 	uint64_t handoffs;
 	uint64_t inversions;
 	uint64_t sleeps;
-	uint64_t from_windows; /* among the IDs of a paced case */
+	uint64_t sampled; /* IDs whose origin was looked at, one from each chunk */
+	uint64_t from_windows; /* among those */
 	struct stopwatch watch;
 	long memory_kib; /* what its process gained, in the first worker */
 	struct histogram latency;

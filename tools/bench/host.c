@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Facts from /proc and /sys. Any may be missing. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -102,6 +109,44 @@ void host_pin(unsigned int index)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	sched_setaffinity(0, sizeof(set), &set);
+}
+
+int host_refuse_ioctls(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog filter = { sizeof(steps) / sizeof(steps[0]), steps };
+
+	/* Without the flag, some kernels slow the thread with mitigations. */
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		    SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter))
+		return -errno;
+	return 0;
+}
+
+/* The kernel cancels this timer when the clock is set. Its due time is unused. */
+bool host_clock_was_set(void)
+{
+	static const struct itimerspec due = { .it_value.tv_sec = INT32_MAX };
+	static int timer = -1;
+	static bool was_set;
+	uint64_t ticks;
+
+	if (timer < 0) {
+		timer = timerfd_create(CLOCK_REALTIME,
+				       TFD_CLOEXEC | TFD_NONBLOCK);
+		timerfd_settime(timer,
+				TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
+				&due, NULL);
+	}
+	was_set |= read(timer, &ticks, sizeof(ticks)) < 0 && errno == ECANCELED;
+	return was_set;
 }
 
 /* smaps walks the page tables; the figures in "status" lag by many pages. */

@@ -37,6 +37,12 @@ void host_describe(struct host *host);
 /* Ties the calling thread to one of its CPUs, counting round them. */
 void host_pin(unsigned int index);
 
+/* Makes every ioctl() of the calling thread fail. Returns 0 or -errno. */
+int host_refuse_ioctls(void);
+
+/* Whether the wall clock has been set since the first call of this function. */
+bool host_clock_was_set(void);
+
 /* The process's resident anonymous memory in KiB, or -1. */
 long host_memory_kib(void);
 

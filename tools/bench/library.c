@@ -24,25 +24,23 @@ static bool module_offers_windows(void)
 	return UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON;
 }
 
+/* Makes the library choose its back end, and notes what that one promises. */
 static int backend_open(struct source *source)
 {
-	unsigned int backend;
-	int err = uuid7_backend(&backend, NULL);
+	unsigned int order;
+	int err = uuid7_order(&order);
 
-	if (!err && backend == UUID7_BACKEND_PROCESS) {
-		source->via = "fallback";
-		source->order = ORDER_PROCESS;
-	} else {
+	if (err)
+		return err;
+	if (order == UUID7_ORDER_HOST) {
 		source->via = "ioctl";
+		source->windows = module_offers_windows();
+	} else {
+		source->via = "fallback";
+		source->order = order == UUID7_ORDER_CLOCK ? ORDER_CLOCK :
+							     ORDER_PROCESS;
 	}
-	return err;
-}
-
-static int next_open(struct source *source)
-{
-	source->windows = source->format == UUID7_FORMAT_RAW &&
-			  module_offers_windows();
-	return backend_open(source);
+	return 0;
 }
 
 static inline int one_id(struct uuid7_stream *stream, uuid7_t *id)
@@ -165,7 +163,7 @@ static long snowflake_run(struct source *source, uint8_t *to, size_t calls)
 }
 
 const struct path library_paths[] = {
-	{ "next", "uuid7_next()", FORMATS_128, ORDER_HOST, 0, next_open,
+	{ "next", "uuid7_next()", FORMATS_128, ORDER_HOST, 0, backend_open,
 	  next_run },
 	{ "fill", "uuid7_fill()", FORMATS_128, ORDER_HOST, PATH_BATCHES,
 	  fill_open, fill_run },

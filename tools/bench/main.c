@@ -7,10 +7,13 @@
 #include <string.h>
 
 #include "../common/flags.h"
+#include "../common/number.h"
 #include "../common/times.h"
 #include "report.h"
 
-#define DURATION_MAX_MS 60000
+#define DURATION_DEFAULT_MS  40
+#define DURATION_OVERVIEW_MS 100
+#define DURATION_MAX_MS	     60000
 
 /* The options that vary a case have its key as their value. */
 enum {
@@ -18,8 +21,11 @@ enum {
 	OPT_DURATION,
 	OPT_RATE_ONLY,
 	OPT_LABEL,
+	OPT_ALL,
+	/* Only the options from here on go with --compare. */
 	OPT_JSON,
 	OPT_COMPARE,
+	OPT_MAX_SLOWDOWN,
 };
 
 static const struct option options[] = {
@@ -35,8 +41,10 @@ static const struct option options[] = {
 	{ "duration", required_argument, NULL, OPT_DURATION },
 	{ "rate-only", no_argument, NULL, OPT_RATE_ONLY },
 	{ "label", required_argument, NULL, OPT_LABEL },
+	{ "all", no_argument, NULL, OPT_ALL },
 	{ "json", no_argument, NULL, OPT_JSON },
 	{ "compare", no_argument, NULL, OPT_COMPARE },
+	{ "max-slowdown", required_argument, NULL, OPT_MAX_SLOWDOWN },
 	{ "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -44,10 +52,13 @@ static const struct option options[] = {
 
 static const char usage[] =
 	"Usage: uuid7-bench [OPTION]... [PATH[,KEY=VALUE]...]...\n"
-	"       uuid7-bench [--json] --compare OLD.json NEW.json\n"
+	"       uuid7-bench [--json] [--max-slowdown PERCENT] --compare OLD.json NEW.json\n"
 	"Time the ways to get an ID on this machine, and check their order.\n"
-	"With no case named, run every path and format, batch sizes from 1 to 65536,\n"
-	"threads and processes up to the number of CPUs, and pauses up to 100us.\n"
+	"With no case named, show an overview: one call, a batch and a stream, with the\n"
+	"module and without it, beside libuuid.\n"
+	"\n"
+	"  --all             run every path and format, and several batch sizes, numbers\n"
+	"                    of workers and pauses; so does --json with no case named\n"
 	"\n"
 	"Every combination of these comma-separated lists is a case:\n"
 	"  --path LIST       see below (default: all)\n"
@@ -62,11 +73,14 @@ static const char usage[] =
 	"An argument is one more case, with those names as its keys.\n"
 	"\n"
 	"  --rounds N        rounds to take the median of (default 5)\n"
-	"  --duration TIME   length of a round (default 40ms)\n"
+	"  --duration TIME   length of a round (default 40ms; 100ms in the overview)\n"
 	"  --rate-only       leave out latency, system calls, memory and hand-offs\n"
 	"  --label WORD      native, emulated or modelled (default: detected)\n"
 	"  --json            print JSON in place of the table\n"
-	"  --compare         compare two runs that were saved with --json\n"
+	"  --compare         compare two runs that were saved with --json; exit with 1\n"
+	"                    if a case has lost its back end, its windows or its order\n"
+	"  --max-slowdown PERCENT\n"
+	"                    with --compare, also if a case is slower by more than this\n"
 	"  -h, --help        show this text\n"
 	"  -V, --version     show the version\n"
 	"\n"
@@ -81,8 +95,10 @@ static const char usage[] =
 struct request {
 	const char *lists[KEY_COUNT];
 	bool listed;
+	bool all;
 	bool json;
 	bool compare;
+	double max_slowdown; /* negative unless given */
 	bool measures; /* an option was given that only a measurement takes */
 };
 
@@ -110,6 +126,22 @@ static unsigned int duration_or_exit(const char *text)
 	if (ms < 1 || ms > DURATION_MAX_MS)
 		errx(2, "duration '%s': must be from 1ms to 60s", text);
 	return ms;
+}
+
+static double percent_or_exit(const char *text)
+{
+	const char *rest = text;
+	uint64_t whole;
+
+	if (scan_u64(&rest, &whole)) {
+		double fraction = scan_fraction(&rest, ".");
+
+		rest += strspn(rest, " ");
+		if (!*rest || !strcmp(rest, "%"))
+			return whole + fraction / BILLION;
+	}
+	errx(2, "max-slowdown '%s': must be a percentage, such as 10 or 2.5",
+	     text);
 }
 
 static const char *label_or_exit(const char *text)
@@ -150,6 +182,12 @@ static void take_option(int option, struct request *request,
 	case OPT_LABEL:
 		settings->label = label_or_exit(optarg);
 		break;
+	case OPT_ALL:
+		request->all = true;
+		break;
+	case OPT_MAX_SLOWDOWN:
+		request->max_slowdown = percent_or_exit(optarg);
+		break;
 	case OPT_JSON:
 		request->json = true;
 		break;
@@ -169,8 +207,8 @@ static void take_option(int option, struct request *request,
 	}
 }
 
-/* Says what went wrong, and returns the exit status. */
-static int judge(const struct report *report)
+/* Says what went wrong, if anything, and returns the exit status. */
+static int exit_status(const struct report *report)
 {
 	bool disorder = false, failed = false, measured = false;
 
@@ -196,16 +234,41 @@ static int judge(const struct report *report)
 	return failed || !measured ? 2 : 0;
 }
 
+/* Measures the cases in @list, or the overview's if there are none. */
+static int measure_and_print(struct case_list *list, struct report *report,
+			     bool json)
+{
+	struct settings *settings = &report->settings;
+	bool overview = !list->count;
+
+	if (overview)
+		overview_add_cases(list);
+	if (!settings->duration_ms)
+		settings->duration_ms = overview ? DURATION_OVERVIEW_MS :
+						   DURATION_DEFAULT_MS;
+	report->count = list->count;
+	report->results = calloc(list->count, sizeof(*report->results));
+	if (!report->results)
+		err(2, "cannot allocate the results");
+	measure(list, settings, report->results);
+	if (overview)
+		overview_print(report);
+	else if (json)
+		report_json(report);
+	else
+		report_table(report);
+	fflush(stdout);
+	return exit_status(report);
+}
+
 int main(int argc, char **argv)
 {
 	static struct case_list list;
-	static struct report report = {
-		.settings = { .rounds = 5, .duration_ms = 40 },
-	};
-	struct request request = {};
+	static struct report report = { .settings.rounds = 5 };
+	struct request request = { .max_slowdown = -1 };
 	int option;
 
-	/* Ignored, it would hide a worker's death from wait(). */
+	/* If our parent left SIGCHLD ignored, wait() would miss a worker's death. */
 	signal(SIGCHLD, SIG_DFL);
 	host_describe(&report.host);
 	report.settings.label = report.host.emulated ? "emulated" : "native";
@@ -213,26 +276,18 @@ int main(int argc, char **argv)
 		take_option(option, &request, &report.settings);
 	if (request.compare) {
 		if (request.measures || argc - optind != 2)
-			errx(2, "--compare takes two files, and only --json");
-		compare_runs(argv[optind], argv[optind + 1], request.json);
-		exit_flushed(0);
+			errx(2,
+			     "--compare takes two files, and only --json and --max-slowdown");
+		exit_flushed(compare_runs(argv[optind], argv[optind + 1],
+					  request.json, request.max_slowdown));
 	}
+	if (request.max_slowdown >= 0)
+		errx(2, "--max-slowdown needs --compare");
 	if (request.listed)
 		cases_add_product(&list, request.lists);
 	while (optind < argc)
 		cases_add_text(&list, argv[optind++]);
-	if (!list.count)
+	if (request.all || (request.json && !list.count))
 		cases_add_sweep(&list, report.host.cpus);
-
-	report.count = list.count;
-	report.results = calloc(list.count, sizeof(*report.results));
-	if (!report.results)
-		err(2, "cannot allocate the results");
-	measure(&list, &report.settings, report.results);
-	if (request.json)
-		report_json(&report);
-	else
-		report_table(&report);
-	fflush(stdout);
-	exit_flushed(judge(&report));
+	exit_flushed(measure_and_print(&list, &report, request.json));
 }

@@ -28,7 +28,7 @@ static struct worker_group *run(struct result *result,
 		return NULL;
 	}
 	result->via = group->workers->source.via;
-	result->windows = group->workers->source.windows;
+	result->clock_was_set = host_clock_was_set();
 	result->order = group->workers->source.order;
 	for (unsigned int i = 0; i < group->size; i++) {
 		result->checked += group->workers[i].checked;
@@ -51,7 +51,6 @@ static double mean_call_ns(struct result *result,
 		ns += stopwatch_net_ns(watch);
 		calls += watch->calls;
 		result->preempted += watch->preempted;
-		result->from_windows += group->workers[i].from_windows;
 	}
 	result->calls += calls;
 	return calls ? ns / calls : -1;
@@ -68,6 +67,8 @@ static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 	for (unsigned int i = 0; i < group->size; i++) {
 		ids += group->workers[i].ids;
 		took += group->workers[i].ns;
+		result->sampled += group->workers[i].sampled;
+		result->from_windows += group->workers[i].from_windows;
 		if (group->workers[i].on_cpu < on_cpu)
 			on_cpu = group->workers[i].on_cpu;
 	}
@@ -136,18 +137,28 @@ static int compare_doubles(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
+void sort_times(double *times, size_t count)
+{
+	qsort(times, count, sizeof(*times), compare_doubles);
+}
+
 static double median(const double *values, unsigned int count)
 {
 	double sorted[ROUNDS_MAX];
 
 	memcpy(sorted, values, count * sizeof(*values));
-	qsort(sorted, count, sizeof(*sorted), compare_doubles);
+	sort_times(sorted, count);
 	return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
+/*
+ * Shows progress only to a person: in the foreground of the controlling
+ * terminal. isatty() would also be true of a serial console whose output goes
+ * to a log.
+ */
 static void show_progress(size_t done, size_t total)
 {
-	if (!isatty(STDERR_FILENO))
+	if (tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	if (done < total)
 		fprintf(stderr, "\rmeasuring: %zu%%", done * 100 / total);
@@ -162,6 +173,7 @@ void measure(const struct case_list *list, const struct settings *settings,
 	uint64_t ns = settings->duration_ms * NS_PER_MS;
 	struct result *result, *end = results + list->count;
 
+	host_clock_was_set();
 	for (result = results; result < end; result++) {
 		result->c = &list->cases[result - results];
 		result->p50_ns = -1;
@@ -196,20 +208,25 @@ void measure(const struct case_list *list, const struct settings *settings,
 	}
 }
 
+/* The weakest promise under which an inverted hand-off is a fault. */
+static enum order order_for_handoffs(const struct result *result)
+{
+	if (handoff_in_process(result->c))
+		return ORDER_PROCESS;
+	return result->clock_was_set ? ORDER_HOST : ORDER_CLOCK;
+}
+
 bool result_in_order(const struct result *result)
 {
-	enum order needed = handoff_in_process(result->c) ? ORDER_PROCESS :
-							    ORDER_HOST;
-
 	if (result->disorder && result->order >= ORDER_CALLER)
 		return false;
-	return !result->inversions || result->order < needed;
+	return !result->inversions ||
+	       result->order < order_for_handoffs(result);
 }
 
 double result_window_share(const struct result *result)
 {
-	if (!result->c->paced || !result->windows)
+	if (!result->sampled)
 		return -1;
-	return (double)result->from_windows /
-	       (result->calls + result->preempted);
+	return (double)result->from_windows / result->sampled;
 }

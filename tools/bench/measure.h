@@ -28,13 +28,13 @@ struct result {
 	double rounds_call_ns[ROUNDS_MAX]; /* the mean call, in a paced case */
 	double call_ns; /* their median */
 	uint64_t calls, preempted; /* in those means, and left out of them */
-	uint64_t from_windows; /* among both */
-	bool windows; /* whether any could be */
+	uint64_t sampled, from_windows; /* as in struct worker */
 	double p50_ns, p99_ns, p999_ns; /* for a call */
 	double syscalls; /* for a million IDs */
 	double memory_kib;
 	uint64_t checked, disorder;
 	uint64_t handoffs, inversions;
+	bool clock_was_set; /* during the run, up to the end of this case */
 };
 
 /* Fills a zeroed result for each case. */
@@ -44,7 +44,10 @@ void measure(const struct case_list *list, const struct settings *settings,
 /* Whether the IDs kept the order that their path promises. */
 bool result_in_order(const struct result *result);
 
-/* The share of a paced case's IDs that came from windows, or -1. */
+/* The share of IDs that were made in windows, or -1 if there were no windows. */
 double result_window_share(const struct result *result);
+
+/* Sorts from the shortest to the longest. */
+void sort_times(double *times, size_t count);
 
 #endif

@@ -26,6 +26,7 @@ enum order {
 	ORDER_NONE,
 	ORDER_CALLER,
 	ORDER_PROCESS,
+	ORDER_CLOCK, /* between processes too, unless the wall clock goes back */
 	ORDER_HOST,
 };
 
@@ -38,7 +39,7 @@ struct source {
 	enum order order;
 	/* What serves the IDs: a constant string, at first the path's name. */
 	const char *via;
-	/* The IDs are raw ones of uuid7_next(), and the module offers windows. */
+	/* The module offers windows, and this path may make its IDs in them. */
 	bool windows;
 	/* The path's own. */
 	void *state;

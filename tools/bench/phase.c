@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <uuid7.h>
+
 #include "group.h"
 #include "syscalls.h"
 
@@ -142,6 +144,27 @@ static bool may_stop_clock(const struct worker_group *group)
 	       !format_is_snowflake(group->c.format);
 }
 
+/*
+ * Notes whether the first ID in the buffer was made in a window. Such an ID has
+ * one of the lowest counter values, which the module never uses itself.
+ */
+static void sample_window(struct worker *worker)
+{
+	const struct source *source = &worker->source;
+	uuid7_t id;
+
+	if (!source->windows)
+		return;
+	if (source->format == UUID7_FORMAT_RAW)
+		memcpy(&id, worker->buffer, sizeof(id));
+	else if (uuid7_parse((char *)worker->buffer, source->size - 1, &id))
+		return;
+	worker->sampled++;
+	if (((id.bytes[9] & 0x3f) << 8 | id.bytes[10]) < UUID7_WRITERS)
+		worker->from_windows++;
+}
+
+/* Takes chunks of @calls requests for the phase's duration, and times each. */
 static int run_chunks(struct worker *worker, size_t calls)
 {
 	bool stop = may_stop_clock(worker->group);
@@ -155,19 +178,11 @@ static int run_chunks(struct worker *worker, size_t calls)
 		now = clock_ns();
 		worker->ids += ids;
 		worker->ns += now - resumed;
+		sample_window(worker);
 		check(worker, ids);
 		resumed = stop ? clock_ns() : now;
 	} while (now - start < worker->group->duration_ns);
 	return 0;
-}
-
-/* The module keeps the lowest counts for callers that make their own IDs. */
-static bool is_from_window(const struct worker *worker)
-{
-	const uint8_t *id = worker->buffer;
-
-	return worker->source.windows &&
-	       ((id[9] & 0x3f) << 8 | id[10]) < UUID7_WRITERS;
 }
 
 static int run_timed_calls(struct worker *worker)
@@ -189,7 +204,7 @@ static int run_timed_calls(struct worker *worker)
 		if (ids <= 0)
 			return ids ? ids : -EIO;
 		worker->ids += ids;
-		worker->from_windows += is_from_window(worker);
+		sample_window(worker);
 		check(worker, ids);
 	} while (watch->last_end < end);
 	worker->ns = clock_ns() - start;

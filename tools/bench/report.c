@@ -8,15 +8,17 @@
 
 #include "report.h"
 
+/* A worker that got less than this share of its due CPU time had to wait. */
 #define CROWDED_BELOW	0.8
-/* Fewer hand-offs than this give no share. */
-#define HANDOFFS_NEEDED 100
+/* A case whose rounds differ by this factor was disturbed by other work. */
+#define UNSTEADY_FACTOR 3
+/* The mean of fewer calls a round varies widely even on an idle machine. */
+#define STEADY_CALLS	10000
 
-static const char *const order_names[] = {
-	[ORDER_NONE] = "none",
-	[ORDER_CALLER] = "caller",
-	[ORDER_PROCESS] = "process",
-	[ORDER_HOST] = "host",
+const char *const order_names[] = {
+	[ORDER_NONE] = "none",	     [ORDER_CALLER] = "caller",
+	[ORDER_PROCESS] = "process", [ORDER_CLOCK] = "clock",
+	[ORDER_HOST] = "host",	     NULL,
 };
 
 const char *result_strerror(const struct result *result)
@@ -84,19 +86,56 @@ static void print_row(const struct result *result, bool pauses)
 	       result->via);
 }
 
-/* Snowflakes too make a worker sleep. */
-static bool is_crowded(const struct result *result)
+/* Whether the case's workers had to wait for a CPU that other tasks held. */
+static bool was_crowded(const struct result *result, unsigned int cpus)
 {
-	return !result->error && !result->c->asleep &&
-	       !format_is_snowflake(result->c->format) &&
-	       result->on_cpu < CROWDED_BELOW;
+	const struct bench_case *c = result->c;
+	unsigned int tasks = c->processes * c->threads;
+
+	if (c->path->flags & PATH_WORKS_AHEAD)
+		tasks *= 2;
+	tasks += !!c->neighbour;
+	/* With more tasks than CPUs, the case's own tasks share them. */
+	return result->on_cpu < CROWDED_BELOW / ((tasks + cpus - 1) / cpus);
+}
+
+static bool is_unsteady(const double *rounds_ns, unsigned int rounds)
+{
+	double least = rounds_ns[0], most = rounds_ns[0];
+
+	for (unsigned int i = 1; i < rounds; i++) {
+		least = rounds_ns[i] < least ? rounds_ns[i] : least;
+		most = rounds_ns[i] > most ? rounds_ns[i] : most;
+	}
+	return most > UNSTEADY_FACTOR * least;
+}
+
+bool report_is_busy(const struct report *report)
+{
+	unsigned int rounds = report->settings.rounds;
+
+	for (size_t i = 0; i < report->count; i++) {
+		const struct result *result = &report->results[i];
+
+		/* These workers sleep, so their times say nothing about load. */
+		if (result->error || result->c->asleep ||
+		    format_is_snowflake(result->c->format))
+			continue;
+		if (was_crowded(result, report->host.cpus) ||
+		    is_unsteady(result->rounds_ns, rounds))
+			return true;
+		if (result->calls / rounds >= STEADY_CALLS &&
+		    is_unsteady(result->rounds_call_ns, rounds))
+			return true;
+	}
+	return false;
 }
 
 /* Says each cause of a skip once, however many rows it took. */
 static void print_notes(const struct report *report)
 {
 	const struct result *results = report->results;
-	bool uncounted = false, crowded = false;
+	bool uncounted = false;
 
 	for (size_t i = 0, first; i < report->count; i++) {
 		for (first = 0; results[first].error != results[i].error;)
@@ -104,12 +143,19 @@ static void print_notes(const struct report *report)
 		if (results[i].skipped && first == i)
 			printf("skipped: %s\n", result_strerror(&results[i]));
 		uncounted |= !results[i].error && results[i].syscalls < 0;
-		crowded |= is_crowded(&results[i]);
 	}
-	if (crowded)
-		puts("Workers had to wait for a CPU: the machine is busy, and these times say little.");
+	if (report_is_busy(report))
+		puts(BUSY_WARNING);
 	if (uncounted && !report->settings.rate_only)
-		puts("To count system calls, run as root with tracefs on /sys/kernel/tracing.");
+		puts("To count system calls, allow ptrace(), or run as root with tracefs on /sys/kernel/tracing.");
+}
+
+void report_machine(const struct report *report)
+{
+	const struct host *host = &report->host;
+
+	printf("%s: %s, %u CPUs, Linux %s\n", report->settings.label, host->cpu,
+	       host->cpus, host->kernel);
 }
 
 void report_table(const struct report *report)
@@ -119,8 +165,7 @@ void report_table(const struct report *report)
 
 	for (size_t i = 0; i < report->count; i++)
 		pauses |= report->results[i].c->paced;
-	printf("%s: %s, %u CPUs, Linux %s\n", report->settings.label, host->cpu,
-	       host->cpus, host->kernel);
+	report_machine(report);
 	printf("Median of %u rounds of %u ms. Times are ns a call; percentiles include %.0f for the clock (%s).\n\n",
 	       report->settings.rounds, report->settings.duration_ms,
 	       host->clock_ns, host->clocksource);
@@ -209,13 +254,13 @@ static void put_figures(json_object *to, const struct result *result,
 	put_whole(to, "disorder", result->disorder);
 	put_whole(to, "handoffs", handed ? (double)result->handoffs : -1);
 	put_whole(to, "inversions", handed ? (double)result->inversions : -1);
+	put_figure(to, "window_share", result_window_share(result));
 	if (!result->c->paced)
 		return;
 	put_figure(to, "call_ns", result->call_ns);
 	put_rounds(to, "rounds_call_ns", result->rounds_call_ns, rounds);
 	put_whole(to, "calls", result->calls);
 	put_whole(to, "preempted", result->preempted);
-	put_figure(to, "window_share", result_window_share(result));
 }
 
 static void put_result(json_object *to, const struct result *result,
@@ -256,7 +301,10 @@ void report_json(const struct report *report)
 	const struct settings *settings = &report->settings;
 	const struct host *host = &report->host;
 	json_object *root = made(json_object_new_object()), *results;
+	bool busy = report_is_busy(report);
 
+	if (busy)
+		fprintf(stderr, "%s\n", BUSY_WARNING);
 	put_whole(root, "schema", JSON_SCHEMA);
 	put_text(root, "version", UUID7_VERSION);
 	put_text(root, "label", settings->label);
@@ -267,6 +315,7 @@ void report_json(const struct report *report)
 	put_figure(root, "clock_ns", host->clock_ns);
 	put_whole(root, "rounds", settings->rounds);
 	put_whole(root, "duration_ms", settings->duration_ms);
+	json_object_object_add(root, "busy", json_object_new_boolean(busy));
 	results = put_array(root, "results");
 	for (size_t i = 0; i < report->count; i++)
 		put_result(add_object(results), &report->results[i],

@@ -10,6 +10,15 @@
 
 #define JSON_SCHEMA 1
 
+/* A share of fewer hand-offs than this would say nothing, and is not shown. */
+#define HANDOFFS_NEEDED 100
+
+#define BUSY_WARNING \
+	"The machine was too busy to trust these times; measure again when it is idle."
+
+/* Indexed by enum order, and ends with NULL. */
+extern const char *const order_names[];
+
 struct report {
 	struct host host;
 	struct settings settings;
@@ -20,8 +29,23 @@ struct report {
 void report_table(const struct report *report);
 void report_json(const struct report *report);
 
-/* Prints two saved runs side by side. Exits with a message on a bad file. */
-void compare_runs(const char *old_path, const char *new_path, bool json);
+/* Prints the line that names the machine, with which both tables start. */
+void report_machine(const struct report *report);
+
+/* Whether other work on the machine has spoiled the times. */
+bool report_is_busy(const struct report *report);
+
+/* The overview is a fixed list of cases, and its own way to print their results. */
+void overview_add_cases(struct case_list *list);
+void overview_print(const struct report *report);
+
+/*
+ * Prints two saved runs side by side, and returns the program's exit status.
+ * @max_slowdown is in percent, or negative if any slowdown is acceptable. Exits
+ * with a message on a bad file.
+ */
+int compare_runs(const char *old_path, const char *new_path, bool json,
+		 double max_slowdown);
 
 /* Why a result has an error, in words. */
 const char *result_strerror(const struct result *result);
