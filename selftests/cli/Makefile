@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := making.py reading.py checking.py ranges.py plumbing.py peers.py \
-	exports.py sql.py vectors.py administration.py causes.py lockdown.py
+TEST_PROGS := making.py reading.py formats.py public.py checking.py ranges.py \
+	plumbing.py peers.py exports.py sql.py vectors.py administration.py causes.py \
+	lockdown.py
 
 include ../common/suite.mk

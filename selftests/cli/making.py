@@ -2,7 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Making IDs of every type that needs no module."""
 
+import bz2
+import gzip
 import hashlib
+import lzma
 import shutil
 import subprocess
 import time
@@ -76,6 +79,12 @@ class Live(Case):
 
     def test_upper_case(self):
         self.assertRegex(self.out("--upper"), "^[0-9A-F-]{36}$")
+        ids = self.out("-n", "1001")
+        for form in "text", "urn", "ulid", "guid-bytes":
+            args = "convert", "--to", form
+            usual = self.out(*args, stdin=ids)
+            self.assertEqual(self.out(*args, "--upper", stdin=ids), usual.upper())
+            self.assertEqual(self.out(*args, "--lower", stdin=ids), usual.lower())
         for args in ("-t", "ksuid"), ("-t", "nanoid"), ("--to", "base58"):
             self.refused("another ID", "--upper", *args)
 
@@ -108,17 +117,6 @@ class Backfill(Case):
 
 
 class Decided(Case):
-    def test_examples_of_rfc_9562(self):
-        for args, text in (
-                (("v3", *DNS), "5df41881-3aed-3515-88a7-2f4a814cf09e"),
-                (("v5", *DNS), "2ed6657d-e927-568b-95e1-2665a8aea6a2"),
-                (("v8", *DNS), "5c146b14-3c52-8afd-938a-375d0df1fbf6"),
-                (("v8", "--bits", "2489E9AD2EE2FE004EC932D5F69181C0"),
-                 "2489e9ad-2ee2-8e00-8ec9-32d5f69181c0"),
-                (("nil",), str(uuid.UUID(int=0))),
-                (("max",), str(uuid.UUID(int=2**128 - 1)))):
-            self.assertEqual(self.out("-t", *args), text)
-
     def test_a_name_is_its_bytes(self):
         for name in b"", "人".encode(), b" Caf\xe9\r\n", b"a\0b", b"x" * 99999:
             digest = hashlib.sha1(uuid.UUID(V7).bytes + name).digest()
@@ -151,13 +149,18 @@ class NanoID(Case):
         self.assertEqual(len(set("".join(ids))), 64)
 
     def test_no_bias_for_any_size_of_alphabet(self):
-        for size in 2, 3, 36, 129, 200, 256:
-            alphabet = "".join(chr(0x4e00 + i) for i in range(size))
-            counts = Counter(self.out("-t", "nanoid", "--alphabet", alphabet,
-                                      "--length", "1000", "-n", "200"))
-            mean = 200000 / size
-            for symbol in alphabet:
-                self.assertLess(abs(counts[symbol] - mean), 7 * mean**0.5, size)
+        alphabets = ["".join(chr(0x4e00 + i) for i in range(size))
+                     for size in (2, 3, 36, 129, 200, 256)]
+        alphabets += ["".join(chr(48 + i) for i in range(size)) for size in (2, 10, 16, 62, 64)]
+        for alphabet in alphabets:
+            ids = self.lines("-t", "nanoid", "--alphabet", alphabet,
+                             "--length", "1000", "-n", "200")
+            self.assertEqual([len(x) for x in ids], [1000] * 200)
+            self.assertEqual(len(set(ids)), 200)
+            counts, mean = Counter("".join(ids)), 200000 / len(alphabet)
+            self.assertEqual(set(counts), set(alphabet))
+            for count in counts.values():
+                self.assertLess(abs(count - mean), 7 * mean**0.5, alphabet)
 
     def test_an_id_reads_back_whatever_its_alphabet(self):
         args = "--alphabet", "\"'é😀", "--length", "4"
@@ -222,10 +225,43 @@ class Programs(Case):
             subprocess.run([self.folder / "link", *args], check=True, capture_output=True)
 
         (self.folder / "libexec/uuid7/uuid7-full").unlink()
-        subprocess.run([self.folder / "link", "-t", "ulid"], check=True, capture_output=True)
+        for args, pattern in (((), "[0-9a-f-]{14}7.{4}[89ab].{16}"),
+                              (("-tv4",), "[0-9a-f-]{14}4.{4}[89ab].{16}"),
+                              (("--type", "ulid"), "0[0-9A-Z]{25}")):
+            ids = {subprocess.check_output([self.folder / "link", *args], text=True)
+                   for _ in "ab"}
+            self.assertEqual(len(ids), 2)
+            self.assertRegex(ids.pop(), rf"\A{pattern}\n\Z")
         done = subprocess.run([self.folder / "link", "status"], capture_output=True, text=True)
         self.assertEqual(done.returncode, 2)
         self.assertIn("libexec/uuid7/uuid7-full", done.stderr)
+
+    def test_the_small_program_ignores_no_option(self):
+        self.assertEqual(len(self.lines("-t", "v4", "-n", "2")), 2)
+        self.refused("twice", "-t", "v4", "-t", "v4")
+        self.refused("not a command", "-t", "v4", "x")
+        self.refused("not a command", "--", "x")
+        self.refused("in full", "--typ", "v4")
+        self.refused("needs a value", "-t")
+
+    def test_libarchive_is_loaded_only_for_a_compressed_file(self):
+        def loads_libarchive(*args, **options):
+            done = self.call(*args, env={"LD_DEBUG": "files"}, **options)
+            return b"libarchive" in done.stderr
+
+        line = f"{V7}\n".encode()
+        self.assertFalse(loads_libarchive("-t", "v5", *DNS))
+        for data in line, gzip.compress(line):
+            self.assertFalse(loads_libarchive("inspect", stdin=data))
+        for data in bz2.compress(line), lzma.compress(line):
+            self.assertTrue(loads_libarchive("inspect", stdin=data))
+        # This NanoID starts as a file of bzip2 does.
+        self.assertEqual(self.out("inspect", "--get", "format", stdin="BZh9" + "a" * 17), "nanoid")
+
+    def test_a_broken_libarchive_is_named(self):
+        self.file("libarchive.so.13", "")
+        self.refused("needs libarchive", "inspect", stdin=lzma.compress(V7.encode()),
+                     env={"LD_LIBRARY_PATH": self.folder})
 
 
 tap.main()

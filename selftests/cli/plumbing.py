@@ -31,14 +31,14 @@ class Help(Case):
             examples = text.split("Examples:\n")[1].split("\n\n")[0]
             if "sudo" not in examples:
                 subprocess.run(["bash", "-ec", examples], check=True,
-                               stdout=subprocess.DEVNULL)
+                               stdout=subprocess.DEVNULL, cwd=self.folder)
 
     def test_the_manual_has_every_option(self):
         manual = "".join(page.read_text().replace("\\-", "-")
                          for page in SRC.glob("docs/man/uuid7*.1"))
         for option in set(re.findall(r"^  .{4}(--[a-z-]+)", "\n".join(self.helps()), re.M)):
-            self.assertRegex(
-                manual, f"{option}(?![a-z-])".replace("--", "(--|Fl -)", 1))
+            pattern = f"{option}(?![a-z-])".replace("--", "(--|Fl -)", 1)
+            self.assertTrue(re.search(pattern, manual), option)
 
     def test_bad_usage(self):
         self.assertRegex(self.out("--version"), r"^uuid7 \d+\.\d+\.\d+$")
@@ -63,6 +63,10 @@ class Help(Case):
                               (["verify", "--un"], "--unordered"),
                               (["-t", "ks"], "ksuid"), (["snowflake", ""], "grant"),
                               (["convert", "--to", "=", "gu"], "guid-bytes"),
+                              (["key"], "keygen"), (["decrypt", "--k"], "--key-file"),
+                              (["inspect", "--g"], "--get"),
+                              (["inspect", "--get", "no"], "node node_id note"),
+                              (["inspect", "--get", "f"], "format"),
                               (["verify", ""], "")):
             found = subprocess.check_output([
                 "bash", "-c", script, SRC / "tools/cli/completion.bash", UUID7,

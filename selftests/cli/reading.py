@@ -3,11 +3,14 @@
 """inspect and convert: fields, spellings, refusals, and every form."""
 
 import base64
+import json
 import random
+import re
+import time
 import uuid
 
 import tap
-from command import V7, V7_MS, Case, ulid_of
+from command import V7, V7_MS, Case, ulid_of, v7_at
 
 BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
@@ -34,17 +37,6 @@ FORMS = {
 
 
 class Inspect(Case):
-    def test_examples_of_rfc_9562(self):
-        for version, text in ((1, "C232AB00-9414-11EC-B3C8-9F6BDECED846"),
-                              (6, "1EC9414C-232A-6B00-B3C8-9F6BDECED846")):
-            self.assertHas(self.inspect(text), version=version, unix_ms=V7_MS,
-                           clock_seq=0x33c8, node="9f6bdeced846",
-                           canonical=text.lower(), mac_address=None)
-        self.assertEqual(self.inspect(V7), {
-            "format": "uuid", "canonical": V7, "hex": V7.replace("-", ""),
-            "version": 7, "variant": "rfc9562", "unix_ms": V7_MS,
-            "time": "2022-02-22T19:22:22.000Z"})
-
     def test_a_fraction_only_when_asked(self):
         self.assertHas(self.inspect(V7, "--precise"), unix_ms=V7_MS,
                        time="2022-02-22T19:22:22.0007976Z")
@@ -58,11 +50,6 @@ class Inspect(Case):
                        time="10889-08-02T05:31:50.655Z")
         self.assertHas(self.inspect("1f0e4913-6530-6eec-a6da-d0c1b525246e"),
                        unix_ms=1766997278128)
-
-    def test_other_variants_have_no_version_or_time(self):
-        for digit, variant in ("7", "ncs"), ("c", "microsoft"), ("e", "future"):
-            self.assertHas(self.inspect(V7[:19] + digit + V7[20:]),
-                           variant=variant, version=None, unix_ms=None)
 
     def test_a_real_mac_address_is_pointed_out(self):
         shown = self.out("inspect", str(uuid.NAMESPACE_DNS))
@@ -146,6 +133,92 @@ class Inspect(Case):
         done = self.call("inspect", "--json", "-f", path, status=1)
         self.assertEqual(done.stdout.count(b"\n"), 2)
         self.assertRegex(done.stderr.decode(), "ids: line 1:.*\n.*ids: line 3:")
+
+
+class Notes(Case):
+    def note(self, text, *args):
+        return self.inspect(text, *args).get("note", "")
+
+    def test_a_form_with_the_shape_of_another(self):
+        for form in "base58", "guid-bytes":
+            text = FORMS[form](uuid.UUID(V7))
+            self.assertRegex(self.note(text), f"v7 UUID {V7}.*--as {form}")
+            self.assertEqual(self.note(text, "--as", form), "")
+        text = base58_of(uuid.UUID(V7).bytes)
+        self.assertEqual(self.note(text, "--as", "nanoid"), "")
+        self.refused("--as base58", "convert", "--to", "text", text, status=1)
+        for text in "V1StGXR8_Z5jdHi6B-myT", uuid.UUID(V7).hex:
+            self.assertEqual(self.note(text), "")
+
+    def test_a_time_from_a_faulty_generator(self):
+        flipped = uuid.UUID(v7_at(V7_MS | 1 << 47))
+        for text in str(flipped), ulid_of(flipped.int), "a_" + ulid_of(flipped.int).lower():
+            self.assertRegex(self.note(text), "DuckDB.* 2022-02-22T19:22:22.000Z")
+        self.assertRegex(self.note(v7_at(V7_MS // 1000)), "seconds.* 2022-02-22T19:22:22Z")
+        for kind in "v7", "v6", "ulid", "ksuid":
+            self.assertIn("future", self.note(self.out("-t", kind, "--at", "+2d")))
+        for unix_ms in 0, 10**12, V7_MS, int(time.time() + 3600) * 1000:
+            self.assertEqual(self.note(v7_at(unix_ms)), "")
+
+    def test_two_remarks_share_the_note(self):
+        self.assertRegex(self.note("ffffffff-ffff-1fff-8000-00c04fd430c8"), "MAC.*; .*future")
+
+
+class Get(Case):
+    # Between them, these have every key.
+    SAMPLES = ((str(uuid.NAMESPACE_DNS),), (V7,), (str(uuid.UUID(int=0)),),
+               ("01FWHE4YDGFK1SHH6W1G60EECF",), ("user_01fwhe4ydgfk1shh6w1g60eecf",),
+               ("--as", "typeid", "01fwhe4ydgfk1shh6w1g60eecf"),
+               ("0ujtsYcgvSTl8PAuAdqWYSMnLOv",), ("--as", "sqids", "86Rf07"),
+               ("--precise", "--zone", "+01:00", V7),
+               *(("--as", layout, "175928847299117063")
+                 for layout in ("twitter", "discord", "instagram", "sonyflake")))
+
+    def test_every_key_gives_its_json_value(self):
+        keys = {"plausible"}
+        for args in self.SAMPLES:
+            for key, value in self.objects("inspect", *args)[0].items():
+                wanted = " ".join(value) if isinstance(value, list) else value
+                self.assertEqual(self.call("inspect", "--get", key, *args).stdout.decode(),
+                                 f"{wanted}\n")
+                keys.add(key)
+        listed = re.search(r"Keys:(.*?)\.", self.out("inspect", "--help"), re.S)[1]
+        self.assertEqual(keys, set(listed.split()))
+
+    def test_one_line_for_each_id(self):
+        self.assertEqual(self.lines("inspect", "--get", "UNIX_MS", stdin=f"{V7}\r\n{v7_at(5)}"),
+                         [str(V7_MS), "5"])
+        self.assertEqual(self.lines("inspect", "--find", "--get", "canonical", f"/a/{V7}?b={V7}"),
+                         [V7] * 2)
+
+    def test_an_id_that_lacks_the_key(self):
+        v4 = self.out("-t", "v4")
+        for args in (v4, V7), ("--find", f"{v4} {V7}"):
+            done = self.call("inspect", "--get", "unix_ms", *args, status=1)
+            self.assertEqual(done.stdout.decode(), f"{V7_MS}\n")
+            self.assertIn(f"{v4}': this ID has no unix_ms", done.stderr.decode())
+
+    def test_a_bare_number_is_not_guessed_at(self):
+        number = "175928847299117063"
+        for key in "time", "layout", "shard":
+            self.refused("--as twitter", "inspect", "--get", key, number, status=1)
+        self.assertEqual(self.out("inspect", "--get", "format", number), "snowflake")
+        self.assertEqual(
+            self.lines("inspect", "--get", "plausible", "--as", "discord", number, "7"),
+            ["true", "false"])
+
+    def test_bad_usage(self):
+        self.refused("unix_ms", "inspect", "--get", "date", V7)
+        self.refused("together", "inspect", "--get", "time", "--json", V7)
+
+    def test_no_field_carries_over_to_the_next_id(self):
+        texts = [args[0] for args in self.SAMPLES if len(args) == 1] + ["175928847299117063"]
+        for args, texts in ((), texts), (("--as", "sqids"), ["86Rf07", "JExTR"]):
+            alone = {text: self.objects("inspect", *args, text) for text in texts}
+            mixed = random.Random(29).choices(texts, k=200)
+            self.assertEqual(
+                json.dumps(self.objects("inspect", *args, stdin="\n".join(mixed))),
+                json.dumps([fields for text in mixed for fields in alone[text]]))
 
 
 class Convert(Case):

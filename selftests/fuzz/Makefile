@@ -13,7 +13,7 @@ include ../common/suite.mk
 FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE $(CPPFLAGS) \
 	-DUUID7_VERSION='"fuzz"' \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_LIBS := -Wl,--as-needed -larchive -lcsv -lcurl -ljson-c -lmd -lsodium -lsystemd \
+FUZZ_LIBS := -Wl,--as-needed -lcsv -lcurl -ldl -ljson-c -lmd -lsodium -lsystemd \
 	-luring -lz
 
 PRODUCT := $(filter-out %/main.c %/front.c,$(wildcard $(addprefix $(SRC)/,userspace/lib/*.c \

@@ -96,6 +96,8 @@ static void check_type(const struct id_type *type, const char *text,
 	struct uuid7_layout discord;
 	struct description how = { .layout = id_layout(type) ?: &discord,
 				   .precise = size % 2,
+				   .guessed = true,
+				   .now_ms = 1769860800000,
 				   .format_time = format_time,
 				   .put = read_canonical,
 				   .context = &reading };

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is an option's value: a count, a time, a layout, an alphabet or a
- * blocklist. What is accepted must print as text that reads back the same.
+ * The input is an option's value: a count, a time, a layout, an alphabet, a
+ * blocklist or a key. What is accepted must print as text that reads back the same.
  */
+#include <ctype.h>
+#include <errno.h>
+#include <strings.h>
+
+#include "../../tools/cli/formats/digits.h"
 #include "../../tools/cli/formats/id.h"
+#include "../../tools/cli/formats/uuid.h"
 #include "../../tools/common/layout.h"
 #include "../../tools/common/number.h"
 #include "../../tools/common/times.h"
@@ -102,6 +108,36 @@ static void check_sqids(const char *value, const uint8_t *numbers, size_t count)
 	sqids_free(&sqids);
 }
 
+/* A key that is accepted is all the hex digits of the text, and it must work. */
+static void check_key(const char *text, size_t size)
+{
+	static const struct uuid7_key untouched = { "left as it was.." };
+	char digits[FORM_TEXT_SIZE], printed[FORM_TEXT_SIZE];
+	struct uuid7_key key = untouched;
+	uuid7_t id, public_id, again;
+	size_t count = 0;
+	const char *why;
+	int error = uuid7_key_parse(text, size, &key, &why);
+
+	if (error) {
+		assert(error == -EKEYREJECTED && why);
+		assert(!memcmp(&key, &untouched, sizeof(key)));
+		return;
+	}
+	assert(!why);
+	for (size_t i = 0; i < size && count < sizeof(digits); i++)
+		if (isxdigit((unsigned char)text[i]))
+			digits[count++] = text[i];
+	assert(count == hex_write(key.bytes, sizeof(key.bytes), printed));
+	assert(!strncasecmp(digits, printed, count));
+
+	memcpy(&id, text, sizeof(id));
+	uuid_set_version(id.bytes, 7);
+	assert(!uuid7_encrypt(&key, &id, &public_id));
+	assert(!uuid7_decrypt(&key, &public_id, &again));
+	assert(!memcmp(&id, &again, sizeof(id)));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup((const char *)data, size);
@@ -112,6 +148,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_type(text);
 	check_nanoid(text);
 	check_sqids(text, data, size / 8 % 4);
+	check_key((const char *)data, size);
 	free(text);
 	return 0;
 }

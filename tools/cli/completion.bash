@@ -18,6 +18,7 @@ _uuid7() {
 	-t | --type) words="$types $layouts" ;;
 	--as) words="uuid $types ${forms/ ulid/} $layouts" ;;
 	--to) words=$forms ;;
+	--get) words=$("$1" help inspect | sed -n '/^Keys:/,/\.$/{s/Keys://;s/\.//;p}') ;;
 	--layout) words=$layouts ;;
 	--namespace) words='dns url oid x500' ;;
 	--zone) words=$(awk '$1 == "Z" { print $2 }' "${TZDIR:-/usr/share/zoneinfo}/tzdata.zi" 2>/dev/null) ;;

@@ -15,9 +15,10 @@
 #endif
 
 static const struct command *const commands[] = {
-	&inspect_command, &convert_command, &verify_command, &bounds_command,
-	&grep_command,	  &merge_command,   &tag_command,    &odds_command,
-	&status_command,  &floor_command,   &reset_command,  &snowflake_command,
+	&inspect_command, &convert_command, &verify_command,	&bounds_command,
+	&keygen_command,  &encrypt_command, &decrypt_command,	&grep_command,
+	&merge_command,	  &tag_command,	    &odds_command,	&status_command,
+	&floor_command,	  &reset_command,   &snowflake_command,
 };
 
 static const struct command *find_command(const char *name)
@@ -58,6 +59,8 @@ static int run(int argc, char **argv)
 		return print_help(command);
 	}
 
+	if (command->handles_keys)
+		messages_hide_keys();
 	options_parse(command, argc - skipped, argv + skipped, &args);
 	if (args.option[OPT_HELP])
 		return print_help(command);

@@ -60,11 +60,15 @@ static const struct {
 	[OPT_FORCE] = { "force", 0, NULL, NULL },
 	[OPT_FORMAT] = { "format", 0, "FORMAT",
 			 "the files' format, where it is misjudged" },
+	[OPT_GET] = { "get", 0, "KEY",
+		      "print only the value of this key, such as time" },
 	[OPT_HELP] = { "help", 'h', NULL, "show this help" },
 	[OPT_ID] = { "id", 0, "ID", "only the records that mention this ID" },
 	[OPT_JSON] = { "json", 0, NULL, "print JSON, one object a line" },
 	[OPT_JSON_KEY] = { "json", 0, "KEY",
 			   "add the ID to each JSON object, under this key" },
+	[OPT_KEY_FILE] = { "key-file", 0, "FILE",
+			   "the key, in a file that 'uuid7 keygen' made" },
 	[OPT_LAYOUT] = { "layout", 0, "LAYOUT",
 			 "snowflake: a preset or a custom layout" },
 	[OPT_LENGTH] = { "length", 0, "N",
@@ -162,7 +166,11 @@ static void allow(struct parser *parser, enum option_id id)
 static _Noreturn void refuse(const struct command *command, const char *word,
 			     const char *problem)
 {
-	die("%s %s; see 'uuid7 %s%s--help'", quote_string(word), problem,
+	const char *equals = *word == '-' ? strchr(word, '=') : NULL;
+	/* Leave out the value of a mistaken "--key=VALUE", which may be a secret. */
+	size_t length = equals ? (size_t)(equals + 1 - word) : strlen(word);
+
+	die("%s %s; see 'uuid7 %s%s--help'", quote(word, length), problem,
 	    command->name, *command->name ? " " : "");
 }
 

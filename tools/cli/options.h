@@ -26,10 +26,12 @@ enum option_id {
 	OPT_FOR,
 	OPT_FORCE,
 	OPT_FORMAT,
+	OPT_GET,
 	OPT_HELP,
 	OPT_ID,
 	OPT_JSON,
 	OPT_JSON_KEY,
+	OPT_KEY_FILE,
 	OPT_LAYOUT,
 	OPT_LENGTH,
 	OPT_LOCAL,
@@ -97,6 +99,8 @@ struct command {
 	const char *details;
 	const char *examples;
 	enum operands operands;
+	/* Keep whatever could be a secret key out of the messages. */
+	bool handles_keys;
 	struct option_use options[COMMAND_MAX_OPTIONS];
 	/* Returns the exit status. */
 	int (*run)(const struct args *args);

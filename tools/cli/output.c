@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -65,7 +66,13 @@ void progress_clear(void)
 	due_ms = 0;
 }
 
-#define QUOTE_MAX 60
+#define QUOTE_MAX     60
+/* Room for a sentence that names several files. */
+#define MESSAGE_SIZE  (4 * PATH_MAX)
+/* Half a key, which is what --as raw would take from a key file at a time. */
+#define HIDDEN_DIGITS 16
+
+static bool hiding_keys;
 
 static char buffer[OUT_BUFFER_SIZE];
 static size_t used;
@@ -156,21 +163,35 @@ void out_printf(const char *format, ...)
 	free(text);
 }
 
-void out_ids(const struct style *style, const void *ids, size_t size,
-	     size_t count)
+void messages_hide_keys(void)
 {
-	out_commit(form_encode_lines(style, ids, size, count,
-				     out_reserve(count * FORM_TEXT_SIZE)));
+	hiding_keys = true;
+}
+
+/* Overwrite each run of hex digits in @text that is long enough to be from a key. */
+static void hide_keys(char *text)
+{
+	while (*text) {
+		size_t digits = strspn(text, "0123456789abcdefABCDEF");
+
+		if (digits >= HIDDEN_DIGITS)
+			memset(text, '*', digits);
+		text += digits ?: 1;
+	}
 }
 
 static __attribute__((__format__(printf, 1, 0))) void report(const char *format,
 							     va_list args)
 {
+	/* Not from the heap, because the message may be "out of memory". */
+	static char message[MESSAGE_SIZE];
+
+	vsnprintf(message, sizeof(message), format, args);
+	if (hiding_keys)
+		hide_keys(message);
 	progress_clear();
 	out_flush();
-	fputs("uuid7: ", stderr);
-	vfprintf(stderr, format, args);
-	fputc('\n', stderr);
+	fprintf(stderr, "uuid7: %s\n", message);
 }
 
 void complain(const char *format, ...)

@@ -30,8 +30,12 @@ void out_line(const char *text, size_t length);
 PRINTF_LIKE void out_printf(const char *format, ...);
 
 /* Up to OUT_MAX_IDS of @size bytes each: one a line, or raw ones back to back. */
-void out_ids(const struct style *style, const void *ids, size_t size,
-	     size_t count);
+static inline void out_ids(const struct style *style, const void *ids,
+			   size_t size, size_t count)
+{
+	out_commit(form_encode_lines(style, ids, size, count,
+				     out_reserve(count * FORM_TEXT_SIZE)));
+}
 
 /* None of these return if the output fails. */
 void out_flush(void);
@@ -43,6 +47,13 @@ void progress_clear(void);
 
 PRINTF_LIKE void complain(const char *format, ...);
 PRINTF_LIKE _Noreturn void die(const char *format, ...);
+
+/*
+ * From now on, replace long runs of hex digits in messages with asterisks. A
+ * user may give a key in place of its file's name, or a key file in place of the
+ * IDs, and the message about that mistake must not carry the key into a log.
+ */
+void messages_hide_keys(void);
 
 /* Untrusted text, made short and safe for a message. Good until the next call. */
 const char *quote(const char *text, size_t length);

@@ -45,15 +45,9 @@ static char *read_blocklist(const char *path)
 {
 	char *words = resize(NULL, BLOCKLIST_MAX_SIZE + 2, 1);
 	int fd = file_open(path);
-	size_t size = 0, got;
+	size_t size = file_read_all(fd, path, words, BLOCKLIST_MAX_SIZE + 1);
 
-	do {
-		got = file_read(fd, path, words + size,
-				BLOCKLIST_MAX_SIZE + 1 - size);
-		size += got;
-	} while (got && size <= BLOCKLIST_MAX_SIZE);
 	file_close(fd);
-
 	if (size > BLOCKLIST_MAX_SIZE)
 		die("%s: a blocklist is limited to 1 MiB", path);
 	if (memchr(words, '\0', size))

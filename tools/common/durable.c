@@ -71,6 +71,18 @@ int durable_read(const char *path, const struct durable_format *format,
 	return err;
 }
 
+/* Open the folder that holds @path, so that it can be synced. */
+static int open_folder(const char *path)
+{
+	char copy[PATH_MAX];
+	int fd;
+
+	if (snprintf(copy, sizeof(copy), "%s", path) >= (int)sizeof(copy))
+		return -ENAMETOOLONG;
+	fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
 static int write_synced(int fd, const char *data, size_t size)
 {
 	while (size) {
@@ -112,7 +124,7 @@ static int replace(int folder, const char *name, const char *data, size_t size)
 int durable_write(const char *path, const struct durable_format *format,
 		  const char *body)
 {
-	char data[DURABLE_MAX], target[PATH_MAX], parent[PATH_MAX];
+	char data[DURABLE_MAX], target[PATH_MAX];
 	struct stat old;
 	int folder, err;
 	size_t size;
@@ -132,11 +144,35 @@ int durable_write(const char *path, const struct durable_format *format,
 	if (!realpath(path, target) &&
 	    snprintf(target, sizeof(target), "%s", path) >= (int)sizeof(target))
 		return -ENAMETOOLONG;
-	memcpy(parent, target, strlen(target) + 1);
-	folder = open(dirname(parent), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	folder = open_folder(target);
 	if (folder < 0)
-		return -errno;
+		return folder;
 	err = replace(folder, basename(target), data, size + TRAILER_LEN);
+	close(folder);
+	return err;
+}
+
+int durable_create_secret(const char *path, const char *data, size_t size)
+{
+	int folder = open_folder(path), fd, err;
+
+	if (folder < 0)
+		return folder;
+	/* With O_EXCL, even a dangling symbolic link counts as an existing file. */
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0) {
+		err = -errno;
+		close(folder);
+		return err;
+	}
+	/* The umask may have taken away the owner's own permissions. */
+	err = fchmod(fd, 0600) ? -errno : write_synced(fd, data, size);
+	if (close(fd) && !err)
+		err = -errno;
+	if (!err && fsync(folder))
+		err = -errno;
+	if (err)
+		unlink(path);
 	close(folder);
 	return err;
 }

@@ -42,6 +42,13 @@ int durable_decode(const char *data, size_t size,
 int durable_write(const char *path, const struct durable_format *format,
 		  const char *body);
 
+/*
+ * Create a file of mode 0600 that holds @data alone, with no kind or checksum.
+ * After 0 it is on the disk, and after an error no new file is left. Returns
+ * -EEXIST if anything has that name already.
+ */
+int durable_create_secret(const char *path, const char *data, size_t size);
+
 /* Words for a result of these calls, to follow "PATH: ". */
 const char *durable_strerror(int err);
 

@@ -156,9 +156,11 @@ static char *format_offset(char text[OFFSET_TEXT_SIZE], int seconds)
 {
 	unsigned int minutes = abs(seconds) / 60;
 
+	if (!minutes)
+		return memcpy(text, "Z", sizeof("Z"));
 	snprintf(text, OFFSET_TEXT_SIZE, "%c%02u:%02u", seconds < 0 ? '-' : '+',
 		 minutes / 60 % 100, minutes % 60);
-	return minutes ? text : memcpy(text, "Z", sizeof("Z"));
+	return text;
 }
 
 /*
@@ -279,21 +281,39 @@ struct timespec time_from_ms(int64_t unix_ms)
 	};
 }
 
+/* Write the date and the time of day to the second. Returns the end of the text. */
+static char *format_second(char *text, time_t second)
+{
+	/* The IDs of a list mostly share their second, so the last one is kept. */
+	static _Thread_local struct {
+		time_t second;
+		char text[TIME_TEXT_SIZE];
+	} last;
+
+	if (second != last.second || !last.text[0]) {
+		struct tm tm = { 0 };
+
+		gmtime_r(&second, &tm);
+		strftime(last.text, sizeof(last.text), "%Y-%m-%dT%H:%M:%S",
+			 &tm);
+		last.second = second;
+	}
+	return stpcpy(text, last.text);
+}
+
 static char *format_at_offset(char text[TIME_TEXT_SIZE], struct timespec time,
 			      int digits, int offset)
 {
-	time_t shown = time.tv_sec + offset - offset % 60;
-	char suffix[OFFSET_TEXT_SIZE];
-	struct tm tm = { 0 };
-	size_t length;
+	char *end = format_second(text, time.tv_sec + offset - offset % 60);
+	uint32_t fraction = time.tv_nsec;
 
-	gmtime_r(&shown, &tm);
-	length = strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", &tm);
-	snprintf(text + length, TIME_TEXT_SIZE - length, ".%09ld",
-		 (long)time.tv_nsec);
-	length += digits ? 1 + digits : 0;
-	snprintf(text + length, TIME_TEXT_SIZE - length, "%s",
-		 format_offset(suffix, offset));
+	if (digits)
+		*end++ = '.';
+	for (int i = 0; i < digits; i++) {
+		*end++ = '0' + fraction / (BILLION / 10);
+		fraction = fraction % (BILLION / 10) * 10;
+	}
+	format_offset(end, offset);
 	return text;
 }
 

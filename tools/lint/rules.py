@@ -25,8 +25,10 @@ MAY_INCLUDE = {
                              "selftests/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
-# The commands link the static library, and share its parser of dates.
-EXCEPTIONS = {("tools/common", "userspace/lib/date.h")}
+# The commands link the static library, and share its parser of dates and its
+# random bytes.
+EXCEPTIONS = {("tools/common", "userspace/lib/date.h"),
+              ("tools/cli", "userspace/lib/random.h")}
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
 
 # The folders whose Python modules others might reach for, and who else may.

@@ -7,9 +7,12 @@
 
 extern const struct command bounds_command;
 extern const struct command convert_command;
+extern const struct command decrypt_command;
+extern const struct command encrypt_command;
 extern const struct command floor_command;
 extern const struct command grep_command;
 extern const struct command inspect_command;
+extern const struct command keygen_command;
 extern const struct command make_command;
 extern const struct command merge_command;
 extern const struct command odds_command;

@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Sixteen bytes that the compiler treats as one SIMD register. */
+typedef uint8_t bytes16 __attribute__((__vector_size__(16)));
+
 static inline uint32_t load32(const uint8_t *bytes)
 {
 	uint32_t word;

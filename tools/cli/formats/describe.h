@@ -12,9 +12,13 @@
 /* JSON's readers hold a number in a double, so a wider field is given as text. */
 #define DOUBLE_BITS 53
 
+#define NOTE_SIZE 384
+
 enum field_type {
 	FIELD_TEXT,
 	FIELD_INTEGER,
+	/* The text is "true" or "false". */
+	FIELD_BOOLEAN,
 	/* Text that joins the list under its key. */
 	FIELD_ITEM,
 };
@@ -24,13 +28,19 @@ struct description {
 	const struct uuid7_layout *layout;
 	/* Read the 12 bits after a v7's version as a fraction of its ms. */
 	bool precise;
+	/* The kind was told from the text's shape, so another may have been meant. */
+	bool guessed;
+	/* The present time, against which an ID's time is judged. */
+	int64_t now_ms;
 	/* format_time(), or its like for another time zone. */
 	char *(*format_time)(char text[TIME_TEXT_SIZE], struct timespec time,
 			     int digits);
-	/* Takes each field. The text of an integer ends in a NUL. */
+	/* Takes each field. The text of an integer or a boolean ends in a NUL. */
 	void (*put)(void *context, const char *key, enum field_type type,
 		    const char *text, size_t length);
 	void *context;
+	/* For describe() alone: the remarks so far, which make up the last field. */
+	char note[NOTE_SIZE];
 };
 
 void describe(struct description *to, const struct id *id);
@@ -41,9 +51,14 @@ void add_text(struct description *to, const char *key, const char *text,
 void add_string(struct description *to, const char *key, const char *value);
 void add_number(struct description *to, const char *key, uint64_t value,
 		unsigned int bits);
+void add_boolean(struct description *to, const char *key, bool value);
 void add_item(struct description *to, const char *key, uint64_t value);
 void add_form(struct description *to, const char *key, enum form form,
 	      const uint8_t *bytes, size_t size);
+
+/* Add a remark for people to the field "note". */
+__attribute__((__format__(printf, 2, 3))) void
+add_note(struct description *to, const char *format, ...);
 
 /* "canonical" and "hex". */
 void add_spellings(struct description *to, const struct id *id);

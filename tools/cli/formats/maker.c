@@ -3,13 +3,11 @@
  * Live v7s, ULIDs and Snowflakes come from libuuid7. The other types start as
  * random bits, and get their fields written over them.
  */
-#include <errno.h>
 #include <string.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 #include <uuid7.h>
 
+#include "../../../userspace/lib/random.h"
 #include "../../common/layout.h"
 #include "../../common/times.h"
 #include "../admin/device.h"
@@ -20,14 +18,10 @@
 
 void random_fill(void *bytes, size_t size)
 {
-	for (char *next = bytes; size;) {
-		ssize_t got = TEMP_FAILURE_RETRY(getrandom(next, size, 0));
+	int error = uuid7_random(bytes, size);
 
-		if (got < 0)
-			die("cannot get random bytes: %s", strerror(errno));
-		next += got;
-		size -= got;
-	}
+	if (error)
+		die("cannot get random bytes: %s", strerror(-error));
 }
 
 #define CLOCK_SEQ_LIMIT (1U << 14)
@@ -115,9 +109,8 @@ static void fill_v7(struct maker *maker, uuid7_t *ids, size_t count)
  * The clock sequence starts in its lower half at each new tick, and counts
  * while the time holds or goes back. It carries into the time, never wraps.
  */
-static void stamp_ticks(struct maker *maker, uint8_t *uuid)
+static void stamp_ticks(struct maker *maker, uint8_t *uuid, struct timespec now)
 {
-	struct timespec now = time_to_use(maker);
 	uint64_t ticks = (now.tv_sec * 1000LL - UUID_EPOCH_MS) *
 				 UUID_TICKS_PER_MS +
 			 now.tv_nsec / 100;
@@ -136,14 +129,21 @@ static void stamp_ticks(struct maker *maker, uint8_t *uuid)
 static void fill_random(struct maker *maker, uint8_t *id, size_t count)
 {
 	const struct kind *kind = id_kinds[maker->type->kind];
+	uint8_t *end = id + count * maker->size;
 
-	random_fill(id, count * maker->size);
-	for (; count--; id += maker->size) {
-		if (kind->stamp)
-			kind->stamp(id, time_to_ms(time_to_use(maker)));
-		else if (id_has_ticks(maker->type))
-			stamp_ticks(maker, id);
-		else
+	random_fill(id, end - id);
+	if (kind->stamp) {
+		int64_t unix_ms = time_to_ms(time_to_use(maker));
+
+		for (; id < end; id += maker->size)
+			kind->stamp(id, unix_ms);
+	} else if (id_has_ticks(maker->type)) {
+		struct timespec now = time_to_use(maker);
+
+		for (; id < end; id += UUID_SIZE)
+			stamp_ticks(maker, id, now);
+	} else {
+		for (; id < end; id += UUID_SIZE)
 			uuid_set_version(id, 4);
 	}
 }

@@ -36,7 +36,6 @@
 #define FIRST_GROUP	     8
 
 typedef int8_t signed16 __attribute__((__vector_size__(16)));
-typedef uint8_t bytes16 __attribute__((__vector_size__(16)));
 
 static bool is_findable(const struct id_type *type)
 {

@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "bytes.h"
 #include "describe.h"
@@ -61,6 +62,12 @@ const char *sqids_init(struct sqids *sqids, const char *alphabet,
 	return NULL;
 }
 
+/* Hash the first three characters of @text, in either case, to 15 bits. */
+static size_t hash_start(const char *text)
+{
+	return (text[0] & 31) << 10 | (text[1] & 31) << 5 | (text[2] & 31);
+}
+
 const char *sqids_block(struct sqids *sqids, const char *words)
 {
 	/* With the brackets, the JSON file that Sqids publishes reads too. */
@@ -80,6 +87,7 @@ const char *sqids_block(struct sqids *sqids, const char *words)
 		size_t length = strcspn(words, between);
 
 		if (length >= MIN_WORD) {
+			setbit(sqids->word_starts, hash_start(words));
 			for (size_t i = 0; i < length; i++)
 				*end++ = tolower((unsigned char)words[i]);
 			end++;
@@ -110,12 +118,24 @@ static bool word_blocks(const char *word, size_t size, const char *text,
 	return true;
 }
 
+/* False for nearly every ID, which spares it the search for each blocked word. */
+static bool may_hold_word(const struct sqids *sqids, const char *text,
+			  size_t length)
+{
+	for (size_t at = 0; at + MIN_WORD <= length; at++)
+		if (isset(sqids->word_starts, hash_start(text + at)))
+			return true;
+	return false;
+}
+
 static bool is_blocked(const struct sqids *sqids, const char *text,
 		       size_t length)
 {
 	char lower[SQIDS_TEXT_SIZE];
 	size_t size;
 
+	if (!may_hold_word(sqids, text, length))
+		return false;
 	for (size_t i = 0; i <= length; i++)
 		lower[i] = tolower((unsigned char)text[i]);
 	for (const char *word = sqids->blocklist ?: ""; *word;

@@ -17,6 +17,8 @@ struct sqids {
 	size_t min_length;
 	/* Words in lower case, each with its NUL; then an empty one. */
 	char *blocklist;
+	/* A bitmap, with a bit set for the first three characters of each word. */
+	uint8_t word_starts[(1 << 15) / 8];
 };
 
 /* A NULL @alphabet is the default one. The blocklist starts empty. */

@@ -41,12 +41,6 @@ static const char *uuid_variant(const uint8_t *uuid)
 	return uuid[8] < 0xe0 ? "microsoft" : "future";
 }
 
-void uuid_set_version(uint8_t *uuid, int version)
-{
-	uuid[6] = version << 4 | (uuid[6] & 0x0f);
-	uuid[8] = 0x80 | (uuid[8] & 0x3f);
-}
-
 void uuid_set_ticks(uint8_t *uuid, int version, uint64_t ticks)
 {
 	if (version == 1)
@@ -189,8 +183,7 @@ static void describe_node(struct description *to, const uint8_t *uuid)
 	add_form(to, "node", FORM_HEX, node, 6);
 
 	if (is_placeholder(node)) {
-		add_string(to, "note",
-			   "the node is a placeholder, not a host's address");
+		add_note(to, "the node is a placeholder, not a host's address");
 		return;
 	}
 	/* A random node has the multicast bit set, which no interface has. */
@@ -199,10 +192,14 @@ static void describe_node(struct description *to, const uint8_t *uuid)
 	snprintf(address, sizeof(address), "%02x:%02x:%02x:%02x:%02x:%02x",
 		 node[0], node[1], node[2], node[3], node[4], node[5]);
 	add_string(to, "mac_address", address);
-	add_string(
-		to, "note",
-		node[0] & 2 ?
-			"the node looks like a MAC address set by software, as in a VM; it may identify the host" :
+	/* This bit marks an address that is administered locally. */
+	if (node[0] & 2)
+		add_note(
+			to,
+			"the node looks like a MAC address set by software, as in a VM; it may identify the host");
+	else
+		add_note(
+			to,
 			"the node looks like a real MAC address, which would identify the host");
 }
 

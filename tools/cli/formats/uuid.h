@@ -29,7 +29,11 @@ int uuid_parse_version(const char *name);
 int uuid_version(const uint8_t *uuid);
 
 /* Overwrite the version and variant bits. */
-void uuid_set_version(uint8_t *uuid, int version);
+static inline void uuid_set_version(uint8_t *uuid, int version)
+{
+	uuid[6] = version << 4 | (uuid[6] & 0x0f);
+	uuid[8] = 0x80 | (uuid[8] & 0x3f);
+}
 
 /* Write the first 8 bytes of a version 1 or 6, and set the variant. */
 void uuid_set_ticks(uint8_t *uuid, int version, uint64_t ticks);

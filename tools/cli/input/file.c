@@ -41,3 +41,14 @@ size_t file_read(int fd, const char *path, void *buffer, size_t size)
 		die("%s: %s", file_name(path), strerror(errno));
 	return got;
 }
+
+size_t file_read_all(int fd, const char *path, char *buffer, size_t size)
+{
+	size_t total = 0, got;
+
+	do {
+		got = file_read(fd, path, buffer + total, size - total);
+		total += got;
+	} while (got && total < size);
+	return total;
+}

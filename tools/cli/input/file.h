@@ -16,4 +16,7 @@ void file_close(int fd);
 int file_open(const char *path);
 size_t file_read(int fd, const char *path, void *buffer, size_t size);
 
+/* Read until the file ends or @buffer is full. Returns the number of bytes. */
+size_t file_read_all(int fd, const char *path, char *buffer, size_t size);
+
 #endif

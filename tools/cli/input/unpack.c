@@ -1,20 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * libarchive tells the format and unpacks it. Only gzip goes to zlib instead:
- * libarchive ignores gzip's checksum, so a damaged log would pass for a good one.
+ * Decompresses an input. libarchive reads zstd, xz, bzip2 and lz4. gzip goes to
+ * zlib instead, because libarchive ignores gzip's checksum, and a damaged log
+ * would pass for a good one.
+ *
+ * libarchive brings a dozen libraries with it, which take several times as long
+ * to load as a short command takes to run. So it is not linked. dlopen() loads it
+ * for the first file that starts with the magic number of one of its formats.
  */
 #include <archive.h>
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "../formats/text.h"
 #include "../output.h"
 #include "unpack.h"
 
 /* Added to the window's bits, this makes zlib expect a gzip header. */
 #define GZIP_ONLY 16
+
+/* The soname of libarchive 3, which the Debian package depends on by hand. */
+#define LIBARCHIVE "libarchive.so.13"
+
+/* The function archive_@name. A look-up costs little beside unpacking 64 KiB. */
+#define ARCHIVE(name) ((typeof(archive_##name) *)look_up("archive_" #name))
 
 struct unpacker {
 	unpack_source *source;
@@ -32,6 +45,43 @@ struct unpacker {
 	size_t unread;
 	char packed[UNPACK_SIZE];
 };
+
+/* Find a function of libarchive's, and load the library if this is the first. */
+static void *look_up(const char *name)
+{
+	static void *library;
+	void *function;
+
+	if (!library)
+		library = dlopen(LIBARCHIVE, RTLD_LAZY);
+	function = library ? dlsym(library, name) : NULL;
+	if (!function)
+		die("reading zstd, xz, bzip2 or lz4 needs libarchive; install it, or unpack the file first (%s)",
+		    dlerror());
+	return function;
+}
+
+/* Whether a file may be in a format of libarchive's, which then looks closer. */
+static bool has_archive_magic(const char *start, size_t size)
+{
+	static const char *const magics[] = {
+		"\x28\xb5\x2f\xfd", /* zstd */
+		"\xfd\x37\x7a\x58\x5a", /* xz */
+		"\x04\x22\x4d\x18", /* lz4 */
+		"\x02\x21\x4c\x18", /* lz4's legacy format */
+	};
+	const char *end = start + size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
+		if (starts_with(start, end, magics[i]))
+			return true;
+	/* bzip2's magic number is text, and is followed by a digit. */
+	if (size >= 4 && starts_with(start, end, "BZh"))
+		return start[3] >= '1' && start[3] <= '9';
+	/* zstd and lz4 may start with a skippable frame, as pzstd's files do. */
+	return size >= 4 && (start[0] & 0xf0) == 0x50 &&
+	       starts_with(start + 1, end, "\x2a\x4d\x18");
+}
 
 static size_t take_packed(struct unpacker *unpacker)
 {
@@ -51,43 +101,48 @@ static la_ssize_t feed_archive(struct archive *archive, void *context,
 
 	*data = unpacker->packed;
 	/* The first read must tell the format, or a short line in a pipe would wait. */
-	if (!unpacker->unread && archive_filter_count(archive) == 1)
+	if (!unpacker->unread && ARCHIVE(filter_count)(archive) == 1)
 		return 0;
 	return take_packed(unpacker);
 }
 
 static bool begin_archive(struct unpacker *unpacker)
 {
-	struct archive *archive = archive_read_new();
+	struct archive *archive = ARCHIVE(read_new)();
 	struct archive_entry *entry;
 
 	if (!archive)
 		die("out of memory");
 	unpacker->archive = archive;
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_lz4(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_format_empty(archive);
-	archive_read_support_format_raw(archive);
+	ARCHIVE(read_support_filter_bzip2)(archive);
+	ARCHIVE(read_support_filter_lz4)(archive);
+	ARCHIVE(read_support_filter_xz)(archive);
+	ARCHIVE(read_support_filter_zstd)(archive);
+	ARCHIVE(read_support_format_empty)(archive);
+	ARCHIVE(read_support_format_raw)(archive);
 	unpacker->status =
-		archive_read_open(archive, unpacker, NULL, feed_archive, NULL) ?:
-			archive_read_next_header(archive, &entry);
-	return unpacker->status < 0 || archive_filter_count(archive) > 1;
+		ARCHIVE(read_open)(archive, unpacker, NULL, feed_archive, NULL) ?:
+			ARCHIVE(read_next_header)(archive, &entry);
+	return unpacker->status < 0 || ARCHIVE(filter_count)(archive) > 1;
 }
 
 struct unpacker *unpack_begin(const char *start, size_t size,
 			      unpack_source *source, void *context)
 {
-	struct unpacker *unpacker = resize(NULL, 1, sizeof(*unpacker));
+	bool is_gzip = starts_with(start, start + size, "\x1f\x8b");
+	struct unpacker *unpacker;
 
+	if (!is_gzip && !has_archive_magic(start, size))
+		return NULL;
+
+	unpacker = resize(NULL, 1, sizeof(*unpacker));
 	memset(unpacker, 0, offsetof(struct unpacker, packed));
 	unpacker->source = source;
 	unpacker->context = context;
 	unpacker->unread = size;
 	memcpy(unpacker->packed, start, size);
 
-	if (size >= 2 && !memcmp(start, "\x1f\x8b", 2)) {
+	if (is_gzip) {
 		if (inflateInit2(&unpacker->stream, MAX_WBITS + GZIP_ONLY))
 			die("out of memory");
 	} else if (!begin_archive(unpacker)) {
@@ -102,7 +157,7 @@ void unpack_end(struct unpacker *unpacker)
 	if (!unpacker)
 		return;
 	if (unpacker->archive)
-		archive_read_free(unpacker->archive);
+		ARCHIVE(read_free)(unpacker->archive);
 	else
 		inflateEnd(&unpacker->stream);
 	free(unpacker);
@@ -115,19 +170,19 @@ static size_t next_from_archive(struct unpacker *unpacker, char *buffer,
 	la_ssize_t got = unpacker->status;
 
 	if (!got)
-		got = archive_read_data(archive, buffer, UNPACK_SIZE);
+		got = ARCHIVE(read_data)(archive, buffer, UNPACK_SIZE);
 	else if (got == ARCHIVE_EOF)
 		got = 0;
 	if (got > 0)
 		return got;
 	if (!got) {
 		take_packed(unpacker);
-		if (archive_filter_bytes(archive, -1) == unpacker->given)
+		if (ARCHIVE(filter_bytes)(archive, -1) == unpacker->given)
 			return 0;
 	}
 	snprintf(unpacker->message, sizeof(unpacker->message),
 		 "the compressed data is damaged or cut short (%s)",
-		 archive_error_string(archive) ?: "other bytes follow it");
+		 ARCHIVE(error_string)(archive) ?: "other bytes follow it");
 	*error = unpacker->message;
 	return 0;
 }
