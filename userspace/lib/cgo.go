@@ -15,7 +15,7 @@ package lib
 
 // IDs go in and out of C by value, because cgo moves a variable to the heap if
 // it is given a pointer to it.
-struct ulid { char bytes[UUID7_SIZE_ULID]; int result; };
+struct text { char bytes[UUID7_SIZE_TEXT]; int result; };
 struct parsed { uuid7_t id; int result; };
 
 // A failure is returned as an ID of version 0 whose first two bytes are the
@@ -48,20 +48,20 @@ static uuid7_t decrypt_id(struct uuid7_key key, uuid7_t id)
 	return id_or_error(uuid7_decrypt(&key, &id, &id), &id);
 }
 
-static struct ulid to_ulid(uuid7_t id)
+static struct text format(uuid7_t id, unsigned int form)
 {
-	struct ulid out;
+	struct text out;
 
-	out.result = uuid7_format(&id, UUID7_FORMAT_ULID, out.bytes, sizeof(out.bytes));
+	out.result = uuid7_format(&id, form, out.bytes, sizeof(out.bytes));
 	return out;
 }
 
-static struct ulid next_ulid(void)
+static struct text next_text(unsigned int form)
 {
 	uuid7_t id;
 	int result = uuid7_next(&id);
 
-	return result ? (struct ulid){ .result = result } : to_ulid(id);
+	return result ? (struct text){ .result = result } : format(id, form);
 }
 
 // An empty Go string may have a NULL pointer, which the library does not take.
@@ -111,6 +111,8 @@ const (
 	OrderHost     = C.UUID7_ORDER_HOST
 	OrderClock    = C.UUID7_ORDER_CLOCK
 	OrderProcess  = C.UUID7_ORDER_PROCESS
+	FormatText    = C.UUID7_FORMAT_TEXT
+	FormatULID    = C.UUID7_FORMAT_ULID
 	AnyULID       = C.UUID7_ANY_ULID
 	TimeLimitMs   = C.UUID7_TIME_LIMIT_MS
 )
@@ -136,11 +138,15 @@ func idOrError(packed C.uuid7_t) (ID, int) {
 	return ID{}, -(int(id[0])<<8 | int(id[1]))
 }
 
-func ulidOrError(ulid C.struct_ulid) (string, int) {
-	if ulid.result != 0 {
-		return "", int(ulid.result)
+func textOrError(text C.struct_text, format uint32) (string, int) {
+	if text.result != 0 {
+		return "", int(text.result)
 	}
-	return string((*[C.UUID7_SIZE_ULID - 1]byte)(unsafe.Pointer(&ulid.bytes))[:]), 0
+	size := C.UUID7_SIZE_TEXT
+	if format == FormatULID {
+		size = C.UUID7_SIZE_ULID
+	}
+	return string((*[C.UUID7_SIZE_TEXT]byte)(unsafe.Pointer(&text.bytes))[:size-1]), 0
 }
 
 func Init(flags uint32) int { return int(C.uuid7_init(C.uint(flags))) }
@@ -155,7 +161,9 @@ func Lead(ms *uint64) int { return int(C.uuid7_lead(u64(ms))) }
 
 func Next() (ID, int) { return idOrError(C.next()) }
 
-func NextULID() (string, int) { return ulidOrError(C.next_ulid()) }
+func NextText(format uint32) (string, int) {
+	return textOrError(C.next_text(C.uint(format)), format)
+}
 
 func TryAfter(seen, id *ID, waitNs *uint64) int {
 	return int(C.uuid7_try_after(id128(seen), id128(id), u64(waitNs)))
@@ -174,7 +182,7 @@ func Snowflake(ids []uint64, timeoutMs int) int {
 }
 
 func ToULID(id ID) string {
-	text, _ := ulidOrError(C.to_ulid(cID(id)))
+	text, _ := textOrError(C.format(cID(id), FormatULID), FormatULID)
 	return text
 }
 

@@ -26,16 +26,13 @@ func New() (ID, error) {
 
 // NewString returns a version 7 UUID as text.
 func NewString() (string, error) {
-	id, err := New()
-	if err != nil {
-		return "", err
-	}
-	return id.String(), nil
+	text, result := lib.NextText(lib.FormatText)
+	return text, check(result)
 }
 
 // NewULID returns a ULID, in the same order as New.
 func NewULID() (string, error) {
-	text, result := lib.NextULID()
+	text, result := lib.NextText(lib.FormatULID)
 	return text, check(result)
 }
 

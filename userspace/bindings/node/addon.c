@@ -231,26 +231,33 @@ static napi_value js_ulid(napi_env env, napi_callback_info info)
 	return next(env, UUID7_FORMAT_ULID);
 }
 
-static napi_value js_batch(napi_env env, napi_callback_info info)
+/*
+ * Appends up to CHUNK new IDs to an array, with one call of its push(). That is
+ * much faster than a call of napi_set_element() for each.
+ */
+static napi_value js_push_ids(napi_env env, napi_callback_info info)
 {
-	size_t count = get_number(env, get_args(env, info).at[0]);
-	napi_value array = new_array(env, NULL, 0);
+	struct args args = get_args(env, info);
+	size_t count = get_number(env, args.at[2]);
+	char lines[CHUNK][UUID7_SIZE_TEXT];
+	napi_value strings[CHUNK], result = NULL;
 	uuid7_t ids[CHUNK];
+	int error;
 
-	for (size_t done = 0; done < count;) {
-		size_t part = count - done < CHUNK ? count - done : CHUNK;
-		int error = uuid7_fill(ids, part);
-
-		if (error)
-			return fail(env, error);
-		for (size_t i = 0; i < part; i++) {
-			napi_value id = new_id(env, &ids[i], UUID7_FORMAT_TEXT);
-
-			if (napi_set_element(env, array, done++, id))
-				return NULL;
-		}
-	}
-	return array;
+	if (count > CHUNK)
+		count = CHUNK;
+	error = uuid7_fill(ids, count);
+	if (error)
+		return fail(env, error);
+	uuid7_format_lines(ids, count, UUID7_FORMAT_TEXT, lines[0],
+			   sizeof(lines));
+	for (size_t i = 0; i < count; i++)
+		if (napi_create_string_latin1(env, lines[i],
+					      UUID7_SIZE_TEXT - 1, &strings[i]))
+			return NULL;
+	napi_call_function(env, args.at[0], args.at[1], count, strings,
+			   &result);
+	return result;
 }
 
 static napi_value js_try_after(napi_env env, napi_callback_info info)
@@ -535,7 +542,7 @@ static napi_value js_error(napi_env env, napi_callback_info info)
 static const napi_property_descriptor functions[] = {
 	{ "uuid7", .method = js_uuid7 },
 	{ "ulid", .method = js_ulid },
-	{ "batch", .method = js_batch },
+	{ "pushIds", .method = js_push_ids },
 	{ "at", .method = js_at },
 	{ "tryAfter", .method = js_try_after },
 	{ "trySnowflakes", .method = js_try_snowflakes },

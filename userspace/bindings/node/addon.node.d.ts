@@ -3,7 +3,12 @@
 
 export function uuid7(): string;
 export function ulid(): string;
-export function batch(count: number): string[];
+/** Calls ids.push() with count new IDs, or with fewer if that is many. */
+export function pushIds(
+  ids: string[],
+  push: (...ids: string[]) => number,
+  count: number,
+): number;
 /** Both are whole numbers, and unixMs is from 0 to 2 ** 48. */
 export function at(unixMs: number, microseconds: number): string;
 /** If it would have to wait, gives for how many milliseconds. */

@@ -158,7 +158,11 @@ function wrongUnit(message) {
 const uuid7Batch = (count, ...rest) => {
   if (rest.length)
     refuseArguments("uuid7Batch", "uuid7At(time)", rest.slice(0, 1));
-  return addon.batch(checkCount(count));
+  checkCount(count);
+  /** @type {string[]} */
+  const ids = [];
+  while (ids.length < count) addon.pushIds(ids, ids.push, count - ids.length);
+  return ids;
 };
 
 /**

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// rate.cjs ours|peer SECONDS: prints the ns that one string takes, and an ID.
+// rate.cjs new ours|peer SECONDS: times one job, as rows_bindings.py describes.
 const CHUNK = 1000;
-const [side, seconds] = process.argv.slice(2);
+const [side, seconds] = process.argv.slice(3);
 const make =
   side === "ours" ? require("libuuid7").uuid7 : require("crypto").randomUUIDv7;
 

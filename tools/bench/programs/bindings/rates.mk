@@ -8,8 +8,14 @@ RATES := tools/bench/programs/bindings
 rate-python: $(WHEEL_OUT)/site
 rate-node: $(NPM_INSTALLED)
 
+# A copy of go.mod names the folder that has google/uuid, so Go fetches nothing.
+RATE_MODFILE = -modfile=$(abspath $(GO_OUT))/rate.mod
+
 rate-go:
-	cd $(RATES)/go && $(GO) build -o $(abspath $(GO_OUT))/rate
+	mkdir -p $(GO_OUT) && cp $(RATES)/go/go.mod $(GO_OUT)/rate.mod
+	cd $(RATES)/go && $(GO) mod edit $(RATE_MODFILE) \
+		-replace 'github.com/google/uuid=$(GOOGLE_UUID)'
+	cd $(RATES)/go && $(GO) build $(RATE_MODFILE) -o $(abspath $(GO_OUT))/rate
 
 rate-rust: $(CRATE_OUT)/libuuid7
 	mkdir -p $(CRATE_OUT)/rate && cp -Ru $(RATES)/rust/. $(CRATE_OUT)/rate
