@@ -2,6 +2,8 @@
 
 //go:build cgo
 
+// This file tells whether IDs come from the kernel module.
+
 package uuid7
 
 import (
@@ -59,7 +61,7 @@ func CurrentBackend() (Backend, error) {
 	return Backend{backend == lib.BackendDevice, orders[order], check(int(reason)), lead}, nil
 }
 
-// duration stops at the longest that a Duration holds.
+// duration returns count times unit, or the longest Duration if that overflows.
 func duration(count uint64, unit time.Duration) time.Duration {
 	if count > math.MaxInt64/uint64(unit) {
 		return math.MaxInt64

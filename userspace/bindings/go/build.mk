@@ -7,6 +7,7 @@ GO_SRC := userspace/bindings/go
 GO_OUT := $(BUILD)/bindings/go
 GO_FILES = $(shell find -L $(GO_SRC) -type f)
 # Go's cache does not notice a change in a header outside the package's folder.
+# It does notice a change of flags, so we pass it a checksum of the headers.
 GO_HEADERS_SUM = $(firstword $(shell cat $(filter %.h,$(sort $(GO_FILES))) | cksum))
 GO_COMMAND ?= go
 GO = GOCACHE=$(abspath $(GO_OUT))/cache GOFLAGS=-buildvcs=false GOPROXY=off \

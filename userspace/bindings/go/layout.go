@@ -2,6 +2,8 @@
 
 //go:build cgo
 
+// This file decodes Snowflakes, which takes their layout.
+
 package uuid7
 
 import (

@@ -2,6 +2,8 @@
 
 //go:build !cgo
 
+// This file makes a build without cgo fail with a message that says why.
+
 package uuid7
 
 // The compiler's error shows this name.

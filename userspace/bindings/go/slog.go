@@ -2,6 +2,8 @@
 
 //go:build cgo && go1.21
 
+// This file supports log/slog, which Go has from 1.21 on.
+
 package uuid7
 
 import "log/slog"

@@ -2,6 +2,8 @@
 
 //go:build cgo
 
+// This file makes IDs, and converts between IDs and times.
+
 package uuid7
 
 import (
@@ -16,6 +18,7 @@ import (
 // It converts to other packages' types, as in uuid.UUID(id).
 type ID [16]byte
 
+// c gives the ID in the type that the package lib takes.
 func (id *ID) c() *lib.ID { return (*lib.ID)(id) }
 
 // New returns a version 7 UUID, in host order.
@@ -44,10 +47,13 @@ func Fill(ids []ID) error {
 	return check(lib.Fill(ids[0].c(), len(ids)))
 }
 
-// Goroutines have no storage of their own, so NewAt keeps the last ID for each
-// of at least this many recent times.
+// IDs for the same time must rise, so NewAt needs the last ID that it made for
+// that time. The other bindings keep one for each thread, but goroutines have no
+// storage of their own. So NewAt remembers at least this many recent times.
 const timesKept = 1024
 
+// backfill maps unix microseconds to the last ID for that time. When newer is
+// full it replaces older, which bounds the memory in use.
 var backfill struct {
 	sync.Mutex
 	newer, older map[int64]ID
@@ -115,10 +121,12 @@ func bounds(since, until time.Time, flags uint32) (lowest, highest ID, err error
 	return lowest, highest, err
 }
 
+// inRange tells whether a time lies between 1970 and the last that an ID can hold.
 func inRange(moment time.Time) bool {
 	return moment.Unix() >= 0 && !moment.After(time.UnixMilli(lib.TimeLimitMs))
 }
 
+// roundUp returns the first whole unix millisecond that is not before a time.
 func roundUp(moment time.Time) uint64 {
 	return uint64(moment.Add(time.Millisecond - 1).UnixMilli())
 }

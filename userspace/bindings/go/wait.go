@@ -2,6 +2,8 @@
 
 //go:build cgo
 
+// This file has the calls that can wait, and that a context can end.
+
 package uuid7
 
 import (
@@ -18,7 +20,8 @@ const (
 	chunk = 4096
 )
 
-// A wait in C occupies a thread, so one goroutine at a time may do it.
+// A goroutine that waits in C occupies a thread, so a thousand of them would
+// start a thousand threads. Only the one that has sent to this channel may wait.
 var waiter = make(chan struct{}, 1)
 
 // NewAfter returns an ID that also sorts after seen, a version 7 UUID from any
@@ -46,7 +49,7 @@ func NewAfter(ctx context.Context, seen ID) (ID, error) {
 	}
 }
 
-// NewSnowflake returns a Snowflake, which takes the kernel module and a grant.
+// NewSnowflake returns a Snowflake, which needs the kernel module and a grant.
 func NewSnowflake(ctx context.Context) (uint64, error) {
 	var ids [1]uint64
 	_, err := FillSnowflakes(ctx, ids[:])
@@ -69,6 +72,7 @@ func FillSnowflakes(ctx context.Context, ids []uint64) (int, error) {
 	return done, nil
 }
 
+// waitForSnowflakes waits for one step, and returns how many IDs came in it.
 func waitForSnowflakes(ctx context.Context, ids []uint64) (int, error) {
 	if ctx.Err() == nil {
 		select {
@@ -97,6 +101,7 @@ func snowflakes(ids []uint64, timeoutMs int) (int, error) {
 	return n, err
 }
 
+// contextError reports a passed deadline as the library's own timeout.
 func contextError(ctx context.Context) error {
 	if ctx.Err() == context.DeadlineExceeded {
 		return errTimedOut

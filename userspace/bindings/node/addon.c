@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The calls of libuuid7, for Node-API. addon.node.d.ts lists them, and index.js
- * checks the numbers that it passes. Threads share no state here, so any number
- * of workers may load it.
+ * The native addon: the library's calls, for Node-API. addon.node.d.ts lists
+ * them, and index.js checks every number before it passes it here. Threads share
+ * no state in this file, so any number of workers may load it.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -80,7 +80,7 @@ static napi_value new_array(napi_env env, const napi_value *items, size_t count)
 	return array;
 }
 
-/* Like Node's own system errors, it has a code and a negative errno. */
+/* Makes an Error with a code and a negative errno, as Node's system errors have. */
 static napi_value new_error(napi_env env, int error, const char *message)
 {
 	const char *code = "UNKNOWN";
@@ -118,6 +118,7 @@ static napi_value fail_parsing(napi_env env, int error, const char *what,
 	return fail_saying(env, error, message);
 }
 
+/* The arguments of a call. Those that it did not pass are undefined. */
 struct args {
 	napi_value at[MAX_ARGS];
 };
@@ -131,7 +132,7 @@ static struct args get_args(napi_env env, napi_callback_info info)
 	return args;
 }
 
-/* An invalid Date's time is NaN, and gives -1. */
+/* Reads a number. NaN, which is the time of an invalid Date, gives -1. */
 static int64_t get_number(napi_env env, napi_value value)
 {
 	double number = -1;
@@ -148,7 +149,7 @@ static bool get_bool(napi_env env, napi_value value)
 	return flag;
 }
 
-/* Anything but a string is invalid. The caller frees @text. */
+/* Copies a string into @text, which the caller frees. Other types give -EINVAL. */
 static int get_text(napi_env env, napi_value value, char **text, size_t *length)
 {
 	if (napi_get_value_string_utf8(env, value, NULL, 0, length))
@@ -204,7 +205,7 @@ static bool get_layout(napi_env env, napi_value value,
 	return !error;
 }
 
-/* A BigInt must fit 64 bits, and not be negative. */
+/* Reads a BigInt. One that is negative or above 64 bits gives -ERANGE. */
 static int get_bigint(napi_env env, napi_value value, uint64_t *number)
 {
 	bool fits = false;
@@ -260,6 +261,7 @@ static napi_value js_push_ids(napi_env env, napi_callback_info info)
 	return result;
 }
 
+/* Returns an ID that sorts after the given one, or the ms to wait for one. */
 static napi_value js_try_after(napi_env env, napi_callback_info info)
 {
 	uint64_t wait_ns = 0;
@@ -285,12 +287,16 @@ static napi_value js_at(napi_env env, napi_callback_info info)
 	return error ? fail(env, error) : new_id(env, &last, UUID7_FORMAT_TEXT);
 }
 
+/* A request for Snowflakes, which may run on a thread of libuv's pool. */
 struct request {
 	void *ids;
 	size_t count;
 	int timeout_ms;
 	int result;
-	/* These serve a wait. The reference keeps @ids from being collected. */
+	/*
+	 * The rest is only for a request that waits. The reference keeps the
+	 * garbage collector from freeing @ids while the pool's thread writes it.
+	 */
 	napi_ref array;
 	napi_deferred promise;
 	napi_async_work work;
@@ -309,6 +315,7 @@ static void run_request(napi_env env, void *data)
 	r->result = uuid7_snowflake(r->ids, r->count, r->timeout_ms);
 }
 
+/* Resolves the promise, back on the thread that made the request. */
 static void end_request(napi_env env, napi_status status, void *data)
 {
 	struct request *r = data;

@@ -4,7 +4,8 @@
 "use strict";
 
 const { constants } = require("node:os");
-// Fake timers replace the globals, and leave these two.
+// A test's fake timers replace the global performance and setTimeout, which
+// would stall a wait for ever. They leave these two imports alone.
 const { performance } = require("node:perf_hooks");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { TextEncoder } = require("node:util");
@@ -13,7 +14,8 @@ const addon = require("./addon.node");
 
 const TIMED_OUT = -constants.errno.ETIMEDOUT;
 const OUT_OF_RANGE = -constants.errno.ERANGE;
-// Node cannot end a wait in the library, even to exit, so waits go in steps.
+// Node cannot interrupt a wait in the library, even to exit, so we wait for
+// only this long at a time.
 const STEP_MS = 10;
 // Snowflakes are asked for this many at a time.
 const CHUNK = 4096;
@@ -184,7 +186,7 @@ async function uuid7After(seen, timeout) {
 }
 
 /**
- * Gives a Snowflake, which takes the kernel module and a grant.
+ * Gives a Snowflake, which needs the kernel module and a grant.
  * @param {number} [timeout] Milliseconds; no limit by default.
  * @returns {Promise<bigint>}
  */

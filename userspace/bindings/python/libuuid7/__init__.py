@@ -52,6 +52,7 @@ _ORDERS: dict[int, Literal["host", "clock", "process"]] = {
 def uuid7_batch(count: int) -> list[UUID]:
     """Return rising UUIDs, in host order."""
     _deadline.check_count(count)
+    # Each call makes only a few hundred, so signals and other threads get a turn.
     ids = _native.fill(count)
     while len(ids) < count:
         ids += _native.fill(count - len(ids))
@@ -80,7 +81,7 @@ def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
 
 
 def snowflake(timeout: float | None = None) -> int:
-    """Return a Snowflake, which takes the kernel module and a grant."""
+    """Return a Snowflake, which needs the kernel module and a grant."""
     return snowflakes(1, timeout)[0]
 
 
@@ -90,6 +91,7 @@ def snowflakes(count: int, timeout: float | None = None) -> list[int]:
     deadline = _deadline.Deadline(timeout)
     ids = _native.snowflakes(count, 0)
     while left := count - len(ids):
+        # Take what is ready first, so that a timeout of 0 can still succeed.
         ids += _native.snowflakes(left, 0) or _native.snowflakes(
             left, deadline.next_step_ms()
         )
@@ -209,8 +211,8 @@ class _Backend(NamedTuple):
 class Backend(_Backend):
     """Where IDs come from, how far their order reaches, and why not the device.
 
-    It unpacks to those three. The attribute lead tells by how many seconds the
-    time in new IDs is ahead of the clock.
+    It is a tuple of name, order and reason. It also has the attribute lead,
+    which tells by how many seconds the time in new IDs is ahead of the clock.
     """
 
     lead: float = 0.0

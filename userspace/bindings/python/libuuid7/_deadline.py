@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Cuts a wait into short steps.
+"""Helpers for the calls that wait, which do so in short steps.
 
 The library's own waits ignore signals, so a long one would hold up
 KeyboardInterrupt and the cancellation of a task.
@@ -16,6 +16,7 @@ STEP_SECONDS = 0.02
 
 
 def error(number: int) -> OSError:
+    """Return the exception for an errno, with the library's text."""
     return OSError(number, _native.strerror(number))
 
 
@@ -25,16 +26,18 @@ def check_count(count: int) -> None:
 
 
 def now() -> float:
-    """Tools such as freezegun stop time.monotonic(), but not this."""
+    """Read the monotonic clock, even while freezegun has stopped time.monotonic()."""
     return time.clock_gettime(time.CLOCK_MONOTONIC)
 
 
 def sleep(seconds: float) -> None:
-    """time.sleep() waits for an absolute time, and fails under libfaketime."""
+    """Sleep without time.sleep(), whose absolute deadline fails under libfaketime."""
     select.select((), (), (), seconds)
 
 
 class Deadline:
+    """What is left of a caller's timeout, which is in seconds or None."""
+
     def __init__(self, timeout: float | None) -> None:
         if timeout is not None and not timeout >= 0:
             raise ValueError("timeout must be None, or 0 or more seconds")

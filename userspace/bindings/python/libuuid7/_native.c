@@ -74,6 +74,7 @@ static PyObject *py_ulid(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 	return next_text(UUID7_FORMAT_ULID);
 }
 
+/* Returns a list of at most CHUNK IDs. The caller asks again for the rest. */
 static PyObject *py_fill(PyObject *module, PyObject *args)
 {
 	uuid7_t ids[CHUNK];
@@ -93,6 +94,10 @@ static PyObject *py_fill(PyObject *module, PyObject *args)
 	return list;
 }
 
+/*
+ * Returns the Snowflakes that came in time, at most CHUNK of them. A timeout is
+ * no error here. Other threads run during the wait.
+ */
 static PyObject *py_snowflakes(PyObject *Py_UNUSED(module), PyObject *args)
 {
 	uint64_t ids[CHUNK];
@@ -115,6 +120,7 @@ static PyObject *py_snowflakes(PyObject *Py_UNUSED(module), PyObject *args)
 	return list;
 }
 
+/* Returns an ID that sorts after @seen, or the seconds to wait for one. */
 static PyObject *py_try_after(PyObject *module, PyObject *seen)
 {
 	uint64_t wait_ns;
@@ -308,6 +314,7 @@ static void forget_uuid_type(struct state *s)
 	Py_CLEAR(s->is_safe.descriptor);
 }
 
+/* Sets the UUID class, and with a value for is_safe bypasses its constructor. */
 static PyObject *py_configure(PyObject *module, PyObject *args)
 {
 	struct state *s = state_of(module);

@@ -18,7 +18,10 @@ async def uuid7_after(seen: UUID | str, timeout: float | None) -> UUID:
 
 
 async def _sleep(seconds: float) -> None:
-    """Under a tool such as freezegun, the loop's own timers never fire."""
+    """Sleep, in a thread if a tool such as freezegun has stopped the loop's clock.
+
+    The loop's own timers would then never fire.
+    """
     if abs(asyncio.get_running_loop().time() - _deadline.now()) < 1:
         await asyncio.sleep(seconds)
     else:

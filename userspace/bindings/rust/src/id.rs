@@ -42,7 +42,7 @@ impl Id {
         Ok(UNIX_EPOCH + Duration::from_millis(ms))
     }
 
-    /// The buffer must have exactly the format's size, which counts a NUL.
+    /// Writes the ID into a buffer of exactly the format's size, which counts a NUL.
     fn format(self, format: c_uint, buffer: &mut [u8]) -> &str {
         // SAFETY: the library writes no more than the given length.
         unsafe { ffi::uuid7_format(&self, format, buffer.as_mut_ptr(), buffer.len()) };

@@ -82,12 +82,12 @@ pub fn uuid7_after(seen: Id, timeout: Option<Duration>) -> Result<Id> {
     Ok(id)
 }
 
-/// The library's longest limit is 24 days, which a longer one is cut to.
+/// Converts a timeout for the library, which takes at most 24 days, or -1 for none.
 fn timeout_ms(timeout: Option<Duration>) -> c_int {
     timeout.map_or(-1, |t| round_up_to_ms(t).try_into().unwrap_or(c_int::MAX))
 }
 
-/// Rounds up, as the end of a range must be.
+/// Returns the first whole unix millisecond that is not before a time.
 fn unix_ms(time: SystemTime) -> Result<u64> {
     let since = time.duration_since(UNIX_EPOCH).or(Err(Error::RANGE))?;
     round_up_to_ms(since).try_into().or(Err(Error::RANGE))

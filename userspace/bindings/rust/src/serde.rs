@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-//! The same forms as `uuid::Uuid` has, so either type reads what the other wrote.
+//! Serializes an `Id` as `uuid::Uuid` does, so either type reads what the other wrote.
 
 use crate::Id;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};

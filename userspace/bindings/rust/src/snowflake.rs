@@ -6,7 +6,7 @@ use crate::{ffi, timeout_ms, unix_ms};
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-/// Returns a Snowflake, which takes the kernel module and a grant.
+/// Returns a Snowflake, which needs the kernel module and a grant.
 pub fn snowflake(timeout: Option<Duration>) -> Result<u64> {
     let mut ids = [0];
     fill_snowflakes(&mut ids, timeout)?;
