@@ -6,6 +6,7 @@ import sys
 import time
 import timeit
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 EXAMPLE = UUID("017f22e2-79b0-7cc3-98c4-dc0c0c07398f")
@@ -25,7 +26,7 @@ def main() -> None:
     job, side, seconds = sys.argv[1:]
     package = importlib.import_module("libuuid7" if side == "ours" else "uuid_utils")
     expression = JOBS[job][side == "peer"]
-    names = globals() | vars(package) | {
+    names: dict[str, Any] = globals() | vars(package) | {
         "when": datetime.fromtimestamp(EXAMPLE_SECONDS, UTC),
         "fromtimestamp": datetime.fromtimestamp}
     calls, ids_per_call = (1, MILLION) if job == "batch" else (1000, 1)
