@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Serving a request for 128-bit IDs.
+ * Serving a read or UUID7_IOC_FILL for 128-bit IDs.
  *
- * A request is cut into runs, each with one reservation and one key. A run is
- * cut into chunks, whose random bytes fit the L1 cache with room to spare.
- * Records are stored straight to user memory. No lock is held meanwhile, so a
- * page fault that blocks delays only its own caller. Memory use does not grow
+ * A request is split into ranges of up to 4096 IDs. Each range is reserved in one
+ * step, and gets its own ChaCha20 key. It is then written in chunks, whose random
+ * bytes are few enough to stay in the L1 cache. Memory use therefore does not grow
  * with the request.
+ *
+ * Records are stored straight into user memory where that is possible. No lock is
+ * held meanwhile, so a page fault that blocks delays only its own caller.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -14,15 +16,20 @@
 
 #include "internal.h"
 
-/* IDs in a chunk. For up to STACK_IDS, a key and an FPU save would not pay. */
+/*
+ * How many IDs a chunk has. Up to STACK_IDS, random bytes come straight from the
+ * CSPRNG, because setting up a key and saving the FPU's state would cost more.
+ */
 #define STACK_IDS     48
 #define KEYSTREAM_IDS (UUID7_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
 
-/* The room for the random bytes of so many IDs. */
+/* The size of a buffer for the random bytes of @ids IDs. */
 #define RANDOM_ROOM(ids) (UUID7_RANDOM_BYTES * (ids) + UUID7_RANDOM_SLACK)
 
+/* How many records fit in the buffer of write_bounced(). */
 #define BOUNCE_IDS 12
 
+/* Whether the encoder's unaligned 8-byte stores may go to user memory. */
 #define DIRECT_STORES                \
 	(IS_ENABLED(CONFIG_64BIT) && \
 	 IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS))
@@ -30,13 +37,14 @@
 static_assert(UUID7_PREFETCH_MAX == UUID7_RANGE_MAX);
 static_assert(UUID7_RESERVE_RANDOM_BITS + UUID7_RANDOM_BITS <= 64);
 
+/* Where the records of a request go, and their format and size. */
 struct sink {
 	struct iov_iter *iter;
 	u32 format;
 	u32 size;
 };
 
-static __always_inline bool put_user_word(u8 *to, u64 word)
+static __always_inline bool store_user(u8 *to, u64 word)
 {
 	unsafe_put_user((__force u64)cpu_to_le64(word),
 			(__force u64 __user *)to, fault);
@@ -45,29 +53,22 @@ fault:
 	return false;
 }
 
-/* @range fits the iterator's current segment, which is user memory. */
-static u32 put_direct(const struct sink *sink, struct uuid7_range range,
-		      const u8 *random)
+/* The address of the next byte of an iterator over user memory. */
+static void __user *user_position(const struct iov_iter *iter)
 {
-	struct iov_iter *iter = sink->iter;
-	void __user *to;
-	u32 done;
+	void __user *base = iter_is_ubuf(iter) ? iter->ubuf :
+						 iter_iov(iter)->iov_base;
 
-	to = iter_is_ubuf(iter) ? iter->ubuf : iter_iov(iter)->iov_base;
-	to += iter->iov_offset;
-	if (!user_write_access_begin(to, range.nr * sink->size))
-		return 0;
-	done = uuid7_put_range(put_user_word, (__force u8 *)to, sink->format,
-			       range, random);
-	user_write_access_end();
-	iov_iter_advance(iter, done * sink->size);
-	return done;
+	return base + iter->iov_offset;
 }
 
-/* For pipes, registered buffers, and a record that spans two segments. */
-static noinline_for_stack u32 put_bounced(const struct sink *sink,
-					  struct uuid7_range range,
-					  const u8 *random)
+/*
+ * Writes records through a buffer on the stack. This serves pipes, io_uring's
+ * registered buffers, and a record that spans two segments of a readv().
+ */
+static noinline_for_stack u32 write_bounced(const struct sink *sink,
+					    struct uuid7_range range,
+					    const u8 *random)
 {
 	u8 records[BOUNCE_IDS * UUID7_SIZE_TEXT];
 
@@ -76,33 +77,54 @@ static noinline_for_stack u32 put_bounced(const struct sink *sink,
 				  sink->size);
 }
 
-/* Returns the number of whole records written: all, unless a store faults. */
-static u32 put_chunk(const struct sink *sink, struct uuid7_range chunk,
-		     const u8 *random)
+/*
+ * Writes the records of @chunk, whose random bytes are at @random, one segment of
+ * the caller's buffer at a time. Returns how many whole records it wrote, which is
+ * all of them unless a store faults.
+ */
+static u32 write_records(const struct sink *sink, struct uuid7_range chunk,
+			 const u8 *random)
 {
+	struct iov_iter *iter = sink->iter;
 	u32 done = 0;
 
 	while (chunk.nr) {
 		struct uuid7_range part;
-		u32 room = 0, put;
+		u32 room = 0, written;
 
-		if (DIRECT_STORES && user_backed_iter(sink->iter))
-			room = (u32)iov_iter_single_seg_count(sink->iter) /
+		if (DIRECT_STORES && user_backed_iter(iter))
+			room = (u32)iov_iter_single_seg_count(iter) /
 			       sink->size;
 		part = uuid7_range_split(&chunk, room ?: BOUNCE_IDS);
-		put = room ? put_direct(sink, part, random) :
-			     put_bounced(sink, part, random);
-		done += put;
-		if (put < part.nr)
+		if (room) {
+			void __user *to = user_position(iter);
+
+			if (!user_write_access_begin(to, part.nr * sink->size))
+				break;
+			written = uuid7_encode_with(store_user,
+						    (__force u8 *)to,
+						    sink->format, part, random);
+			user_write_access_end();
+			iov_iter_advance(iter, written * sink->size);
+		} else {
+			written = write_bounced(sink, part, random);
+		}
+		done += written;
+		if (written < part.nr)
 			break;
-		random += put * UUID7_RANDOM_BYTES;
+		random += written * UUID7_RANDOM_BYTES;
 	}
 	return done;
 }
 
-/* @keystream is room for a chunk's random bytes, or NULL to use the stack. */
-static noinline_for_stack u32 put_range(const struct sink *sink,
-					struct uuid7_range range, u8 *keystream)
+/*
+ * Draws the random bytes for @range a chunk at a time, and writes its records.
+ * @keystream is room for a chunk's random bytes, or NULL to use the stack. Returns
+ * how many records it wrote.
+ */
+static noinline_for_stack u32 write_range(const struct sink *sink,
+					  struct uuid7_range range,
+					  u8 *keystream)
 {
 	u32 most = keystream ? KEYSTREAM_IDS : STACK_IDS, done = 0;
 	struct chacha_state state;
@@ -112,44 +134,49 @@ static noinline_for_stack u32 put_range(const struct sink *sink,
 		uuid7_keystream_init(&state);
 	while (range.nr) {
 		struct uuid7_range chunk = uuid7_range_split(&range, most);
-		u32 len = chunk.nr * UUID7_RANDOM_BYTES, put;
+		u32 len = chunk.nr * UUID7_RANDOM_BYTES, written;
 
 		if (keystream)
 			uuid7_keystream(&state, keystream, len);
 		else
 			uuid7_random_words(words, DIV_ROUND_UP(len, 8));
-		put = put_chunk(sink, chunk, keystream ?: (u8 *)words);
-		done += put;
-		if (put < chunk.nr)
+		written = write_records(sink, chunk, keystream ?: (u8 *)words);
+		done += written;
+		if (written < chunk.nr)
 			break;
 	}
 	memzero_explicit(&state, sizeof(state));
 	return done;
 }
 
-static u32 fill_run(struct uuid7_file *file, const struct sink *sink, u32 count,
-		    u32 flags, u8 *keystream)
+/*
+ * Reserves @count IDs. The reservation needs only part of a random draw, and
+ * leaves the rest in @spare, which is enough for one ID.
+ */
+static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
+					u32 flags, __le64 *spare)
 {
-	struct uuid7_range range;
-	__le64 spare;
 	u64 random;
 
 	uuid7_clone_check();
-	/* Before the reservation, so that its IDs never outlive hold_us. */
+	/*
+	 * Start the expiry timer before reserving. In the other order, preemption
+	 * between the two would start it late, and the batch would look fresh
+	 * for longer than hold_us.
+	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
 		uuid7_stat_add(UUID7_STAT_PREFETCHES, 1);
 	}
 	random = uuid7_random_u64();
-	range = uuid7_turn_reserve(file, count, flags, random);
-	if (count > 1)
-		return put_range(sink, range, keystream);
-	/* The bits that the reservation did not use are enough for one ID. */
-	spare = cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
-	return put_chunk(sink, range, (u8 *)&spare);
+	*spare = cpu_to_le64(random >> UUID7_RESERVE_RANDOM_BITS);
+	return uuid7_turn_reserve(file, count, flags, random);
 }
 
-/* Short of memory, a request is slower, but it neither waits nor fails. */
+/*
+ * Returns a buffer for ChaCha20's output, or NULL if the request is to do without.
+ * When memory is short, a request is therefore slower, but neither waits nor fails.
+ */
 static u8 *alloc_keystream(u32 count)
 {
 	if (!UUID7_CHACHA || count <= STACK_IDS)
@@ -158,6 +185,7 @@ static u8 *alloc_keystream(u32 count)
 	return kmalloc(RANDOM_ROOM(count), GFP_NOWAIT | __GFP_NOWARN);
 }
 
+/* The fill operation of struct uuid7_source. */
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {
@@ -177,11 +205,17 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 
 	keystream = alloc_keystream(count);
 	for (;;) {
-		u32 want = min(count - done, UUID7_RANGE_MAX);
-		u32 put = fill_run(file, &sink, want, flags, keystream);
+		u32 want = min(count - done, UUID7_RANGE_MAX), written;
+		struct uuid7_range range;
+		__le64 spare;
 
-		done += put;
-		if (put < want || done == count || signal_pending(current))
+		range = reserve_range(file, want, flags, &spare);
+		if (want == 1)
+			written = write_records(&sink, range, (u8 *)&spare);
+		else
+			written = write_range(&sink, range, keystream);
+		done += written;
+		if (written < want || done == count || signal_pending(current))
 			break;
 		cond_resched();
 	}

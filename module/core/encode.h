@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Turning a run and its random bytes into records.
+ * Encoding a range of IDs and their random bytes as records, in any of the four
+ * formats of 128-bit IDs.
  *
- * A record is built in registers and stored as 8-byte words, which overlap
- * where they must, so that nothing is written past the record's end. The
- * store is the caller's function, inlined: the kernel passes one that writes
- * to user memory. The time and all but the lowest 8 bits of the count are
- * encoded once for a span of up to 256 IDs.
+ * Up to 256 consecutive IDs differ only in the lowest 8 bits of their counter and
+ * in their random bits. So the start of their records, the prefix, is encoded
+ * once, and only the suffix is encoded for each ID.
+ *
+ * A record is built in registers and stored 8 bytes at a time. Where its size is
+ * not a multiple of 8, the stores overlap, so that nothing is written past its
+ * end. The caller supplies the store as a function to be inlined; the module
+ * passes one that writes to user memory.
  */
 #ifndef UUID7_CORE_ENCODE_H
 #define UUID7_CORE_ENCODE_H
@@ -24,10 +28,10 @@
 #define UUID7_PREFIX_COUNTERS 256U
 #define UUID7_LAST_NEWLINE    ((__u64)'\n' << 56)
 
-/* Stores @word at @to, lowest byte first. Returns false if that failed. */
-typedef bool uuid7_put_fn(__u8 *to, __u64 word);
+/* Stores the 8 bytes of @word at @to, lowest first. Returns false on a fault. */
+typedef bool uuid7_store_fn(__u8 *to, __u64 word);
 
-/* The words that the records of a span start with, less what varies. */
+/* The first 24 bytes of a record, with zeroes in place of all that varies. */
 struct uuid7_prefix {
 	__u64 word[3];
 };
@@ -44,7 +48,10 @@ static __always_inline __u32 uuid7_record_size(__u32 format)
 	return format == UUID7_FORMAT_ULID ? UUID7_SIZE_ULID : 0;
 }
 
-/* @low has the lowest 8 bits of its count and all its random bits clear. */
+/*
+ * Encodes the prefix of the ID whose halves are @high and @low. In @low, the
+ * lowest 8 bits of the counter and all the random bits must be zero.
+ */
 static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 							__u64 high, __u64 low)
 {
@@ -66,7 +73,11 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 		prefix.word[1] = uuid7_hex8(high);
 		prefix.word[2] = uuid7_hex4(low >> 48, 0);
 	} else {
-		/* 26 digits hold 130 bits: 40, 40, 10 and the 40 random. */
+		/*
+		 * 26 digits hold 130 bits: 40, 40, 10, and the 40 random ones.
+		 * The 10 include the part of the counter that varies, so word[2]
+		 * keeps their top two as bits, for the suffix to encode.
+		 */
 		prefix.word[0] = uuid7_base32_8(high >> 26);
 		prefix.word[1] = uuid7_base32_8(high << 14 | low >> 50);
 		prefix.word[2] = low >> UUID7_RANDOM_BITS & 0x300;
@@ -83,12 +94,12 @@ struct uuid7_suffix {
 	__u64 last;
 };
 
-/* 12 digits and a newline, for text and hex records alike. */
-static __always_inline struct uuid7_suffix uuid7_hex_suffix(size_t count,
+/* Encodes 8 bits of counter, 40 random bits and a newline, for text and hex. */
+static __always_inline struct uuid7_suffix uuid7_hex_suffix(size_t counter,
 							    const __u8 *random)
 {
 	return (struct uuid7_suffix){
-		uuid7_pair(uuid7_hex_pairs, count, 0) |
+		uuid7_pair(uuid7_hex_pairs, counter, 0) |
 			uuid7_hex2(random[0], 2) | uuid7_hex2(random[1], 4) |
 			uuid7_hex2(random[2], 6),
 		uuid7_hex2(random[3], 3) | uuid7_hex2(random[4], 5) |
@@ -96,14 +107,14 @@ static __always_inline struct uuid7_suffix uuid7_hex_suffix(size_t count,
 	};
 }
 
-/* 10 bits of count, 40 random bits and a newline. */
-static __always_inline struct uuid7_suffix uuid7_ulid_suffix(size_t count,
+/* Encodes 10 bits of counter, 40 random bits and a newline, for a ULID. */
+static __always_inline struct uuid7_suffix uuid7_ulid_suffix(size_t counter,
 							     const __u8 *random)
 {
 	__u64 bits = uuid7_load_be64(random);
 
 	return (struct uuid7_suffix){
-		uuid7_pair(uuid7_base32_pairs, count, 0) |
+		uuid7_pair(uuid7_base32_pairs, counter, 0) |
 			uuid7_base32_2(bits >> 54, 2) |
 			uuid7_base32_2(bits >> 44, 4) |
 			uuid7_base32_2(bits >> 34, 6),
@@ -112,39 +123,43 @@ static __always_inline struct uuid7_suffix uuid7_ulid_suffix(size_t count,
 }
 
 /*
- * @count is the lowest 8 bits of the ID's count. All loads come before the first
- * store, which the compiler would have to assume could change them.
+ * Stores the record of one ID. @counter is the lowest 8 bits of the ID's counter.
+ *
+ * All loads come before the first store. The compiler must assume that a store can
+ * change the random bytes, and would otherwise load them again.
  */
-static __always_inline bool uuid7_put_record(uuid7_put_fn *put, __u8 *to,
-					     __u32 format,
-					     const struct uuid7_prefix *prefix,
-					     size_t count, const __u8 *random)
+static __always_inline bool
+uuid7_store_record(uuid7_store_fn *store, __u8 *to, __u32 format,
+		   const struct uuid7_prefix *prefix, size_t counter,
+		   const __u8 *random)
 {
 	const __u64 *word = prefix->word;
 	__u8 *end = to + uuid7_record_size(format);
 	struct uuid7_suffix suffix;
 
 	if (format == UUID7_FORMAT_RAW) {
-		__u64 low = (word[1] + ((__u64)count << 16)) |
+		__u64 low = (word[1] + ((__u64)counter << 16)) |
 			    uuid7_load_le64(random) << 24;
 
-		return put(to, word[0]) && put(to + 8, low);
+		return store(to, word[0]) && store(to + 8, low);
 	}
 	if (format == UUID7_FORMAT_ULID) {
-		suffix = uuid7_ulid_suffix(word[2] + count, random);
-		return put(to, word[0]) && put(to + 8, word[1]) &&
-		       put(end - 8, suffix.last) && put(end - 11, suffix.first);
+		suffix = uuid7_ulid_suffix(word[2] + counter, random);
+		return store(to, word[0]) && store(to + 8, word[1]) &&
+		       store(end - 8, suffix.last) &&
+		       store(end - 11, suffix.first);
 	}
-	suffix = uuid7_hex_suffix(count, random);
-	return put(to, word[0]) && put(to + 8, word[1]) &&
-	       put(to + 16, word[2]) && put(end - 13, suffix.first) &&
-	       put(end - 8, suffix.first >> 40 | suffix.last);
+	suffix = uuid7_hex_suffix(counter, random);
+	return store(to, word[0]) && store(to + 8, word[1]) &&
+	       store(to + 16, word[2]) && store(end - 13, suffix.first) &&
+	       store(end - 8, suffix.first >> 40 | suffix.last);
 }
 
-static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
-					      __u32 format,
-					      struct uuid7_range range,
-					      const __u8 *random)
+/* The loop of uuid7_encode_with(), for a @format that is a constant. */
+static __always_inline __u32 uuid7_encode_format(uuid7_store_fn *store,
+						 __u8 *to, __u32 format,
+						 struct uuid7_range range,
+						 const __u8 *random)
 {
 	__u32 at = range.first, end = range.first + range.nr;
 
@@ -154,13 +169,13 @@ static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
 		struct uuid7_prefix prefix =
 			uuid7_prefix(format, uuid7_high_word(range.turn),
 				     uuid7_low_word(range.turn, base));
-		size_t count;
+		size_t i;
 
 #pragma GCC unroll 4
-		for (count = at - base; count < stop; count++) {
-			if (!uuid7_put_record(put, to, format, &prefix, count,
-					      random))
-				return base + count - range.first;
+		for (i = at - base; i < stop; i++) {
+			if (!uuid7_store_record(store, to, format, &prefix, i,
+						random))
+				return base + i - range.first;
 			to += uuid7_record_size(format);
 			random += UUID7_RANDOM_BYTES;
 		}
@@ -170,52 +185,53 @@ static __always_inline __u32 uuid7_put_format(uuid7_put_fn *put, __u8 *to,
 }
 
 /**
- * uuid7_put_range() - encode a run through the caller's store
- * @put: the store
+ * uuid7_encode_with() - encode a range of IDs through the caller's store
+ * @store: writes 8 bytes
  * @to: room for the records
  * @format: a format for which uuid7_record_size() is not 0
  * @range: the IDs
- * @random: UUID7_RANDOM_BYTES for each, then UUID7_RANDOM_SLACK that are
+ * @random: UUID7_RANDOM_BYTES for each ID, then UUID7_RANDOM_SLACK bytes that are
  *	read but not used
  *
- * Return: the number of whole records stored before @put first failed.
+ * Return: the number of whole records that were written before @store first failed.
  */
-static __always_inline __u32 uuid7_put_range(uuid7_put_fn *put, __u8 *to,
-					     __u32 format,
-					     struct uuid7_range range,
-					     const __u8 *random)
+static __always_inline __u32 uuid7_encode_with(uuid7_store_fn *store, __u8 *to,
+					       __u32 format,
+					       struct uuid7_range range,
+					       const __u8 *random)
 {
-	/* A constant format gives each its own loop. */
+	/* Passing each format as a constant gives it a loop with no branches. */
 	if (format == UUID7_FORMAT_RAW)
-		return uuid7_put_format(put, to, UUID7_FORMAT_RAW, range,
-					random);
+		return uuid7_encode_format(store, to, UUID7_FORMAT_RAW, range,
+					   random);
 	if (format == UUID7_FORMAT_TEXT)
-		return uuid7_put_format(put, to, UUID7_FORMAT_TEXT, range,
-					random);
+		return uuid7_encode_format(store, to, UUID7_FORMAT_TEXT, range,
+					   random);
 	if (format == UUID7_FORMAT_HEX)
-		return uuid7_put_format(put, to, UUID7_FORMAT_HEX, range,
-					random);
-	return uuid7_put_format(put, to, UUID7_FORMAT_ULID, range, random);
+		return uuid7_encode_format(store, to, UUID7_FORMAT_HEX, range,
+					   random);
+	return uuid7_encode_format(store, to, UUID7_FORMAT_ULID, range, random);
 }
 
-static __always_inline bool uuid7_put_memory(__u8 *to, __u64 word)
+/* The uuid7_store_fn for ordinary memory. */
+static __always_inline bool uuid7_store_memory(__u8 *to, __u64 word)
 {
 	__le64 bytes = __cpu_to_le64(word);
 
 	__builtin_memcpy(to, &bytes, sizeof(bytes));
-	/* Stores in the order given are faster than as the compiler has them. */
+	/* Keep the stores in the order given. The compiler's own order is slower. */
 	__asm__ __volatile__("" : : : "memory");
 	return true;
 }
 
-/* uuid7_put_range() into ordinary memory. */
+/* uuid7_encode_with() into ordinary memory, where no store can fail. */
 static inline void uuid7_encode(void *to, __u32 format,
 				struct uuid7_range range, const __u8 *random)
 {
-	uuid7_put_range(uuid7_put_memory, to, format, range, random);
+	uuid7_encode_with(uuid7_store_memory, to, format, range, random);
 }
 
-/* Takes up to @count IDs off the start of @range. */
+/* Removes up to @count IDs from the start of @range, and returns them. */
 static inline struct uuid7_range uuid7_range_split(struct uuid7_range *range,
 						   __u32 count)
 {

@@ -119,9 +119,9 @@ TEST(published_example)
 
 static __u8 *limit;
 
-static bool put_below_limit(__u8 *to, __u64 word)
+static bool store_below_limit(__u8 *to, __u64 word)
 {
-	return to + sizeof(word) <= limit && uuid7_put_memory(to, word);
+	return to + sizeof(word) <= limit && uuid7_store_memory(to, word);
 }
 
 TEST(a_failed_store_counts_whole_records)
@@ -135,8 +135,8 @@ TEST(a_failed_store_counts_whole_records)
 		for (__u32 room = 0; room <= range.nr * size; room++) {
 			limit = records + room;
 			ASSERT_EQ(room / size,
-				  uuid7_put_range(put_below_limit, records,
-						  format, range, bytes));
+				  uuid7_encode_with(store_below_limit, records,
+						    format, range, bytes));
 		}
 	}
 }
