@@ -24,15 +24,18 @@ import pages
 import peers
 import tap
 import toolchains
-from driver import HERE, OUT
+from driver import HERE, MODULE, OUT
 from tree import CACHE, SRC, make, run
 
 PAGE = "docs/logs.md"
 TURNS = 6000
 ID = r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}"
 
-# Preloaded, this stands for a process that can get no IDs.
-NO_IDS = "#include <errno.h>\nint uuid7_next(void *id) { return -ENOMEM; }"
+# This stands in for the shared library in a process that can get no IDs. The
+# bindings have the library built in, so they fail by requiring a missing device.
+NO_IDS = """#include <errno.h>
+int uuid7_next(void *id) { return -ENOMEM; }
+const char *uuid7_strerror(int error) { return "no IDs today"; }"""
 
 
 def setUpModule():
@@ -42,7 +45,7 @@ def setUpModule():
     make("install-lib", "install-examples", f"PREFIX={prefix}")
     os.environ |= {"EXAMPLES": str(examples), "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
     (prefix / "no_ids.c").write_text(NO_IDS)
-    run("cc", "-shared", "-fPIC", "no_ids.c", "-o", "no_ids.so", cwd=prefix)
+    run("cc", "-shared", "-fPIC", "no_ids.c", "-o", "libuuid7.so.1", cwd=prefix)
 
 
 def replaced(text, old, new):
@@ -125,6 +128,11 @@ class Recipe(unittest.TestCase):
         self.assertEqual(len(set(ids)), TURNS)
         return ids
 
+    def assert_same_ids(self, first, second):
+        """assertEqual would take minutes to describe how two such lists differ."""
+        self.assertEqual(sum(a != b for a, b in zip(first, second, strict=True)), 0,
+                         "records that have two IDs")
+
 
 class Spdlog(Recipe):
     def test_synchronous_and_asynchronous(self):
@@ -146,8 +154,8 @@ class Spdlog(Recipe):
             self.take_turns("env", "SYNC=1", self.folder / "shop")
             self.merge("shop.log")
         with self.subTest("no ID can be had"):
-            errors = self.shell(f"echo 7 | LD_PRELOAD={prefix}/no_ids.so ./shop 2>&1")
-            self.assertIn("out of memory", errors)
+            errors = self.shell(f"echo 7 | LD_PRELOAD={prefix}/libuuid7.so.1 ./shop 2>&1")
+            self.assertIn("no IDs today", errors)
             self.assertRegex((self.folder / "shop.log").read_text(), r"\[info\] order 7\n$")
 
     def test_settings_sinks_and_threads(self):
@@ -235,9 +243,9 @@ class Journald(Recipe):
         for home, pid in zip(self.homes, {entry["_PID"] for entry in entries}, strict=True):
             (home / "journal.json").write_text(
                 run(*inside, "journalctl", "-o", "json", "--all", f"_PID={pid}"))
-        self.assertEqual(self.merge("journal.json"), [entry["UUID7"] for entry in entries])
+        self.assert_same_ids(self.merge("journal.json"), [entry["UUID7"] for entry in entries])
 
-        run(*inside, "sh", "-c", f"echo lone | LD_PRELOAD={prefix}/no_ids.so {self.folder}/shop")
+        run(*inside, "sh", "-c", f"echo lone | LD_PRELOAD={prefix}/libuuid7.so.1 {self.folder}/shop")
         self.assertEqual(json.loads(read("journalctl -t shop -n 1 -o json", "lone"))["UUID7"], "")
 
 
@@ -253,7 +261,10 @@ class Logback(Recipe):
         copy, export, build, start = pages.steps(PAGE, "With Debian's `libjna-java`")
         self.shell(copy, export, f"{build} -Xlint:all,-try,-path -Werror")
         self.take_turns("bash", "-c", f"{export}; CLASSPATH=$CLASSPATH:.. exec {start}", stalled=True)
-        self.assertEqual(self.merge("shop.log"), self.merge("stderr.log"))
+        self.assert_same_ids(self.merge("shop.log"), self.merge("stderr.log"))
+
+        self.shell(export, f"echo 7 | LD_LIBRARY_PATH={prefix} {start}")
+        self.assertEqual((self.folder / "shop.log").read_text(), " INFO order 7\n")
 
 
 class Slog(Recipe):
@@ -261,11 +272,12 @@ class Slog(Recipe):
         """Debian 12's Go is older than slog, so this is the Go of Debian unstable."""
         source = replaced(
             pages.example(PAGE, "go"), 'slog.Info("placed", "order", 42)', """
+            if len(os.Args) > 1 { uuid7.RequireDevice() }
             for n := 0; ; fmt.Println(n) {
                 if _, err := fmt.Scan(&n); err != nil { return }
                 slog.Info("placed", "order", n)
             }""")
-        self.write("main.go", replaced(source, '"os"', '"os"; "fmt"'))
+        self.write("main.go", replaced(source, '"os"', '"os"; "fmt"; "uuid7"'))
         self.write("go.mod", "module shop\ngo 1.21\nrequire uuid7 v0.0.0\n"
                    f"replace uuid7 => {SRC}/userspace/bindings/go\n")
         shutil.copy(examples / "uuid7_handler.go", self.folder)
@@ -276,6 +288,10 @@ class Slog(Recipe):
              f"GO_COMMAND=GOCACHE={CACHE}/go-build {toolchains.go()}")
         self.take_turns(self.folder / "shop")
         self.merge("stderr.log", "--field", "uuid7")
+
+        if not MODULE:
+            self.assertRegex(self.shell("echo 7 | ./shop require 2>&1"),
+                             r'"uuid7_error":".*modprobe.*"order":7}')
 
 
 class Tracing(Recipe):
@@ -293,12 +309,16 @@ class Tracing(Recipe):
     def test_text_and_json_with_span_events(self):
         source = replaced(
             pages.example(PAGE, "rust"), 'tracing::info!(order = 42, "placed");', """
+            let mode = std::env::args().nth(1).unwrap_or_default();
+            if mode == "require" {
+                libuuid7::require_device().ok();
+            }
             for line in std::io::stdin().lines() {
                 let n: u32 = line?.parse().unwrap();
                 tracing::info!(order = n, "placed");
                 println!("{n}");
             }
-            if std::env::args().len() > 1 {
+            if mode == "span" {
                 tracing::info_span!("span").in_scope(|| tracing::info!("inside"));
             }""")
         source = replaced(source, ".json()", ".json().with_span_events(fmt::format::FmtSpan::FULL)")
@@ -312,11 +332,15 @@ class Tracing(Recipe):
         program = OUT / "rust/target/debug/shop"
 
         self.take_turns(program)
-        self.assertEqual(self.merge("shop.log", "--field", "uuid7"), self.merge("stderr.log"))
+        self.assert_same_ids(self.merge("shop.log", "--field", "uuid7"), self.merge("stderr.log"))
 
-        run(program, "with a span", cwd=self.folder)
+        run(program, "span", cwd=self.folder)
         ids = [json.loads(line)["uuid7"] for line in (self.folder / "shop.log").read_text().splitlines()]
         self.assertEqual((len(ids), ids), (5, sorted(set(ids))))
+
+        if not MODULE:
+            self.shell(f"echo 7 | {program} require")
+            self.assertRegex((self.folder / "shop.log").read_text(), r'^{"timestamp".*"order":7}')
 
 
 tap.main()
