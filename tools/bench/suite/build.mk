@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# make bench and its kin. docs/performance.md has the options.
+# make bench and the targets around it. docs/performance.md has the options.
 
 # A source package has no selftests, and builds none of this.
 -include selftests/standin/standin.mk
@@ -10,7 +10,7 @@ PATHS_OBJ := $(BUILD)/obj/tools/bench/programs/paths.o
 BENCH_PROGRAMS := $(BUILD)/bench/peers $(BUILD)/bench/modelled
 BENCH_SUITE := PYTHONPATH=tools/testbed python3 tools/bench/suite
 
-# Built again once Boost has been fetched.
+# The last prerequisite has it built again once Boost has been fetched.
 $(PATHS_OBJ): tools/bench/programs/paths.cc tools/bench/path.h \
 		userspace/include/uuid7.h $(wildcard $(CACHE)/peers/boost/conda-meta)
 	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi -Iuserspace/include \

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
-import render
+import results
 from lab import Json, Row
 from tree import SRC, make, run
 
@@ -45,6 +45,5 @@ def tables(saved: Json) -> dict[str, str]:
         if hasattr(module, "tables"):
             found |= module.tables(saved)
         else:
-            found[topic] = render.figures(saved[row.name]
-                                            for row in module.rows())
+            found[topic] = results.figures(saved[row.name] for row in module.rows())
     return found

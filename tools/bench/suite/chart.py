@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The chart of IDs a second.
+"""Draws the manual's bar chart of IDs a second, as SVG.
 
-Rows run at different moments, so a bar is its row's ratio applied to one time
-for Boost. Drift between rows then does not show as a difference.
+Rows run at different moments, and the machine's speed drifts between them. So
+each bar is computed from its row's ratio to Boost and one common time for Boost.
 """
 
 import statistics
@@ -13,6 +13,7 @@ from results import number
 LINE, BAR_START, BAR_MOST = 22, 290, 400
 MODULE, NO_MODULE, PEER = "#0969da", "#54aeff", "#9aa4ae"
 BARS = (("bulk.modelled.ioctl", "Batch ioctl (modelled)", MODULE),
+        ("bulk.modelled.fill-64", "Fills of 64 (modelled)", MODULE),
         ("bulk.modelled.stream", "io_uring stream (modelled)", MODULE),
         ("peers.module", "One call at a time (modelled)", MODULE),
         ("bulk.native.fill", "Batches, without the module", NO_MODULE),

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Where a row is measured, and what it yields."""
+"""What the rows of `make bench` are made from: Row, Figure, and the Lab that runs programs.
+
+A row is measured in one of three places. "native" is the host without the module,
+"modelled" is the host with the stand-in device, and "guest" is QEMU with the real module.
+"""
 
 import contextlib
 import json
@@ -24,7 +28,7 @@ GUEST_SECONDS = 600
 BOOST = peers.Peer("Boost", "boost", "libboost-headers>=1.86",
                    "include/boost/uuid/time_generator_v7.hpp")
 
-# A guest that falls back to HPET makes Boost six times slower.
+# The guest must keep the TSC: on the HPET, Boost would be six times slower.
 MACHINE = Machine(cpu="qemu64", append="clocksource=tsc tsc=reliable")
 
 Json = dict[str, Any]
@@ -32,7 +36,7 @@ Json = dict[str, Any]
 
 @dataclass
 class Figure:
-    """`value` is what the target judges; `ours` and `theirs` are in `unit`."""
+    """What a row measured. Its target applies to `value`; `ours` and `theirs` are in `unit`."""
 
     value: float
     ours: float
@@ -44,7 +48,7 @@ class Figure:
 
 def paired(ours: Sequence[float], theirs: Sequence[float],
            unit: str = "ns") -> Figure:
-    """The median of the rounds' ratios: each pair ran back to back."""
+    """The median of the rounds' ratios. The two sides of a round ran back to back."""
     ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
     return Figure(statistics.median(ratios), statistics.median(ours),
                   statistics.median(theirs), unit, (min(ratios), max(ratios)))
@@ -80,7 +84,7 @@ def guest_label() -> str:
 
 
 def label(place: str) -> str:
-    """The places are "guest", "modelled", and "native" without the module."""
+    """The word under which figures from a place are published."""
     return guest_label() if place == "guest" else place
 
 
@@ -96,7 +100,7 @@ class Lab:
         self.booted: Guest | None = None
 
     def close(self) -> None:
-        """Also ends the guest, and fails if its kernel logged a warning."""
+        """Ends what the rows started, and the guest. Fails if its kernel logged a warning."""
         guest, self.booted = self.booted, None
         with guest or contextlib.nullcontext():
             self.stack.close()
@@ -144,7 +148,7 @@ class Lab:
     def ratio(self, place: str, case: str, baseline: str, *,
               full: bool = False,
               environment: Mapping[str, str] | None = None) -> Figure:
-        """Two cases of uuid7-bench, whose rounds alternate."""
+        """Times one case of uuid7-bench against another, in alternating rounds."""
         ours, theirs = self.bench(place, case, baseline, environment=environment,
                                   full=full and not self.quick)
         figure = paired(ours["rounds_ns_per_id"], theirs["rounds_ns_per_id"])
@@ -153,13 +157,13 @@ class Lab:
 
     def interleave(self, ours: Callable[[], float], theirs: Callable[[], float],
                    unit: str = "ns", most: int = 5) -> Figure:
-        """For sides that take longer than a round of uuid7-bench."""
+        """Calls two measuring functions in turn, for at most `most` rounds."""
         pairs = [(ours(), theirs()) for _ in range(min(self.rounds, most))]
         return paired([a for a, _ in pairs], [b for _, b in pairs], unit)
 
 
 def check_route(place: str, result: Json) -> None:
-    """A figure must not stand under the name of a route that it did not take."""
+    """Refuses a result whose IDs came by another route than the row's title claims."""
     path, via = result["path"], result.get("via")
     if result["status"] != "ok":
         raise Failure(f"{path}: {result.get('reason')}")
@@ -173,7 +177,7 @@ def check_route(place: str, result: Json) -> None:
 
 @dataclass(frozen=True)
 class Row:
-    """The name starts with "SECTION.". The target is `most` or `least`."""
+    """One figure of `make bench`. Its name starts with "SECTION.". Its target is `most` or `least`."""
 
     name: str
     title: str

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The results file, and its figures in words.
+"""Reads and writes the results file, and turns its figures into text and tables.
 
 A run of some rows replaces only those, so each row carries its own date.
 """
 
 import json
 import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lab import OUTPUT, Json
@@ -42,7 +43,7 @@ def amount(value: float | None, unit: str) -> str:
 
 
 def outcome(row: Json) -> str:
-    """What the target judges: a ratio, or our own figure."""
+    """The value that a target applies to: a ratio, or else our own figure."""
     if row["value"] == row["ours"] and not row["spread"]:
         return number(row["value"])
     return f"{number(row['value'])}×"
@@ -62,8 +63,30 @@ def target(row: Json) -> str:
 
 
 def inverted(result: Json) -> str:
-    """Of a result of uuid7-bench, with the hand-offs behind the share."""
+    """The share of inverted hand-offs in a result of uuid7-bench, as "49% of 1,534"."""
     if (result.get("handoffs") or 0) < HANDOFFS_NEEDED:
         return "too few" if result.get("handoffs") else ""
     share = number(100 * result["inversions"] / result["handoffs"], 2)
     return f"{share}% of {result['handoffs']:,}"
+
+
+def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
+    """A Markdown table. It leaves out a column whose cells are all empty or "native"."""
+    columns = [column for column in zip(head, *body)
+               if set(column[1:]) - {"", "native"}]
+    first, *rest = (f"| {' | '.join(cells)} |\n" for cells in zip(*columns))
+    return first + "|---" * len(columns) + "|\n" + "".join(rest)
+
+
+def figures(rows: Iterable[Json]) -> str:
+    """The usual table of the manual: each row's figure, its baseline and their ratio.
+
+    Targets are left out, because they concern only developers.
+    """
+    def cells(row: Json) -> list[str]:
+        if row["status"] == "skipped":
+            return [row["title"], row["label"], "not measured", "", ""]
+        ratio = f"**{outcome(row)}** {spread(row)}".strip()
+        return [row["title"], row["label"], amount(row["ours"], row["unit"]),
+                row["against"], ratio * outcome(row).endswith("×")]
+    return table(("What", "Where", "Figure", "Baseline", "Ratio"), map(cells, rows))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""One thread in a tight loop: fills, the batch ioctl, streams and other calls.
+"""One thread in a tight loop: fills, the batch ioctl, streams, other calls and Snowflakes.
 
 The rows whose code has an AVX-512 version are measured a second time with
 AVX-512 hidden, under the name bulk.no-avx512.*. Their targets assume AVX-512.
@@ -8,12 +8,13 @@ AVX-512 hidden, under the name bulk.no-avx512.*. Their targets assume AVX-512.
 from functools import partial
 from typing import NamedTuple
 
-import render
-from lab import Json, Lab, Row, label
-from results import amount, outcome, spread
+from lab import Figure, Json, Lab, Row, label, paired
+from results import amount, figures, outcome, spread, table
 
 
 class Ratio(NamedTuple):
+    """A case of uuid7-bench, timed against `baseline`. The target is `most`."""
+
     place: str
     name: str
     title: str
@@ -46,6 +47,15 @@ OTHER_CALLS = (
     Ratio("native", "backfill-us", "`uuid7_backfill_us`", "backfill-us", 1.5),
     Ratio("native", "encrypt", "`uuid7_encrypt`", "encrypt", 3),
 )
+SNOWFLAKE_CEILING = 4_096_000
+
+
+def snowflakes(lab: Lab) -> Figure:
+    """How near one reader comes to the most IDs a second that the layout allows."""
+    lab.run("guest", "uuid7", "snowflake", "grant", "--layout", "twitter",
+            "--node", "1", "--force")
+    rounds = lab.bench("guest", "snowflake", rounds=3, ms=300)[0]["rounds_ns_per_id"]
+    return paired([1e9 / ns for ns in rounds], [SNOWFLAKE_CEILING] * 3, "IDs a second")
 
 
 def row(ratio: Ratio, hide_avx512: bool = False) -> Row:
@@ -58,7 +68,9 @@ def row(ratio: Ratio, hide_avx512: bool = False) -> Row:
 
 def rows() -> list[Row]:
     ratios = BULK + OTHER_CALLS
-    return [*map(row, ratios), *(row(ratio, True) for ratio in ratios if ratio.uses_avx512)]
+    return [*map(row, ratios), *(row(ratio, True) for ratio in ratios if ratio.uses_avx512),
+            Row("bulk.guest.snowflake", "`uuid7_snowflake`, Twitter's layout", "its ceiling",
+                label("guest"), snowflakes, least=0.95)]
 
 
 def tables(saved: Json) -> dict[str, str]:
@@ -72,5 +84,6 @@ def tables(saved: Json) -> dict[str, str]:
                 outcome(hidden) if "value" in hidden else ""]
 
     head = ("What", "Where", "Time for one ID", "Against Boost", "With AVX-512 hidden")
-    return {"bulk": render.table(head, map(cells, BULK)),
-            "other-calls": render.table(head, map(cells, OTHER_CALLS))}
+    return {"bulk": table(head, map(cells, BULK)),
+            "other-calls": table(head, map(cells, OTHER_CALLS)),
+            "snowflake": figures([saved["bulk.guest.snowflake"]])}

@@ -5,8 +5,7 @@ from functools import partial
 
 from lab import Figure, Json, Lab, Row
 from peers import Peer
-from render import table
-from results import amount, inverted, outcome
+from results import amount, inverted, outcome, table
 
 # The system's libuuid may be too old for version 7.
 UTIL_LINUX = Peer("util-linux", "util-linux", "util-linux=2.42", "bin/uuidgen")

@@ -37,7 +37,7 @@ def syscalls(case: str, lab: Lab) -> Figure:
 
 
 def memory(place: str, case: str, lab: Lab) -> Figure:
-    """The /proc file takes no memory, so it shows what the threads take."""
+    """Subtracts the threads' own memory, as measured with a path that takes none."""
     ours, bare = lab.bench(place, case, ",".join(["proc", *case.split(",")[1:]]),
                            rounds=1, ms=1 if "threads" in case else 40,
                            full=True)
