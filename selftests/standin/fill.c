@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Serving a request with the work that the module does for it: a reservation
- * and a key for each run, and ChaCha20 in pieces of the same size. The kernel's
- * generator is imitated block for block, as it is most of a small request.
+ * Serves a request with the same work as the module: a reservation and a key
+ * for each range of IDs, then ChaCha20 in pieces of the same size. The kernel's
+ * random generator is imitated block for block, because it is most of the cost
+ * of a small request.
  */
 #include <err.h>
 #include <sched.h>
@@ -16,11 +17,18 @@
 #include "standin.h"
 
 #define PIECE_IDS (STANDIN_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
-/* Up to here the module takes words from the CPU's batch, and then bytes. */
+/*
+ * The module gets the random bits of up to WORDS_IDS IDs from get_random_u64(),
+ * and of up to BYTES_IDS from get_random_bytes(). Above that it uses a key.
+ */
 #define WORDS_IDS 6
 #define BYTES_IDS 48
 
-/* A process can be preempted or signalled where the kernel cannot. */
+/*
+ * Locks this CPU's state, or the next one that is free. Unlike the kernel, a
+ * process can be preempted or signalled while it holds one, and waiting for it
+ * in a signal handler would deadlock.
+ */
 static struct standin_cpu *get_cpu(void)
 {
 	for (unsigned int i = sched_getcpu();; i++) {
@@ -33,7 +41,7 @@ static struct standin_cpu *get_cpu(void)
 	}
 }
 
-/* get_random_bytes(): the start of the stream replaces the key. */
+/* As get_random_bytes(): the start of the keystream replaces the key. */
 static void random_bytes(struct standin_cpu *cpu, void *to, size_t size)
 {
 	static const __u8 nonce[8];
@@ -48,7 +56,7 @@ static void random_bytes(struct standin_cpu *cpu, void *to, size_t size)
 	memcpy(to, stream + sizeof(cpu->key), size);
 }
 
-/* get_random_u64() */
+/* As get_random_u64(): takes a word from a batch, and refills it when empty. */
 static __u64 random_word(struct standin_cpu *cpu)
 {
 	if (!cpu->words_left) {
@@ -81,6 +89,7 @@ static void draw(struct standin_cpu *cpu, __u64 *words, size_t count)
 			words[i] = random_word(cpu);
 }
 
+/* Writes the records of @range, with random bits from the keystream of @key. */
 static void put_keyed(__u8 *to, __u32 format, struct uuid7_range range,
 		      const __u8 *key)
 {
@@ -97,6 +106,7 @@ static void put_keyed(__u8 *to, __u32 format, struct uuid7_range range,
 	}
 }
 
+/* Reserves @count IDs, at most UUID7_RANGE_MAX, and writes their records. */
 static void fill_run(struct standin_file *file, __u8 *to, __u32 count,
 		     __u32 format, __u32 flags)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The stand-in's shared memory and hold timer.
+ * Sets up the stand-in's shared memory, and runs its hold timer.
  *
- * A process of its own plays the timer interrupt, so that it serves every
- * process of the program. It is nobody's child, so wait() never sees it, and it
- * ends when the last of them does.
+ * A separate process plays the timer interrupt, so that it serves every process
+ * of the program. It is forked twice, so the program's wait() never sees it. It
+ * ends when the program's last process closes a pipe, the lifeline.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -32,7 +32,11 @@ static void serve_timer(int lifeline)
 	while (poll(fds, 2, -1) < 0 || !fds[1].revents) {
 		if (read(timer, &expirations, sizeof(expirations)) < 0)
 			continue;
-		/* In this order, as in the module: see standin_arm(). */
+		/*
+		 * Clear @armed first. Otherwise a caller could see the new
+		 * generation, find @armed still set and start no timer, and its
+		 * batch would never expire.
+		 */
 		standin_host->armed = false;
 		__atomic_add_fetch(&standin_host->page.generation, 1,
 				   __ATOMIC_SEQ_CST);
@@ -44,7 +48,10 @@ bool standin_arm(void)
 	const struct itimerspec hold = { .it_value.tv_nsec = STANDIN_HOLD_US *
 							     1000 };
 
-	/* A caller that has seen the new generation must find the timer idle. */
+	/*
+	 * Pairs with serve_timer(). Without the fence, @armed could be read before
+	 * the caller's read of the generation, and be out of date.
+	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	if (standin_host->armed || atomic_exchange(&standin_host->armed, true))
 		return false;

@@ -72,7 +72,8 @@ void standin_keystream(__u8 *to, size_t size, __u64 nonce, const __u8 *key)
 		size_t part = uuid7_min(size - done, (size_t)8 * BLOCK_SIZE);
 
 		state.counter = done / BLOCK_SIZE;
-		routine_for(part)(&state, to + done, zeros + done, part, ROUNDS);
+		routine_for(part)(&state, to + done, zeros + done, part,
+				  ROUNDS);
 	}
 }
 

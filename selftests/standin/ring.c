@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Takes the place of userspace/lib/ring.c. A READ is a real one, of /dev/null on a
- * real ring, and then the stand-in's fill. With SQPOLL, a thread stands for the
- * kernel's: it spins while there is work, and sleeps after a while without.
+ * Replaces userspace/lib/ring.c, the library's use of io_uring.
+ *
+ * For each batch it submits a real READ of /dev/null on a real ring, to pay for
+ * io_uring, and then has the stand-in write the IDs. With SQPOLL there is no
+ * ring. A thread plays the kernel's poller: it spins while there is work, and
+ * sleeps after a while without any.
  */
 #include <pthread.h>
 #include <semaphore.h>
@@ -32,7 +35,9 @@ struct model {
 	struct io_uring uring;
 };
 
-/* The real ring lives in the model, which leaves this field free. */
+/*
+ * The library's own ring is never set up, so a field of it holds our pointer.
+ */
 static struct model *model_of(const struct uuid7_ring *ring)
 {
 	return ring->uring.sq.ring_ptr;

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A stand-in for /dev/uuid7, so that the real library can run at native speed
+ * A stand-in for /dev/uuid7, with which the real library runs at native speed
  * on a host without the module. standin.mk says how to link it.
  *
- * It is the module's core, status page, windows and hold timer, in memory shared
- * with every process forked from the program. Each request makes one real system
- * call. It leaves out the kernel's user access checks, the caller's
- * own io_uring, and Snowflakes.
+ * The stand-in runs the module's own core in user space. Its status page,
+ * windows and hold timer are in memory that every process forked from the
+ * program shares. Each request makes one real system call, to pay for entering
+ * the kernel. It leaves out the kernel's user access checks, io_uring rings
+ * that the caller sets up itself, and Snowflakes.
  */
 #ifndef UUID7_STANDIN_H
 #define UUID7_STANDIN_H
@@ -35,6 +36,7 @@ struct standin_cpu {
 	__u64 words[12];
 };
 
+/* The state that the module would keep for the whole host. */
 struct standin_host {
 	union {
 		struct uuid7_status_page page;
@@ -54,6 +56,7 @@ struct standin_host {
 	struct standin_cpu cpus[STANDIN_CPUS];
 };
 
+/* The state that the module would keep for an open file. */
 struct standin_file {
 	alignas(128) struct uuid7_atomic64 last;
 	struct uuid7_mode_args mode;
@@ -62,13 +65,19 @@ struct standin_file {
 
 extern struct standin_host *standin_host;
 
-/* Sees to it that the generation moves. Returns whether that took a syscall. */
+/*
+ * Starts the hold timer, which will increment the generation in the status
+ * page, unless it is running. Returns whether that took a system call.
+ */
 bool standin_arm(void);
 
 /* The open file behind @fd, or NULL. Makes no system call. */
 struct standin_file *standin_file(int fd);
 
-/* Serves a request, but for its system call and timer. Returns the count. */
+/*
+ * Writes the IDs of a request, and returns how many. The caller makes the
+ * request's system call, and starts the timer.
+ */
 __u32 standin_fill(struct standin_file *file, void *to, __u32 count,
 		   __u32 format, __u32 flags);
 
@@ -84,9 +93,12 @@ void standin_keystream(__u8 *to, size_t size, __u64 nonce, const __u8 *key);
 void standin_fpu_save(void);
 void standin_fpu_restore(void);
 
-/* Draws @size bytes and a word, as the kernel's generator would. */
+/*
+ * Stores @size random bytes at @to, and returns 8 more, at the kernel's cost.
+ */
 __u64 standin_random(void *to, size_t size);
 
+/* In window.c. standin_window() serves UUID7_IOC_WINDOW. */
 void standin_windows_start(void);
 int standin_window(struct uuid7_writer *writer);
 __u32 standin_window_state(void);
@@ -94,7 +106,10 @@ __u64 standin_newest(void);
 struct uuid7_range standin_reserve(struct uuid7_turn_cache *cache,
 				   struct uuid7_request *request);
 
-/* A signal would not reach a thread in the kernel, so a handler has to ask. */
+/*
+ * Whether this thread holds the window lock. A real signal never interrupts a
+ * thread in the kernel, so a test's handler must not ask for an ID then.
+ */
 bool standin_holds_lock(void);
 
 /*

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Takes the place of userspace/lib/syscalls.c, and of ioctl() and read() on what it
- * opens. That is /dev/null, read-only and in append mode, which nothing else is
- * likely to be. Checking for that is the system call that a request pays.
+ * Replaces userspace/lib/syscalls.c, and wraps ioctl() and read() for the
+ * descriptors that it opens.
+ *
+ * The "device" is /dev/null, opened read-only and in append mode, a combination
+ * that no other file is likely to have. Each request checks for that with
+ * fcntl(), which is also the one system call that it has to pay for.
  */
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -56,7 +59,7 @@ int uuid7_sys_open(enum uuid7_device device, int flags)
 
 static int fill(int fd, void *to, __u32 count, struct uuid7_mode_args mode)
 {
-	/* Starting the timer is no second system call for the module either. */
+	/* If starting the timer took a system call, the request has paid. */
 	bool paid = (mode.flags & UUID7_FILL_PREFETCH) && standin_arm();
 
 	if (!paid && !is_open(fd))
@@ -133,7 +136,7 @@ int wrap_ioctl(int fd, unsigned long command, void *arg)
 	return ret < 0 ? real_ioctl(fd, command, arg) : ret;
 }
 
-/* Whole records only. */
+/* Unlike the device, this gives only whole records. */
 ssize_t wrap_read(int fd, void *to, size_t size)
 {
 	struct standin_file *file = standin_file(fd);

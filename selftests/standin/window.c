@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What the kernel supplies to the core's windows: clocks, a lock and keys. */
+/*
+ * Supplies what the core's windows get from the kernel: clocks, a lock and
+ * keys.
+ */
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -20,9 +23,10 @@
 static _Thread_local bool locked;
 
 /*
- * A process cannot learn the kernel's own multiplier. So a stand-in that offers
- * the counter has its own raw clock, and shows writers how far that has drifted
- * as if they were in a time namespace.
+ * Returns the stand-in's timekeeper, as of now. A process cannot learn how the
+ * kernel scales the cycle counter, so a stand-in that offers the counter keeps
+ * a raw clock of its own. standin_window() tells writers how far that has
+ * drifted from CLOCK_MONOTONIC_RAW, as if they were in a time namespace.
  */
 static struct uuid7_timebase timebase_now(void)
 {
@@ -79,7 +83,10 @@ static const struct uuid7_window_ops ops = {
 	.unlock = unlock,
 };
 
-/* There is no tick, so this comes before each request for a window. */
+/*
+ * Does the work of a timer tick. There is none, so each window request calls
+ * it.
+ */
 static void update_timekeeper(bool stepped)
 {
 	struct uuid7_update update = { .raw_ns = raw_ns, .stepped = stepped };
@@ -109,7 +116,10 @@ static bool source_is_counter(void)
 	return !strcmp(name, "tsc\n") || !strcmp(name, "arch_sys_counter\n");
 }
 
-/* The counter at the raw time @ns, from readings that nothing came between. */
+/*
+ * Returns the cycle counter, and the raw time of the same moment in @ns. It
+ * keeps the closest of several pairs, as any one may be interrupted.
+ */
 static __u64 read_both(__u64 *ns)
 {
 	__u64 best = ~0ULL, found = 0;
@@ -128,6 +138,7 @@ static __u64 read_both(__u64 *ns)
 	return found;
 }
 
+/* Measures the cycle counter's rate against the raw clock. */
 static void calibrate(struct uuid7_timebase *origin)
 {
 	__u64 ns = 0, cycles;
@@ -150,7 +161,7 @@ void standin_windows_start(void)
 	windows->page = (void *)&standin_host->bytes[UUID7_WINDOW_OFFSET];
 	if (UUID7_CAN_READ_CYCLES && source_is_counter())
 		calibrate(origin);
-	/* A process cannot have it exactly, so every request uses this one. */
+	/* Two readings never give quite the same offset, so it is taken once. */
 	origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
 	judge_clock();
 }

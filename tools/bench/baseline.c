@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What to compare with on any Linux host. None promises an order. */
+/* The paths to compare with on any Linux host. None promises an order. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 
 #include "path.h"
 
-/* The file stays open, which is the cheapest way to read it. */
+/* The file stays open between IDs, which is the cheapest way to read it. */
 static int proc_open(struct source *source)
 {
 	source->via = "read";
@@ -30,7 +30,7 @@ static long proc_run(struct source *source, uint8_t *to, size_t calls)
 	return calls;
 }
 
-/* Where libuuid is too old for version 7, programs use its version 4. */
+/* Uses libuuid's version 7, or version 4 if the library is too old for that. */
 static int libuuid_open(struct source *source)
 {
 	void *library = dlopen("libuuid.so.1", RTLD_NOW);
@@ -58,8 +58,9 @@ static long libuuid_run(struct source *source, uint8_t *to, size_t calls)
 #define FLOOR_RANDOM_BYTES 5
 
 /*
- * The least that an ID with 40 fresh bits can cost: the keystream, and a copy
- * of 16 bytes to the caller. What it writes is no ID.
+ * The "floor" path does the least work that an ID with 40 random bits needs: it
+ * makes 5 bytes of keystream with libsodium, and copies 16 bytes to the caller.
+ * What it writes is not an ID.
  */
 static int floor_open(struct source *source)
 {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# uuid7-bench. Builds with more paths link BENCH_OBJS and their own extra_paths.
+# Builds uuid7-bench. To add paths, a program links BENCH_OBJS with its own extra_paths.
 
 BENCH := $(BUILD)/bin/uuid7-bench
 BENCH_OBJS := $(call objects,$(wildcard tools/bench/*.c))

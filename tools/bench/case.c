@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From the command line to a list of cases. */
+/*
+ * Builds the list of cases from the command line, and names paths and formats.
+ */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,7 +60,7 @@ unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
 	return count;
 }
 
-/* From large to small. Keyboards have two different letters for micro. */
+/* The largest comes first. Unicode has two different letters for micro. */
 /* clang-format off */
 static const struct {
 	const char *name;
@@ -72,6 +74,7 @@ static const struct {
 };
 /* clang-format on */
 
+/* Parses a pause such as "1.5us" into nanoseconds. */
 static unsigned int pause_or_exit(const char *name, const char *text)
 {
 	const char *unit = text;
@@ -136,6 +139,7 @@ static unsigned int format_or_exit(const char *name)
 	errx(2, "unknown format '%s'; --help lists them", name);
 }
 
+/* Sets one key of a case. Setting the path resets every other key. */
 static void case_set(struct bench_case *c, enum case_key key, const char *text)
 {
 	const char *name = key_names[key];
@@ -160,7 +164,7 @@ static void case_set(struct bench_case *c, enum case_key key, const char *text)
 	c->asleep |= key == KEY_SLEEP;
 }
 
-/* Returns NULL, or why the path cannot run this way. */
+/* Appends a case. Returns NULL, or the reason why its path cannot run it. */
 static const char *case_add(struct case_list *list, const struct bench_case *c)
 {
 	if (!(c->path->formats & 1U << c->format))
@@ -189,6 +193,7 @@ static char *next_word(char **rest)
 	return word;
 }
 
+/* Sets a key of a case from the text KEY=VALUE. */
 static void case_set_pair(struct bench_case *c, char *pair)
 {
 	const char *name = strsep(&pair, "=");
@@ -217,7 +222,10 @@ void cases_add_text(struct case_list *list, const char *text)
 		errx(2, "%s: %s", text, wrong);
 }
 
-/* Varies @key and the keys after it. Returns why a case was left out, if so. */
+/*
+ * Adds a case for each combination of the values of @key and the keys after it.
+ * Returns NULL, or the reason why one of them had to be left out.
+ */
 static const char *add_varied(struct case_list *list, struct bench_case c,
 			      const char *const values[KEY_COUNT],
 			      enum case_key key)
@@ -251,7 +259,7 @@ void cases_add_product(struct case_list *list,
 		errx(2, "nothing to run: %s", wrong);
 }
 
-/* 2, 4, 8 and so on, and last @cpus itself. */
+/* Adds a path with 2, 4, 8 and so on up to @cpus threads, and processes. */
 static void add_workers(struct case_list *list, const char *name,
 			unsigned int cpus)
 {

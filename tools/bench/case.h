@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A case is a path and how to drive it: one row of the report. */
+/* A case is a path and the way to drive it. It gives one row of the report. */
 #ifndef BENCH_CASE_H
 #define BENCH_CASE_H
 
@@ -48,26 +48,29 @@ struct case_list {
 	size_t count;
 };
 
-/* These three exit with a message on bad input. */
+/* The three functions that add cases exit with a message on bad input. */
 
-/* Adds PATH[,KEY=VALUE]... */
+/* Adds one case, written as PATH[,KEY=VALUE]... */
 void cases_add_text(struct case_list *list, const char *text);
 
 /*
- * Adds every combination of the comma-separated @values that makes sense. NULL
- * is the path's default, or for KEY_PATH all paths.
+ * Adds every combination of the comma-separated @values that the paths support.
+ * A NULL value means the path's default, or for KEY_PATH all paths.
  */
 void cases_add_product(struct case_list *list,
 		       const char *const values[KEY_COUNT]);
 
-/* Adds the default: every path and format, batch sizes, workers and pauses. */
+/*
+ * Adds the cases of --all: every path and format, and several batch sizes,
+ * numbers of workers and pauses.
+ */
 void cases_add_sweep(struct case_list *list, unsigned int cpus);
 
-/* A count from @min to @max for the option @name, or exits with a message. */
+/* Parses the value of option @name, and exits unless it is @min to @max. */
 unsigned int count_or_exit(const char *name, const char *text, unsigned int min,
 			   unsigned int max);
 
-/* A pause as it would be typed: "0", "200ns", "1us". Returns @text. */
+/* Writes a pause as it would be typed: "0", "200ns", "1us". Returns @text. */
 char *format_pause(char text[PAUSE_TEXT_SIZE], unsigned int ns);
 
 #endif

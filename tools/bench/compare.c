@@ -68,7 +68,7 @@ struct comparison {
 	} found[LOSS_COUNT];
 };
 
-/* NULL unless @object has such a member, of that type. */
+/* The member @key of @object, or NULL if there is none of that type. */
 static json_object *get(json_object *object, const char *key, json_type type)
 {
 	json_object *value = json_object_object_get(object, key);
@@ -81,6 +81,7 @@ static const char *get_text(json_object *object, const char *key)
 	return json_object_get_string(get(object, key, json_type_string));
 }
 
+/* Reads a saved run from a file, or from standard input if @path is "-". */
 static json_object *load_or_exit(const char *path)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
@@ -131,7 +132,7 @@ static bool name_case(json_object *result, char name[CASE_NAME_SIZE])
 
 		if (!value)
 			return false;
-		/* One of each goes without saying, and so does no neighbour. */
+		/* Leave out the defaults: no neighbour, and 1 for the others. */
 		if (json_object_get_int(value) > (i < 3))
 			name += sprintf(name, ",%s=%d", keys[i],
 					json_object_get_int(value));
@@ -145,7 +146,10 @@ static bool name_case(json_object *result, char name[CASE_NAME_SIZE])
 	return true;
 }
 
-/* Files each result in @cases, under its name and @key. Of two alike, the last. */
+/*
+ * Stores each result of @run as cases[NAME][@key]. If a run has two cases of
+ * the same name, the later one counts.
+ */
 static void index_or_exit(json_object *cases, const char *key, json_object *run,
 			  const char *path)
 {
@@ -165,6 +169,7 @@ static void index_or_exit(json_object *cases, const char *key, json_object *run,
 	}
 }
 
+/* Takes a case's times from its result: of a call if paced, else of an ID. */
 static struct side read_side(json_object *result)
 {
 	bool paced = get(result, "pause_ns", json_type_int);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The paths straight to the module, which does the formatting. A request for
- * Snowflakes may come back short, so each path counts what it was given.
+ * The paths that use the device directly, where the module does the formatting.
+ * A request for Snowflakes may return fewer IDs than it asked for, so each path
+ * counts what it got.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -15,7 +16,10 @@
 
 #include "path.h"
 
-/* The first record shows a refusal early, and how wide decimals are today. */
+/*
+ * Opens the device and reads one record. That shows a refusal before the timing
+ * starts, and gives the present width of a decimal Snowflake.
+ */
 static int device_open(struct source *source)
 {
 	char record[RECORD_MAX];
@@ -51,7 +55,10 @@ static long ioctl_run(struct source *source, uint8_t *to, size_t calls)
 	return ids;
 }
 
-/* Room for a batch of the widest records, as the module wants of a reader. */
+/*
+ * The size of a read for one batch. The module gives a record only if there is
+ * room for the widest one, so the last record gets that much.
+ */
 static size_t read_size(const struct source *source)
 {
 	return (source->batch - 1) * source->size +

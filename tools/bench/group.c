@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Starting, pinning and reaping the workers. One failure stops them all. */
+/* Starts, pins and reaps a group's workers. One failure stops them all. */
 #include <err.h>
 #include <errno.h>
 #include <limits.h>
@@ -18,6 +18,7 @@
 #include "group.h"
 #include "syscalls.h"
 
+/* Records the first error in the group. An @error of 0 changes nothing. */
 static void group_fail(struct worker_group *group, int error)
 {
 	int none = 0;
@@ -26,8 +27,9 @@ static void group_fail(struct worker_group *group, int error)
 }
 
 /*
- * Counts the caller in, and sleeps until all have come or one has failed. To
- * spin would starve the rest where there are more workers than CPUs.
+ * A barrier: sleeps until every worker has arrived, and returns true, or until
+ * one has failed. Spinning here would starve the others when there are more
+ * workers than CPUs.
  */
 static bool group_meet(struct worker_group *group, atomic_uint *count)
 {
@@ -90,7 +92,10 @@ static int source_open(struct source *source, const struct bench_case *c)
 	return c->path->open ? c->path->open(source) : 0;
 }
 
-/* Every thread stays until this is done, since it may own some of the memory. */
+/*
+ * Measures what each process's memory grew by. No thread may exit before that,
+ * or the memory that it owns would be freed and go uncounted.
+ */
 static void weigh_process(struct worker *worker)
 {
 	struct worker_group *group = worker->group;
@@ -107,7 +112,7 @@ static void *worker_main(void *arg)
 	struct worker_group *group = worker->group;
 	int err;
 
-	/* Left alone, the scheduler may stack them, and hide all contention. */
+	/* Unpinned workers may end up on one CPU, where they never contend. */
 	if (group->size > 1)
 		host_pin(worker->index);
 	err = source_open(&worker->source, &group->c);
@@ -124,7 +129,10 @@ static void *worker_main(void *arg)
 	return NULL;
 }
 
-/* Resident from the start, so that it counts as neither time nor memory. */
+/*
+ * Maps a worker's buffer and faults it in at once. Later faults would count as
+ * the path's time and memory.
+ */
 static uint8_t *buffer_or_exit(const struct bench_case *c)
 {
 	size_t ids = c->paced || c->batch > CHUNK_IDS ? c->batch : CHUNK_IDS;
@@ -136,6 +144,9 @@ static uint8_t *buffer_or_exit(const struct bench_case *c)
 	return buffer;
 }
 
+/*
+ * Runs the workers of one process: the first itself, and the rest in threads.
+ */
 static void process_main(struct worker_group *group, struct worker *workers)
 {
 	unsigned int i, count = group->c.threads;
@@ -158,7 +169,10 @@ static void process_main(struct worker_group *group, struct worker *workers)
 		pthread_join(threads[i], NULL);
 }
 
-/* Asks for single IDs at a steady rate, from the path that is measured. */
+/*
+ * The neighbour is one more process, which is not timed. It asks the same path
+ * for single IDs at a steady rate until the workers have finished.
+ */
 static void neighbour_main(struct worker_group *group)
 {
 	uint64_t due = clock_ns(), step = NS_PER_SEC / group->c.neighbour;
@@ -184,6 +198,10 @@ static void neighbour_main(struct worker_group *group)
 	}
 }
 
+/*
+ * Forks the group's process number @process. After the workers' comes the
+ * neighbour.
+ */
 static void spawn(struct worker_group *group, unsigned int process)
 {
 	pid_t pid = fork();

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A group is the processes and threads of one case, started afresh for each
- * phase. The benchmark's own process never asks for an ID, so no phase inherits
- * the library's state, and a lone worker's process never had a thread.
+ * A worker group is the processes and threads that run one phase of one case.
+ *
+ * Each phase gets a new group, and the benchmark's own process never asks for
+ * an ID. So no phase inherits the library's state from another, and a lone
+ * worker runs in a process that has never had a second thread.
  */
 #ifndef BENCH_GROUP_H
 #define BENCH_GROUP_H
@@ -12,10 +14,10 @@
 #include "case.h"
 #include "stopwatch.h"
 
-/* Two cache lines, as some CPUs fetch them in pairs. */
+/* Prevents false sharing. Some CPUs fetch 64-byte cache lines in pairs. */
 #define OWN_LINES __attribute__((aligned(128)))
 
-/* A worker's buffer holds one batch, and unless paced at least this many IDs. */
+/* In a tight loop, a worker takes up to this many IDs between checks of order. */
 #define CHUNK_IDS 4096
 
 /* The newest record so far. It starts as zeros, which every record sorts after. */
@@ -23,7 +25,7 @@ struct last_record {
 	uint8_t bytes[RECORD_MAX];
 };
 
-/* A worker's newest ID, for the others. @sequence is odd while it changes. */
+/* Where a worker shows others its newest ID. @sequence is odd during a change. */
 struct post {
 	atomic_uint sequence;
 	struct last_record record;
@@ -38,7 +40,7 @@ struct worker {
 	/* What a phase found. */
 	uint64_t ids;
 	uint64_t ns;
-	double on_cpu; /* the share of that time that it had a CPU */
+	double on_cpu; /* the share of @ns in which the worker had a CPU */
 	uint64_t checked;
 	uint64_t disorder;
 	uint64_t handoffs;
@@ -52,16 +54,19 @@ struct worker {
 	struct post post;
 } OWN_LINES;
 
-/* Whose turn it is, when workers take turns. Only the holder touches @last. */
+/* Who goes next, when workers alternate. Only the holder may touch @last. */
 struct baton {
 	atomic_uint holder;
 	struct last_record last;
 } OWN_LINES;
 
-/* Returns 0 or a negative errno. It calls group_start() before it measures. */
+/*
+ * The work of one worker in a phase. It must call group_start() before it
+ * measures. Returns 0 or a negative errno.
+ */
 typedef int phase_fn(struct worker *worker);
 
-/* Lives in memory that all its processes share. */
+/* The group lives in memory that all its processes share. */
 struct worker_group {
 	phase_fn *phase;
 	struct bench_case c;
@@ -74,14 +79,17 @@ struct worker_group {
 	atomic_uint weighed;
 	atomic_ullong start_ns;
 	atomic_int error; /* the first negative errno */
-	atomic_bool refused; /* which came from opening the path */
+	atomic_bool refused; /* that error came from opening the path */
 	atomic_bool handed; /* a worker has seen another's post */
 	struct baton baton;
 	struct worker *_Atomic last_poster OWN_LINES;
 	struct worker workers[];
 };
 
-/* Runs @phase in every worker, and waits. The group lasts until the next call. */
+/*
+ * Runs @phase in every worker of case @c, and waits for them. With @weigh it
+ * also measures their memory. The next call frees the returned group.
+ */
 struct worker_group *group_run(const struct bench_case *c, phase_fn *phase,
 			       uint64_t duration_ns, bool weigh);
 
@@ -89,8 +97,9 @@ struct worker_group *group_run(const struct bench_case *c, phase_fn *phase,
 uint64_t group_start(struct worker_group *group);
 
 /*
- * The phases, in phase.c. Each figure has one to itself, since a clock around
- * every call, or a tracepoint on every system call, changes the others.
+ * The phases, in phase.c. Each kind of figure has its own phase, because
+ * reading the clock around every call, or counting system calls, would change
+ * the other figures.
  */
 phase_fn phase_rate; /* ids, ns, on_cpu, and in a paced case the stopwatch */
 phase_fn phase_syscalls; /* ids, with the system calls counted */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Facts from /proc and /sys. Any may be missing. */
+/*
+ * Reads facts about the machine, mostly from /proc and /sys, where any of them
+ * may be missing. Also pins and confines workers.
+ */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -24,7 +27,10 @@
 #define SYS_ENTER_ID "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
 #define CLOCK_READS  256
 
-/* The value of the first line that starts with @key; "" is the first line. */
+/*
+ * Copies the rest of the first line in a file that starts with @key, or
+ * "unknown" if there is none. An empty @key gives the first line.
+ */
 static bool read_field(const char *path, const char *key, char *value,
 		       size_t size)
 {
@@ -47,7 +53,7 @@ static bool read_field(const char *path, const char *key, char *value,
 	return found;
 }
 
-/* QEMU's emulator signs the hypervisor leaf; under KVM the leaf is KVM's. */
+/* Whether this is QEMU's emulator, which puts its name in a CPUID leaf. */
 static bool is_emulated(void)
 {
 #ifdef __x86_64__
@@ -60,7 +66,9 @@ static bool is_emulated(void)
 #endif
 }
 
-/* The best of several tries, as any one may be interrupted. */
+/*
+ * The cost of clock_ns(): the best of several tries, as any may be interrupted.
+ */
 static double clock_cost_ns(void)
 {
 	uint64_t best = UINT64_MAX;
@@ -149,7 +157,7 @@ bool host_clock_was_set(void)
 	return was_set;
 }
 
-/* smaps walks the page tables; the figures in "status" lag by many pages. */
+/* smaps_rollup is exact, whereas /proc/self/status can lag by many pages. */
 long host_memory_kib(void)
 {
 	char value[32];

@@ -34,7 +34,9 @@ static inline uint64_t clock_ns(void)
 
 void host_describe(struct host *host);
 
-/* Ties the calling thread to one of its CPUs, counting round them. */
+/*
+ * Pins the calling thread to its allowed CPU number @index, modulo their count.
+ */
 void host_pin(unsigned int index);
 
 /* Makes every ioctl() of the calling thread fail. Returns 0 or -errno. */

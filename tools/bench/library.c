@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The paths through libuuid7. The library gives raw IDs, so any other format
- * includes the time of its formatter.
+ * The paths through libuuid7. The library makes raw IDs, so the time for any
+ * other format includes a call to its formatter.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -48,7 +48,10 @@ static inline int one_id(struct uuid7_stream *stream, uuid7_t *id)
 	return stream ? uuid7_stream_next(stream, id) : uuid7_next(id);
 }
 
-/* Inlined, so that each caller's loop holds only its own call. */
+/*
+ * Takes IDs one at a time, from @stream or with NULL from uuid7_next(). It is
+ * inlined so that the test of @stream is not a part of the timed loop.
+ */
 static inline __attribute__((always_inline)) long
 run_singly(const struct source *source, struct uuid7_stream *stream,
 	   uint8_t *to, size_t calls)
@@ -138,12 +141,13 @@ static int stream_open_ioctl(struct source *source)
 
 static long stream_run(struct source *source, uint8_t *to, size_t calls)
 {
+	/* This tells the compiler that the loop never calls uuid7_next(). */
 	if (!source->state)
 		return -EBADF;
 	return run_singly(source, source->state, to, calls);
 }
 
-/* A first ID shows whether the host has a grant. */
+/* Takes one ID, so that a host without a grant skips the case. */
 static int snowflake_open(struct source *source)
 {
 	uint64_t id;

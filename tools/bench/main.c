@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* uuid7-bench: times the ways to get an ID, and checks their order. */
+/*
+ * uuid7-bench: times the ways to get an ID, and checks their order. This file
+ * reads the options and chooses what to run.
+ *
+ * A path (path.h) is one way to get IDs, and a case (case.h) is a path with a
+ * format, a batch size, workers and a pause. measure.c runs each case through
+ * several phases (phase.c), each in a fresh group of workers (group.c).
+ * report.c or overview.c prints the results, and compare.c compares saved ones.
+ */
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,7 +23,7 @@
 #define DURATION_OVERVIEW_MS 100
 #define DURATION_MAX_MS	     60000
 
-/* The options that vary a case have its key as their value. */
+/* The value of an option that varies a case is its enum case_key. */
 enum {
 	OPT_ROUNDS = KEY_COUNT,
 	OPT_DURATION,
@@ -102,6 +110,7 @@ struct request {
 	bool measures; /* an option was given that only a measurement takes */
 };
 
+/* Exits with @status, or with 2 if the output could not be written. */
 static void exit_flushed(int status)
 {
 	if (fflush(stdout) || ferror(stdout))

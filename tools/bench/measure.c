@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Every case runs once in each round, so a slow spell of the machine falls on
- * all of them alike, and the median of the rounds drops it.
+ * Runs the phases of every case, and sums up what the workers found.
+ *
+ * The rate is measured in rounds, and every case runs once in each round. A
+ * slow spell of the machine then falls on all cases alike, and the median of
+ * the rounds leaves it out.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +15,10 @@
 #include "measure.h"
 #include "syscalls.h"
 
-/* Returns the group, or NULL with the error in @result. */
+/*
+ * Runs one phase, and adds its checks of order to @result. Returns the group,
+ * or NULL with the error in @result.
+ */
 static struct worker_group *run(struct result *result,
 				const struct bench_case *c, phase_fn *phase,
 				uint64_t ns)
@@ -39,6 +45,7 @@ static struct worker_group *run(struct result *result,
 	return group;
 }
 
+/* The mean time of a call over all workers, or -1 if none was timed alone. */
 static double mean_call_ns(struct result *result,
 			   const struct worker_group *group)
 {
@@ -56,7 +63,10 @@ static double mean_call_ns(struct result *result,
 	return calls ? ns / calls : -1;
 }
 
-/* All IDs over the workers' mean time: they run side by side. */
+/*
+ * Measures one round. The workers run side by side, so the time for one ID is
+ * their mean running time divided by the IDs of all of them.
+ */
 static void measure_rate(struct result *result, unsigned int round, uint64_t ns)
 {
 	struct worker_group *group = run(result, result->c, phase_rate, ns);
@@ -107,7 +117,7 @@ static void measure_syscalls(struct result *result, uint64_t ns)
 		return;
 	calls = syscalls_read() - before;
 	for (unsigned int i = 0; i < group->size; i++) {
-		/* Its own: to sleep, and to stop being counted. */
+		/* The benchmark's own calls: its sleeps, and syscalls_end(). */
 		calls -= group->workers[i].sleeps + 1;
 		ids += group->workers[i].ids;
 	}
@@ -115,12 +125,13 @@ static void measure_syscalls(struct result *result, uint64_t ns)
 		result->syscalls = calls * 1e6 / ids;
 }
 
-/* A case with one worker is handed between two processes. */
+/* Whether the case's hand-offs are between the threads of one process. */
 static bool handoff_in_process(const struct bench_case *c)
 {
 	return c->processes == 1 && c->threads > 1;
 }
 
+/* Tests order between workers. A lone worker gets a second process for it. */
 static void measure_handoff(struct result *result, uint64_t ns)
 {
 	struct bench_case c = *result->c;
@@ -173,6 +184,7 @@ void measure(const struct case_list *list, const struct settings *settings,
 	uint64_t ns = settings->duration_ms * NS_PER_MS;
 	struct result *result, *end = results + list->count;
 
+	/* The first call starts to watch the clock. */
 	host_clock_was_set();
 	for (result = results; result < end; result++) {
 		result->c = &list->cases[result - results];

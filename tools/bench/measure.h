@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* From cases to results. */
+/* Measures a list of cases, and gives a result for each. */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A path is one way to get IDs. Each runs its own loop, so that the benchmark
- * adds no indirect call to a path that takes a few nanoseconds.
+ * A path is one way to get IDs, such as uuid7_next() or read() on the device.
+ *
+ * A path's run() makes many requests in a loop of its own. If the benchmark
+ * called it once for each ID, the indirect call would be a large part of a time
+ * that can be a few nanoseconds.
  */
 #ifndef BENCH_PATH_H
 #define BENCH_PATH_H
@@ -41,14 +44,14 @@ struct source {
 	const char *via;
 	/* The module offers windows, and this path may make its IDs in them. */
 	bool windows;
-	/* The path's own. */
+	/* For the path to use as it likes. */
 	void *state;
 	int fd;
 };
 
-/* It takes a batch size. */
+/* The path takes a batch size. */
 #define PATH_BATCHES	 (1U << 0)
-/* It makes headway between calls, so the clock must never be paused. */
+/* A thread works for the path between calls, so that time must count too. */
 #define PATH_WORKS_AHEAD (1U << 1)
 
 struct path {
@@ -57,20 +60,23 @@ struct path {
 	unsigned int formats; /* a bit for each; the lowest is the default */
 	enum order order;
 	unsigned int flags;
-	/* May be NULL. Returns 0 or a negative errno. Only exit undoes it. */
+	/* May be NULL. Returns 0 or -errno. The worker exits without closing. */
 	int (*open)(struct source *source);
-	/* Makes @calls requests, or none. Returns the IDs at @to, or -errno. */
+	/*
+	 * Makes @calls requests, which may be 0, and stores their records at @to.
+	 * Returns the number of IDs, or -errno.
+	 */
 	long (*run)(struct source *source, uint8_t *to, size_t calls);
 };
 
-/* Each ends with a NULL name. */
+/* Each table ends with a NULL name. */
 extern const struct path library_paths[];
 extern const struct path device_paths[];
 extern const struct path baseline_paths[];
 /* Optional: "make bench" and the tests link programs that define this table. */
 extern const struct path extra_paths[];
 
-/* The paths of all four tables in a row, then NULL. */
+/* Counts through all four tables as one. Returns NULL after the last path. */
 const struct path *path_at(size_t index);
 
 struct format {

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A phase takes IDs in chunks and checks the order of every one. A quarter of
- * its duration comes first, unmeasured, to let caches fill.
- * In a paced case a chunk is one call, and a pause comes before each.
+ * What a worker does in each phase: measuring the rate, system calls or
+ * latency, or testing order between workers.
+ *
+ * A worker takes IDs in chunks, and checks the order of every ID. In a tight
+ * loop a chunk is many calls. In a paced case it is one call, with a pause
+ * before it. A warm-up of a quarter of the duration comes first, and is not
+ * measured.
  */
 #include <endian.h>
 #include <errno.h>
@@ -103,6 +107,7 @@ static long pause_and_take(struct worker *worker, size_t calls)
 	return take(worker, calls);
 }
 
+/* Checks that the first @ids records in the buffer go on rising. */
 static void check(struct worker *worker, long ids)
 {
 	worker->checked += ids;
@@ -110,7 +115,7 @@ static void check(struct worker *worker, long ids)
 					worker->buffer, ids);
 }
 
-/* Returns the calls in a chunk, or a negative errno. */
+/* Runs the warm-up. Returns the number of calls for a chunk, or -errno. */
 static long warm_up(struct worker *worker)
 {
 	struct worker_group *group = worker->group;
@@ -135,8 +140,10 @@ static long warm_up(struct worker *worker)
 }
 
 /*
- * The check is off the clock only where nothing gains from the delay: no other
- * worker, no polling thread, no time unit that refills.
+ * Whether the time spent checking order may be left out. It may not if the path
+ * gains from that delay: another worker would run without contention, a polling
+ * thread would fill the next batch, and a Snowflake's time unit would pass for
+ * free.
  */
 static bool may_stop_clock(const struct worker_group *group)
 {
@@ -185,6 +192,7 @@ static int run_chunks(struct worker *worker, size_t calls)
 	return 0;
 }
 
+/* Makes single calls for the phase's duration, each timed by the stopwatch. */
 static int run_timed_calls(struct worker *worker)
 {
 	const struct worker_group *group = worker->group;
@@ -263,7 +271,10 @@ int phase_latency(struct worker *worker)
 	return 0;
 }
 
-/* Another worker got @last before this one asked for the IDs in its buffer. */
+/*
+ * Counts a hand-off: another worker had got @last before this one asked for the
+ * IDs in its buffer, so they should sort after it.
+ */
 static void check_handoff(struct worker *worker, struct last_record *last)
 {
 	worker->handoffs++;
@@ -271,7 +282,11 @@ static void check_handoff(struct worker *worker, struct last_record *last)
 					  1);
 }
 
-/* Spins first: a hand-off through the scheduler is too slow to show much. */
+/*
+ * Waits for the baton, and returns false when the phase is over. It spins
+ * before it yields, because a hand-off through the scheduler takes so long that
+ * even a generator without order would look right.
+ */
 static bool baton_await(const struct worker *worker)
 {
 	struct worker_group *group = worker->group;
@@ -288,8 +303,9 @@ static bool baton_await(const struct worker *worker)
 }
 
 /*
- * Workers take turns. Each takes a burst, whose first ID should sort after the
- * last of the burst before. Random lengths leave prefetched IDs lying about.
+ * Workers alternate. Each takes a burst of IDs, whose first should sort after
+ * the last of the burst before. Bursts have random lengths, so that a path that
+ * prefetches is caught with unused IDs.
  */
 static int take_turns(struct worker *worker)
 {
@@ -319,6 +335,11 @@ static int take_turns(struct worker *worker)
 	return 0;
 }
 
+/*
+ * Publishes the worker's newest ID. The fence pairs with the one in
+ * read_others_post(): without it, a reader could see a half-written record
+ * while @sequence still looks even and unchanged.
+ */
 static void post_newest(struct worker *worker)
 {
 	struct post *post = &worker->post;
@@ -330,7 +351,9 @@ static void post_newest(struct worker *worker)
 	worker->group->last_poster = worker;
 }
 
-/* Returns false if the last post is our own, or is being replaced. */
+/*
+ * Copies the latest post. Fails if it is this worker's, or is being replaced.
+ */
 static bool read_others_post(const struct worker *worker,
 			     struct last_record *record)
 {
@@ -346,9 +369,10 @@ static bool read_others_post(const struct worker *worker,
 }
 
 /*
- * All workers run at once, and none waits. Each posts its newest ID, and
- * compares its next one with what another had posted before that call. However
- * busy the machine, they go on until there has been a hand-off.
+ * Tests order in a paced case, where all workers run at once and none waits.
+ * Each posts its newest ID, and compares its next one with what another had
+ * posted before that call began. On a busy machine they go on past the duration
+ * until there has been one hand-off.
  */
 static int run_side_by_side(struct worker *worker)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The table and the JSON hold the same figures; uuid7-bench(1) defines them. */
+/* Prints results as a table or as JSON. uuid7-bench(1) defines the figures. */
 #include <err.h>
 #include <errno.h>
 #include <stdio.h>
@@ -131,7 +131,7 @@ bool report_is_busy(const struct report *report)
 	return false;
 }
 
-/* Says each cause of a skip once, however many rows it took. */
+/* Prints the notes under the table, and each cause of a skip only once. */
 static void print_notes(const struct report *report)
 {
 	const struct result *results = report->results;
@@ -180,6 +180,7 @@ void report_table(const struct report *report)
 	print_notes(report);
 }
 
+/* Exits if json-c could not allocate @value. */
 static json_object *made(json_object *value)
 {
 	if (!value)

@@ -50,7 +50,7 @@ int compare_runs(const char *old_path, const char *new_path, bool json,
 /* Why a result has an error, in words. */
 const char *result_strerror(const struct result *result);
 
-/* A blank, then three digits and a suffix, or a dash if @value is negative. */
+/* Prints a blank and then @value as in "12.3k", or a dash if it is negative. */
 void print_figure(int width, double value);
 
 /* These add to a JSON object. A negative figure was not measured, and is null. */

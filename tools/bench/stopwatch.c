@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The mean of a call must include the rare call that enters the kernel, so
- * no share of the slowest calls can be cut off. But one
- * time slice given to another task outweighs thousands of calls. So a slow call
- * is left out only if the kernel's accounts show that the thread was preempted
- * for most of it. A call that went to sleep of its own accord always counts.
+ * The stopwatch and the histogram that stopwatch.h declares.
+ *
+ * The mean of a call must include the rare call that enters the kernel, so the
+ * stopwatch cannot simply drop the slowest calls. But one time slice given to
+ * another task outweighs thousands of calls. So a slow call is left out only if
+ * the kernel's accounts show that the thread was preempted for most of it. A
+ * call that went to sleep of its own accord always counts.
  */
 #include <sys/resource.h>
 
@@ -12,12 +14,18 @@
 
 #define SLOW_NS 100000
 
-/* An empty call asks the path for nothing. One follows every so many real ones. */
+/*
+ * An empty call asks the path for no ID, and so measures the stopwatch's own
+ * cost. One follows every EMPTY_EVERY real calls.
+ */
 #define EMPTY_EVERY 8
-/* One that takes this many times the quickest was interrupted. */
+/* An empty call that takes this many times the quickest was interrupted. */
 #define EMPTY_LIMIT 8
 
-/* The closest of several pairs of readings, as any one may be interrupted. */
+/*
+ * Reads the cycle counter into @count, and returns the clock at the same
+ * moment. It keeps the closest of several pairs, as any one may be interrupted.
+ */
 static uint64_t read_both(uint64_t *count)
 {
 	uint64_t closest = UINT64_MAX, best_ns = 0;
@@ -51,8 +59,8 @@ double cycles_per_ns(void)
 }
 
 /*
- * Never inlined, so that an empty call runs the very instructions that time a
- * real one.
+ * Returns the cycles that @calls requests take. It is never inlined, so that an
+ * empty call runs the same instructions as a real one.
  */
 static __attribute__((noinline)) uint64_t time_calls(struct stopwatch *watch,
 						     size_t calls, long *ids)
@@ -83,7 +91,10 @@ static void time_empty_call(struct stopwatch *watch)
 	}
 }
 
-/* For how many cycles the thread had no CPU since this was last asked. */
+/*
+ * Returns the cycles for which the thread had no CPU since the last call, or 0
+ * if it went to sleep by itself in that time, other than for its pause.
+ */
 static double preempted_for(struct stopwatch *watch)
 {
 	int64_t before_ns = watch->off_cpu_ns;
@@ -129,7 +140,7 @@ long stopwatch_call(struct stopwatch *watch)
 	apart = watch->last_end - before;
 	if (watch->calls % EMPTY_EVERY == 0)
 		time_empty_call(watch);
-	/* Time lost in a pause is collected too, or a later call would own it. */
+	/* Ask after a slow pause too, or a later call would get the blame. */
 	if (watch->asleep)
 		lost = preempted_for(watch) - (apart - took);
 	else if (apart > watch->pause + watch->slow)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Times one worker's calls singly, by the CPU's cycle counter. */
+/*
+ * Times calls one by one: a stopwatch for their mean, which reads the CPU's
+ * cycle counter, and a histogram for their percentiles.
+ */
 #ifndef BENCH_STOPWATCH_H
 #define BENCH_STOPWATCH_H
 
