@@ -136,7 +136,7 @@ class Functions(Case):
         for ms in (V7_MS, V7_MS + 0.9, str(V7_MS)):
             self.assertEqual(self.one("uuid7_lower_bound(?)", ms),
                              "017f22e2-79b0-7000-8000-000000000000")
-        for ms in (0, 2**48 - 1):
+        for ms in (0, 999_999, 10**10, 2**48 - 1):
             self.assertEqual(self.one("uuid7_timestamp_ms(uuid7_lower_bound(?))", ms), ms)
 
     def test_a_bad_time_is_named(self):
@@ -148,7 +148,7 @@ class Functions(Case):
     def test_unix_seconds_and_julian_days_are_refused(self):
         for name in "uuid7_lower_bound", "uuid7_at":
             for time_ in ("unixepoch()", "strftime('%s', 'now')", "julianday()",
-                          "1645557742.5", "1", "9999999999"):
+                          "1645557742.5", "1000000", "9999999999"):
                 with self.assertRaisesRegex(
                         sqlite3.OperationalError,
                         f"^{name}: .* unix milliseconds: if it is unix seconds, multiply"):

@@ -26,10 +26,11 @@ SQLITE_EXTENSION_INIT1
 #include <uuid7.h>
 
 /*
-** SQLite's own functions give unix seconds or Julian days.  Read as milliseconds,
-** either would be a time before this one, which is 26 April 1970.
+** SQLite's own date functions give unix seconds or Julian days, and both fall in
+** this range.  As milliseconds, it covers only January to April 1970.
 */
-#define UUID7_MIN_PLAUSIBLE_MS 1e10
+#define UUID7_WRONG_UNIT_FROM  1e6
+#define UUID7_WRONG_UNIT_UNTIL 1e10
 
 /* One SQL function.  Its entry in aFunc[] is its user data. */
 typedef struct Uuid7Func Uuid7Func;
@@ -184,8 +185,7 @@ static int uuid7TimeArgument(sqlite3_context *ctx, sqlite3_value *pArg,
                 "is out of range: give unix milliseconds, from 1970 to 10889");
     return 0;
   }
-  /* Zero is the same time in seconds and in milliseconds. */
-  if( ms > 0 && ms < UUID7_MIN_PLAUSIBLE_MS ) {
+  if( ms >= UUID7_WRONG_UNIT_FROM && ms < UUID7_WRONG_UNIT_UNTIL ) {
     uuid7Refuse(ctx, pArg,
                 "is too small for unix milliseconds: if it is unix seconds, "
                 "multiply it by 1000");
