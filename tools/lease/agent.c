@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * When to renew, and the order of the steps. A range is granted to the kernel
- * only straight after the store has confirmed the save that won it. A range
- * whose save is unconfirmed, or that an earlier run won, is never used, because
- * a clone of this VM may have been granted it.
+ * The agent's state machine: when to renew, and the steps of a renewal.
+ *
+ * The agent grants a range to the kernel only straight after the store has
+ * confirmed the save that won it. It never uses a range whose save went
+ * unconfirmed, or that an earlier run won, because a clone of this VM may have
+ * been granted that range.
  */
 #include <errno.h>
 #include <string.h>
@@ -33,18 +35,22 @@ static const char *device_strerror(int err)
 	return uuid7_strerror(-err);
 }
 
-static enum outcome ask_kernel(struct agent *agent)
+/* Starts a fresh @agent->lease from the kernel's grant and clocks. */
+static enum outcome read_kernel_state(struct agent *agent)
 {
 	struct lease *lease = &agent->lease;
 	int err;
 
 	*lease = (struct lease){};
 	err = device_info(&lease->info);
-	agent->shut_out = err == -EPERM;
+	agent->device_denied = err == -EPERM;
 	if (err)
 		return explain(&agent->store, FAILED, DEVICE_PATH ": %s",
 			       device_strerror(err));
-	/* Both times come from one call, so no clock step can come between. */
+	/*
+	 * Work out the wall clock from the kernel's answer. If we read it
+	 * ourselves, a step of the clock could come between the two readings.
+	 */
 	lease->clock_ms = lease->info.snowflake_ms -
 			  lease->info.snowflake_lead_ms;
 	return DONE;
@@ -62,7 +68,7 @@ enum outcome agent_start(struct agent *agent, const struct config *config,
 		.store.init = config->init,
 		.store.force = config->force,
 	};
-	outcome = ask_kernel(agent);
+	outcome = read_kernel_state(agent);
 	if (outcome == DONE)
 		outcome = agent->ops->open(&agent->store);
 	if (outcome != DONE)
@@ -70,37 +76,48 @@ enum outcome agent_start(struct agent *agent, const struct config *config,
 	return outcome;
 }
 
-static bool runs_short(const struct agent *agent, uint64_t until_ms,
-		       uint64_t id_time_ms)
+/*
+ * Whether a grant that ends at @until_ms has less than two thirds of a term
+ * left.
+ */
+static bool is_running_out(const struct agent *agent, uint64_t until_ms,
+			   uint64_t id_time_ms)
 {
 	uint64_t term = agent->store.config->term_ms;
 
 	return until_ms < id_time_ms + term - term / RENEWALS_PER_TERM;
 }
 
-static bool is_due(struct agent *agent)
+/* Whether to start a renewal now. Also records the kernel's current nonce. */
+static bool renewal_is_due(struct agent *agent)
 {
 	const struct uuid7_info *info = &agent->lease.info;
 	uint64_t now = host_boot_ms();
 
-	/* A new nonce means a reload or a VM fork: skip any back-off. */
+	/* After a reload or a VM fork the grant is gone, so renew at once. */
 	if (agent->nonce != info->grant.nonce) {
 		agent->nonce = info->grant.nonce;
 		return true;
 	}
 	if (agent->backoff_ms)
 		return now >= agent->retry_at_ms;
-	/* Renew even if ID time stands still, or others would take the node. */
+	/*
+	 * Renew on schedule even if ID time stands still; otherwise other hosts
+	 * would take the node for abandoned. Replace a plain grant at once.
+	 */
 	return now >= agent->renew_at_ms ||
 	       info->grant.until_ms == UUID7_GRANT_NO_END ||
-	       runs_short(agent, info->grant.until_ms, info->snowflake_ms);
+	       is_running_out(agent, info->grant.until_ms, info->snowflake_ms);
 }
 
+/*
+ * PHASE_LOAD: if a renewal is due, reads the record and plans the next range.
+ */
 static enum outcome load(struct agent *agent)
 {
-	enum outcome outcome = ask_kernel(agent);
+	enum outcome outcome = read_kernel_state(agent);
 
-	if (outcome != DONE || !is_due(agent))
+	if (outcome != DONE || !renewal_is_due(agent))
 		return outcome;
 	outcome = plan_check_kernel(&agent->store, &agent->lease.info);
 	if (outcome == DONE)
@@ -112,6 +129,7 @@ static enum outcome load(struct agent *agent)
 	return outcome;
 }
 
+/* PHASE_SAVE: moves the record. If that fails, the planned range is dropped. */
 static enum outcome save(struct agent *agent)
 {
 	enum outcome outcome = agent->ops->save(&agent->store, &agent->lease);
@@ -120,8 +138,12 @@ static enum outcome save(struct agent *agent)
 	return outcome;
 }
 
-static enum outcome tell_kernel(struct agent *agent,
-				const struct uuid7_grant *grant)
+/*
+ * Gives @grant to the kernel. The kernel refuses it with -ESTALE if its nonce
+ * has changed since we read it, which means a reload or a VM fork.
+ */
+static enum outcome send_grant(struct agent *agent,
+			       const struct uuid7_grant *grant)
 {
 	/* An empty range was saved only to keep the node. It needs no grant. */
 	int err = grant->from_ms < grant->until_ms ? device_grant(grant) : 0;
@@ -135,6 +157,10 @@ static enum outcome tell_kernel(struct agent *agent,
 	return DONE;
 }
 
+/*
+ * PHASE_GRANT: gives the saved range to the kernel, and schedules the next
+ * renewal.
+ */
 static enum outcome grant(struct agent *agent)
 {
 	const struct config *config = agent->store.config;
@@ -154,7 +180,7 @@ static enum outcome grant(struct agent *agent)
 	if (old->node != new.node || !layout_equal(&old->layout, &new.layout))
 		new.flags = UUID7_GRANT_FORCE;
 	agent->phase = PHASE_LOAD;
-	outcome = tell_kernel(agent, &new);
+	outcome = send_grant(agent, &new);
 	if (outcome != DONE)
 		return outcome;
 
@@ -162,10 +188,14 @@ static enum outcome grant(struct agent *agent)
 	agent->granted = new;
 	agent->store.force = false;
 	agent->backoff_ms = 0;
+	/*
+	 * Unless the range continues the old grant, ID time has jumped to its
+	 * start. If that leaves too little of it, renew again at once.
+	 */
 	if (old->until_ms != new.from_ms || new.flags)
 		id_time_ms = later(id_time_ms, new.from_ms);
 	agent->renew_at_ms = 0;
-	if (!runs_short(agent, new.until_ms, id_time_ms)) {
+	if (!is_running_out(agent, new.until_ms, id_time_ms)) {
 		agent->ready = true;
 		agent->renew_at_ms = host_boot_ms() +
 				     config->term_ms / RENEWALS_PER_TERM;
@@ -173,19 +203,27 @@ static enum outcome grant(struct agent *agent)
 	return DONE;
 }
 
-/* With jitter, so that a fleet does not return to etcd all at once. */
+/*
+ * Doubles the wait before the next try, up to a limit. A random part of up to
+ * half the wait keeps a whole fleet from returning to etcd at the same moment.
+ */
 static void back_off(struct agent *agent)
 {
-	uint64_t most = sooner(agent->store.config->term_ms / 6,
-			       MAX_BACKOFF_MS);
+	uint64_t limit = sooner(agent->store.config->term_ms / 6,
+				MAX_BACKOFF_MS);
 	uint64_t half;
 
 	agent->backoff_ms = sooner(later(2 * agent->backoff_ms, MIN_BACKOFF_MS),
-				   most);
+				   limit);
 	half = agent->backoff_ms / 2;
 	agent->retry_at_ms = host_boot_ms() + half + host_random(half + 1);
 }
 
+/*
+ * Returns how long to sleep before the next step. The agent wakes at least once
+ * a second even if no renewal is due, to notice a reload, a VM fork or a step
+ * of the clock.
+ */
 static uint64_t next_wait(const struct agent *agent)
 {
 	uint64_t poll = sooner(agent->store.config->term_ms / 10, MAX_POLL_MS);

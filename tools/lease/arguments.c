@@ -82,7 +82,7 @@ static const char *set_not_before(struct config *config, const char *text)
 	error = parse_time(text, &now, &time);
 	if (error)
 		return error;
-	/* Read in the wrong zone, it would let hours of IDs be issued again. */
+	/* A time read in the wrong zone could let hours of IDs be reissued. */
 	if (time_lacks_offset(text))
 		return "end the time with Z or an offset such as +01:00";
 	if (time.tv_sec <= 0)
@@ -91,7 +91,10 @@ static const char *set_not_before(struct config *config, const char *text)
 	return NULL;
 }
 
-/* The default file, which a NULL @path stands for, need not exist. */
+/*
+ * Reads the configuration file at @path. If @path is NULL, reads the default
+ * file, which need not exist.
+ */
 static void read_file(struct config *config, const char *path)
 {
 	static char text[CONFIG_MAX_SIZE + 1];
@@ -114,6 +117,7 @@ static void read_file(struct config *config, const char *path)
 		errx(EXIT_USAGE, "%s: %s", name, why);
 }
 
+/* Applies one option. Returns NULL, or what is wrong with its argument. */
 static const char *take_option(struct config *config, int option,
 			       const char **path)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The configuration file: "name = value" lines. A value may be quoted, and a
- * # that starts a line or follows a space starts a comment. Nothing is
- * expanded, and no line is skipped for being unknown. A file that names no
- * version is of version 1.
+ * Parses the configuration file, which has "name = value" lines. A value may be
+ * quoted. A # that starts a line or follows a space starts a comment. Nothing
+ * is expanded, and an unknown name is an error. A file that names no version is
+ * of version 1.
  */
 #include <stdio.h>
 #include <string.h>
@@ -26,8 +26,11 @@ static char *trim(char *text)
 	return text + strspn(text, BLANKS);
 }
 
-/* Returns NULL if the quotes do not enclose the whole value. */
-static char *bare_value(char *text)
+/*
+ * Returns the value in @text without its blanks, quotes and trailing comment,
+ * or NULL if it has quotes that do not enclose all of it.
+ */
+static char *unquote_value(char *text)
 {
 	char *value = trim(text), *end;
 
@@ -47,6 +50,10 @@ static char *bare_value(char *text)
 	return !*end || *end == '#' ? value + 1 : NULL;
 }
 
+/*
+ * Looks up @name, which may be in any case, have underscores for dashes, or
+ * start with dashes. Returns SETTINGS if there is no such setting.
+ */
 static enum setting find_setting(char *name)
 {
 	enum setting setting = 0;
@@ -60,7 +67,12 @@ static enum setting find_setting(char *name)
 	return setting;
 }
 
-/* @file has the file's settings alone, so that overridden ones are checked too. */
+/*
+ * Parses one line. Returns NULL, or what is wrong with it.
+ *
+ * Every setting goes into @file, so that it is checked even if the command line
+ * overrides it. It also goes into @config unless its bit is set in @overridden.
+ */
 static const char *parse_line(struct config *config, struct config *file,
 			      unsigned int overridden, char *line)
 {
@@ -70,7 +82,7 @@ static const char *parse_line(struct config *config, struct config *file,
 
 	if (!line)
 		return "expected name = value";
-	value = bare_value(line);
+	value = unquote_value(line);
 	if (!value)
 		return "quotes must enclose the whole value";
 	if (!strcasecmp(trim(name), "version"))
@@ -88,8 +100,11 @@ static const char *parse_line(struct config *config, struct config *file,
 					    config_set(config, setting, value);
 }
 
-/* A pasted no-break space or curly quote would not show in the message. */
-static const char *hint_for(const char *line)
+/*
+ * Returns a remark for the error message if @line has a character that is not
+ * ASCII. The reader could not see a pasted no-break space or curly quote.
+ */
+static const char *non_ascii_hint(const char *line)
 {
 	for (; *line && *line != '#'; line++)
 		if (*line & 0x80)
@@ -97,6 +112,7 @@ static const char *hint_for(const char *line)
 	return "";
 }
 
+/* Cuts off the next line, which may end in LF, CRLF or CR. */
 static char *next_line(char **text)
 {
 	char *line = *text, *end = line + strcspn(line, "\r\n");
@@ -119,12 +135,13 @@ bool config_parse(struct config *config, char *text, size_t size,
 	text[size] = '\0';
 	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
 		text += strlen(UTF8_BOM);
+	/* A store on the command line overrides either store in the file. */
 	if (overridden & STORES)
 		overridden |= STORES;
 
 	for (unsigned int number = 1; text; number++) {
 		char *line = trim(next_line(&text));
-		const char *hint = hint_for(line), *error;
+		const char *hint = non_ascii_hint(line), *error;
 		int used;
 
 		if (!*line || *line == '#' || *line == ';')

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * What each setting accepts, and which go together. The layout, the node and
- * the store have no defaults, because a wrong guess could repeat IDs.
+ * Checks the value of each setting, and which settings go together. The layout,
+ * the node and the store have no defaults, because a wrong guess could repeat
+ * IDs.
  */
 #include <stdio.h>
 #include <string.h>
@@ -35,7 +36,10 @@ static const char *set_path(char path[PATH_MAX], const char *value)
 	return NULL;
 }
 
-/* A stray quote or an unseen character would name another fleet or host. */
+/*
+ * Whether @text is printable ASCII without spaces or quotes. A stray quote or
+ * an invisible character would silently name another fleet or host.
+ */
 static bool is_plain(const char *text)
 {
 	for (; *text; text++)
@@ -79,6 +83,7 @@ static const char *check_endpoint(const char *url)
 	return NULL;
 }
 
+/* Splits a list of URLs at commas and blanks, and drops trailing slashes. */
 static const char *set_endpoints(struct config *config, const char *value)
 {
 	static const char between[] = ", \t";
@@ -180,7 +185,7 @@ static void set_defaults(struct config *config)
 		config->term_ms = MINUTE_MS;
 	if (!given(config, SET_TIMEOUT))
 		config->timeout_ms = 3 * SECOND_MS;
-	/* A host on its own cannot tell a wrong clock from time switched off. */
+	/* Without etcd's clock, a long shutdown looks just like a fast clock. */
 	if (!given(config, SET_MAX_SKEW))
 		config->max_skew_ms = given(config, SET_STATE) ? 365 * DAY_MS :
 								 5 * MINUTE_MS;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The agent's settings. The command line and the configuration file share one
- * table of names and parsers; the command line wins.
+ * The agent's settings. The command line and the configuration file use the
+ * same names and parsers. If both give a setting, the command line wins.
  */
 #ifndef LEASE_CONFIG_H
 #define LEASE_CONFIG_H
@@ -39,7 +39,7 @@ enum setting {
 };
 
 struct config {
-	unsigned int given; /* a bit for each enum setting */
+	unsigned int given; /* a bit for each enum setting that was set */
 	struct uuid7_layout layout;
 	uint64_t node;
 	char state[PATH_MAX];
@@ -50,7 +50,7 @@ struct config {
 	uint64_t term_ms, timeout_ms, max_skew_ms;
 	char identity[NAME_SIZE];
 
-	/* For one run only, so the configuration file cannot set them. */
+	/* These apply to one run, so the configuration file cannot set them. */
 	bool init, force, once;
 	uint64_t not_before_ms;
 };
@@ -59,16 +59,21 @@ extern const char *const setting_names[SETTINGS];
 
 bool is_tls(const char *url);
 
-/* Returns NULL, or a constant phrase that says what is wrong with @value. */
+/*
+ * Sets one setting. Returns NULL, or a constant phrase that says what is wrong
+ * with @value.
+ */
 const char *config_set(struct config *config, enum setting setting,
 		       const char *value);
 
-/* Fill in the defaults. Returns NULL, or what is missing or at odds. */
+/* Fills in the defaults. Returns NULL, or what is missing or contradictory. */
 const char *config_finish(struct config *config);
 
 /*
- * Take from a file's @size bytes the settings that @config lacks. @text must
- * have room for one more byte, and is changed. On failure @why names the line.
+ * Parses the @size bytes of a configuration file, and takes from it the
+ * settings that @config does not have yet. @text must have room for one more
+ * byte, and is overwritten. On failure, returns false with the line and the
+ * cause in @why.
  */
 bool config_parse(struct config *config, char *text, size_t size,
 		  char why[WHY_SIZE]);

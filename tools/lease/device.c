@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The device is opened for each call, so that the agent never keeps the module
- * from being unloaded. It is always opened for writing, so that an agent
- * without the right to grant fails before it has moved a record.
+ * The agent's two ioctls on /dev/snowflake. The tests link a stand-in in place
+ * of this file.
+ *
+ * The device is opened anew for each call, so that the agent never keeps the
+ * module from being unloaded. It is opened for writing even to read the state.
+ * That way, an agent without the right to grant fails before it has moved a
+ * record.
  */
 #include <errno.h>
 #include <fcntl.h>

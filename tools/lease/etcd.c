@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Every request is a v3 transaction, posted to the JSON gateway. One endpoint
- * is used until it fails. A read then goes on to the other endpoints. A write
- * does not, because it may already have been made; its caller reads again.
+ * A client for etcd. Every request is a v3 transaction, posted to etcd's JSON
+ * gateway.
+ *
+ * The client uses one endpoint until that fails, and then moves to the next. A
+ * failed read is repeated on the other endpoints. A failed write is not,
+ * because etcd may have applied it; the caller reads the record again instead.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -28,7 +31,8 @@ int etcd_open(const struct config *settings, char why[WHY_SIZE])
 	return http_open(config, why) ? 0 : -EINVAL;
 }
 
-static json_object *bytes(const char *text)
+/* Returns @text in base64, which is how the gateway takes keys and values. */
+static json_object *base64_string(const char *text)
 {
 	char coded[sodium_base64_ENCODED_LEN(RECORD_SIZE, BASE64)];
 
@@ -38,11 +42,13 @@ static json_object *bytes(const char *text)
 }
 
 /*
- * Returns @object, which takes over @value. Lack of memory ends the agent, as a
- * transaction without its condition must never be sent.
+ * Adds @value to @object, which takes ownership of it, and returns @object.
+ *
+ * This aborts if memory runs out. Going on without the member could send a
+ * write without its condition, which could overwrite another host's record.
  */
-static json_object *with(json_object *object, const char *name,
-			 json_object *value)
+static json_object *add_member(json_object *object, const char *name,
+			       json_object *value)
 {
 	if (!object || !value || json_object_object_add(object, name, value))
 		abort();
@@ -51,7 +57,7 @@ static json_object *with(json_object *object, const char *name,
 
 static json_object *object_of(const char *name, json_object *value)
 {
-	return with(json_object_new_object(), name, value);
+	return add_member(json_object_new_object(), name, value);
 }
 
 static json_object *append(json_object *list, json_object *item)
@@ -61,11 +67,11 @@ static json_object *append(json_object *list, json_object *item)
 	return list;
 }
 
-/* What to do about failures whose own words do not say. */
+/* Returns the remedy for an error whose own text gives none, or "". */
 static const char *advice_for(const char *detail)
 {
 	static const struct {
-		const char *words, *advice;
+		const char *phrase, *advice;
 	} known[] = {
 		{ "HTTP status 404",
 		  "; give the client port of etcd 3.4 or later, with --enable-grpc-gateway" },
@@ -80,14 +86,17 @@ static const char *advice_for(const char *detail)
 	};
 
 	for (size_t i = 0; i < sizeof(known) / sizeof(*known); i++)
-		if (strstr(detail, known[i].words))
+		if (strstr(detail, known[i].phrase))
 			return known[i].advice;
 	return "";
 }
 
-/* Add this endpoint's failure to @why, and turn to the next endpoint. */
-static int blame(char why[WHY_SIZE], const char *what, const char *detail,
-		 const char *advice)
+/*
+ * Appends the current endpoint's failure to @why, moves to the next endpoint,
+ * and returns -EIO.
+ */
+static int endpoint_failed(char why[WHY_SIZE], const char *what,
+			   const char *detail, const char *advice)
 {
 	size_t used = strlen(why);
 
@@ -99,36 +108,43 @@ static int blame(char why[WHY_SIZE], const char *what, const char *detail,
 }
 
 /*
- * The gateway is a gRPC client of its own server. When that connection fails,
- * it answers 503 in gRPC's words, while etcd's own errors have a prefix. Those
- * words may mention a certificate, but it is the server's and not ours.
+ * Whether an error means that the gateway could not connect to its own server.
+ *
+ * The gateway is a gRPC client of the etcd that it runs in. When that
+ * connection fails, it answers 503 with gRPC's message, whereas etcd's own
+ * messages have a prefix. gRPC's message may mention a bad certificate, but
+ * that is the server's certificate and not ours.
  */
-static bool gateway_is_shut_out(long status, const char *message)
+static bool gateway_cannot_connect(long status, const char *message)
 {
 	return status == 503 && is_tls(config->endpoints[endpoint]) &&
 	       !strstr(message, "etcdserver:");
 }
 
-static int blame_reply(char why[WHY_SIZE], const struct http_reply *reply)
+/* Calls endpoint_failed() with the best description of an unusable @reply. */
+static int endpoint_gave_bad_reply(char why[WHY_SIZE],
+				   const struct http_reply *reply)
 {
 	const char *message = reply_message(reply->json);
 	size_t length = strcspn(reply->text, "\r\n");
 	char detail[200];
 
-	if (message && gateway_is_shut_out(reply->status, message))
-		return blame(
+	if (message && gateway_cannot_connect(reply->status, message))
+		return endpoint_failed(
 			why, "cannot be reached by its own gateway", message,
 			"; with --client-cert-auth, the server's certificate needs the clientAuth usage too");
 	if (message)
-		return blame(why, "refuses", message, NULL);
+		return endpoint_failed(why, "refuses", message, NULL);
 	if (reply->status == 200 && !reply->date_ms)
-		return blame(why, "gives no usable reply", "no Date header",
-			     "; a proxy in between must pass it on");
+		return endpoint_failed(why, "gives no usable reply",
+				       "no Date header",
+				       "; a proxy in between must pass it on");
 	snprintf(detail, sizeof(detail), "HTTP status %ld%s%.*s", reply->status,
 		 length ? ": " : "", (int)length, reply->text);
-	return blame(why, "gives no usable reply", detail, NULL);
+	return endpoint_failed(why, "gives no usable reply", detail, NULL);
 }
 
+/* Posts @request to the current endpoint. The caller frees @reply->json. */
 static int post(json_object *request, struct http_reply *reply,
 		char why[WHY_SIZE])
 {
@@ -141,41 +157,47 @@ static int post(json_object *request, struct http_reply *reply,
 	snprintf(url, sizeof(url), "%s/v3/kv/txn", config->endpoints[endpoint]);
 	error = body ? http_post(url, body, reply) : "out of memory";
 	if (error)
-		return blame(why, "is unreachable", error, NULL);
+		return endpoint_failed(why, "is unreachable", error, NULL);
 	if (reply->status != 200 || !reply->date_ms)
-		return blame_reply(why, reply);
+		return endpoint_gave_bad_reply(why, reply);
 	return 0;
 }
 
+/* Builds a transaction with no condition, which reads @count ranges. */
 static json_object *read_request(const struct etcd_range *ranges,
 				 unsigned int count)
 {
 	json_object *list = json_object_new_array();
 
 	for (unsigned int i = 0; i < count; i++) {
-		json_object *range = object_of("key", bytes(ranges[i].key));
+		json_object *range = object_of("key",
+					       base64_string(ranges[i].key));
 
-		with(range, "range_end", bytes(ranges[i].end ?: ""));
-		with(range, "limit", json_object_new_int(ETCD_PAGE));
+		add_member(range, "range_end",
+			   base64_string(ranges[i].end ?: ""));
+		add_member(range, "limit", json_object_new_int(ETCD_PAGE));
 		append(list, object_of("request_range", range));
 	}
 	return object_of("success", list);
 }
 
+/* Builds a transaction that writes @key only if it is still at @revision. */
 static json_object *swap_request(const char *key, uint64_t revision,
 				 const char *value)
 {
-	json_object *test = object_of("key", bytes(key));
-	json_object *put = object_of("key", bytes(key)), *request;
+	json_object *test = object_of("key", base64_string(key));
+	json_object *put = object_of("key", base64_string(key)), *request;
 	char digits[24];
 
 	snprintf(digits, sizeof(digits), "%" PRIu64, revision);
-	with(test, "target", json_object_new_string("MOD"));
-	with(test, "result", json_object_new_string("EQUAL"));
-	with(test, "mod_revision", json_object_new_string(digits));
-	put = object_of("request_put", with(put, "value", bytes(value)));
+	add_member(test, "target", json_object_new_string("MOD"));
+	add_member(test, "result", json_object_new_string("EQUAL"));
+	add_member(test, "mod_revision", json_object_new_string(digits));
+	put = object_of("request_put",
+			add_member(put, "value", base64_string(value)));
 	request = object_of("compare", append(json_object_new_array(), test));
-	return with(request, "success", append(json_object_new_array(), put));
+	return add_member(request, "success",
+			  append(json_object_new_array(), put));
 }
 
 int etcd_read(const struct etcd_range *ranges, unsigned int count,
@@ -192,7 +214,7 @@ int etcd_read(const struct etcd_range *ranges, unsigned int count,
 	}
 	reader->now_ms = reply.date_ms;
 	if (!err && !reply_read(reply.json, count, reader))
-		err = blame_reply(why, &reply);
+		err = endpoint_gave_bad_reply(why, &reply);
 	json_object_put(reply.json);
 	json_object_put(request);
 	return err;
@@ -210,7 +232,7 @@ int etcd_swap(const char *key, uint64_t revision, const char *value,
 	if (!err)
 		err = reply_swap(reply.json);
 	if (err == -EPROTO)
-		err = blame_reply(why, &reply);
+		err = endpoint_gave_bad_reply(why, &reply);
 	json_object_put(reply.json);
 	json_object_put(request);
 	return err;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The record in a file, for a host whose node is its own. A lock keeps out a
- * second agent, which makes every save a compare-and-swap.
+ * The store that keeps the record in a state file, for a host that has a node
+ * of its own. A lock keeps out a second agent, so nobody can move the record
+ * between a load and a save.
  *
- * The file can be trusted only as long as it is the one copy. So the agent
- * stops if it is missing, damaged, another machine's or copied by a VM fork.
+ * The file can be trusted only as long as it is the only copy. So the agent
+ * stops if the file is missing, is damaged, was written on another machine, or
+ * was copied by a VM fork.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +23,7 @@
 #include "host.h"
 #include "store.h"
 
-static enum outcome missing(struct store *store)
+static enum outcome report_missing(struct store *store)
 {
 	return explain(
 		store, STOPPED,
@@ -29,7 +31,10 @@ static enum outcome missing(struct store *store)
 		store->config->state);
 }
 
-/* The lock has a file of its own, since each save replaces the record's. */
+/*
+ * Takes the lock that keeps out a second agent. The lock is on a separate file,
+ * because each save replaces the state file, and a lock on that would be lost.
+ */
 static enum outcome file_open(struct store *store)
 {
 	const char *path = store->config->state;
@@ -44,7 +49,7 @@ static enum outcome file_open(struct store *store)
 		 realpath(path, real) ? real : path);
 	fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (fd < 0 && errno == ENOENT && !store->init)
-		return missing(store);
+		return report_missing(store);
 	if (fd < 0)
 		return explain(store, FAILED, "cannot open %s: %s", lock,
 			       strerror(errno));
@@ -82,13 +87,18 @@ static enum outcome write_record(struct store *store,
 	return DONE;
 }
 
-static enum outcome without_record(struct store *store, struct lease *lease,
-				   int err)
+/*
+ * Decides what to do when reading the state file failed with @err. The renewal
+ * goes on only if --init is creating the file, or --init --force is replacing a
+ * damaged one.
+ */
+static enum outcome handle_read_error(struct store *store, struct lease *lease,
+				      int err)
 {
 	const char *path = store->config->state;
 
 	if (err == -ENOENT)
-		return store->init ? DONE : missing(store);
+		return store->init ? DONE : report_missing(store);
 	if (err == -ENOMSG || err == -EPROTONOSUPPORT || err == -EISDIR)
 		return explain(
 			store, STOPPED,
@@ -109,15 +119,20 @@ static enum outcome without_record(struct store *store, struct lease *lease,
 }
 
 /*
- * The kernel counts forks from the module's load, and each draws a new nonce.
- * So a record with the current nonce was written after the last of them.
+ * Stops the agent if a VM fork may have copied the state file, and marks the
+ * file so that it stays stopped.
+ *
+ * The kernel counts the forks since the module was loaded, and draws a new
+ * nonce at each. A record that has the current nonce was therefore written
+ * after the last fork, and one that has another may have been written before
+ * it.
  */
 static enum outcome check_fork(struct store *store, struct state_record *record,
 			       const struct uuid7_info *info)
 {
 	if (!record->forked && info->vm_forks &&
 	    record->nonce != info->grant.nonce) {
-		/* The kernel forgets at the next boot; the record must not. */
+		/* Write it down: a reboot resets the kernel's count. */
 		record->forked = true;
 		if (write_record(store, record) != DONE)
 			return FAILED;
@@ -130,6 +145,7 @@ static enum outcome check_fork(struct store *store, struct state_record *record,
 		store->config->state);
 }
 
+/* Stops the agent unless @record belongs to this machine, node and layout. */
 static enum outcome check_record(struct store *store,
 				 struct state_record *record,
 				 const struct uuid7_info *info)
@@ -170,10 +186,13 @@ static enum outcome file_load(struct store *store, struct lease *lease)
 
 	lease->node = store->config->node;
 	lease->not_before_ms = store->config->not_before_ms;
-	lease->witness_ms = host_clock_synced() ? lease->clock_ms : 0;
+	lease->reference_ms = host_clock_synced() ? lease->clock_ms : 0;
 	if (err)
-		return without_record(store, lease, err);
-	/* Kept even for a new node: this host may yet return to the old one. */
+		return handle_read_error(store, lease, err);
+	/*
+	 * Keep the record even if --force changes the node. This host may go
+	 * back to the old node later, and must not repeat its IDs then.
+	 */
 	lease->record_ms = record.until_ms;
 	return check_record(store, &record, &lease->info);
 }
@@ -190,8 +209,9 @@ static enum outcome file_save(struct store *store, const struct lease *lease)
 	enum outcome outcome = write_record(store, &record);
 
 	/*
-	 * --init is tried only once. A second try could find its own record,
-	 * or with --force overwrite the mark of a fork that came in between.
+	 * Do not retry a failed --init. The second try could find the file that
+	 * the first one wrote. With --force, it could also overwrite the mark of
+	 * a VM fork that came between the two.
 	 */
 	if (outcome != DONE && store->init)
 		return STOPPED;

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The records in etcd: PREFIX/fleet for the layout, and PREFIX/nodes/N for
- * each node that was ever used. None is tied to an etcd lease, because a
- * record must outlive its holder: the next one starts from it.
+ * The store that keeps the records in etcd, for a fleet of hosts. The key
+ * PREFIX/fleet holds the layout, and PREFIX/nodes/N holds the record of each
+ * node that was ever used.
+ *
+ * No key is tied to one of etcd's own leases, which would delete it. A record
+ * must outlive its holder, because the next holder starts from it.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -15,12 +18,15 @@
 
 /* A holder that is silent for this long has missed about six renewals. */
 #define ABANDONED_AFTER_TERMS 2
-/* etcd tells its time in whole seconds. */
+/* The Date header, which gives etcd's time, is in whole seconds. */
 #define DATE_STEP_MS	      1000
 
-/* The fleet's record and one node's, at one instant. */
-struct look {
-	struct etcd_reader reader; /* first, so that a visit finds the rest */
+/*
+ * The fleet's record and one node's record, as one transaction read them. A
+ * revision of 0 means that the key does not exist.
+ */
+struct view {
+	struct etcd_reader reader; /* must be first: visit() casts it back */
 	const struct store *store;
 	const struct lease *lease;
 	char fleet_key[ETCD_KEY_SIZE], node_key[ETCD_KEY_SIZE];
@@ -31,7 +37,7 @@ struct look {
 
 	struct node_record node;
 	uint64_t node_revision;
-	enum standing standing;
+	enum node_status status;
 };
 
 static enum outcome fleet_open(struct store *store)
@@ -39,23 +45,24 @@ static enum outcome fleet_open(struct store *store)
 	return etcd_open(store->config, store->why) ? STOPPED : DONE;
 }
 
+/* Decodes one key that etcd_read() found into the view. */
 static void visit(struct etcd_reader *reader, const char *key,
 		  const char *value, uint64_t revision)
 {
-	struct look *look = (struct look *)reader;
+	struct view *view = (struct view *)reader;
 
-	if (!strcmp(key, look->fleet_key)) {
-		look->fleet_revision = revision;
-		look->fleet_damaged = !fleet_decode(value, &look->fleet);
-	} else if (!strcmp(key, look->node_key)) {
-		look->node_revision = revision;
-		look->standing = node_standing(look->store, &look->lease->info,
-					       look->lease->node, value,
-					       reader->now_ms, &look->node);
+	if (!strcmp(key, view->fleet_key)) {
+		view->fleet_revision = revision;
+		view->fleet_damaged = !fleet_decode(value, &view->fleet);
+	} else if (!strcmp(key, view->node_key)) {
+		view->node_revision = revision;
+		view->status = node_status_of(view->store, &view->lease->info,
+					      view->lease->node, value,
+					      reader->now_ms, &view->node);
 	}
 }
 
-static enum outcome unreadable(struct store *store, const char *key)
+static enum outcome report_damaged(struct store *store, const char *key)
 {
 	return explain(
 		store, STOPPED,
@@ -63,23 +70,27 @@ static enum outcome unreadable(struct store *store, const char *key)
 		key);
 }
 
-static enum outcome swapped(int err)
+/* Turns the result of etcd_swap() into an outcome. */
+static enum outcome swap_outcome(int err)
 {
 	if (err == -ESTALE)
 		return RACED;
 	return err ? FAILED : DONE;
 }
 
-/* Check the fleet's record. Create it if we are first, or raise its floor. */
-static enum outcome settle_fleet(struct store *store, struct look *look)
+/*
+ * Checks the fleet's record against our settings. Writes the record if we are
+ * the first host, or if our --not-before is later than the one that it has.
+ */
+static enum outcome sync_fleet_record(struct store *store, struct view *view)
 {
 	const struct config *config = store->config;
 	char text[RECORD_SIZE], layout[LAYOUT_TEXT_SIZE];
-	struct fleet_record *fleet = &look->fleet;
+	struct fleet_record *fleet = &view->fleet;
 
-	if (look->fleet_damaged)
-		return unreadable(store, look->fleet_key);
-	if (!look->fleet_revision)
+	if (view->fleet_damaged)
+		return report_damaged(store, view->fleet_key);
+	if (!view->fleet_revision)
 		fleet->layout = config->layout;
 	else if (!layout_equal(&fleet->layout, &config->layout))
 		return explain(
@@ -89,77 +100,82 @@ static enum outcome settle_fleet(struct store *store, struct look *look)
 	else if (config->not_before_ms <= fleet->not_before_ms)
 		return DONE;
 
-	/* The floor never moves back, so a typo would hit every host for good. */
-	if (config->not_before_ms > look->reader.now_ms + config->max_skew_ms)
+	/* A mistyped time would bind every host, and could not be taken back. */
+	if (config->not_before_ms > view->reader.now_ms + config->max_skew_ms)
 		return explain(
 			store, STOPPED,
 			"--not-before is too far ahead of etcd's clock; if it is meant, raise --max-skew");
 	fleet->not_before_ms = config->not_before_ms;
 	fleet_encode(fleet, text);
-	return swapped(etcd_swap(look->fleet_key, look->fleet_revision, text,
-				 store->why));
+	return swap_outcome(etcd_swap(view->fleet_key, view->fleet_revision,
+				      text, store->why));
 }
 
-/* Fill in @lease for @node, whether or not *@look says that it may be taken. */
-static enum outcome look_at(struct store *store, struct lease *lease,
-			    uint64_t node, struct look *look)
+/*
+ * Reads the fleet's record and that of @node into @view and @lease. The caller
+ * must still ask may_take() whether the node is available.
+ */
+static enum outcome read_node(struct store *store, struct lease *lease,
+			      uint64_t node, struct view *view)
 {
-	const struct etcd_range keys[] = { { look->fleet_key, NULL },
-					   { look->node_key, NULL } };
+	const struct etcd_range keys[] = { { view->fleet_key, NULL },
+					   { view->node_key, NULL } };
 	enum outcome outcome;
 
-	*look = (struct look){
+	*view = (struct view){
 		.reader.visit = visit,
 		.store = store,
 		.lease = lease,
-		.standing = NODE_UNUSED,
+		.status = NODE_UNUSED,
 	};
 	lease->node = node;
-	snprintf(look->fleet_key, ETCD_KEY_SIZE, "%sfleet",
+	snprintf(view->fleet_key, ETCD_KEY_SIZE, "%sfleet",
 		 store->config->prefix);
-	node_key(look->node_key, store->config, node);
-	if (etcd_read(keys, 2, &look->reader, store->why))
+	node_key(view->node_key, store->config, node);
+	if (etcd_read(keys, 2, &view->reader, store->why))
 		return FAILED;
-	outcome = settle_fleet(store, look);
+	outcome = sync_fleet_record(store, view);
 
-	store->revision = look->node_revision;
-	lease->record_ms = look->node.until_ms;
-	lease->not_before_ms = look->fleet.not_before_ms;
-	lease->witness_ms = look->reader.now_ms;
+	store->revision = view->node_revision;
+	lease->record_ms = view->node.until_ms;
+	lease->not_before_ms = view->fleet.not_before_ms;
+	lease->reference_ms = view->reader.now_ms;
 	return outcome;
 }
 
-static bool may_take(const struct look *look)
+static bool may_take(const struct view *view)
 {
-	return look->standing != NODE_HELD && look->standing != NODE_DAMAGED;
+	return view->status != NODE_HELD && view->status != NODE_DAMAGED;
 }
 
+/* Loads the record of the node that the settings name. */
 static enum outcome load_fixed(struct store *store, struct lease *lease)
 {
 	char wait[DURATION_TEXT_SIZE];
-	struct look look;
-	enum outcome outcome = look_at(store, lease, store->config->node,
-				       &look);
+	struct view view;
+	enum outcome outcome = read_node(store, lease, store->config->node,
+					 &view);
 
-	if (outcome != DONE || may_take(&look))
+	if (outcome != DONE || may_take(&view))
 		return outcome;
-	if (look.standing == NODE_DAMAGED)
-		return unreadable(store, look.node_key);
-	format_duration(wait, look.node.held_until_ms - look.reader.now_ms);
+	if (view.status == NODE_DAMAGED)
+		return report_damaged(store, view.node_key);
+	format_duration(wait, view.node.held_until_ms - view.reader.now_ms);
 	return explain(
 		store, FAILED,
 		"the node is held by %s, and is free in %s if that host stops; give each host its own node, or leave out --node",
-		look.node.holder.host, wait);
+		view.node.holder.host, wait);
 }
 
+/* Loads the record of a node that this host may take, preferring its own. */
 static enum outcome load_any(struct store *store, struct lease *lease)
 {
 	const struct uuid7_grant *grant = &lease->info.grant;
-	bool live = layout_equal(&grant->layout, &store->config->layout);
-	bool moved = store->sent_until_ms &&
-		     (!live || store->sent_node != grant->node);
+	bool has_node = layout_equal(&grant->layout, &store->config->layout);
+	bool wrote_elsewhere = store->sent_until_ms &&
+			       (!has_node || store->sent_node != grant->node);
 	enum outcome outcome;
-	struct look look;
+	struct view view;
 	uint64_t node;
 
 	/*
@@ -167,21 +183,22 @@ static enum outcome load_any(struct store *store, struct lease *lease)
 	 * is neither, node 0 is read only to check the fleet's layout before
 	 * the search.
 	 */
-	if (live || !moved) {
-		outcome = look_at(store, lease, live ? grant->node : 0, &look);
-		if (outcome != DONE || (live && may_take(&look)))
+	if (has_node || !wrote_elsewhere) {
+		outcome = read_node(store, lease, has_node ? grant->node : 0,
+				    &view);
+		if (outcome != DONE || (has_node && may_take(&view)))
 			return outcome;
 	}
-	if (moved) {
-		outcome = look_at(store, lease, store->sent_node, &look);
-		if (outcome != DONE || may_take(&look))
+	if (wrote_elsewhere) {
+		outcome = read_node(store, lease, store->sent_node, &view);
+		if (outcome != DONE || may_take(&view))
 			return outcome;
 	}
 
 	outcome = node_choose(store, &lease->info, &node);
 	if (outcome == DONE)
-		outcome = look_at(store, lease, node, &look);
-	return outcome == DONE && !may_take(&look) ? RACED : outcome;
+		outcome = read_node(store, lease, node, &view);
+	return outcome == DONE && !may_take(&view) ? RACED : outcome;
 }
 
 static enum outcome fleet_load(struct store *store, struct lease *lease)
@@ -194,7 +211,7 @@ static enum outcome fleet_save(struct store *store, const struct lease *lease)
 {
 	struct node_record record = {
 		.until_ms = lease->until_ms,
-		.held_until_ms = lease->witness_ms + DATE_STEP_MS +
+		.held_until_ms = lease->reference_ms + DATE_STEP_MS +
 				 ABANDONED_AFTER_TERMS * store->config->term_ms,
 		.holder = store->self,
 	};
@@ -204,7 +221,10 @@ static enum outcome fleet_save(struct store *store, const struct lease *lease)
 	node_key(key, store->config, lease->node);
 	node_encode(&record, text);
 	err = etcd_swap(key, store->revision, text, store->why);
-	/* Unconfirmed writes are noted too, so that is_ours() knows them. */
+	/*
+	 * Remember the write even if it failed, because etcd may have applied it
+	 * anyway. is_ours() would otherwise take it for the write of a VM clone.
+	 */
 	if (err == -ESTALE) {
 		store->refused_node = lease->node;
 		store->refused_until_ms = lease->until_ms;
@@ -215,7 +235,7 @@ static enum outcome fleet_save(struct store *store, const struct lease *lease)
 		store->sent_until_ms = later(store->sent_until_ms,
 					     lease->until_ms);
 	}
-	return swapped(err);
+	return swap_outcome(err);
 }
 
 const struct store_ops fleet_ops = {

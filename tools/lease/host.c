@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The machine's clocks, log and identity. */
+/*
+ * The agent's access to the machine's clocks, random numbers, log and identity.
+ */
 #include <sha2.h>
 #include <sodium.h>
 #include <stdarg.h>
@@ -38,7 +40,7 @@ uint64_t host_random(uint64_t limit)
 	return value % limit;
 }
 
-void host_say(const char *format, ...)
+void host_log(const char *format, ...)
 {
 	char line[2 * WHY_SIZE];
 	va_list arguments;
@@ -46,7 +48,7 @@ void host_say(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
-	/* Text from a server must not forge a log line or a notification. */
+	/* A newline from a server could forge a log line or a notification. */
 	for (char *c = line; *c; c++)
 		if ((unsigned char)*c < ' ')
 			*c = ' ';
@@ -74,10 +76,10 @@ bool host_identify(const char *identity, struct holder *holder)
 		read_line("/etc/machine-id", machine);
 		if (strspn(machine, "0123456789abcdef") != MACHINE_ID_DIGITS)
 			return false;
-		/* A copied disk has the same machine id, but other firmware. */
+		/* A copied disk keeps its machine id, but not this UUID. */
 		read_line("/sys/class/dmi/id/product_uuid", product);
 	}
-	/* machine-id(5) asks that the id itself never leave the machine. */
+	/* Store only a hash: machine-id(5) asks that the id be kept private. */
 	snprintf(text, sizeof(text), "uuid7-lease\n%s\n%s\n%s\n", identity,
 		 machine, product);
 	SHA256Data((const uint8_t *)text, strlen(text), digest);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the agent asks of the machine it runs on. */
+/*
+ * All that the agent asks of the machine it runs on. host.c and device.c
+ * implement it, and the tests' simulation replaces both.
+ */
 #ifndef LEASE_HOST_H
 #define LEASE_HOST_H
 
@@ -12,22 +15,32 @@
 
 #define DEVICE_PATH "/dev/snowflake"
 
-/* Both return 0 or a negative errno. */
+/*
+ * These read the kernel's state and give it a grant. Both return 0 or a
+ * negative errno.
+ */
 int device_info(struct uuid7_info *info);
 int device_grant(const struct uuid7_grant *grant);
 
+/* Returns CLOCK_BOOTTIME in milliseconds. */
 uint64_t host_boot_ms(void);
 
-/* Whether a time daemon vouches for the wall clock. */
+/* Whether an NTP daemon has told the kernel that the wall clock is right. */
 bool host_clock_synced(void);
 
-/* A number below @limit, to spread load. Uniqueness never depends on it. */
+/*
+ * Returns a random number below @limit. The agent uses these only to spread
+ * load: the uniqueness of IDs never depends on them.
+ */
 uint64_t host_random(uint64_t limit);
 
-/* Log a line, and make it the service's status. */
-void host_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Logs a line, and makes it the status that systemd shows for the service. */
+void host_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* From @identity, or if that is empty the machine's own. False without one. */
+/*
+ * Fills in @holder from @identity, or from the machine id and product UUID if
+ * @identity is empty. Returns false if the machine has no id.
+ */
 bool host_identify(const char *identity, struct holder *holder);
 
 #endif

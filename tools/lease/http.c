@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * One libcurl handle, which keeps its connections between renewals. It follows
- * no redirect and ignores the proxy variables. If a kept connection dies before
- * the reply, libcurl sends the request again by itself: see etcd_swap().
+ * Posts JSON with libcurl. One handle serves every request, so that connections
+ * are kept between renewals. It follows no redirect and ignores the proxy
+ * variables, so it talks only to the operator's endpoints.
+ *
+ * If a kept connection dies before the reply, libcurl sends the request again
+ * by itself. etcd_swap() describes what that means for a write.
  */
 #include <curl/curl.h>
 #include <errno.h>
@@ -13,7 +16,7 @@
 
 #include "http.h"
 
-/* Twice a full page of the longest records. */
+/* The largest reply that we accept: twice a full page of the longest records. */
 #define MAX_BODY (512 * 1024)
 
 static CURL *curl;
@@ -21,6 +24,7 @@ static char error[CURL_ERROR_SIZE];
 static char received[MAX_BODY + 1];
 static size_t received_size;
 
+/* Collects the body of a reply. Returning 0 makes libcurl fail the request. */
 static size_t on_body(char *data, size_t one, size_t size, void *unused)
 {
 	(void)one;
@@ -32,6 +36,7 @@ static size_t on_body(char *data, size_t one, size_t size, void *unused)
 	return size;
 }
 
+/* Takes the server's time from the Date header. */
 static size_t on_header(char *data, size_t one, size_t size, void *context)
 {
 	struct http_reply *reply = context;
@@ -47,6 +52,10 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
 	return size;
 }
 
+/*
+ * Gives libcurl the file at @path, if one is set, after checking that it can be
+ * read.
+ */
 static bool set_file(CURLoption option, const char *path, char why[WHY_SIZE])
 {
 	if (!*path)
@@ -71,7 +80,7 @@ bool http_open(const struct config *config, char why[WHY_SIZE])
 	    curl_easy_setopt(curl, CURLOPT_USERAGENT,
 			     "uuid7-lease/" UUID7_VERSION) ||
 	    curl_easy_setopt(curl, CURLOPT_PROXY, "") ||
-	    /* A timeout then closes the connection, and not just a stream. */
+	    /* With HTTP/2, a timeout would keep the dead connection. */
 	    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION,
 			     (long)CURL_HTTP_VERSION_1_1) ||
 	    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
@@ -81,7 +90,7 @@ bool http_open(const struct config *config, char why[WHY_SIZE])
 	    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body) ||
 	    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header))
 		return false;
-	/* Otherwise the system's authorities are trusted beside the given one. */
+	/* Clear this, or libcurl trusts the system's authorities as well. */
 	if (*config->cacert && curl_easy_setopt(curl, CURLOPT_CAPATH, NULL))
 		return false;
 	return set_file(CURLOPT_CAINFO, config->cacert, why) &&

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * uuid7-lease runs in the foreground. When it exits the kernel keeps its grant,
- * so a restart within the term stops no IDs.
+ * uuid7-lease: the main loop. The agent runs in the foreground. When it exits,
+ * the kernel keeps its grant, so IDs go on if the agent is restarted within the
+ * term.
  */
 #include <err.h>
 #include <signal.h>
@@ -19,17 +20,25 @@ static int exit_status(enum outcome outcome)
 	return outcome == STOPPED ? EXIT_OPERATOR : EXIT_FAILURE;
 }
 
-static int leave(struct agent *agent)
+/* Handles SIGINT or SIGTERM, and returns the exit status. */
+static int shut_down(struct agent *agent)
 {
 	uint64_t wait_ms;
 
 	sd_notify(0, "STOPPING=1");
-	/* Record a recent VM fork now: after a reboot the kernel forgets it. */
+	/*
+	 * Take one last step, which marks the state file if the VM has just
+	 * forked. After a reboot, the kernel would no longer know of the fork.
+	 */
 	if (agent->ops == &file_ops && agent_step(agent, &wait_ms) == STOPPED)
 		return EXIT_OPERATOR;
 	return EXIT_SUCCESS;
 }
 
+/*
+ * Steps the agent until it must exit, and returns the exit status. The signals
+ * in @stop are blocked, and are taken only between renewals.
+ */
 static int run(struct agent *agent, bool once, const sigset_t *stop)
 {
 	for (bool announced = false;;) {
@@ -39,8 +48,12 @@ static int run(struct agent *agent, bool once, const sigset_t *stop)
 
 		if (outcome == STOPPED || (outcome == FAILED && once))
 			return exit_status(outcome);
-		/* systemd looks up the device's number only as it starts us. */
-		if (agent->shut_out)
+		/*
+		 * A reload of the module can change the device's number, and
+		 * systemd looks that up for DeviceAllow= only as it starts the
+		 * service. Exit, so that systemd starts us again.
+		 */
+		if (agent->device_denied)
 			return EXIT_FAILURE;
 		if (agent->ready && !announced) {
 			sd_notify(0, "READY=1");
@@ -48,12 +61,12 @@ static int run(struct agent *agent, bool once, const sigset_t *stop)
 			if (once)
 				return EXIT_SUCCESS;
 		}
-		/* Finish a renewal: a range won and not granted is wasted. */
+		/* Do not stop in mid-renewal: that would waste a saved range. */
 		if (agent->phase != PHASE_LOAD)
 			continue;
 		wait = time_from_ms(wait_ms);
 		if (sigtimedwait(stop, NULL, &wait) > 0)
-			return once ? EXIT_FAILURE : leave(agent);
+			return once ? EXIT_FAILURE : shut_down(agent);
 	}
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Choosing a node. Uniqueness does not depend on the choice: two hosts that
- * both took a node for their own would still get disjoint ranges from
- * compare-and-swap. They would only push each other's ID time ahead.
+ * Chooses a node for a host whose settings name none.
+ *
+ * The uniqueness of IDs does not depend on this choice. If two hosts both took
+ * one node for their own, compare-and-swap would still give them ranges that do
+ * not overlap. They would only push each other's ID time ahead.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,22 +16,27 @@
 #include "nodes.h"
 
 /*
- * A uniform random choice among the @count nodes offered so far, so that hosts
- * that start together seldom want the same one.
+ * A node picked uniformly at random among the @count candidates seen so far.
+ * The pick is random so that hosts that start together seldom want the same
+ * node.
  */
-struct draw {
+struct choice {
 	uint64_t count, node;
 };
 
-struct survey {
-	struct etcd_reader reader; /* first, so that a visit finds the rest */
+/* The state of a pass over every node's record, in node order. */
+struct scan {
+	struct etcd_reader reader; /* must be first: visit() casts it back */
 	const struct store *store;
 	const struct uuid7_info *info;
 	uint64_t next; /* every lower node has been seen */
-	struct draw draws[NODE_DAMAGED + 1];
+	struct choice choices[NODE_DAMAGED + 1]; /* by enum node_status */
 };
 
-/* Numbers are padded to one width, which makes key order node order. */
+/*
+ * Returns the width to which node numbers are padded in keys. With one width,
+ * etcd's order of keys is the order of nodes.
+ */
 static int node_digits(const struct config *config)
 {
 	int digits = 1;
@@ -49,8 +56,9 @@ void node_key(char key[ETCD_KEY_SIZE], const struct config *config,
 		 number + 20 - node_digits(config));
 }
 
-static bool key_node(const char *key, const struct config *config,
-		     uint64_t *node)
+/* Undoes node_key(). Returns false if @key is not a node's key. */
+static bool node_of_key(const char *key, const struct config *config,
+			uint64_t *node)
 {
 	size_t skip = strlen(config->prefix) + strlen("nodes/");
 
@@ -60,9 +68,12 @@ static bool key_node(const char *key, const struct config *config,
 }
 
 /*
- * Clones of a VM have the same identity, so the holder's name is enough only
- * for an agent that has just started. After that, the record must also be one
- * that we wrote or that this kernel was granted. Any other is a clone's.
+ * Whether this host wrote @record.
+ *
+ * Clones of a VM have the same identity, so a matching holder is enough only
+ * for an agent that has written nothing yet. After that, the record must also
+ * be one that we sent, or one that this kernel was granted. Any other record
+ * with our identity was written by a clone.
  */
 static bool is_ours(const struct store *store, const struct uuid7_info *info,
 		    uint64_t node, const struct node_record *record)
@@ -81,10 +92,10 @@ static bool is_ours(const struct store *store, const struct uuid7_info *info,
 	       record->until_ms == info->grant.until_ms;
 }
 
-enum standing node_standing(const struct store *store,
-			    const struct uuid7_info *info, uint64_t node,
-			    const char *value, uint64_t now_ms,
-			    struct node_record *record)
+enum node_status node_status_of(const struct store *store,
+				const struct uuid7_info *info, uint64_t node,
+				const char *value, uint64_t now_ms,
+				struct node_record *record)
 {
 	if (!node_decode(value, record))
 		return NODE_DAMAGED;
@@ -93,39 +104,49 @@ enum standing node_standing(const struct store *store,
 	return now_ms > record->held_until_ms ? NODE_ABANDONED : NODE_HELD;
 }
 
-static void offer(struct draw *draw, uint64_t first, uint64_t count)
+/* Adds the @count nodes from @first on to @choice, by reservoir sampling. */
+static void add_candidates(struct choice *choice, uint64_t first,
+			   uint64_t count)
 {
 	uint64_t pick;
 
 	if (!count)
 		return;
-	draw->count += count;
-	pick = host_random(draw->count);
+	choice->count += count;
+	pick = host_random(choice->count);
 	if (pick < count)
-		draw->node = first + pick;
+		choice->node = first + pick;
 }
 
+/*
+ * Counts one record as a candidate. The nodes between it and the previous
+ * record have no key, so they are unused.
+ */
 static void visit(struct etcd_reader *reader, const char *key,
 		  const char *value, uint64_t revision)
 {
-	struct survey *survey = (struct survey *)reader;
+	struct scan *scan = (struct scan *)reader;
 	struct node_record record;
-	enum standing standing;
+	enum node_status status;
 	uint64_t node;
 
 	(void)revision;
-	if (!key_node(key, survey->store->config, &node) || node < survey->next)
+	if (!node_of_key(key, scan->store->config, &node) || node < scan->next)
 		return;
-	offer(&survey->draws[NODE_UNUSED], survey->next, node - survey->next);
-	survey->next = node + 1;
-	standing = node_standing(survey->store, survey->info, node, value,
-				 reader->now_ms, &record);
-	if (standing != NODE_HELD)
-		offer(&survey->draws[standing], node, 1);
+	add_candidates(&scan->choices[NODE_UNUSED], scan->next,
+		       node - scan->next);
+	scan->next = node + 1;
+	status = node_status_of(scan->store, scan->info, node, value,
+				reader->now_ms, &record);
+	if (status != NODE_HELD)
+		add_candidates(&scan->choices[status], node, 1);
 }
 
-/* A page at a time, so that memory does not grow with the fleet. */
-static enum outcome read_all(struct store *store, struct survey *survey)
+/*
+ * Scans every record, one page at a time so that memory use does not grow with
+ * the fleet.
+ */
+static enum outcome read_all(struct store *store, struct scan *scan)
 {
 	const struct config *config = store->config;
 	uint64_t last = layout_max_node(&config->layout);
@@ -135,19 +156,19 @@ static enum outcome read_all(struct store *store, struct survey *survey)
 	/* The colon sorts just after the digits. */
 	snprintf(end, sizeof(end), "%snodes/:", config->prefix);
 	do {
-		uint64_t first = survey->next;
+		uint64_t first = scan->next;
 
 		node_key(key, config, first);
-		if (etcd_read(&range, 1, &survey->reader, store->why))
+		if (etcd_read(&range, 1, &scan->reader, store->why))
 			return FAILED;
-		if (survey->reader.more && survey->next == first)
+		if (scan->reader.more && scan->next == first)
 			return explain(
 				store, STOPPED,
 				"%snodes/ in etcd is full of other keys; choose another prefix",
 				config->prefix);
-	} while (survey->reader.more && survey->next <= last);
-	offer(&survey->draws[NODE_UNUSED], survey->next,
-	      last + 1 - survey->next);
+	} while (scan->reader.more && scan->next <= last);
+	add_candidates(&scan->choices[NODE_UNUSED], scan->next,
+		       last + 1 - scan->next);
 	return DONE;
 }
 
@@ -155,20 +176,20 @@ enum outcome node_choose(struct store *store, const struct uuid7_info *info,
 			 uint64_t *node)
 {
 	/* Abandoned nodes come last, as their holders may only be rebooting. */
-	static const enum standing order[] = { NODE_OURS, NODE_UNUSED,
-					       NODE_ABANDONED };
-	struct survey survey = {
+	static const enum node_status preference[] = { NODE_OURS, NODE_UNUSED,
+						       NODE_ABANDONED };
+	struct scan scan = {
 		.reader.visit = visit,
 		.store = store,
 		.info = info,
 	};
-	enum outcome outcome = read_all(store, &survey);
+	enum outcome outcome = read_all(store, &scan);
 
 	if (outcome != DONE)
 		return outcome;
-	for (size_t i = 0; i < sizeof(order) / sizeof(*order); i++) {
-		if (survey.draws[order[i]].count) {
-			*node = survey.draws[order[i]].node;
+	for (size_t i = 0; i < sizeof(preference) / sizeof(*preference); i++) {
+		if (scan.choices[preference[i]].count) {
+			*node = scan.choices[preference[i]].node;
 			return DONE;
 		}
 	}

@@ -1,29 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The fleet's keys in etcd, and which node a host may take. */
+/* The nodes' keys in etcd, and which node a host may take. */
 #ifndef LEASE_NODES_H
 #define LEASE_NODES_H
 
 #include "etcd.h"
 #include "store.h"
 
-enum standing {
+enum node_status {
 	NODE_UNUSED, /* it has no record */
-	NODE_OURS,
+	NODE_OURS, /* this host wrote its record */
 	NODE_ABANDONED, /* its holder has stopped renewing */
-	NODE_HELD,
-	NODE_DAMAGED,
+	NODE_HELD, /* another host is renewing it */
+	NODE_DAMAGED, /* its record cannot be read */
 };
 
+/* Writes the name of @node's key in etcd. */
 void node_key(char key[ETCD_KEY_SIZE], const struct config *config,
 	      uint64_t node);
 
-/* Decode @value into @record, and judge it at etcd's time @now_ms. */
-enum standing node_standing(const struct store *store,
-			    const struct uuid7_info *info, uint64_t node,
-			    const char *value, uint64_t now_ms,
-			    struct node_record *record);
+/*
+ * Decodes @value into @record, and returns the status of @node at @now_ms by
+ * etcd's clock.
+ */
+enum node_status node_status_of(const struct store *store,
+				const struct uuid7_info *info, uint64_t node,
+				const char *value, uint64_t now_ms,
+				struct node_record *record);
 
-/* Read every record. Prefer our own node, then an unused, then an abandoned one. */
+/*
+ * Reads every record, and picks a node: our own if there is one, or else an
+ * unused one, or else an abandoned one.
+ */
 enum outcome node_choose(struct store *store, const struct uuid7_info *info,
 			 uint64_t *node);
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Which range to ask for. It starts at the record, whatever the clock says:
- * that alone keeps a node's grants disjoint. The clock decides only where the
- * range ends. A record never moves back, so an implausible clock writes none.
+ * Chooses the range of ID time that a renewal asks for.
+ *
+ * The range starts at the node's record, whatever the clock says. That rule
+ * alone keeps a node's grants from overlapping. The clock decides only where
+ * the range ends, and where the very first one starts. Because a record never
+ * moves back, the agent writes none while the clock is implausible.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -31,8 +34,8 @@ enum outcome plan_check_kernel(struct store *store,
 		format_layout(layout, &info->grant.layout));
 }
 
-static enum outcome distrust(struct store *store, uint64_t by_ms,
-			     const char *how)
+static enum outcome refuse_clock(struct store *store, uint64_t by_ms,
+				 const char *how)
 {
 	char by[DURATION_TEXT_SIZE];
 
@@ -43,28 +46,33 @@ static enum outcome distrust(struct store *store, uint64_t by_ms,
 }
 
 /*
- * The clock must be near the record, or else near a second source of time. A
- * slow clock cannot move a record too far, so it is refused only when it would
- * choose where a node's first record starts.
+ * Fails the renewal if the wall clock is implausible. The clock is plausible if
+ * it is at most --max-skew past the record, or else close to the reference time
+ * from etcd or NTP.
+ *
+ * A clock that is behind cannot push a record too far. It is refused only if
+ * the node has no record yet, because it would then choose where the first
+ * range starts.
  */
 static enum outcome check_clock(struct store *store, const struct lease *lease)
 {
 	uint64_t skew = store->config->max_skew_ms, clock = lease->clock_ms;
-	uint64_t record = lease->record_ms, witness = lease->witness_ms;
+	uint64_t record = lease->record_ms, reference = lease->reference_ms;
 
 	if (record && clock <= record + skew)
 		return DONE;
-	if (record && !witness)
-		return distrust(store, clock - record,
-				"past the record and not synchronised");
-	if (witness && clock > witness + skew)
-		return distrust(store, clock - witness, "ahead of etcd's");
-	if (!record && witness > clock + skew)
-		return distrust(store, witness - clock, "behind etcd's");
+	if (record && !reference)
+		return refuse_clock(store, clock - record,
+				    "past the record and not synchronised");
+	if (reference && clock > reference + skew)
+		return refuse_clock(store, clock - reference,
+				    "ahead of etcd's");
+	if (!record && reference > clock + skew)
+		return refuse_clock(store, reference - clock, "behind etcd's");
 	return DONE;
 }
 
-/* Where an earlier grant of the lease's node ended, if @grant is one. */
+/* Returns the end of @grant if it is a leased grant of @node, or else 0. */
 static uint64_t known_end(const struct uuid7_grant *grant,
 			  const struct config *config, uint64_t node)
 {
@@ -74,7 +82,10 @@ static uint64_t known_end(const struct uuid7_grant *grant,
 	return grant->until_ms;
 }
 
-/* Do not move the record for a range that the kernel would refuse. */
+/*
+ * Fails the renewal if the kernel would refuse the range, or if --not-before
+ * looks like a mistake. Moving the record for such a range could not be undone.
+ */
 static enum outcome check_range(struct store *store, const struct lease *lease)
 {
 	const struct config *config = store->config;
@@ -85,8 +96,9 @@ static enum outcome check_range(struct store *store, const struct lease *lease)
 	if (start >= (uint64_t)layout_end_ms(&config->layout))
 		return explain(store, FAILED, "%s", uuid7_strerror(EOVERFLOW));
 	if (config->not_before_ms >
-	    later(lease->record_ms, later(lease->clock_ms, lease->witness_ms) +
-					    config->max_skew_ms))
+	    later(lease->record_ms,
+		  later(lease->clock_ms, lease->reference_ms) +
+			  config->max_skew_ms))
 		return explain(
 			store, STOPPED,
 			"--not-before is too far ahead of the clock; if it is meant, raise --max-skew");
@@ -94,11 +106,14 @@ static enum outcome check_range(struct store *store, const struct lease *lease)
 }
 
 /*
- * A module that was loaded while the clock was fast keeps ID time at that wrong
+ * Keeps a wrong ID time out of the record.
+ *
+ * A module that was loaded while the clock was fast holds ID time at that wrong
  * time, until a new grant replaces its last one. If ID time is past both the
- * clock and the end of the grant, no ID can have carried it, so it must not
- * reach the record. The range then starts a millisecond late, which makes the
- * kernel take it as a new grant and not as an extension.
+ * clock and the end of the grant, then no ID can have carried it, so it is safe
+ * to plan from the later of those two. The range then starts a millisecond
+ * late, so that the kernel takes it for a new grant and resets ID time. It
+ * would take a range that starts at the old end for an extension.
  */
 static void drop_unused_lead(struct lease *lease)
 {
@@ -119,26 +134,30 @@ enum outcome plan_range(struct agent *agent)
 	uint64_t current = known_end(&lease->info.grant, config, lease->node);
 	uint64_t known = known_end(&agent->granted, config, lease->node);
 	enum outcome outcome = check_clock(&agent->store, lease);
-	uint64_t least;
+	uint64_t min_length;
 
 	if (outcome != DONE)
 		return outcome;
+	/*
+	 * If the store was restored from a backup, a grant that we or the kernel
+	 * remember may end after the record. Start after that grant as well.
+	 */
 	known = later(known, current);
 	lease->from_ms = later(lease->record_ms, known);
 	if (!lease->from_ms)
 		lease->from_ms = lease->clock_ms;
 	lease->from_ms = later(lease->from_ms, lease->not_before_ms);
-	lease->behind_ms = known > lease->record_ms ? known : 0;
+	lease->unrecorded_until_ms = known > lease->record_ms ? known : 0;
 	drop_unused_lead(lease);
 
 	/*
-	 * A range that does not continue the kernel's makes ID time jump to
-	 * its start. Ask for a tenth of a term beyond that, and for the
-	 * rest once the kernel has it. Otherwise each lost reply or crash
-	 * would push the record a whole term further.
+	 * If the range does not continue the kernel's grant, ID time will jump
+	 * to its start. Ask for only a tenth of a term beyond that start now,
+	 * and for the rest once the kernel has the grant. Otherwise each lost
+	 * reply or crash would push the record a whole term further.
 	 */
-	least = lease->from_ms == current ? 0 : config->term_ms / 10;
+	min_length = lease->from_ms == current ? 0 : config->term_ms / 10;
 	lease->until_ms = later(lease->info.snowflake_ms + config->term_ms,
-				lease->from_ms + least);
+				lease->from_ms + min_length);
 	return check_range(&agent->store, lease);
 }

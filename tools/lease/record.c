@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Every record is a fixed list of name=value fields. The state file has one a
- * line; a value in etcd has them on one line, after its kind and version.
+ * Writes and reads the stored records. Each is a fixed list of name=value
+ * fields. The state file has one field on each line. A value in etcd has them
+ * all on one line, after its kind and version.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,14 +12,18 @@
 #include "../common/number.h"
 #include "record.h"
 
-/* In the year 37648. Sums of a few such times cannot overflow. */
+/* The latest time in a record, in the year 37648. Sums of a few cannot overflow. */
 #define MAX_TIME_MS (1ULL << 50)
 
 const struct durable_format state_format = { "uuid7-lease", 1 };
 
-/* Each take_*() moves *@text past @label and the value that follows it. */
-static bool take_word(const char **text, const char *label, char *word,
-		      size_t size)
+/*
+ * Expects @label at *@text, copies the printable characters after it to @token,
+ * and moves *@text past both. Returns false if the label or the value is
+ * missing.
+ */
+static bool take_token(const char **text, const char *label, char *token,
+		       size_t size)
 {
 	size_t length = strlen(label);
 
@@ -26,30 +31,39 @@ static bool take_word(const char **text, const char *label, char *word,
 		return false;
 	*text += length;
 	for (length = 0; **text > ' ' && **text <= '~' && length < size - 1;)
-		word[length++] = *(*text)++;
-	word[length] = '\0';
+		token[length++] = *(*text)++;
+	token[length] = '\0';
 	return length;
 }
 
+/*
+ * Like take_token(), for a decimal number of at most @max with no leading zero.
+ */
 static bool take_number(const char **text, const char *label, uint64_t max,
 			uint64_t *value)
 {
-	char word[24];
+	char token[24];
 
-	return take_word(text, label, word, sizeof(word)) &&
-	       !parse_u64(word, value) && *value <= max &&
-	       (word[0] != '0' || !word[1]);
+	return take_token(text, label, token, sizeof(token)) &&
+	       !parse_u64(token, value) && *value <= max &&
+	       (token[0] != '0' || !token[1]);
 }
 
-/* Whoever adds a preset must make this take its long form too: records have it. */
+/*
+ * Like take_token(), for a layout that is spelled exactly as format_layout()
+ * spells it.
+ *
+ * If you add a named layout, make this function accept its long form too.
+ * Existing records spell that layout out, and must stay readable.
+ */
 static bool take_layout(const char **text, const char *label,
 			struct uuid7_layout *layout)
 {
-	char word[LAYOUT_TEXT_SIZE], again[LAYOUT_TEXT_SIZE];
+	char token[LAYOUT_TEXT_SIZE], canonical[LAYOUT_TEXT_SIZE];
 
-	return take_word(text, label, word, sizeof(word)) &&
-	       !parse_layout(word, layout) &&
-	       !strcmp(word, format_layout(again, layout));
+	return take_token(text, label, token, sizeof(token)) &&
+	       !parse_layout(token, layout) &&
+	       !strcmp(token, format_layout(canonical, layout));
 }
 
 void state_encode(const struct state_record *record, char text[RECORD_SIZE])
@@ -72,8 +86,8 @@ bool state_decode(const char *text, struct state_record *record)
 	    !take_number(&text, "\nnode=", UINT64_MAX, &record->node) ||
 	    !take_number(&text, "\nuntil_ms=", MAX_TIME_MS,
 			 &record->until_ms) ||
-	    !take_word(&text, "\nholder=", record->holder.id, HOLDER_SIZE) ||
-	    !take_word(&text, "\nhost=", record->holder.host, HOST_SIZE) ||
+	    !take_token(&text, "\nholder=", record->holder.id, HOLDER_SIZE) ||
+	    !take_token(&text, "\nhost=", record->holder.host, HOST_SIZE) ||
 	    !take_number(&text, "\nnonce=", UINT64_MAX, &record->nonce) ||
 	    !take_number(&text, "\nforked=", 1, &forked))
 		return false;
@@ -113,7 +127,7 @@ bool node_decode(const char *text, struct node_record *record)
 			   &record->until_ms) &&
 	       take_number(&text, " held_until_ms=", MAX_TIME_MS,
 			   &record->held_until_ms) &&
-	       take_word(&text, " holder=", record->holder.id, HOLDER_SIZE) &&
-	       take_word(&text, " host=", record->holder.host, HOST_SIZE) &&
+	       take_token(&text, " holder=", record->holder.id, HOLDER_SIZE) &&
+	       take_token(&text, " host=", record->holder.host, HOST_SIZE) &&
 	       !*text;
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The stored formats. A text decodes only if it is exactly what encoding its
- * values gives, so that nothing half understood is ever acted on.
+ * The records that the agent stores, in a state file or in etcd. Each
+ * *_decode() returns true only if the text is exactly what *_encode() would
+ * write for the same values, so the agent never acts on a record that it has
+ * half understood.
  */
 #ifndef LEASE_RECORD_H
 #define LEASE_RECORD_H
@@ -17,10 +19,10 @@
 #define HOLDER_SIZE 33
 #define HOST_SIZE   65
 
-/* Who writes a record. */
+/* The host that wrote a record. */
 struct holder {
-	char id[HOLDER_SIZE]; /* in hex, from the machine's identity */
-	char host[HOST_SIZE]; /* for people; never compared */
+	char id[HOLDER_SIZE]; /* a hash of the machine's identity, in hex */
+	char host[HOST_SIZE]; /* its name, used only in messages */
 };
 
 /* The body of the state file. */
@@ -29,8 +31,8 @@ struct state_record {
 	uint64_t node;
 	uint64_t until_ms; /* no grant so far reaches past this */
 	struct holder holder;
-	uint64_t nonce; /* the kernel's, when this was written */
-	bool forked;
+	uint64_t nonce; /* the kernel's nonce when this was written */
+	bool forked; /* a VM fork may have copied this file */
 };
 
 /* The value of PREFIX/fleet. */
@@ -41,8 +43,8 @@ struct fleet_record {
 
 /* The value of PREFIX/nodes/N. */
 struct node_record {
-	uint64_t until_ms;
-	uint64_t held_until_ms; /* by etcd's clock; then it is abandoned */
+	uint64_t until_ms; /* no grant so far reaches past this */
+	uint64_t held_until_ms; /* abandoned once etcd's clock passes this */
 	struct holder holder;
 };
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
+ * Parses the replies of etcd's JSON gateway.
+ *
  * The gateway writes bytes in base64 and 64-bit numbers as strings, and leaves
- * out whatever is false, zero or empty. "No such key" therefore looks much
- * like any other JSON, so a reply must have every field that etcd always sends.
+ * out every field that is false, zero or empty. The reply for "no such key"
+ * therefore looks much like any other JSON. To keep a stray web server from
+ * passing for an empty etcd, we require every field that etcd always sends.
  */
 #include <errno.h>
 #include <sodium.h>
@@ -12,23 +15,28 @@
 #include "record.h"
 #include "reply.h"
 
-/* NULL if it is absent or of another type, on which json-c would abort. */
-static json_object *get(const json_object *object, const char *name,
-			json_type type)
+/*
+ * Returns the member @name of @object, or NULL if it is absent or of another
+ * type. json-c would abort if we used a member as the wrong type.
+ */
+static json_object *get_member(const json_object *object, const char *name,
+			       json_type type)
 {
 	json_object *member = json_object_object_get(object, name);
 
 	return json_object_is_type(member, type) ? member : NULL;
 }
 
-static const char *get_text(const json_object *object, const char *name)
+static const char *get_string(const json_object *object, const char *name)
 {
-	return json_object_get_string(get(object, name, json_type_string));
+	return json_object_get_string(
+		get_member(object, name, json_type_string));
 }
 
 static bool is_true(const json_object *object, const char *name)
 {
-	return json_object_get_boolean(get(object, name, json_type_boolean));
+	return json_object_get_boolean(
+		get_member(object, name, json_type_boolean));
 }
 
 static size_t count_items(const json_object *array)
@@ -39,16 +47,19 @@ static size_t count_items(const json_object *array)
 static bool get_number(const json_object *object, const char *name,
 		       uint64_t *value)
 {
-	const char *text = get_text(object, name);
+	const char *text = get_string(object, name);
 
 	return text && !parse_u64(text, value);
 }
 
-/* Gives "" unless the bytes are a string that fits. */
-static void get_string(const json_object *object, const char *name, char *text,
-		       size_t size)
+/*
+ * Decodes the base64 member @name into @text. Gives "" if the member is
+ * missing, does not fit, or holds a NUL.
+ */
+static void get_decoded(const json_object *object, const char *name, char *text,
+			size_t size)
 {
-	const char *coded = get_text(object, name);
+	const char *coded = get_string(object, name);
 	size_t length;
 
 	if (!coded ||
@@ -60,17 +71,19 @@ static void get_string(const json_object *object, const char *name, char *text,
 	text[length] = '\0';
 }
 
+/* Whether @reply has the header that etcd puts on every reply. */
 static bool has_header(const json_object *reply)
 {
 	uint64_t revision;
 
-	return get_number(get(reply, "header", json_type_object), "revision",
-			  &revision);
+	return get_number(get_member(reply, "header", json_type_object),
+			  "revision", &revision);
 }
 
+/* Passes the keys of one range to @reader. Returns false if it is malformed. */
 static bool read_range(const json_object *range, struct etcd_reader *reader)
 {
-	const json_object *pairs = get(range, "kvs", json_type_array);
+	const json_object *pairs = get_member(range, "kvs", json_type_array);
 
 	if (!has_header(range) || pairs != json_object_object_get(range, "kvs"))
 		return false;
@@ -82,8 +95,8 @@ static bool read_range(const json_object *range, struct etcd_reader *reader)
 
 		if (!get_number(pair, "mod_revision", &revision) || !revision)
 			return false;
-		get_string(pair, "key", key, sizeof(key));
-		get_string(pair, "value", value, sizeof(value));
+		get_decoded(pair, "key", key, sizeof(key));
+		get_decoded(pair, "value", value, sizeof(value));
 		reader->visit(reader, key, value, revision);
 	}
 	return true;
@@ -92,35 +105,38 @@ static bool read_range(const json_object *range, struct etcd_reader *reader)
 bool reply_read(const json_object *reply, unsigned int count,
 		struct etcd_reader *reader)
 {
-	const json_object *responses = get(reply, "responses", json_type_array);
+	const json_object *responses = get_member(reply, "responses",
+						  json_type_array);
 
 	if (!has_header(reply) || count_items(responses) != count)
 		return false;
 	reader->more = false;
 	for (size_t i = 0; i < count; i++)
-		if (!read_range(get(json_object_array_get_idx(responses, i),
-				    "response_range", json_type_object),
-				reader))
+		if (!read_range(
+			    get_member(json_object_array_get_idx(responses, i),
+				       "response_range", json_type_object),
+			    reader))
 			return false;
 	return true;
 }
 
 int reply_swap(const json_object *reply)
 {
-	const json_object *responses = get(reply, "responses", json_type_array);
+	const json_object *responses = get_member(reply, "responses",
+						  json_type_array);
 
 	if (!has_header(reply))
 		return -EPROTO;
 	if (!is_true(reply, "succeeded"))
 		return -ESTALE;
 	if (!count_items(responses) ||
-	    !get(json_object_array_get_idx(responses, 0), "response_put",
-		 json_type_object))
+	    !get_member(json_object_array_get_idx(responses, 0), "response_put",
+			json_type_object))
 		return -EPROTO;
 	return 0;
 }
 
 const char *reply_message(const json_object *reply)
 {
-	return get_text(reply, "message");
+	return get_string(reply, "message");
 }

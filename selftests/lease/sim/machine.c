@@ -38,7 +38,7 @@ void machine_draw(struct machine *machine)
 		return;
 	range = uuid7_flake_take(&machine->flake, &unit, unit.left);
 	for (uint32_t i = 0; i < range.nr; i++)
-		ledger_id(range.first + i * range.step);
+		checker_add_id(range.first + i * range.step);
 }
 
 int device_info(struct uuid7_info *info)
@@ -56,7 +56,7 @@ int device_grant(const struct uuid7_grant *grant)
 	int err = uuid7_flake_grant(&world.current->flake, grant, &clock);
 
 	if (!err)
-		ledger_grant(grant);
+		checker_add_grant(grant);
 	return err;
 }
 
@@ -75,7 +75,7 @@ uint64_t host_random(uint64_t limit)
 	return below(limit);
 }
 
-void host_say(const char *format, ...)
+void host_log(const char *format, ...)
 {
 	va_list arguments;
 

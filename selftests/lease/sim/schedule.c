@@ -335,7 +335,7 @@ unsigned int run_schedule(uint64_t seed, bool etcd, unsigned int hosts)
 	nr_machines = 0;
 	next_node = 0;
 	max_machines = hosts + (hosts < MAX_NODES ? 2 : MAX_COPIES);
-	ledger_reset(hosts);
+	checker_reset(hosts);
 	server_reset();
 
 	while (nr_machines < hosts)
@@ -343,6 +343,6 @@ unsigned int run_schedule(uint64_t seed, bool etcd, unsigned int hosts)
 	while (world.now < START_MS + FAULTY_TERMS * TERM_MS)
 		tick(fault_odds);
 	calm_down(1U << node_bits);
-	ledger_close();
+	checker_finish();
 	return world.findings;
 }

@@ -104,12 +104,12 @@ static inline bool one_in(uint64_t n)
 	return !below(n);
 }
 
-/* ledger.c */
+/* checker.c */
 void found(enum finding finding);
-void ledger_reset(unsigned int hosts);
-void ledger_id(uint64_t id);
-void ledger_grant(const struct uuid7_grant *grant);
-void ledger_close(void);
+void checker_reset(unsigned int hosts);
+void checker_add_id(uint64_t id);
+void checker_add_grant(const struct uuid7_grant *grant);
+void checker_finish(void);
 
 /* disk.c */
 void disk_lose_power(struct disk *disk);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Every ID and every grant of a schedule. An overlap of grants is a duplicate
- * waiting for the right moment, so it counts whether or not one was drawn.
+ * Checks that no ID is issued twice in a schedule, and that no two grants of a
+ * node overlap. An overlap could produce a duplicate, so it is a finding even
+ * if no duplicate happened to be drawn.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ void found(enum finding finding)
 	world.findings |= 1U << finding;
 }
 
-void ledger_reset(unsigned int hosts)
+void checker_reset(unsigned int hosts)
 {
 	slots = uuid7_min(hosts + 2, MAX_NODES) * SLOTS_PER_HOST;
 	memset(ids, 0, slots * sizeof(*ids));
@@ -33,12 +34,12 @@ void ledger_reset(unsigned int hosts)
 	nr_ranges = 0;
 }
 
-void ledger_id(uint64_t id)
+void checker_add_id(uint64_t id)
 {
 	size_t slot = (id * 0x9e3779b97f4a7c15 >> 32) * slots >> 32;
 
 	if (++nr_ids == slots)
-		errx(EXIT_FAILURE, "too many IDs for the ledger");
+		errx(EXIT_FAILURE, "too many IDs for the checker");
 	while (ids[slot] && ids[slot] != id)
 		slot = (slot + 1) % slots;
 	if (ids[slot])
@@ -47,10 +48,10 @@ void ledger_id(uint64_t id)
 	world.events[IDS]++;
 }
 
-void ledger_grant(const struct uuid7_grant *grant)
+void checker_add_grant(const struct uuid7_grant *grant)
 {
 	if (nr_ranges == sizeof(ranges) / sizeof(*ranges))
-		errx(EXIT_FAILURE, "too many grants for the ledger");
+		errx(EXIT_FAILURE, "too many grants for the checker");
 	ranges[nr_ranges++] = (struct range){ grant->node, grant->from_ms,
 					      grant->until_ms };
 	world.events[GRANTS]++;
@@ -65,7 +66,7 @@ static int compare(const void *left, const void *right)
 	return (a->from_ms > b->from_ms) - (a->from_ms < b->from_ms);
 }
 
-void ledger_close(void)
+void checker_finish(void)
 {
 	qsort(ranges, nr_ranges, sizeof(*ranges), compare);
 	for (size_t i = 1; i < nr_ranges; i++)
