@@ -5,8 +5,8 @@
  * to the same text, and a file that passes must be whole.
  */
 #include "../../tools/common/layout.h"
+#include "../../tools/lease/gateway.h"
 #include "../../tools/lease/record.h"
-#include "../../tools/lease/reply.h"
 #include "fuzz.h"
 
 static void check_records(const char *text)

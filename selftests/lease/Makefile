@@ -19,7 +19,7 @@ objects = $(patsubst %,$(OUTPUT)/obj/%.o,$(1))
 COMMON := $(addprefix tools/common/,layout number times) \
 	$(addprefix userspace/lib/,date decode error layout)
 GENERATOR := module/core/src/snowflake
-LOGIC := $(addprefix tools/lease/,agent config fleet nodes plan record report store)
+LOGIC := $(addprefix tools/lease/,agent config fleet nodes plan record report)
 ON_DISK := tools/common/durable tools/lease/file
 AGENT := $(filter-out %/device,$(patsubst $(SRC)/%.c,%,$(wildcard $(SRC)/tools/lease/*.c)))
 WORLD := $(patsubst %.c,selftests/lease/%,$(wildcard sim/*.c))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# uuid7-lease is a program of its own so that nothing else loads libcurl.
+# Builds the lease agent. It is a separate program, and not a part of the uuid7
+# command, because it needs libcurl, which takes long to load.
 
 LEASE_SRCS := $(wildcard tools/lease/*.c)
 LEASE_LIBS := -lcurl -ljson-c -lsodium -lsystemd -lmd

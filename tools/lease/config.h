@@ -78,7 +78,4 @@ const char *config_finish(struct config *config);
 bool config_parse(struct config *config, char *text, size_t size,
 		  char why[WHY_SIZE]);
 
-/* Read the command line and the file. Exits after --help or a mistake. */
-void config_from_arguments(struct config *config, int argc, char **argv);
-
 #endif

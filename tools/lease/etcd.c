@@ -14,9 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gateway.h"
 #include "host.h"
-#include "http.h"
-#include "reply.h"
 
 #define BASE64 sodium_base64_VARIANT_ORIGINAL
 

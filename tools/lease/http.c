@@ -14,7 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "http.h"
+#include "gateway.h"
 
 /* The largest reply that we accept: twice a full page of the longest records. */
 #define MAX_BODY (512 * 1024)

@@ -12,8 +12,8 @@
 #include <string.h>
 
 #include "../common/number.h"
+#include "gateway.h"
 #include "record.h"
-#include "reply.h"
 
 /*
  * Returns the member @name of @object, or NULL if it is absent or of another

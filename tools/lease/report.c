@@ -5,6 +5,7 @@
  * failure lasts, that line is repeated once a minute.
  */
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +16,17 @@
 
 #define LOG_AGAIN_MS 60000
 #define STATE_SIZE   96
+
+enum outcome explain(struct store *store, enum outcome outcome,
+		     const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(store->why, sizeof(store->why), format, arguments);
+	va_end(arguments);
+	return outcome;
+}
 
 /*
  * Describes the kernel's grant in @text. Returns a letter for its state, so

@@ -66,7 +66,10 @@ struct store_ops {
 
 extern const struct store_ops file_ops, fleet_ops;
 
-/* Formats the reason for a failure into @store->why, and returns @outcome. */
+/*
+ * In report.c. Formats the reason for a failure into @store->why, and returns
+ * @outcome.
+ */
 enum outcome explain(struct store *store, enum outcome outcome,
 		     const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
