@@ -3,7 +3,7 @@
 # `make selftests` at the root builds the plug-ins themselves.
 
 TEST_GEN_PROGS_EXTENDED := hand_off
-TEST_PROGS := postgresql.py recipe.py sqlite.py nginx_module.py
+TEST_PROGS := postgresql.py recipe.py public_ids.py sqlite.py nginx_module.py
 
 include ../common/suite.mk
 

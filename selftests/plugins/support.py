@@ -21,10 +21,10 @@ without_module = unittest.skipIf(os.path.exists("/dev/uuid7"),
                                  "needs a host without the module")
 
 
-def examples(heading, language="sql"):
+def examples(heading, language="sql", page="databases.md"):
     """The code that the manual shows in one of its sections."""
-    page = (SRC / "docs/databases.md").read_text()
-    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    text = (SRC / "docs" / page).read_text()
+    section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return "".join(re.findall(rf"(?s)```{language}\n(.*?)```", section))
 
 
