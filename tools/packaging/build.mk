@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# systemd units, the module's sources for DKMS, the tarball and Debian packages.
+# Installs the systemd units and the module's sources for DKMS, and builds the
+# tarball and the Debian packages.
 #
-# `make install` stays under PREFIX. Only dkms-install, and an uninstall that
-# follows it, change the running system.
+# `make install` writes only under PREFIX. The running system is changed only by
+# `make dkms-install`, and by a `make uninstall` that follows it.
 
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
@@ -20,7 +21,8 @@ uninstall: uninstall-units
 	[ ! -d '$(DESTDIR)$(DATADIR)/doc/uuid7' ] || \
 		rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DATADIR)/doc/uuid7'
 
-# A line "@NAME@" in a unit stands for the settings in systemd/NAME.conf.
+# The units share their sandbox settings. A line "@confined@" in a unit is replaced
+# by systemd/confined.conf, and "@floor@" by floor.conf and confined.conf.
 install-units:
 	install -d '$(DESTDIR)$(UNITDIR)'
 	cd tools/packaging/systemd && for unit in $(UNITS); do \
@@ -44,7 +46,7 @@ install-dkms-sources:
 	sed 's/@VERSION@/$(VERSION)/' tools/packaging/dkms.conf.in >'$(DKMS_DIR)/dkms.conf'
 	chmod 644 '$(DKMS_DIR)/dkms.conf'
 
-# It starts the floor's unit, so an install in the same command comes first.
+# This starts the floor's unit, so `make install dkms-install` must install first.
 dkms-install: | $(filter install,$(MAKECMDGOALS))
 	$(if $(DESTDIR),$(error dkms-install changes this host; \
 		with DESTDIR, use install-dkms-sources))
@@ -53,13 +55,14 @@ dkms-install: | $(filter install,$(MAKECMDGOALS))
 dkms-uninstall:
 	$(if $(DESTDIR),,@tools/packaging/dkms-host uninstall '$(PREFIX)')
 
-# Stopping the floor's unit runs the command, which must still be there.
+# Remove the module first: stopping the floor's unit runs the uuid7 command.
 uninstall-units uninstall-cli: | dkms-uninstall
 
 dist:
 	@tools/packaging/make-dist uuid7-$(VERSION) '$(BUILD)/dist'
 
-# DEB_BUILD_PROFILES=pkg.uuid7.noplugins spares this host the servers' packages.
+# With DEB_BUILD_PROFILES=pkg.uuid7.noplugins, this builds no plug-in, and does not
+# install the development packages of PostgreSQL, SQLite and nginx.
 deb:
 	@$(call setup,tools/packaging/packages.slow $(if $(filter \
 		pkg.uuid7.noplugins,$(DEB_BUILD_PROFILES)),,tools/packaging/packages.plugins))

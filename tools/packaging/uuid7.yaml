@@ -3,8 +3,8 @@
 # Container Device Interface: /etc/cdi/uuid7.yaml lets Podman, containerd and
 # CRI-O take "uuid7.local/device=all", or one device by its name.
 #
-# The minors change from boot to boot, so none is given: the runtime looks
-# them up on the host when it starts the container.
+# The devices' minor numbers change from boot to boot, so this file gives none.
+# The runtime looks them up on the host when it starts the container.
 cdiVersion: "0.3.0"
 kind: uuid7.local/device
 devices:

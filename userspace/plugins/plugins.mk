@@ -7,17 +7,20 @@ PLUGIN_BUILD := $(BUILD)/plugins
 PLUGIN_INCLUDES := $(abspath userspace/include uapi)
 PLUGIN_DEPENDS := $(LIBUUID7_A) userspace/include/uuid7.h uapi/linux/uuid7.h
 
-# Each plug-in holds the library, so that one file is all that its host needs,
-# and exports none of it. nodelete: the order of IDs outlives dlclose().
+# Each plug-in has the library linked in, so that a server needs only that one
+# file, and exports none of the library's symbols. nodelete keeps the plug-in in
+# memory after dlclose(). Otherwise the library would forget its last ID, and
+# without the module the next ID could sort before it.
 PLUGIN_LIBS := $(abspath $(LIBUUID7_A)) $(LIBUUID7_LIBS) \
 	-Wl,--exclude-libs,ALL,-z,nodelete
 
 ifneq ($(filter plugins,$(or $(SUITES),plugins)),)
-# The wheel is for the Django migration.
+# The Python package is for the tests of the manual's Django examples.
 selftests: stage-postgresql sqlite nginx $(BUILD)/bindings/python/site
 endif
 
-# $(call lint_plugin,SOURCE,FLAGS). The hosts fix their callbacks' parameters.
+# $(call lint_plugin,SOURCE,FLAGS) checks one plug-in. It allows unused
+# parameters, because each server dictates the parameters of its callbacks.
 define lint_plugin
 @clang-format --dry-run -Werror $(1)
 @$(CC) $(2) $(PLUGIN_INCLUDES:%=-I%) -Wall -Wextra -Wno-unused-parameter \

@@ -17,8 +17,8 @@ lint: lint-nginx
 
 nginx: $(NGINX_MODULE)
 
-# Rewritten only when nginx's sources or this tree have moved, or nginx's version
-# has changed. Each takes a new run of configure.
+# This stamp makes configure run again. It is rewritten only when nginx's sources
+# or this tree have moved, or when nginx's version has changed.
 $(NGINX_BUILD)/version: nginx-version
 	@[ -f '$(NGINX_SRC)/src/core/nginx.h' ] || { echo "There are no nginx sources" \
 		"in $(NGINX_SRC): install nginx-dev, or set NGINX_SRC." >&2; exit 1; }
@@ -26,7 +26,8 @@ $(NGINX_BUILD)/version: nginx-version
 		sum="$$(cksum '$(abspath $(NGINX_SRC))/src/core/nginx.h') $(CURDIR)" && \
 		{ grep -qsxF "$$sum" $@ || echo "$$sum" >$@; }
 
-# configure writes into the folder that it runs in, so it gets one of links.
+# configure must run among nginx's sources, and writes there. So we run it in the
+# build folder, with links to those sources.
 $(NGINX_BUILD)/objs/Makefile: $(NGINX_BUILD)/version \
 		userspace/plugins/nginx/config userspace/plugins/plugins.mk
 	$(call show,CONFIG) cd $(NGINX_BUILD) && \

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * $uuid7: a version 7 UUID for each request, in host order.
+ * An nginx module with two variables, whose values are UUIDs from libuuid7.
  *
- * The ID is made when the request first uses the variable.  It then stays the
- * same through internal redirects and subrequests, up to the access log.
+ * $uuid7 identifies a request.  The ID is made when the request first uses the
+ * variable.  It then stays the same through internal redirects and subrequests,
+ * up to the access log.
  *
- * $uuid7_next: a new one at each use, so that a log line sorts when it is written.
+ * $uuid7_next is a new ID at each use.  A log line that starts with it sorts by
+ * the time at which it was written, and not by the start of its request.
  */
 
 
@@ -98,8 +100,9 @@ ngx_http_uuid7_next_variable(ngx_http_request_t        *r,
     rc = ngx_http_uuid7_variable(r, v, data);
 
     /*
-     * Even a variable that is not cacheable keeps a valid value throughout one
-     * string or log line.  The length is always the same, so it may change.
+     * nginx reuses a valid value throughout one string or log line, even if the
+     * variable is not cacheable, so mark it invalid.  nginx may then measure one
+     * ID and copy another, which is safe because all have the same length.
      */
 
     v->valid = 0;
@@ -143,8 +146,10 @@ ngx_http_uuid7_add_variables(ngx_conf_t *cf)
 
 
 /*
- * A process keeps its back end for life, and its forks inherit it.  Only the
- * workers choose one, so a reload picks up a kernel module that came later.
+ * Has the library choose between the kernel module and its fallback, and logs
+ * the choice.  A process keeps that choice for life, and its children inherit
+ * it.  So the master must not choose: the workers that a reload starts could
+ * then never use a module that was loaded after nginx.
  */
 
 static ngx_int_t

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# For PGXS. `make install-postgresql` at the root runs this in the build folder,
-# and links the library in. By itself, it builds on an installed libuuid7.
+# The extension's makefile for PGXS, PostgreSQL's build system.
+# `make install-postgresql` at the root runs it in the build folder, and links
+# the library in. If you run it by itself, it uses an installed libuuid7.
 
 MODULE_big = uuid7
 OBJS = uuid7.o
@@ -15,7 +16,8 @@ UUID7_LIBS ?= -luuid7
 PG_CPPFLAGS = $(addprefix -I,$(UUID7_INCLUDES))
 SHLIB_LINK = $(UUID7_LIBS)
 
-# No bitcode: code that the JIT inlined could not reach the library's symbols.
+# Build no LLVM bitcode. If the JIT inlined one of our functions, that copy could
+# not call the library, whose symbols the extension does not export.
 override with_llvm = no
 
 PG_CONFIG ?= pg_config

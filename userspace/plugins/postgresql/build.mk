@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The PostgreSQL extension, for the server that PG_CONFIG belongs to.
+# Builds the PostgreSQL extension for the server that PG_CONFIG belongs to.
 
 include userspace/plugins/plugins.mk
 
@@ -8,13 +8,16 @@ PG_CONFIG ?= pg_config
 
 POSTGRESQL_DIR := userspace/plugins/postgresql
 POSTGRESQL_HEADERS = $(shell '$(PG_CONFIG)' --includedir-server)
-# Each server has a folder of its own.
+# Each server gets its own build folder, named by a checksum of its pg_config.h.
 POSTGRESQL_BUILD = $(PLUGIN_BUILD)/postgresql/$(firstword \
 	$(shell cksum 2>/dev/null '$(POSTGRESQL_HEADERS)/pg_config.h'))
 
-# PGXS would use the compiler and flags that built the server, which for
-# conda-forge's are not on this system. Its headers also want xlocale.h, which
-# glibc has merged into locale.h, so an empty one lies in the build folder.
+# $(call pgxs,TARGET) runs PostgreSQL's build system in the build folder.
+#
+# It passes our compiler and flags. PGXS would use those that built the server,
+# and the compiler of conda-forge's servers is not on this system. Their headers
+# also include xlocale.h, which glibc has merged into locale.h, so we supply an
+# empty one.
 define pgxs
 @[ -f '$(POSTGRESQL_HEADERS)/postgres.h' ] || { echo "$(PG_CONFIG) leads to no" \
 	"server headers: install postgresql-server-dev-15, or set PG_CONFIG." >&2; exit 1; }
@@ -39,7 +42,7 @@ postgresql: $(PLUGIN_DEPENDS)
 install-postgresql: postgresql
 	$(call pgxs,install)
 
-# For the tests' throwaway server.
+# Installs under the build folder, where the tests' throwaway server looks.
 stage-postgresql: postgresql
 	$(call pgxs,install DESTDIR=$(abspath $(PLUGIN_BUILD)/staged))
 

@@ -2,14 +2,19 @@
 /*-------------------------------------------------------------------------
  *
  * uuid7.c
- *	  Version 7 UUIDs and Snowflakes in host order, from libuuid7.
+ *	  The PostgreSQL extension: SQL functions on top of libuuid7.
  *
- * Each server process starts the library when it first needs an ID.  The
- * postmaster never does, even if it preloads this file, so a new session finds
- * a kernel module that was loaded after the server started.
+ * The uuid7--*.sql scripts declare the functions, and docs/databases.md
+ * describes them.  A database may stay at any released SQL version, so a symbol
+ * that one of those scripts names must never be removed or change its meaning.
  *
- * The library's waits go on through signals.  Each is therefore kept short,
- * and repeated after a check for interrupts.
+ * The library decides once in each process whether it uses the kernel module,
+ * and a forked child inherits that decision.  So only a process that needs an ID
+ * calls the library.  The postmaster never does, even if it preloads this file,
+ * and a new session therefore finds a module that was loaded after the server.
+ *
+ * A signal does not interrupt a wait inside the library.  To let a query be
+ * cancelled, we wait only briefly at a time, and check for interrupts between.
  *
  *-------------------------------------------------------------------------
  */
@@ -39,7 +44,7 @@ PG_MODULE_MAGIC;
 
 #define NS_PER_MS 1000000
 
-/* A TimestampTz counts microseconds from 2000-01-01, which is this unix ms. */
+/* 2000-01-01 in unix milliseconds.  A TimestampTz counts microseconds from it. */
 #define POSTGRES_EPOCH_MS \
 	((int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000)
 
@@ -69,10 +74,10 @@ static bool require_module = false;
 /* The setting uuid7.max_wait, in milliseconds.  -1 is no limit. */
 static int max_wait = DEFAULT_MAX_WAIT_MS;
 
-/* This process's UUID7_BACKEND_*, or 0 until it has one. */
+/* The library's UUID7_BACKEND_* in this process, or 0 until it has chosen. */
 static unsigned int backend = 0;
 
-/* The error that ruled the device out. */
+/* Why this process cannot use /dev/uuid7, as a negative errno, or 0. */
 static int fallback_reason = 0;
 
 static bool snowflake_is_open = false;
@@ -93,7 +98,8 @@ _PG_init(void)
 }
 
 /*
- * Raise an error if a call to the library failed.
+ * Raise an error if a call to the library failed.  "action" completes the
+ * sentence "could not ...".
  */
 static void
 check(int rc, const char *action)
@@ -115,7 +121,8 @@ check(int rc, const char *action)
 }
 
 /*
- * Count a descriptor that the library is about to open and keep.
+ * Tell the server that the library is about to open a descriptor and keep it.
+ * The server budgets its descriptors, and would otherwise overrun the limit.
  */
 static void
 acquire_descriptor(void)
@@ -127,6 +134,10 @@ acquire_descriptor(void)
 				 errhint("Raise max_files_per_process.")));
 }
 
+/*
+ * Have the library choose between the kernel module and its fallback, if this
+ * process has not chosen yet.  Only the module needs a descriptor.
+ */
 static void
 choose_backend(void)
 {
@@ -143,10 +154,10 @@ choose_backend(void)
 }
 
 /*
- * Get ready to make a UUID in host order.
+ * Get ready to make a UUID, and enforce uuid7.require_module.
  *
- * UUID7_REQUIRE_DEVICE would bind the process for life, and the setting may
- * change from one statement to the next.
+ * We check the setting ourselves.  The library's UUID7_REQUIRE_DEVICE would hold
+ * for the life of the process, but the setting may change between statements.
  */
 static void
 prepare_host_order(void)
@@ -161,17 +172,18 @@ prepare_host_order(void)
 }
 
 /*
- * The unix millisecond that holds a time.  The infinities are just far away.
+ * Return the unix millisecond that holds a time.  Infinity and -infinity give
+ * values that are far outside the range of any ID, without overflowing.
  */
 static int64
 timestamp_to_unix_ms(TimestampTz timestamp)
 {
-	/* Round down before 2000 too. */
+	/* Division rounds towards zero, which is upwards for a time before 2000. */
 	return timestamp / 1000 - (timestamp % 1000 < 0) + POSTGRES_EPOCH_MS;
 }
 
 /*
- * A time in unix microseconds, which a UUID must be able to carry.
+ * Return a time in unix microseconds, or raise an error if no UUID can carry it.
  */
 static uint64_t
 timestamp_to_unix_us(TimestampTz timestamp)
@@ -204,9 +216,11 @@ pg_uuid7(PG_FUNCTION_ARGS)
 }
 
 /*
- * Consecutive calls for one time give rising IDs, so a backfill keeps the order
- * of its rows.  That holds within one process, so the function is parallel
- * restricted.
+ * uuid7(timestamptz): make a UUID for a given time.
+ *
+ * Consecutive calls for the same time give rising IDs, so that a backfill keeps
+ * the order of its rows.  That rests on the last ID of this process, which is why
+ * the function is declared PARALLEL RESTRICTED.
  */
 Datum
 pg_uuid7_at(PG_FUNCTION_ARGS)
@@ -226,6 +240,12 @@ uuid_to_cstring(const uuid7_t *id)
 	return DatumGetCString(DirectFunctionCall1(uuid_out, PointerGetDatum(id)));
 }
 
+/*
+ * uuid7_after(uuid): make a UUID that sorts after the given one.
+ *
+ * If that one is ahead of the clock, sleep on the latch until the clock passes it,
+ * so that the wait can be cancelled and shows in pg_stat_activity.
+ */
 Datum
 pg_uuid7_after(PG_FUNCTION_ARGS)
 {
@@ -314,6 +334,12 @@ pg_uuid7_from_ulid(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(id);
 }
 
+/*
+ * uuid7_snowflake(): take a Snowflake from the kernel module.
+ *
+ * The first call asks for no IDs, which only opens the device.  That tells us
+ * whether the library now holds a descriptor, even if the request then fails.
+ */
 Datum
 pg_uuid7_snowflake(PG_FUNCTION_ARGS)
 {
@@ -383,6 +409,10 @@ pg_uuid7_snowflake_timestamp(PG_FUNCTION_ARGS)
 	PG_RETURN_TIMESTAMPTZ(unix_ms_to_timestamp(fields.unix_ms));
 }
 
+/*
+ * uuid7_snowflake_lower_bound(timestamptz, text): return the lowest Snowflake
+ * from a time on.  A time before the layout's epoch gives 0.
+ */
 Datum
 pg_uuid7_snowflake_lower_bound(PG_FUNCTION_ARGS)
 {
@@ -425,7 +455,7 @@ pg_uuid7_backend(PG_FUNCTION_ARGS)
 static void
 refuse_without_key(const char *message, const char *hint)
 {
-	/* Whoever catches the error restores this. */
+	/* Drop the CONTEXT lines.  Whoever catches the error restores the stack. */
 	error_context_stack = NULL;
 	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg_internal("%s", message), errhint("%s", hint),

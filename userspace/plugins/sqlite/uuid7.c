@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
-** This SQLite extension makes version 7 UUIDs in host order:
+** This SQLite extension makes version 7 UUIDs with libuuid7, and converts them:
 **
 **     uuid7()                 a new ID as 36 characters of text
 **     uuid7_blob()            a new ID as a blob of 16 bytes
@@ -29,10 +29,13 @@ SQLITE_EXTENSION_INIT1
 ** SQLite's own date functions give unix seconds or Julian days, and both fall in
 ** this range.  As milliseconds, it covers only January to April 1970.
 */
-#define UUID7_WRONG_UNIT_FROM  1e6
+#define UUID7_WRONG_UNIT_FROM 1e6
 #define UUID7_WRONG_UNIT_UNTIL 1e10
 
-/* One SQL function.  Its entry in aFunc[] is its user data. */
+/*
+** Describes one SQL function.  SQLite passes it back as the user data, so that
+** one C function can serve several SQL functions.
+*/
 typedef struct Uuid7Func Uuid7Func;
 struct Uuid7Func {
   const char *zName;
@@ -41,7 +44,7 @@ struct Uuid7Func {
   void (*xFunc)(sqlite3_context *, int, sqlite3_value **);
 };
 
-/* Report an error from sqlite3_mprintf(), and free it. */
+/* Report the error zMsg, which came from sqlite3_mprintf(), and free it. */
 static void uuid7Error(sqlite3_context *ctx, char *zMsg) {
   if( zMsg == 0 ) {
     sqlite3_result_error_nomem(ctx);
@@ -58,7 +61,10 @@ static void uuid7Failed(sqlite3_context *ctx, int rc) {
   uuid7Error(ctx, sqlite3_mprintf("%s: %s", p->zName, uuid7_strerror(rc)));
 }
 
-/* Report a bad argument, quoted as in SQL.  A long one is cut short. */
+/*
+** Report that the argument pArg is bad, and why.  The message quotes it as SQL
+** would, and cuts a long one short.
+*/
 static void uuid7Refuse(sqlite3_context *ctx, sqlite3_value *pArg,
                         const char *zWhy) {
   const Uuid7Func *p = sqlite3_user_data(ctx);
@@ -84,7 +90,10 @@ static void uuid7Refuse(sqlite3_context *ctx, sqlite3_value *pArg,
   uuid7Error(ctx, sqlite3_str_finish(pMsg));
 }
 
-/* Read an ID.  Return false if the result is settled: NULL, or an error. */
+/*
+** Read the argument pArg as an ID.  Return false if it is NULL or bad: the
+** function's result is then already NULL or an error, so the caller just returns.
+*/
 static int uuid7Argument(sqlite3_context *ctx, sqlite3_value *pArg,
                          uuid7_t *pId) {
   int eType = sqlite3_value_type(pArg);
@@ -117,7 +126,7 @@ static int uuid7Argument(sqlite3_context *ctx, sqlite3_value *pArg,
   return rc == 0;
 }
 
-/* Return an ID in the running function's format. */
+/* Make pId the result, in the format of the SQL function that is running. */
 static void uuid7Result(sqlite3_context *ctx, const uuid7_t *pId) {
   const Uuid7Func *p = sqlite3_user_data(ctx);
   char zText[UUID7_SIZE_TEXT];
@@ -163,8 +172,9 @@ static void uuid7TimestampFunc(sqlite3_context *ctx, int argc,
 }
 
 /*
-** Read a time in unix ms, and give it in microseconds.  A double holds every
-** whole millisecond exactly.  Return false if the result is settled.
+** Read the argument pArg as unix milliseconds, which may have a fraction, and
+** store it in *pUs as microseconds.  A double holds every millisecond in range
+** exactly.  Return false if the argument is NULL or bad, as uuid7Argument() does.
 */
 static int uuid7TimeArgument(sqlite3_context *ctx, sqlite3_value *pArg,
                              uint64_t *pUs) {
@@ -191,13 +201,17 @@ static int uuid7TimeArgument(sqlite3_context *ctx, sqlite3_value *pArg,
                 "multiply it by 1000");
     return 0;
   }
+  /* Round to the nearest microsecond, but never into the next millisecond. */
   whole = (uint64_t)ms;
   rest = (uint64_t)(((ms - (double)whole) * 2000 + 1) / 2);
   *pUs = whole * 1000 + (rest < 1000 ? rest : 999);
   return 1;
 }
 
-/* uuid7_at(MS).  A thread's consecutive calls for one time rise. */
+/*
+** uuid7_at(MS).  Each thread remembers its last ID, so that consecutive calls for
+** the same time give rising IDs.
+*/
 static void uuid7AtFunc(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
   static _Thread_local uuid7_t last;
   uint64_t us;
@@ -246,9 +260,9 @@ static void uuid7BackendFunc(sqlite3_context *ctx, int argc,
 }
 
 /*
-** The entry point has the generic name, which SQLite tries first.  The name
-** that it would derive from "uuid7.so" lacks the digit, and belongs to SQLite's
-** own uuid extension.
+** Register the functions.  This entry point has the generic name, which SQLite
+** tries first.  The name that SQLite would derive from "uuid7.so" drops the
+** digit, and sqlite3_uuid_init belongs to SQLite's own uuid extension.
 */
 __attribute__((visibility("default"))) int
 sqlite3_extension_init(sqlite3 *db, char **pzErrMsg,
