@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """`make deb`: the packages, clean under lintian."""
 
+import re
 import tempfile
 import unittest
 
@@ -35,9 +36,11 @@ class Debs(unittest.TestCase):
         for name, path in (
                 ("postgresql-15-uuid7", "lib/postgresql/15/lib/uuid7.so"),
                 ("postgresql-15-uuid7", "15/extension/uuid7.control"),
+                ("postgresql-15-uuid7", "15/extension/uuid7--1.1--1.2.sql"),
+                ("uuid7-tools", "docs/public-ids.md"),
                 ("libnginx-mod-http-uuid7", "modules/ngx_http_uuid7_module.so"),
                 ("libnginx-mod-http-uuid7", "mod-http-uuid7.conf"),
-                ("libuuid7-dev", "examples/rsyslog.conf"),
+                ("libuuid7-dev", "include/uuid7.hpp"),
                 ("libuuid7-dev", "cmake/uuid7/uuid7Config.cmake"),
                 ("uuid7-tools", "libexec/uuid7/uuid7-full"),
                 ("uuid7-dkms", "examples/kubernetes/pod.yaml"),
@@ -46,6 +49,12 @@ class Debs(unittest.TestCase):
             self.assertIn(f"/{path}\n", run("dpkg-deb", "-c", self.debs[name]))
         self.assertIn("nginx-abi", run(
             "dpkg-deb", "--field", self.debs["libnginx-mod-http-uuid7"], "Depends"))
+
+    def test_the_development_package_has_every_example(self):
+        listing = run("dpkg-deb", "-c", self.debs["libuuid7-dev"])
+        self.assertCountEqual(
+            re.findall(r"(?m)/examples/(\S+)$", listing),
+            {path.name for path in SRC.glob("userspace/examples/*")} - {"build.mk"})
 
     def test_sqlite_loads_the_packaged_extension(self):
         root = self.enterContext(tempfile.TemporaryDirectory())
