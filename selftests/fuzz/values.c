@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <strings.h>
 
-#include "../../tools/cli/formats/digits.h"
 #include "../../tools/cli/formats/id.h"
 #include "../../tools/cli/formats/uuid.h"
 #include "../../tools/common/layout.h"
@@ -128,7 +127,8 @@ static void check_key(const char *text, size_t size)
 	for (size_t i = 0; i < size && count < sizeof(digits); i++)
 		if (isxdigit((unsigned char)text[i]))
 			digits[count++] = text[i];
-	assert(count == hex_write(key.bytes, sizeof(key.bytes), printed));
+	assert(count == form_encode(&(struct style){ .form = FORM_HEX },
+				    key.bytes, sizeof(key.bytes), printed));
 	assert(!strncasecmp(digits, printed, count));
 
 	memcpy(&id, text, sizeof(id));

@@ -10,7 +10,7 @@
 #include "../common/number.h"
 #include "../common/times.h"
 #include "admin/device.h"
-#include "input/file.h"
+#include "input/input.h"
 #include "output.h"
 #include "settings.h"
 

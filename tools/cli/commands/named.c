@@ -11,7 +11,7 @@
 
 #include "../formats/id.h"
 #include "../formats/uuid.h"
-#include "../input/file.h"
+#include "../input/input.h"
 #include "../output.h"
 #include "named.h"
 

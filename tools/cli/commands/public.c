@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "../../common/durable.h"
-#include "../formats/digits.h"
 #include "../formats/maker.h"
 #include "../formats/uuid.h"
 #include "../input/source.h"
@@ -45,7 +44,8 @@ static int run_keygen(const struct args *args)
 	path = args->operands[0];
 
 	random_fill(key.bytes, sizeof(key.bytes));
-	length = hex_write(key.bytes, sizeof(key.bytes), text);
+	length = form_encode(&(struct style){ .form = FORM_HEX }, key.bytes,
+			     sizeof(key.bytes), text);
 	text[length++] = '\n';
 	error = durable_create_secret(path, text, length);
 	explicit_bzero(&key, sizeof(key));

@@ -7,10 +7,23 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-#include "file.h"
 #include "unpack.h"
 
 #define INPUT_READ_SIZE UNPACK_SIZE
+
+/* A path as messages name it. */
+const char *file_name(const char *path);
+
+/* open() for reading, with further @flags. */
+int file_try_open(const char *path, int flags);
+void file_close(int fd);
+
+/* A failure of these two ends the run. file_read() returns 0 at the end. */
+int file_open(const char *path);
+size_t file_read(int fd, const char *path, void *buffer, size_t size);
+
+/* Read until the file ends or @buffer is full. Returns the number of bytes. */
+size_t file_read_all(int fd, const char *path, char *buffer, size_t size);
 
 enum input_mode {
 	/* Every byte as it is. */
