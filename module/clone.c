@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Noticing that this VM is a clone.
+ * Noticing that this virtual machine has been cloned, which we call a VM fork.
+ * Clones of one snapshot start with the same memory, and would issue the same
+ * IDs.
  *
- * The kernel's notifier for VM forks runs in a worker, after the clone has run
- * for a while on the same random state as its sibling, and some kernels have
- * none. The hypervisor's generation id is new from the clone's first
- * instruction. So where ACPI or the device tree shows that id, every request
- * compares it with the last one seen, and the notifier only prompts one more comparison.
+ * The kernel has a notifier for VM forks, but that is not enough. It runs from
+ * a worker, when the clone has already run for a while on the same random state
+ * as its sibling, and some kernels lack it. The hypervisor also keeps a 16-byte
+ * generation id in guest memory, and that is new from the clone's first
+ * instruction. So where ACPI or the device tree gives its address, we map it,
+ * and every request compares it with the last value seen. The notifier then
+ * only prompts one more comparison.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -24,16 +28,21 @@
 
 #define ID_WORDS 2
 
-/* The hypervisor's memory; 8-byte aligned by its specification. */
+/* The generation id, which the hypervisor writes, or NULL if there is none. */
 static u64 *live_id __ro_after_init;
 
-/* The generation id's device on either bus, or NULL. We hold a reference. */
+/*
+ * The generation id's device on each bus, or NULL. We hold a reference to each.
+ */
 static struct device *acpi_device __ro_after_init;
 static struct device *platform_device __ro_after_init;
 
 static void (*on_fork)(void) __ro_after_init;
 
-/* Guards writes to the two below, and makes a fork's handling one step. */
+/*
+ * Guards writes to the two below. It is held while a fork is handled, so that
+ * other CPUs that notice the same fork wait until that is done.
+ */
 static DEFINE_SPINLOCK(fork_lock);
 static u64 seen_id[ID_WORDS] __read_mostly;
 static u64 forks;
@@ -53,15 +62,22 @@ static void handle_fork(void)
 		"VM fork: prefetched IDs, writers and any Snowflake grant are void\n");
 }
 
+/* Makes our random bits depend on the generation id, so that clones differ. */
 static void salt_with(const u64 id[ID_WORDS])
 {
 	static const siphash_key_t no_secret;
 
 	uuid7_random_salt(siphash_2u64(id[0], id[1], &no_secret));
-	/* A kernel without the driver takes this up at its next reseed. */
+	/*
+	 * If the kernel has no vmgenid driver, its CSPRNG learns of the id only
+	 * from us, and uses it at its next reseed.
+	 */
 	add_device_randomness(id, sizeof(seen_id));
 }
 
+/*
+ * Handles a change of the generation id, unless another CPU has just done so.
+ */
 static void handle_new_id(void)
 {
 	u64 id[ID_WORDS];
@@ -72,7 +88,11 @@ static void handle_new_id(void)
 		id[1] = READ_ONCE(live_id[1]);
 		salt_with(id);
 		handle_fork();
-		/* Pairs with uuid7_clone_check(). */
+		/*
+		 * Record the id last; pairs with uuid7_clone_check(). A CPU
+		 * that finds it recorded skips the lock, and must not go on
+		 * with the old salt.
+		 */
 		smp_wmb();
 		WRITE_ONCE(seen_id[0], id[0]);
 		WRITE_ONCE(seen_id[1], id[1]);
@@ -80,7 +100,10 @@ static void handle_new_id(void)
 	spin_unlock(&fork_lock);
 }
 
-/* On return, any fork from before the call has been handled in full. */
+/*
+ * Looks for a VM fork. Where there is a generation id, any fork from before the
+ * call has been fully handled when this returns.
+ */
 void uuid7_clone_check(void)
 {
 	if (!live_id)
@@ -115,9 +138,10 @@ static bool has_driver(const struct device *device)
 }
 
 /*
- * Registering the notifier succeeds on any kernel and machine, but only the
- * vmgenid driver ever calls it. That may be a module, and bind after we load.
- * Older kernels bind it to the ACPI device, and newer ones to the platform's.
+ * Whether the kernel will tell us of a fork. Registering the notifier succeeds
+ * everywhere, but only the vmgenid driver ever calls it. That driver may be a
+ * module that binds after we load, so look each time. Older kernels bind it to
+ * the ACPI device, and newer ones to the platform device.
  */
 static bool notifier_works(void)
 {
@@ -208,7 +232,9 @@ static void release_devices(void)
 	put_device(acpi_device);
 }
 
-/* @handler runs once for each VM fork, under a spinlock. */
+/*
+ * Starts watching for VM forks. @handler runs once for each, under a spinlock.
+ */
 int __init uuid7_clone_init(void (*handler)(void))
 {
 	int err;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The differences between kernels' headers. The module is written for the
- * newest; Kbuild defines UUID7_HAS_* from what the kernel's headers declare.
+ * The differences between kernels. The module is written for the newest, and
+ * this file supplies what older ones lack. Kbuild defines each UUID7_HAS_* if
+ * the kernel's headers declare that feature.
  */
 #ifndef UUID7_COMPAT_H
 #define UUID7_COMPAT_H
@@ -60,7 +61,10 @@ struct chacha_state {
 #define uuid7_module_references() 0
 #endif
 
-/* An out-of-tree module cannot select the library. */
+/*
+ * An out-of-tree module cannot select the kernel's ChaCha20 library. Without
+ * it, all random bytes come from get_random_bytes(), which is slower.
+ */
 #if IS_REACHABLE(CONFIG_CRYPTO_LIB_CHACHA) && !defined(UUID7_NO_CHACHA)
 #define UUID7_CHACHA true
 #else

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Copying records to a caller, who must never be given part of one. */
+/*
+ * Copying records to a caller in such a way that a fault never leaves it part
+ * of one.
+ */
 #include <linux/uio.h>
 
 #include "internal.h"
 
 /*
  * Copies @len bytes of records that are @size bytes each, and returns how many
- * records that was. A record that a fault cuts short is taken back. Some
- * architectures, arm64 among them, give up a little before the bad page, so the
- * last few records are tried again one at a time.
+ * records it copied. If a fault cuts a record short, the iterator is moved back
+ * to that record's start.
+ *
+ * Some architectures, arm64 among them, stop copying a little before the bad
+ * page. So after a short copy, the next records are tried one at a time.
  */
 size_t uuid7_copy_records(struct iov_iter *to, const void *records, size_t len,
 			  size_t size)

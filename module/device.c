@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The three devices and their files.
+ * The three character devices, and their file operations other than ioctl.
  *
- * A read that fits a record goes to the device's source and takes no lock.
- * partial.c serves smaller reads.
+ * Each device has a source of IDs and a default format. /dev/uuid7 and
+ * /dev/ulid share the source in fill.c, and /dev/snowflake has the one in
+ * snowflake.c. A read with room for a whole record goes straight to the source,
+ * and takes no lock of the file. partial.c serves smaller reads.
  */
 #include <linux/compat.h>
 #include <linux/delay.h>
@@ -18,7 +20,7 @@ struct id_device {
 	u32 format;
 };
 
-/* /dev/uuid7 comes last: whoever waits for it finds the others too. */
+/* /dev/uuid7 comes last, so that whoever waits for it finds the others too. */
 static struct id_device devices[] = {
 	{
 		.misc = { .name = "snowflake",
@@ -39,10 +41,14 @@ static struct id_device devices[] = {
 };
 
 /*
- * Until the last device is registered the load can fail, and the kernel would
- * then free the module under any open file. The misc core sets this_device under
- * the lock that it also holds for an open, so unlike a flag of our own it is
- * never late for a caller who has seen /dev/uuid7 appear.
+ * Whether all the devices are registered. Until then the load can still fail,
+ * and the kernel would free the module even if a file were open. So opens must
+ * be refused.
+ *
+ * A flag of our own would be set a moment after /dev/uuid7 appears, and a
+ * caller who had seen it appear could be refused. The misc core sets
+ * this_device under the same lock that it holds for an open, which leaves no
+ * such gap.
  */
 static bool load_succeeded(void)
 {
@@ -64,13 +70,19 @@ static int uuid7_open(struct inode *inode, struct file *filp)
 		return -ENOMEM;
 	file->source = device->source;
 	file->mode.format = device->format;
-	/* Even in file order, IDs follow all those from before the open. */
+	/*
+	 * Start here, so that even IDs in file order sort after all that were
+	 * issued before the open.
+	 */
 	atomic64_set(&file->last.value, uuid7_windows_newest_turn());
 	uuid7_snowflake_waiter_init(&file->waiter);
 	uuid7_partial_init(file);
 
 	filp->private_data = file;
-	/* Lets io_uring read inline, not from a worker thread. */
+	/*
+	 * This lets io_uring read inline. Without it, it would use a worker
+	 * thread.
+	 */
 	filp->f_mode |= FMODE_NOWAIT;
 	return stream_open(inode, filp);
 }
@@ -143,8 +155,10 @@ static void remove_devices(size_t count)
 }
 
 /*
- * An open that we refused still holds the module, and reads uuid7_fops as it
- * lets go. The kernel does not wait for that after a failed load.
+ * Waits until the module's reference count is back at @references. An open that
+ * we refused holds the module for a moment longer, and reads uuid7_fops when it
+ * lets go. After a failed load, the kernel frees the module without waiting for
+ * that.
  */
 static void __init wait_for_refused_opens(int references)
 {

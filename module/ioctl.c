@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The ioctls: check the caller and the argument, then hand over. */
+/*
+ * The ioctls of all three devices. Each handler checks the caller and the
+ * argument, and then calls the file that does the work.
+ */
 #include <linux/capability.h>
 #include <linux/uaccess.h>
 
 #include "internal.h"
 
+/* These sizes are ABI, and the same for 32-bit and 64-bit callers. */
 static_assert(sizeof(struct uuid7_fill_args) == 24);
 static_assert(sizeof(struct uuid7_mode_args) == 8);
 static_assert(sizeof(struct uuid7_floor_args) == 16);
@@ -14,7 +18,10 @@ static_assert(sizeof(struct uuid7_info) == 160);
 static_assert(sizeof(struct uuid7_window) == 64);
 static_assert(sizeof(struct uuid7_writer) == 72);
 
-/* Returns the size of a record, or a negative errno. */
+/*
+ * Checks that @source accepts @format and @flags. Returns the size of the
+ * format's longest record, or a negative errno.
+ */
 static int check_mode(const struct uuid7_source *source, u32 format, u32 flags)
 {
 	u32 size = source->record_size(format);
@@ -106,7 +113,10 @@ static long ioctl_info(void __user *argp)
 	info.lead_ns = uuid7_turn_lead();
 	uuid7_turn_last_id(info.last_id);
 	uuid7_clone_check();
-	/* In this order, a caller that sees a fork's nonce sees it counted. */
+	/*
+	 * Read the grant before the count of forks. A caller that sees the
+	 * nonce from after a fork then also sees that fork counted.
+	 */
 	uuid7_snowflake_info(&info);
 	uuid7_clone_info(&info);
 	return copy_to_user(argp, &info, sizeof(info)) ? -EFAULT : 0;

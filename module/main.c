@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Monotonic UUIDv7, ULID and Snowflake IDs: parameters, loading and unloading.
+ * A driver for monotonic UUIDv7, ULID and Snowflake IDs. This file has its
+ * parameters, and loads and unloads it. internal.h has a map of the other
+ * files.
  *
- * The devices appear last, so no ID is issued before the floor is in place, and
- * no earlier step can fail while a file is open.
+ * The devices are registered last. Thus no ID is issued before the floor is in
+ * place, and no other step can fail while a file is open.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -16,7 +18,10 @@
 #define HOLD_US_MIN 50
 #define HOLD_US_MAX 1000000
 
-/* The stock parser would take a host numbered 010 for node 8. */
+/*
+ * A parameter type for decimal numbers. The stock "int" reads a leading zero as
+ * octal, and would give the host numbered 010 node 8.
+ */
 static int param_set_decimal(const char *text, const struct kernel_param *kp)
 {
 	return kstrtoint(text, 10, kp->arg);
@@ -51,6 +56,7 @@ MODULE_PARM_DESC(
 	snowflake_node,
 	"This host's node in the Twitter layout, 0 to 1023 (default -1: none)");
 
+/* Applies the "floor" parameter, if it was given. */
 static int __init apply_floor(void)
 {
 	uuid_t id;
@@ -65,6 +71,7 @@ static int __init apply_floor(void)
 	return err;
 }
 
+/* Called once for each VM fork, to drop all the state that the clones share. */
 static void vm_forked(void)
 {
 	uuid7_turn_fork();

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The status page, and the timer that ages prefetched IDs.
+ * The status page that processes map, and the timer that expires prefetched
+ * IDs.
  *
- * The page tells a process by two loads whether the IDs that it prefetched are
- * still the newest and still fresh, and it shows the window. The timer fires
- * once, hold_us after a prefetch that found it idle, so it never runs on a host
- * that prefetches nothing.
+ * The page shows the newest turn, the window, and a generation number. A
+ * process that has prefetched a batch of IDs may hand them out until the
+ * generation changes, which it can check with one load.
+ *
+ * The timer changes the generation. A prefetch starts it unless it is running,
+ * and it fires once, hold_us later. It therefore never runs on a host where
+ * nobody prefetches.
  */
 #include <linux/bitops.h>
 #include <linux/gfp.h>
@@ -21,9 +25,9 @@ unsigned int uuid7_hold_us __ro_after_init;
 struct uuid7_kernel_status *uuid7_status __ro_after_init;
 
 static struct hrtimer hold_timer;
-static unsigned long armed;
+static unsigned long armed; /* bit 0: the timer has been started */
 
-/* Ends every prefetched batch. A full barrier. */
+/* Expires every prefetched batch. This is a full barrier. */
 void uuid7_page_expire(void)
 {
 	atomic64_inc_return(&uuid7_status->generation);
@@ -32,8 +36,9 @@ void uuid7_page_expire(void)
 static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 {
 	/*
-	 * The barrier in uuid7_page_expire() pairs with uuid7_page_arm(): a
-	 * caller that saw the new generation finds the bit clear.
+	 * Clear the bit before moving the generation; the barrier there pairs
+	 * with uuid7_page_arm(). A caller that has seen the new generation then
+	 * finds the bit clear, and starts the timer again.
 	 */
 	clear_bit(0, &armed);
 	uuid7_page_expire();
@@ -51,7 +56,10 @@ void uuid7_page_arm(void)
 	smp_mb();
 	if (test_bit(0, &armed))
 		return;
-	/* Other callers trust the bit, so preemption must not delay the timer. */
+	/*
+	 * Once the bit is set, other callers count on the timer. If we were
+	 * preempted before starting it, their batches would outlive hold_us.
+	 */
 	preempt_disable();
 	if (!test_and_set_bit(0, &armed))
 		hrtimer_start(&hold_timer, (u64)uuid7_hold_us * NSEC_PER_USEC,
@@ -70,7 +78,10 @@ static const struct vm_operations_struct status_vm_ops = {
 	.fault = status_fault,
 };
 
-/* A mapping holds its file, and so the module and the page. */
+/*
+ * Maps the status page. A mapping holds a reference to its file, so the module
+ * cannot be unloaded under it.
+ */
 int uuid7_page_mmap(struct vm_area_struct *vma)
 {
 	if (!uuid7_hold_us)
@@ -91,7 +102,9 @@ int __init uuid7_page_init(unsigned int hold_us)
 	if (!uuid7_status)
 		return -ENOMEM;
 	uuid7_hold_us = hold_us;
-	/* The boot clock counts through a suspend, which must age a batch. */
+	/*
+	 * Use the boot clock, so that time spent in suspend ages a batch too.
+	 */
 	hrtimer_setup(&hold_timer, hold_expired, CLOCK_BOOTTIME,
 		      HRTIMER_MODE_REL_HARD);
 	return 0;

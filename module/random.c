@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Random bits, all from the kernel's CSPRNG: directly for a few IDs, and as
- * the key of the kernel's SIMD ChaCha20 for a batch. Nothing is kept between
- * requests.
+ * Random bits for IDs and for writers' keys. All come from the kernel's CSPRNG:
+ * directly for a few IDs, and as the key of the kernel's SIMD ChaCha20 for a
+ * batch. No key or output is kept between requests.
  *
- * Clones of a VM share the CSPRNG's state until it is reseeded, so a salt that
- * differs between clones goes into every draw. It is XORed with uniform bits or
- * used as a nonce, and so takes nothing from their quality. It comes from the
- * VM generation id, or where there is none from the CPU's own generator.
+ * Clones of a VM share the CSPRNG's state until it is reseeded, and would draw
+ * the same bits. So every draw is mixed with a salt that differs between
+ * clones. The salt comes from the VM generation id or, if there is none, from
+ * the CPU's own generator. It is XORed with uniform bits or used as a nonce, so
+ * even a poor salt takes nothing from their quality.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -28,6 +29,7 @@
 
 static_assert(UUID7_KEYSTREAM_MAX <= PAGE_SIZE);
 
+/* A salt from the CPU's generator, and the time at which it was drawn. */
 struct cpu_salt {
 	u64 value;
 	u64 drawn_ns;
@@ -37,12 +39,17 @@ static u64 id_salt __read_mostly; /* 0 without a generation id */
 static DEFINE_PER_CPU(struct cpu_salt, cpu_salts);
 static DECLARE_WAIT_QUEUE_HEAD(seed_wait);
 
+/* Sets the salt that comes from the generation id. */
 void uuid7_random_salt(u64 value)
 {
 	WRITE_ONCE(id_salt, value | 1);
 }
 
-/* On arm64, the kernel tries RNDR only once, and it fails under contention. */
+/*
+ * Draws from the CPU's generator, and returns false if there is none or it
+ * keeps failing. On arm64 the kernel tries RNDR only once, and one failure
+ * would leave a request with a salt that both clones have.
+ */
 static bool draw_from_cpu(unsigned long *value)
 {
 	int tries;
@@ -54,7 +61,10 @@ static bool draw_from_cpu(unsigned long *value)
 	return false;
 }
 
-/* A draw can take a microsecond and stall other CPUs, so it serves for hold_us. */
+/*
+ * Returns the salt for one draw. The CPU's generator can take a microsecond and
+ * stall other CPUs, so a value from it is reused for hold_us.
+ */
 static u64 salt(void)
 {
 	u64 value = READ_ONCE(id_salt), now_ns;
@@ -67,7 +77,10 @@ static u64 salt(void)
 	now_ns = local_clock();
 	if (now_ns - cpu->drawn_ns >= (u64)uuid7_hold_us * NSEC_PER_USEC &&
 	    draw_from_cpu(&drawn)) {
-		/* A long may have only 32 bits. */
+		/*
+		 * Rotate the old value in, because a long may have only 32
+		 * bits.
+		 */
 		cpu->value = rol64(cpu->value, 32) ^ drawn;
 		cpu->drawn_ns = now_ns;
 	}
@@ -95,7 +108,7 @@ void uuid7_random_words(u64 *words, size_t count)
 	}
 }
 
-/* A key for a caller's own ChaCha20. */
+/* Draws the key of a writer, with which a process runs its own ChaCha20. */
 void uuid7_random_key(u8 key[CHACHA_KEY_SIZE])
 {
 	u64 words[CHACHA_KEY_SIZE / sizeof(u64)];
@@ -115,7 +128,9 @@ static void keystream_start(struct chacha_state *state, const u32 *key,
 		chacha_init(state, key, (const u8 *)iv);
 }
 
-/* The caller wipes @state. */
+/*
+ * Starts a ChaCha20 stream under a new key. The caller wipes @state afterwards.
+ */
 void uuid7_keystream_init(struct chacha_state *state)
 {
 	u32 key[CHACHA_KEY_SIZE / sizeof(u32)];
@@ -125,7 +140,10 @@ void uuid7_keystream_init(struct chacha_state *state)
 	memzero_explicit(key, sizeof(key));
 }
 
-/* The library only encrypts; the zero page saves clearing a buffer for it. */
+/*
+ * Writes the next @len bytes of the stream. The kernel's library can only
+ * encrypt, so we encrypt the zero page, which saves clearing a buffer.
+ */
 void uuid7_keystream(struct chacha_state *state, u8 *to, size_t len)
 {
 	if (UUID7_CHACHA)
@@ -133,9 +151,10 @@ void uuid7_keystream(struct chacha_state *state, u8 *to, size_t len)
 }
 
 /*
- * The library's interface has changed between kernels, and a wrong call would
- * still give bytes that look random. The answer is a digest of two full
- * chunks of keystream, computed with OpenSSL.
+ * Tests the kernel's ChaCha20 against a known answer. Its interface has changed
+ * between kernels, and a wrong call would still give bytes that look random.
+ * The answer is a digest of two full chunks of keystream, computed with
+ * OpenSSL.
  */
 static int __init check_keystream(void)
 {
@@ -163,6 +182,9 @@ static int __init check_keystream(void)
 	return -EIO;
 }
 
+/*
+ * Waits until the CSPRNG is seeded. With @nowait, it returns -EAGAIN instead.
+ */
 int uuid7_random_wait(bool nowait)
 {
 	if (likely(rng_is_initialized()))
@@ -170,7 +192,10 @@ int uuid7_random_wait(bool nowait)
 	return nowait ? -EAGAIN : wait_for_random_bytes();
 }
 
-/* Modules get no notice when the CSPRNG is seeded, so poll until it is. */
+/*
+ * Wakes callers of poll() once the CSPRNG is seeded. Modules get no notice of
+ * that, so this work item looks ten times a second until then.
+ */
 static void check_seed(struct work_struct *work)
 {
 	if (rng_is_initialized())

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * /dev/snowflake: core/snowflake.h and core/queue.h under one lock, with the
- * clocks, the sleeping and the timer that they leave to their host. The timer
- * runs only while the queue has a waiter.
+ * The source behind /dev/snowflake. It runs the generator of core/snowflake.h
+ * and the queue of core/queue.h under one lock, and supplies what they leave to
+ * their host: the clocks, sleeping, and a timer that serves the queue. The
+ * timer runs only while someone waits.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -12,8 +13,13 @@
 
 #include "internal.h"
 
+/* How many IDs are formatted on the stack at a time. */
 #define BOUNCE_IDS 24
 
+/*
+ * The errors that an operator must act on. Each is counted, and logged with
+ * advice.
+ */
 static struct refusal {
 	int err;
 	enum uuid7_stat stat;
@@ -33,15 +39,19 @@ static struct refusal {
 };
 
 /*
- * Guards the three below and every waiter's entry. The timer takes it in a
- * softirq, since waking a long queue is too much work for a hard interrupt.
+ * Guards the three below, and every waiter's entry. The timer takes it too.
+ * That runs in a softirq, because waking a long queue is too much work for a
+ * hard interrupt, so everyone else disables bottom halves.
  */
 static DEFINE_SPINLOCK(flake_lock);
 static struct uuid7_flake flake;
 static struct uuid7_queue queue;
 static struct hrtimer queue_timer;
 
-/* Counts and logs @err if it is a refusal of a @what, and returns it. */
+/*
+ * Returns @err, and first counts and logs it if it is one of refusals[]. @what
+ * names the thing that was refused.
+ */
 static int note_refusal(const char *what, int err)
 {
 	struct refusal *r;
@@ -67,13 +77,17 @@ static void read_clock(struct uuid7_clock *clock)
 	clock->boot_ns = ktime_get_boottime_ns();
 }
 
-/* The clocks are read under the lock, so the boot clock never seems to fall. */
+/*
+ * Takes the lock, and then reads the clocks. In the other order, the generator
+ * could be given an earlier boot time after a later one.
+ */
 static void lock_flake(struct uuid7_clock *clock) __acquires(&flake_lock)
 {
 	spin_lock_bh(&flake_lock);
 	read_clock(clock);
 }
 
+/* Releases the lock, and first starts the timer if someone is waiting. */
 static void unlock_flake(const struct uuid7_clock *clock)
 	__releases(&flake_lock)
 {
@@ -105,7 +119,10 @@ static enum hrtimer_restart queue_timer_fired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* A waiter on a stack is safe to touch, since it leaves under the lock. */
+/*
+ * Wakes a waiter. It may be on a sleeping caller's stack, which is safe because
+ * that caller needs the lock to leave the queue.
+ */
 static void wake_waiter(struct uuid7_waiter *entry)
 {
 	struct uuid7_snowflake_waiter *waiter =
@@ -121,6 +138,9 @@ void uuid7_snowflake_waiter_init(struct uuid7_snowflake_waiter *waiter)
 	init_waitqueue_head(&waiter->wait);
 }
 
+/*
+ * Takes @waiter out of the queue, and passes any share that it had to the next.
+ */
 void uuid7_snowflake_waiter_leave(struct uuid7_snowflake_waiter *waiter)
 {
 	struct uuid7_clock clock;
@@ -131,7 +151,11 @@ void uuid7_snowflake_waiter_leave(struct uuid7_snowflake_waiter *waiter)
 	unlock_flake(&clock);
 }
 
-/* @entry is a blocking caller's own, or else the file's. */
+/*
+ * Takes up to @want IDs into @range without sleeping. If there are none, it
+ * puts @entry in the queue and returns -EAGAIN. @entry is a blocking caller's
+ * own, or else the file's.
+ */
 static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
 		    u32 want, struct uuid7_flake_range *range)
 {
@@ -149,13 +173,19 @@ static int try_take(struct uuid7_file *file, struct uuid7_waiter *entry,
 	}
 	entry->want = want;
 	err = uuid7_queue_take(&queue, &flake, &clock, entry, random, range);
-	/* The next poll asks for as many. One that is queued has asked already. */
+	/*
+	 * The file's next poll waits for as many IDs as this request wanted. If
+	 * a poll is already in the queue, leave its number alone.
+	 */
 	if (!polled->next)
 		polled->want = want;
 	unlock_flake(&clock);
 	return err;
 }
 
+/*
+ * try_take() for a blocking caller, which sleeps until it has IDs or a signal.
+ */
 static int take_or_sleep(struct uuid7_file *file, u32 want,
 			 struct uuid7_flake_range *range)
 {
@@ -178,7 +208,10 @@ static int take_or_sleep(struct uuid7_file *file, u32 want,
 	return err;
 }
 
-static size_t put_binary(struct iov_iter *to, struct uuid7_flake_range *range)
+/*
+ * Writes the first few IDs of @range as 64-bit numbers, and returns how many.
+ */
+static size_t write_binary(struct iov_iter *to, struct uuid7_flake_range *range)
 {
 	u32 i, count = min_t(u32, range->nr, BOUNCE_IDS);
 	u64 ids[BOUNCE_IDS];
@@ -188,8 +221,13 @@ static size_t put_binary(struct iov_iter *to, struct uuid7_flake_range *range)
 	return uuid7_copy_records(to, ids, count * sizeof(*ids), sizeof(*ids));
 }
 
-/* Stops where IDs gain a digit, so that its records are all of one size. */
-static size_t put_decimal(struct iov_iter *to, struct uuid7_flake_range *range)
+/*
+ * Writes the first few IDs of @range as lines, and returns how many. It stops
+ * where IDs gain a digit, because uuid7_copy_records() needs records of one
+ * size.
+ */
+static size_t write_decimal(struct iov_iter *to,
+			    struct uuid7_flake_range *range)
 {
 	u32 i, count = min_t(u32, range->nr, BOUNCE_IDS);
 	char lines[BOUNCE_IDS * UUID7_SIZE_DECIMAL + 1];
@@ -212,12 +250,16 @@ static u32 record_size(u32 format)
 	return format == UUID7_FORMAT_DECIMAL ? UUID7_SIZE_DECIMAL : 0;
 }
 
+/*
+ * The fill operation of struct uuid7_source. It gives IDs of one time unit
+ * only.
+ */
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {
 	u32 want, size = record_size(format);
 	struct uuid7_flake_range range;
-	size_t put, done = 0;
+	size_t written, done = 0;
 	int err;
 
 	if (WARN_ON_ONCE(!size))
@@ -230,17 +272,21 @@ static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 	if (err)
 		return note_refusal("request", err);
 	do {
-		put = format == UUID7_FORMAT_U64 ? put_binary(to, &range) :
-						   put_decimal(to, &range);
-		range.first += put * range.step;
-		range.nr -= put;
-		done += put;
-	} while (put && range.nr);
+		written = format == UUID7_FORMAT_U64 ?
+				  write_binary(to, &range) :
+				  write_decimal(to, &range);
+		range.first += written * range.step;
+		range.nr -= written;
+		done += written;
+	} while (written && range.nr);
 	uuid7_stat_add(UUID7_STAT_SNOWFLAKES, done);
 	return done ? (ssize_t)done : -EFAULT;
 }
 
-/* A poll that finds nothing joins the queue, for as many IDs as last time. */
+/*
+ * The poll operation. If there are no IDs, the file joins the queue, and is
+ * woken when it has been promised some.
+ */
 static __poll_t poll(struct file *filp, poll_table *table)
 {
 	struct uuid7_file *file = filp->private_data;
@@ -302,8 +348,9 @@ void uuid7_snowflake_info(struct uuid7_info *info)
 }
 
 /*
- * The clock may not be set yet, so a clock outside the layout's years does not
- * stop the load. Requests are refused until it is mended.
+ * Installs the grant for the snowflake_node parameter. The clock may not have
+ * been set yet, so a time outside the layout's years does not fail the load.
+ * Requests are refused until the clock is right.
  */
 static int __init grant_at_load(int node, const struct uuid7_clock *clock)
 {

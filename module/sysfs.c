@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Counters since the module was loaded, each in a file of its own. They tell
- * how busy other users are, so only root may read them.
+ * The statistics in sysfs, one to a file, counted since the module was loaded.
+ * They reveal how busy other users are, so only root may read them.
  */
 #include <linux/device.h>
 #include <linux/sysfs.h>
@@ -53,7 +53,10 @@ static DEVICE_ATTR_ADMIN_RO(last_id);
 static DEVICE_ATTR_ADMIN_RO(windows);
 static DEVICE_ATTR_ADMIN_RO(writers);
 
-/* A literal at file scope has static storage, as sysfs and lockdep need. */
+/*
+ * Defines the attribute for one statistic. A compound literal at file scope has
+ * static storage, which sysfs and lockdep need.
+ */
 #define STAT(name, stat)                                                       \
 	(&(struct stat_attribute){ __ATTR(name, 0400, stat_show, NULL), stat } \
 		  .dev.attr)

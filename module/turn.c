@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The sequence of 128-bit IDs: core/reserve.h with a cursor for each CPU, and
- * core/window.h with the kernel's clock and a lock.
+ * The host's sequence of 128-bit IDs. This file runs core/reserve.h with a turn
+ * cache for each CPU, and makes the changes that come from outside: a floor, a
+ * reset and a VM fork.
  *
- * A floor, a reset or a VM fork closes the window and sets the shared word.
- * Then it moves the cursor generation, which makes every CPU drop its turn, and
- * last it ends the prefetched batches. Every possible CPU has a cursor, whose
- * generation is checked on each use, so CPU hotplug does not concern them.
+ * Each of those changes takes three steps. It closes the window and sets the
+ * newest turn. It then moves cache_generation, which makes every CPU drop its
+ * cached turn. Last, it expires all prefetched batches. In the other order, a
+ * program could replace its batch with one from an old turn.
  *
- * A reset can leave a file's last turn ahead of the shared word. No cursor can
- * then serve that file, which takes a new turn for each request in file order.
+ * Every possible CPU has a cache, and its generation is checked at each use.
+ * CPU hotplug therefore needs no handling.
+ *
+ * A reset can leave a file's last turn ahead of the newest turn. No cached turn
+ * is then new enough for that file, so each of its requests in file order takes
+ * a new one.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -26,7 +31,7 @@
 struct cpu_turn_cache {
 	local_lock_t lock; /* guards the rest */
 	struct uuid7_turn_cache cache;
-	int generation;
+	int generation; /* cache_generation when @cache was last used */
 };
 
 static DEFINE_PER_CPU(struct cpu_turn_cache, caches) = {
@@ -44,7 +49,10 @@ static u64 turn_now(void)
 	return uuid7_turn_at(now.tv_sec, now.tv_nsec);
 }
 
-/* Logs once for each time that the clock falls over a second behind. */
+/*
+ * Warns when the clock has fallen more than a second behind the IDs. It warns
+ * again only after the clock has caught up in between.
+ */
 static void note_lead(u64 turn, u64 now)
 {
 	if (unlikely(READ_ONCE(lead_logged))) {
@@ -60,7 +68,11 @@ static void note_lead(u64 turn, u64 now)
 	}
 }
 
-/* The caller draws @random, because the generator takes a lock of its own. */
+/*
+ * Reserves @count IDs, at most UUID7_RANGE_MAX, in the order that @flags ask
+ * for. The caller draws @random beforehand, so that the CSPRNG's lock is not
+ * taken inside ours.
+ */
 struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 				      u32 flags, u32 random)
 {
@@ -78,8 +90,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_lock(&caches.lock);
 	cpu = this_cpu_ptr(&caches);
 	/*
-	 * Pairs with drop_turns(). A cursor stamped with the new generation
-	 * takes its turn from the new value of the shared word.
+	 * Pairs with drop_turns(). If we see the new generation, we also see
+	 * the new value of the newest turn. Otherwise a turn from before a
+	 * floor could be cached as current.
 	 */
 	generation = atomic_read_acquire(&cache_generation);
 	if (unlikely(cpu->generation != generation)) {
@@ -107,11 +120,15 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 /* Makes every CPU and every prefetched batch give up the turn that it holds. */
 static void drop_turns(void)
 {
-	/* After the change to the shared word. Pairs with uuid7_turn_reserve(). */
+	/*
+	 * A full barrier, after the change to the newest turn. Pairs with
+	 * uuid7_turn_reserve().
+	 */
 	atomic_inc_return(&cache_generation);
 	uuid7_page_expire();
 }
 
+/* Makes every later ID sort after @id. */
 int uuid7_turn_set_floor(const u8 id[16])
 {
 	if (!uuid7_id_is_v7(id))
@@ -125,18 +142,26 @@ int uuid7_turn_set_floor(const u8 id[16])
 	return 0;
 }
 
+/*
+ * Brings IDs back to the wall clock, after that was wrongly far ahead. May
+ * sleep.
+ */
 void uuid7_turn_reset(void)
 {
 	u64 old, now;
 
 	/*
-	 * A reservation that read the clock before it was mended would raise
-	 * the word again. A local lock is an RCU read section: wait them out.
+	 * A reservation that read the clock before it was corrected would raise
+	 * the newest turn again. Reservations hold a local lock, which is an
+	 * RCU read-side section, so wait until those under way have ended.
 	 */
 	synchronize_rcu();
 	uuid7_windows_block();
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
-	/* A lead that a right clock can leave is kept, and so is the order. */
+	/*
+	 * A lead of up to 2 us also occurs with a correct clock. Leave that
+	 * alone, so that a needless reset breaks no order.
+	 */
 	do {
 		now = turn_now();
 	} while (old > now + UUID7_WAIT_LEAD_MAX &&
@@ -151,6 +176,10 @@ void uuid7_turn_reset(void)
 		  div_u64(uuid7_turn_lead_ns(old, now), NSEC_PER_MSEC));
 }
 
+/*
+ * Handles a VM fork. Both clones hold the same cached turns, prefetched batches
+ * and writers' keys, so none of them may be used again.
+ */
 void uuid7_turn_fork(void)
 {
 	uuid7_windows_block();
@@ -160,14 +189,18 @@ void uuid7_turn_fork(void)
 	drop_turns();
 }
 
-/* The highest ID that the newest turn can hold. */
+/* Gives an ID that no ID so far sorts after: the highest of the newest turn. */
 void uuid7_turn_last_id(u8 id[16])
 {
 	uuid7_id_build(id, uuid7_windows_newest_turn(), UUID7_TURN_COUNTERS - 1,
 		       UUID7_RANDOM_MASK);
 }
 
-/* In nanoseconds. The clock is read last, so that a delay shows as no lead. */
+/*
+ * Returns how many nanoseconds IDs are ahead of the wall clock. The clock is
+ * read last, so that preemption between the two readings cannot look like a
+ * lead.
+ */
 u64 uuid7_turn_lead(void)
 {
 	u64 turn = uuid7_windows_newest_turn();

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Hex and Crockford base32, two digits a look-up. Digits are returned packed
- * in a word, the first in its lowest byte.
+ * Encoding bits as hex or as Crockford base32, two digits for each look-up in a
+ * table. The functions return up to 8 characters packed in a __u64, with the
+ * first in its lowest byte.
  *
- * A table has six zero bytes before each pair. Loading a word from a little
- * before a pair then gives it already shifted into place.
+ * Each entry of a table is six zero bytes and then the pair of digits. An
+ * 8-byte load that starts n bytes before a pair therefore returns it already
+ * shifted to byte n, with zeroes around it. That saves a shift for each pair.
  */
 #ifndef UUID7_CORE_DIGITS_H
 #define UUID7_CORE_DIGITS_H
@@ -60,14 +62,20 @@ static const __u8 uuid7_base32_pairs[] = {
 
 /* clang-format on */
 
-/* A word that is zero but for a pair that starts at its byte @at, 0 to 6. */
+/*
+ * Returns the pair number @index at byte @at, from 0 to 6, with zeroes
+ * elsewhere.
+ */
 static __always_inline __u64 uuid7_pair(const __u8 *pairs, size_t index,
 					size_t at)
 {
 	return uuid7_load_le64(pairs + UUID7_PAIR_STRIDE * index + 6 - at);
 }
 
-/* Each of these encodes the low bits of @bits, as many as its digits hold. */
+/*
+ * Each of these encodes the low bits of @bits, in as many digits as its name
+ * says.
+ */
 
 static __always_inline __u64 uuid7_hex2(__u64 bits, size_t at)
 {

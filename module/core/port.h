@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * All that the core needs from its host, the kernel or a process.
+ * What the core needs from its host, which is the kernel or a process: atomics,
+ * barriers, division and byte order.
  *
- * The core is given its clocks, locks and random bytes by the caller. It has no
- * allocation, no floats, no mutable globals and no bare 64-bit division.
+ * The core is the code in this folder. The module, the library and the tests
+ * all compile it. Its caller gives it clocks, locks and random bytes. It
+ * allocates nothing, and has no floating point, no mutable globals and no bare
+ * 64-bit division. The library needs only the headers. The sources in src/ are
+ * for the module and for tests.
  *
  * A compare-and-swap that succeeds is a full barrier, and so is the kernel's
- * increment.
+ * increment. The core relies on both.
  */
 #ifndef UUID7_CORE_PORT_H
 #define UUID7_CORE_PORT_H
@@ -25,40 +29,41 @@
 #define uuid7_write_once(x, value)	 WRITE_ONCE(x, value)
 #define uuid7_compare_swap(x, old, next) (cmpxchg(&(x), old, next) == (old))
 
-/* For a copy that may be torn, and is checked afterwards. */
+/* Marks a copy that may be torn, because the caller checks it afterwards. */
 #define uuid7_data_race(x)	      data_race(x)
-/* Later loads and stores stay after it. */
+/* A load. Later loads and stores stay after it. */
 #define uuid7_read_acquire(x)	      smp_load_acquire(&(x))
-/* Earlier loads and stores stay before it. */
+/* A store. Earlier loads and stores stay before it. */
 #define uuid7_write_release(x, value) smp_store_release(&(x), value)
-/* No load crosses it. */
+/* Earlier loads stay before later loads. */
 #define uuid7_read_barrier()	      smp_rmb()
-/* No load or store crosses it. */
+/* Earlier loads and stores stay before all later ones. */
 #define uuid7_full_barrier()	      smp_mb()
 
 struct uuid7_atomic64 {
 	atomic64_t value;
 };
 
-static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *word)
+static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *atomic)
 {
-	return atomic64_read(&word->value);
+	return atomic64_read(&atomic->value);
 }
 
-static inline void uuid7_atomic64_set(struct uuid7_atomic64 *word, __u64 value)
+static inline void uuid7_atomic64_set(struct uuid7_atomic64 *atomic,
+				      __u64 value)
 {
-	atomic64_set(&word->value, value);
+	atomic64_set(&atomic->value, value);
 }
 
-static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *word)
+static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *atomic)
 {
-	return atomic64_inc_return(&word->value);
+	return atomic64_inc_return(&atomic->value);
 }
 
-static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *word,
+static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *atomic,
 					      __u64 *old, __u64 value)
 {
-	return atomic64_try_cmpxchg(&word->value, (s64 *)old, value);
+	return atomic64_try_cmpxchg(&atomic->value, (s64 *)old, value);
 }
 
 static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
@@ -72,7 +77,10 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Not an atomic load, which on i386 can be a write to a read-only page. */
+/*
+ * This is a volatile load. An atomic one of 64 bits can compile to cmpxchg8b on
+ * i386, which would fault on the read-only status page.
+ */
 #define uuid7_read_once(x) (*(const __volatile__ __typeof__(x) *)&(x))
 #define uuid7_write_once(x, value) \
 	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
@@ -89,25 +97,26 @@ struct uuid7_atomic64 {
 	__aligned_u64 value;
 };
 
-static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *word)
+static inline __u64 uuid7_atomic64_read(const struct uuid7_atomic64 *atomic)
 {
-	return __atomic_load_n(&word->value, __ATOMIC_SEQ_CST);
+	return __atomic_load_n(&atomic->value, __ATOMIC_SEQ_CST);
 }
 
-static inline void uuid7_atomic64_set(struct uuid7_atomic64 *word, __u64 value)
+static inline void uuid7_atomic64_set(struct uuid7_atomic64 *atomic,
+				      __u64 value)
 {
-	__atomic_store_n(&word->value, value, __ATOMIC_RELAXED);
+	__atomic_store_n(&atomic->value, value, __ATOMIC_RELAXED);
 }
 
-static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *word)
+static inline __u64 uuid7_atomic64_inc(struct uuid7_atomic64 *atomic)
 {
-	return __atomic_add_fetch(&word->value, 1, __ATOMIC_SEQ_CST);
+	return __atomic_add_fetch(&atomic->value, 1, __ATOMIC_SEQ_CST);
 }
 
-static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *word,
+static inline bool uuid7_atomic64_try_cmpxchg(struct uuid7_atomic64 *atomic,
 					      __u64 *old, __u64 value)
 {
-	__u64 seen = __sync_val_compare_and_swap(&word->value, *old, value);
+	__u64 seen = __sync_val_compare_and_swap(&atomic->value, *old, value);
 	bool swapped = seen == *old;
 
 	*old = seen;
@@ -121,11 +130,13 @@ static inline __u64 uuid7_div(__u64 dividend, __u32 divisor)
 
 #endif /* __KERNEL__ */
 
-static inline void uuid7_atomic64_max(struct uuid7_atomic64 *word, __u64 value)
+/* Raises @atomic to @value, unless it is that high already. */
+static inline void uuid7_atomic64_max(struct uuid7_atomic64 *atomic,
+				      __u64 value)
 {
-	__u64 old = uuid7_atomic64_read(word);
+	__u64 old = uuid7_atomic64_read(atomic);
 
-	while (old < value && !uuid7_atomic64_try_cmpxchg(word, &old, value))
+	while (old < value && !uuid7_atomic64_try_cmpxchg(atomic, &old, value))
 		;
 }
 

@@ -1,41 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Fair waiting for Snowflakes.
+ * A fair queue for callers that wait for Snowflakes.
  *
- * A caller that finds no IDs joins a queue. When a time unit has IDs again, the
- * waiters at the front are each promised a share of it, at most a quantum, and
- * are woken. A share is a count and not a range of IDs, so IDs still rise in the
- * order in which they are taken. A caller that polls or tries again waits in the
- * same queue.
+ * A time unit has only so many IDs, and a caller that finds none joins this
+ * queue. So does one that polls, or that was told to try again. When a unit has
+ * IDs again, each waiter at the front is promised a share of them, at most a
+ * quantum, and is woken. A share is a number of IDs and not a particular range,
+ * so IDs still rise in the order in which they are taken.
  *
- * A woken waiter may be throttled, or never come back. So after two units it
- * counts as late, and its share shrinks to one ID, which is kept for a second.
- * Late waiters hold at most a quantum between them, so they neither starve nor
- * hold up the rest.
+ * A woken waiter may be slow to come back, for example because its cgroup is
+ * throttled, or may never come. After two units it counts as late. Its share
+ * then shrinks to one ID, which is kept for it for a second. Late waiters
+ * together hold at most an eighth of a unit. Thus they do not starve, and the
+ * others keep most of each unit.
  *
- * The caller serialises all calls. After any of them, it makes sure that
- * uuid7_queue_serve() runs again within uuid7_queue_wait_ns().
+ * The caller serialises all calls. After any of them, it must see that
+ * uuid7_queue_serve() runs again within the time that uuid7_queue_wait_ns()
+ * gives.
  */
 #ifndef UUID7_CORE_QUEUE_H
 #define UUID7_CORE_QUEUE_H
 
 #include "snowflake.h"
 
+/* How long a late waiter's one ID is kept for it. */
 #define UUID7_QUEUE_LATE_NS (1000ULL * UUID7_NS_PER_MS)
 
-/* Starts all zero. */
+/* A caller's place in the queue. It starts all zero. */
 struct uuid7_waiter {
 	struct uuid7_waiter *prev, *next; /* NULL when on no list */
-	__u64 expiry_ns; /* of the share, on the boot clock */
-	__u32 want;
+	__u64 expiry_ns; /* when its share lapses, on the boot clock */
+	__u32 want; /* how many IDs it asked for */
 	__u32 share; /* how many IDs it has been promised */
 	bool late;
 };
 
 struct uuid7_queue {
-	struct uuid7_waiter waiting; /* list head: with no share yet */
-	struct uuid7_waiter offers; /* list head: woken, with a share */
-	struct uuid7_waiter late; /* list head: with a share of one */
+	struct uuid7_waiter waiting; /* head of those with no share yet */
+	struct uuid7_waiter offers; /* head of those woken with a share */
+	struct uuid7_waiter late; /* head of the late ones */
 	__u32 late_count;
 	__u64 promised; /* the sum of all shares */
 	void (*wake)(struct uuid7_waiter *waiter);

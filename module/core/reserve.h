@@ -1,15 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Reserving a run of IDs.
+ * Reserving a range of IDs, which is what makes them unique and puts them in
+ * order.
  *
- * One shared word holds the newest turn. Each turn is handed out once, to one
- * cursor, which then numbers IDs inside it; the module has a cursor for each
- * CPU. That makes IDs unique. A cursor goes on with its turn only while no ID
- * that must sort earlier can have a newer one, and that puts IDs in order.
- * Neither rests on the clock, which only raises the word.
+ * The host has one 64-bit atomic, newest_turn: the newest turn that has been
+ * handed out. Taking a turn raises it to the clock or, if the clock is not
+ * ahead of it, by one. Turns therefore rise even when the clock steps back, and
+ * each is handed out once.
  *
- * Runs leave the lowest UUID7_WRITERS counts of every turn to the callers that
- * make their own IDs: see window.h.
+ * A turn has room for thousands of IDs. So each CPU keeps its last turn in a
+ * turn cache, and numbers further IDs within it without writing to newest_turn.
+ * In host order, a CPU may reuse its turn only while that is still the newest
+ * on the host. If CPU 1 has since taken turn 8, an ID from CPU 0's turn 7 would
+ * sort before CPU 1's, so CPU 0 must take turn 9. In file order, the turn only
+ * has to be as new as the last one that the same open file used.
+ *
+ * The lowest UUID7_WRITERS counter values of every turn are left to processes
+ * that make their own IDs; see window.h.
  */
 #ifndef UUID7_CORE_RESERVE_H
 #define UUID7_CORE_RESERVE_H
@@ -18,26 +25,33 @@
 
 #include "id.h"
 
+/*
+ * The most IDs in a range, and how many counter values a turn has for ranges.
+ */
 #define UUID7_RANGE_MAX	     4096U
 #define UUID7_RANGE_COUNTERS (UUID7_TURN_COUNTERS - UUID7_WRITERS)
 
-/* The random bits that a reservation uses: the low ones of its @random. */
+/* A reservation uses this many of the low bits of its request's @random. */
 #define UUID7_RESERVE_RANDOM_BITS 24
 
-/* Serves one caller at a time, and starts all zero. */
+/*
+ * The turn that a CPU took last. It starts all zero, and serves one caller at a
+ * time.
+ */
 struct uuid7_turn_cache {
 	__u64 turn;
-	__u32 left; /* how many of the turn's counts are unused: the highest */
+	__u32 left; /* the turn's highest @left counter values are unused */
 };
 
 /**
  * struct uuid7_request - what to reserve
  * @now: the wall clock, as a turn
- * @hold: in file order, how far a turn may lag @now
+ * @hold: in file order, how many turns a cached one may be behind @now
  * @file_last: in file order, the newest turn that the file has used; NULL asks
  *	for host order
- * @nr: 1 to UUID7_RANGE_MAX
- * @random: fresh bits, which spread hosts over the tiebreaks and counts
+ * @nr: how many IDs, from 1 to UUID7_RANGE_MAX
+ * @random: fresh random bits. They choose the tiebreak and the first counter
+ *	value of a new turn, so that different hosts seldom use the same ones.
  */
 struct uuid7_request {
 	__u64 now;
@@ -48,9 +62,11 @@ struct uuid7_request {
 };
 
 /*
- * Takes a turn above both the shared word and @now. When it is the clock that
- * moves the word, the turn gets a random tiebreak in the lower half of the
- * range. That leaves room for 127 more turns before they spill into the time.
+ * Takes a new turn, which is above *@newest_turn and above @now.
+ *
+ * If the clock is ahead of the newest turn, the new one gets a random tiebreak
+ * from 1 to 128. That leaves room for at least 127 more turns before the
+ * tiebreak carries into the time, which would put IDs ahead of the clock.
  */
 static inline __u64 uuid7_turn_take(struct uuid7_atomic64 *newest_turn,
 				    __u64 now, __u32 random)
@@ -65,7 +81,9 @@ static inline __u64 uuid7_turn_take(struct uuid7_atomic64 *newest_turn,
 	return uuid7_atomic64_inc(newest_turn);
 }
 
-/* Where a run starts in a new turn: at random, with room for all of it. */
+/*
+ * Picks the first counter value in a new turn, with room for the whole range.
+ */
 static inline __u32 uuid7_first_counter(const struct uuid7_request *req)
 {
 	__u32 starts = UUID7_RANGE_COUNTERS - req->nr + 1;
@@ -74,6 +92,9 @@ static inline __u32 uuid7_first_counter(const struct uuid7_request *req)
 	return UUID7_WRITERS + (pick * starts >> 17);
 }
 
+/*
+ * Whether the cached turn has room for the request, and is new enough for it.
+ */
 static inline bool
 uuid7_turn_cache_usable(const struct uuid7_turn_cache *cache,
 			const struct uuid7_atomic64 *newest_turn,
@@ -88,6 +109,9 @@ uuid7_turn_cache_usable(const struct uuid7_turn_cache *cache,
 	       cache->turn >= uuid7_atomic64_read(newest_turn);
 }
 
+/*
+ * Reserves the IDs that @req asks for, in the cached turn or else in a new one.
+ */
 static __always_inline struct uuid7_range
 uuid7_reserve(struct uuid7_atomic64 *newest_turn,
 	      struct uuid7_turn_cache *cache, const struct uuid7_request *req)

@@ -1,12 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The Snowflake generator: a grant, and the newest time unit in use.
+ * The Snowflake generator.
  *
- * The unit never moves back, whatever the clock or the grants do, and each of
- * its sequence numbers is given once. The unit follows the wall clock forward.
- * If the clock is set back, the unit stays until it is used up, and later ones
- * open at half the usual rate, timed by the boot clock, so that the wall clock
- * catches up. A call that fails changes nothing. The caller serialises all calls.
+ * A Snowflake is a 64-bit number with three fields: a time, a node and a
+ * sequence number. A layout gives their widths, the epoch, and the length of a
+ * time unit. A grant permits this host to use one node for a range of time; see
+ * struct uuid7_grant. The generator's state is that grant, and the newest unit
+ * in use.
+ *
+ * IDs are unique because that unit never moves back, whatever the clock or the
+ * grants do, and because each of its sequence numbers is given once. The unit
+ * follows the wall clock forward. If the clock is set back, the generator stays
+ * in its unit until that is used up. It then opens later units at half the
+ * usual rate, timed by the boot clock, so that the wall clock catches up.
+ *
+ * The caller serialises all calls. A call that fails changes nothing. The
+ * library shares the inline functions on layouts; the generator is in
+ * src/snowflake.c.
  */
 #ifndef UUID7_CORE_SNOWFLAKE_H
 #define UUID7_CORE_SNOWFLAKE_H
@@ -15,7 +25,10 @@
 
 #include "id.h"
 
-/* A quantum, the most that one request gets, is one such share of a unit. */
+/*
+ * One request gets at most a quantum of IDs: an eighth of a unit, and no more
+ * than 4096. A large request therefore cannot starve the others.
+ */
 #define UUID7_FLAKE_SHARES	8
 #define UUID7_FLAKE_QUANTUM_MAX 4096
 
@@ -26,13 +39,17 @@
 		.node_bits = 10, .sequence_bits = 12                         \
 	}
 
+/* One reading of the wall clock and of the boot clock. */
 struct uuid7_clock {
 	__u64 wall_ms;
 	__u32 wall_ns; /* past wall_ms */
 	__u64 boot_ns;
 };
 
-/* Times are unix ms, not unit numbers, so they outlast a change of layout. */
+/*
+ * A time unit. Its bounds are unix times and not unit numbers, so that they
+ * keep their meaning when the layout changes.
+ */
 struct uuid7_unit {
 	__u64 start_ms;
 	__u64 end_ms;
@@ -40,13 +57,14 @@ struct uuid7_unit {
 	__u64 opened_ns; /* on the boot clock */
 };
 
+/* The generator. */
 struct uuid7_flake {
 	struct uuid7_grant grant;
 	struct uuid7_unit unit;
-	bool issued; /* any ID, under any grant */
+	bool issued; /* it has given an ID, under this grant or an earlier one */
 };
 
-/* The IDs first, first + step, and so on. */
+/* The @nr IDs @first, @first + @step, and so on. */
 struct uuid7_flake_range {
 	__u64 first;
 	__u64 step;
@@ -74,11 +92,13 @@ static inline bool uuid7_layout_equal(const struct uuid7_layout *a,
 	return !__builtin_memcmp(a, b, sizeof(*a));
 }
 
+/* Returns how many IDs a time unit has. */
 static inline __u64 uuid7_layout_capacity(const struct uuid7_layout *layout)
 {
 	return 1ULL << layout->sequence_bits;
 }
 
+/* Returns the most IDs that one request gets. */
 static inline __u32 uuid7_layout_quantum(const struct uuid7_layout *layout)
 {
 	__u64 share = uuid7_layout_capacity(layout) / UUID7_FLAKE_SHARES;
@@ -86,13 +106,17 @@ static inline __u32 uuid7_layout_quantum(const struct uuid7_layout *layout)
 	return uuid7_min(uuid7_max(share, 1), UUID7_FLAKE_QUANTUM_MAX);
 }
 
-/* The number of the unit that @ms lies in; @ms is not before the epoch. */
+/*
+ * Returns the number of the unit that holds @ms, which must not precede the
+ * epoch.
+ */
 static inline __u64 uuid7_layout_index(const struct uuid7_layout *layout,
 				       __u64 ms)
 {
 	return uuid7_div(ms - layout->epoch_ms, layout->unit_ms);
 }
 
+/* Returns the start of that unit. */
 static inline __u64 uuid7_layout_round_down(const struct uuid7_layout *layout,
 					    __u64 ms)
 {

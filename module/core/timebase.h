@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * From the CPU's counter to an ID's time, by the arithmetic that struct
- * uuid7_window describes.
+ * Converting the CPU's cycle counter to the raw clock, and the raw clock to the
+ * wall clock. The arithmetic is that of struct uuid7_window.
  *
- * Order rests on the raw clock, because nobody adjusts it. Every other clock can
- * fall: when its rate is lowered, readers go on at the old rate until the
- * timekeeper has published the new one. Between two of the timekeeper's updates,
- * the wall clock is a straight line over the raw clock.
+ * The order of IDs in a window rests on the raw clock, CLOCK_MONOTONIC_RAW,
+ * because nobody adjusts it. Every other clock can go back, even
+ * CLOCK_MONOTONIC: when its rate is lowered, readers continue at the old rate
+ * until the timekeeper has published the new one, and the next reading is then
+ * lower.
+ *
+ * Between two updates of the timekeeper, the wall clock is a linear function of
+ * the raw clock. We call that function a clock map.
  */
 #ifndef UUID7_CORE_TIMEBASE_H
 #define UUID7_CORE_TIMEBASE_H
@@ -17,21 +21,36 @@
 
 #define UUID7_RATE_SHIFT 32
 
-/* Readings this far apart differ in wall time too, however slow that runs. */
+/*
+ * The least distance between the readings of one writer's IDs. The wall clock
+ * may run slower than the raw clock, so readings 1 ns apart could get the same
+ * turn.
+ */
 #define UUID7_WRITER_GAP_NS 2
 
-/* A line or a counter may be followed this far before its products overflow. */
+/*
+ * How far past their start a clock map and a cycle scale may be used. Beyond
+ * that, their products could overflow 64 bits.
+ */
 #define UUID7_TIMEBASE_REACH_NS (1ULL << 31)
 #define UUID7_CYCLES_MAX	0xffffffffULL
 
-/* The wall clock is @offset_ns ahead of the raw clock at @from_ns. */
+/*
+ * A map from the raw clock to the wall clock. At the raw time @from_ns, the
+ * wall clock is @offset_ns ahead. It gains @rate / 2^32 ns in each raw
+ * nanosecond.
+ */
 struct uuid7_clock_map {
 	__u64 from_ns;
 	__u64 offset_ns;
 	__s32 rate;
 };
 
-/* The raw clock is @fraction / 2^@shift past a whole nanosecond at @base. */
+/*
+ * Converts the CPU's counter to raw time, as a clock source's mult and shift
+ * do. When the counter read @base, the raw clock was @fraction / 2^@shift past
+ * a whole nanosecond.
+ */
 struct uuid7_cycle_scale {
 	__u64 base;
 	__u32 fraction;
@@ -39,13 +58,15 @@ struct uuid7_cycle_scale {
 	__u32 shift;
 };
 
-/* The timekeeper's figures, both for the raw time @wall.from_ns. */
+/* The clock's parameters. Both parts start at the raw time @wall.from_ns. */
 struct uuid7_timebase {
 	struct uuid7_clock_map wall;
 	struct uuid7_cycle_scale counter;
 };
 
-/* @raw_ns may lie before the line's start. */
+/*
+ * Returns the wall time at @raw_ns, which may also lie before the map's start.
+ */
 static __always_inline __u64 uuid7_wall_ns(const struct uuid7_clock_map *map,
 					   __u64 raw_ns)
 {
@@ -54,7 +75,11 @@ static __always_inline __u64 uuid7_wall_ns(const struct uuid7_clock_map *map,
 	return raw_ns + map->offset_ns + (gain >> UUID7_RATE_SHIFT);
 }
 
-/* The rate of a wall clock whose counter has these two multipliers. */
+/*
+ * Returns a clock map's rate, given the timekeeper's multipliers for the wall
+ * clock and for the raw clock. The quotient is near 2^32, and the cast
+ * subtracts that.
+ */
 static inline __s32 uuid7_rate(__u32 wall_mult, __u32 raw_mult)
 {
 	return (__s32)uuid7_div((__u64)wall_mult << UUID7_RATE_SHIFT, raw_mult);
@@ -66,7 +91,7 @@ static inline __u32 uuid7_rate_step(__u32 raw_mult)
 	return uuid7_div(1ULL << UUID7_RATE_SHIFT, raw_mult) + 1;
 }
 
-/* The whole nanoseconds that pass in @cycles from the counter's base. */
+/* Returns the whole nanoseconds that pass in @cycles from the scale's base. */
 static __always_inline __u64
 uuid7_cycles_to_ns(const struct uuid7_cycle_scale *counter, __u64 cycles)
 {
@@ -74,7 +99,10 @@ uuid7_cycles_to_ns(const struct uuid7_cycle_scale *counter, __u64 cycles)
 	       (counter->shift & 63);
 }
 
-/* Restates the figures for the later raw time @raw_ns. No reading changes. */
+/*
+ * Moves the start of @base forward to the raw time @raw_ns. Every later value
+ * of the CPU's counter still converts to the same raw time as before.
+ */
 static inline void uuid7_timebase_advance(struct uuid7_timebase *base,
 					  __u64 raw_ns)
 {
@@ -94,8 +122,10 @@ static inline void uuid7_timebase_advance(struct uuid7_timebase *base,
 }
 
 /*
- * The count of a writer's IDs in the millisecond @ms. It changes with each, or
- * anyone could tell which IDs one thread had made.
+ * Returns the counter field of a writer's IDs in the millisecond @ms. All
+ * writers are shifted by the same amount, so they stay distinct. The amount
+ * changes every millisecond; otherwise anyone could tell which IDs one writer
+ * had made.
  */
 static __always_inline __u32 uuid7_writer_counter(__u32 number, __u32 rotation,
 						  __u32 ms)
@@ -107,8 +137,13 @@ static __always_inline __u32 uuid7_writer_counter(__u32 number, __u32 rotation,
 }
 
 /*
- * Reads the counter as the vDSO does: after the loads that come before it, and
- * before any that follow a read barrier.
+ * uuid7_cycles_read() reads the CPU's counter as the vDSO does, after all the
+ * loads that precede it.
+ *
+ * On arm64, loads that follow a read barrier also stay after the reading. On
+ * x86 they need not: rdtscp does not hold back later instructions, and a read
+ * barrier is no instruction there. UUID7_CLOSE_MARGIN_NS, in window.h, allows
+ * for that.
  */
 #if defined(__x86_64__)
 
@@ -129,7 +164,11 @@ static __always_inline __u64 uuid7_cycles_read(void)
 
 #define UUID7_CAN_READ_CYCLES 1
 
-/* Barriers order only memory, so a load is made to depend on the reading. */
+/*
+ * Barriers order only memory accesses, and reading the counter is not one. So a
+ * dummy load is made to depend on the value, and later barriers order that
+ * load.
+ */
 static __always_inline __u64 uuid7_cycles_read(void)
 {
 	__u64 cycles, address;

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Watching the clock on behalf of windows.
+ * Following the kernel's clock on behalf of windows. This is the only file that
+ * uses the timekeeper's internals.
  *
- * The timekeeper tells us of each of its updates, and core/timekeeper.h keeps
- * the window true to them. After a change of clock source or a resume, the clock
- * is judged again by core/clock_check.h, and no window opens until that is done. A
- * CPU that comes online is checked before it runs any process.
+ * The timekeeper calls our notifier at each of its updates. We pass the clock's
+ * new parameters to core/timekeeper.h, which invalidates a window that no
+ * longer matches the wall clock.
+ *
+ * Not every clock can put IDs in order. So when the module loads, after a
+ * change of clock source and after a resume, we measure the clock and compare
+ * it between CPUs. No window opens until that check is done. A CPU that comes
+ * online is compared before it runs any process.
  */
 #include <linux/clocksource.h>
 #include <linux/cpu.h>
@@ -22,15 +27,22 @@ static int hotplug_state __ro_after_init;
 
 /* Only timekeeper_updated() writes these, under the timekeeper's lock. */
 static u32 source_step_ns; /* U32_MAX for a source that callers cannot use */
-static struct uuid7_cycle_scale source_counter; /* only its scale */
-static unsigned int changes; /* how often the clock has needed judging */
+static struct uuid7_cycle_scale source_counter; /* only mult and shift */
+static unsigned int changes; /* how often the clock has needed a new check */
 
-/* Guards writes to the verdict, which is out of date unless @judged is @changes. */
-static DEFINE_MUTEX(verdict_lock);
-static int verdict; /* as from uuid7_clock_assess() */
-static unsigned int judged;
+/*
+ * Serialises checks of the clock, and guards writes to the two below.
+ * @clock_status is out of date unless @changes_checked equals @changes.
+ */
+static DEFINE_MUTEX(status_lock);
+static int clock_status; /* the result of assess_source() */
+static unsigned int changes_checked;
 
-/* The vDSOs of other architectures read the counter with no barrier. */
+/*
+ * Returns the step that @source declares, rounded up, or U32_MAX if processes
+ * cannot use it. They need a vDSO, and one that reads the counter in order with
+ * loads. Only those of x86 and arm64 do.
+ */
 static u32 declared_step_ns(const struct clocksource *source)
 {
 	if (!(IS_ENABLED(CONFIG_X86) || IS_ENABLED(CONFIG_ARM64)) ||
@@ -40,7 +52,10 @@ static u32 declared_step_ns(const struct clocksource *source)
 	       source->shift;
 }
 
-/* Whether the source is the CPU's own counter, and not a hypervisor's clock. */
+/*
+ * Whether @source is the CPU's own counter, which a process can read directly.
+ * A hypervisor's clock is not.
+ */
 static bool is_counter(const struct clocksource *source)
 {
 #if defined(CONFIG_X86_64)
@@ -52,6 +67,7 @@ static bool is_counter(const struct clocksource *source)
 #endif
 }
 
+/* Extracts the clock's parameters as of the timekeeper's last update. */
 static struct uuid7_timebase timebase_of(const struct timekeeper *tk)
 {
 	const struct tk_read_base *wall = &tk->tkr_mono, *raw = &tk->tkr_raw;
@@ -76,9 +92,11 @@ static struct uuid7_timebase timebase_of(const struct timekeeper *tk)
 }
 
 /*
- * Runs at every tick, inside the timekeeper's write section. Any but the fast
- * clocks would deadlock here, and so would a lock under which anyone reads one,
- * which rules out even waking a worker.
+ * The notifier, which runs at every tick inside the write section of the
+ * timekeeper's seqcount. Reading any but the "fast" clocks would deadlock here.
+ * So would taking a lock under which anyone reads a clock, and that rules out
+ * even waking a worker. A check that becomes due is therefore started by the
+ * next request for a window.
  */
 static int timekeeper_updated(struct notifier_block *block,
 			      unsigned long was_set, void *data)
@@ -106,14 +124,20 @@ static int timekeeper_updated(struct notifier_block *block,
 		WRITE_ONCE(source_counter.mult, update.timebase.counter.mult);
 		WRITE_ONCE(source_counter.shift, update.timebase.counter.shift);
 		uuid7_skew_set_source(step_ns <= UUID7_STEP_MAX_NS);
-		/* Pairs with judge_clock(), which must see the new source. */
+		/*
+		 * Pairs with check_clock(). Otherwise it could measure by the
+		 * old source's values, and count the result for the new one.
+		 */
 		smp_store_release(&changes, changes + 1);
 	}
 	uuid7_window_update(&uuid7_window_ctl, &update);
 	return NOTIFY_OK;
 }
 
-/* First, since the chain stops at a notifier that fails, as Xen's can. */
+/*
+ * Ours must run first, because the chain stops at a notifier that fails, as
+ * Xen's can.
+ */
 static struct notifier_block timekeeper_notifier = {
 	.notifier_call = timekeeper_updated,
 	.priority = INT_MAX,
@@ -125,6 +149,7 @@ static int cpu_came_online(unsigned int cpu)
 	return 0;
 }
 
+/* Reads the clock as a process does when the window offers it the counter. */
 static u64 read_counter(void)
 {
 	return mul_u64_u32_shr(uuid7_cycles_read(),
@@ -132,7 +157,11 @@ static u64 read_counter(void)
 			       READ_ONCE(source_counter.shift));
 }
 
-/* Both must be fit: the module's own reading, and a caller's fastest. */
+/*
+ * Returns the UUID7_WINDOW_* flags that the current source calls for, or
+ * -EOPNOTSUPP. Both ways of reading it must pass: the module's own, and a
+ * process's fastest.
+ */
 static int assess_source(void)
 {
 	u32 step_ns = READ_ONCE(source_step_ns);
@@ -152,61 +181,71 @@ static int assess_source(void)
 	return uuid7_clock_assess(read_counter, step_ns) ?: flags;
 }
 
-/* Brings the verdict up to date, and returns it. */
-static int judge_clock(void)
+/*
+ * Checks the clock if it has changed since the last time, and returns its
+ * status.
+ */
+static int check_clock(void)
 {
 	unsigned int seen;
 	int flags;
 
-	mutex_lock(&verdict_lock);
-	/* Pairs with timekeeper_updated(). */
+	mutex_lock(&status_lock);
+	/* Pairs with timekeeper_updated(), so that we see the new source. */
 	seen = smp_load_acquire(&changes);
-	flags = verdict;
-	if (seen != judged) {
+	flags = clock_status;
+	if (seen != changes_checked) {
 		flags = assess_source();
 		if (flags >= 0)
 			uuid7_skew_check_all();
-		WRITE_ONCE(verdict, flags);
-		/* Pairs with uuid7_clock_flags(). */
-		smp_store_release(&judged, seen);
+		WRITE_ONCE(clock_status, flags);
+		/*
+		 * Pairs with uuid7_clock_flags(), which must not take the old
+		 * status for an up-to-date one.
+		 */
+		smp_store_release(&changes_checked, seen);
 	}
-	mutex_unlock(&verdict_lock);
+	mutex_unlock(&status_lock);
 	return flags;
 }
 
-static void judge_clock_later(struct work_struct *work)
+static void check_clock_later(struct work_struct *work)
 {
-	judge_clock();
+	check_clock();
 }
 
-static DECLARE_WORK(judge_work, judge_clock_later);
+static DECLARE_WORK(check_work, check_clock_later);
 
-/* The flags of a new window, or why there can be none. Does not sleep. */
+/*
+ * Returns the flags for a new window, -EOPNOTSUPP if there can be none, or
+ * -EAGAIN while the clock awaits its check. Does not sleep.
+ */
 int uuid7_clock_flags(void)
 {
 	if (!enabled || uuid7_skew_found())
 		return -EOPNOTSUPP;
-	/* Pairs with judge_clock(). */
-	if (smp_load_acquire(&judged) != READ_ONCE(changes)) {
-		schedule_work(&judge_work);
+	/* Pairs with check_clock(): if the check is done, we see its result. */
+	if (smp_load_acquire(&changes_checked) != READ_ONCE(changes)) {
+		schedule_work(&check_work);
 		return -EAGAIN;
 	}
-	return READ_ONCE(verdict);
+	return READ_ONCE(clock_status);
 }
 
-/* Returns a UUID7_WINDOWS_*. May sleep. */
+/* Returns the UUID7_WINDOWS_* state for UUID7_IOC_INFO. May sleep. */
 u32 uuid7_clock_window_state(void)
 {
 	int flags;
 
 	if (!enabled)
 		return UUID7_WINDOWS_OFF;
-	flags = judge_clock();
+	flags = check_clock();
 	if (uuid7_skew_found())
 		return UUID7_WINDOWS_CPUS_DISAGREE;
 	return flags < 0 ? UUID7_WINDOWS_CLOCK_UNFIT : UUID7_WINDOWS_ON;
 }
 
+/* Starts following the clock, unless @windows is false and none are to open. */
 int __init uuid7_clock_init(bool windows)
 {
 	int err;
@@ -224,7 +263,7 @@ int __init uuid7_clock_init(bool windows)
 		return hotplug_state;
 	}
 	enabled = true;
-	judge_clock();
+	check_clock();
 	return 0;
 }
 
@@ -232,7 +271,7 @@ void uuid7_clock_exit(void)
 {
 	if (!enabled)
 		return;
-	cancel_work_sync(&judge_work);
+	cancel_work_sync(&check_work);
 	pvclock_gtod_unregister_notifier(&timekeeper_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	uuid7_skew_exit();

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Checking that the clock agrees between CPUs, and stopping windows if not.
+ * Testing that the raw clock agrees between CPUs, and turning windows off if it
+ * does not. With a skewed clock, a later call on one CPU could get an earlier
+ * time than a call on another.
  *
- * Each CPU is compared with one other, so the time to check a host grows only
- * with its number of CPUs. A small difference shows only while both run at the
- * same time, which a busy hypervisor can prevent. A worker then tries again for
- * up to a minute. Windows stay on meanwhile, as nothing speaks against the clock.
+ * Each CPU is compared with just one other, so the time to test a host grows
+ * linearly with its CPUs. A small skew shows only while both CPUs run at the
+ * same time, which a busy hypervisor can prevent. A worker then repeats the
+ * test for up to a minute. Windows stay on meanwhile, since no fault has been
+ * seen.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -18,33 +21,45 @@
 #include "../core/clock_check.h"
 #include "window.h"
 
-/* Two CPUs compare their clocks with interrupts off, so these are small. */
-#define MEET_WAIT_US   100
-#define COMPARE_ROUNDS 256
-#define HANDOFFS_MIN   8
+/*
+ * A test runs with interrupts off, so its wait and its rounds are short. It
+ * counts only if the two CPUs alternated at least HANDOFFS_MIN times.
+ */
+#define PARTNER_WAIT_US 100
+#define COMPARE_ROUNDS	256
+#define HANDOFFS_MIN	8
 
 #define FIRST_TRIES   3
 #define RETRY_JIFFIES (HZ / 5)
 #define RETRIES	      300
 
-struct meeting {
+/* One test, shared by the two CPUs that take part in it. */
+struct skew_test {
 	struct uuid7_clock_probe probe;
 	int cpus[2];
 	atomic_t arrived;
 	atomic_t handoffs;
 };
 
-/* The CPUs that have not yet run at the same time as their partner. */
+/*
+ * The CPUs whose tests have not counted yet, and which the worker tries again.
+ */
 static struct cpumask unconfirmed;
 static atomic_t retries_left;
 
-/* A clock source that gives no windows is not judged, and may be slow to read. */
-static bool source_matters;
+/*
+ * Whether the clock source could give windows at all. One that cannot is not
+ * tested, and may be very slow to read.
+ */
+static bool source_usable;
 
 static void retry_checks(struct work_struct *work);
 static DECLARE_DELAYED_WORK(retry_work, retry_checks);
 
-/* A request that finds the clock behind a window's start stops windows too. */
+/*
+ * Whether the clock has been seen to differ between CPUs, by a test here or by
+ * a request in uuid7_window_is_open(). Logs that once.
+ */
 bool uuid7_skew_found(void)
 {
 	if (!READ_ONCE(uuid7_window_ctl.stopped))
@@ -54,58 +69,70 @@ bool uuid7_skew_found(void)
 	return true;
 }
 
-/* Takes no lock and reads no clock. */
-void uuid7_skew_set_source(bool matters)
+/*
+ * The timekeeper's notifier calls this, so it takes no lock and reads no clock.
+ */
+void uuid7_skew_set_source(bool usable)
 {
-	WRITE_ONCE(source_matters, matters);
+	WRITE_ONCE(source_usable, usable);
 }
 
-static bool is_invited(int cpu, void *data)
+static bool takes_part(int cpu, void *data)
 {
-	const struct meeting *meeting = data;
+	const struct skew_test *test = data;
 
-	return cpu == meeting->cpus[0] || cpu == meeting->cpus[1];
+	return cpu == test->cpus[0] || cpu == test->cpus[1];
 }
 
-/* The wait is not timed by the clock, which may have become jiffies. */
-static void attend(void *data)
+/*
+ * Runs on each of the two CPUs: waits briefly for the other, then compares. The
+ * wait counts delays and does not read the clock, which may just have changed
+ * to jiffies and would stand still with interrupts off.
+ */
+static void run_test(void *data)
 {
-	struct meeting *meeting = data;
+	struct skew_test *test = data;
 	int us;
 
-	atomic_inc(&meeting->arrived);
-	for (us = 0; us < MEET_WAIT_US && atomic_read(&meeting->arrived) < 2;
+	atomic_inc(&test->arrived);
+	for (us = 0; us < PARTNER_WAIT_US && atomic_read(&test->arrived) < 2;
 	     us++)
 		udelay(1);
-	atomic_add(uuid7_clock_compare(&meeting->probe, ktime_get_raw_ns,
+	atomic_add(uuid7_clock_compare(&test->probe, ktime_get_raw_ns,
 				       COMPARE_ROUNDS),
-		   &meeting->handoffs);
+		   &test->handoffs);
 }
 
-/* Returns whether that settles the matter for @cpu, either way. */
+/*
+ * Tests @cpu against another CPU. Returns false if the test must be repeated,
+ * because it found no skew but the two did not run at the same time.
+ */
 static bool compare_cpu(unsigned int cpu)
 {
-	struct meeting meeting = {
+	struct skew_test test = {
 		.cpus = { cpu, cpumask_any_but(cpu_online_mask, cpu) },
 	};
 	u64 behind_ns;
 
-	if (!READ_ONCE(source_matters) || !cpu_online(cpu) ||
-	    meeting.cpus[1] >= nr_cpu_ids || uuid7_skew_found())
+	if (!READ_ONCE(source_usable) || !cpu_online(cpu) ||
+	    test.cpus[1] >= nr_cpu_ids || uuid7_skew_found())
 		return true;
-	/* Our own readings show a large difference whoever runs first. */
-	uuid7_clock_compare(&meeting.probe, ktime_get_raw_ns, 1);
-	on_each_cpu_cond(is_invited, attend, &meeting, true);
-	uuid7_clock_compare(&meeting.probe, ktime_get_raw_ns, 1);
+	/*
+	 * With a reading of our own before and after, a large skew shows even
+	 * if the two CPUs run one after the other.
+	 */
+	uuid7_clock_compare(&test.probe, ktime_get_raw_ns, 1);
+	on_each_cpu_cond(takes_part, run_test, &test, true);
+	uuid7_clock_compare(&test.probe, ktime_get_raw_ns, 1);
 
-	behind_ns = uuid7_atomic64_read(&meeting.probe.behind_ns);
+	behind_ns = uuid7_atomic64_read(&test.probe.behind_ns);
 	if (behind_ns) {
 		uuid7_window_stop(&uuid7_window_ctl);
 		pr_warn("the clock went back %llu ns while comparing CPUs %d and %d\n",
-			behind_ns, meeting.cpus[0], meeting.cpus[1]);
+			behind_ns, test.cpus[0], test.cpus[1]);
 	}
 	return uuid7_skew_found() ||
-	       atomic_read(&meeting.handoffs) >= HANDOFFS_MIN;
+	       atomic_read(&test.handoffs) >= HANDOFFS_MIN;
 }
 
 static void retry_checks(struct work_struct *work)
@@ -124,7 +151,10 @@ static void retry_checks(struct work_struct *work)
 		schedule_delayed_work(&retry_work, RETRY_JIFFIES);
 }
 
-/* The caller keeps CPUs from coming and going. */
+/*
+ * Tests @cpu, or leaves it to the worker. The caller holds the CPU hotplug
+ * lock.
+ */
 void uuid7_skew_check_cpu(unsigned int cpu)
 {
 	int tries;

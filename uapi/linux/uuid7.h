@@ -1,24 +1,35 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
 /*
- * The interface of /dev/uuid7, /dev/ulid and /dev/snowflake.
+ * The interface of /dev/uuid7, /dev/ulid and /dev/snowflake. See uuid7(4).
  *
- * read() gives records without end, by default one ID a line. It returns
- * whole records whenever the buffer fits one. A smaller read takes the start
- * of a record, and the same process's next reads of that open file return no
- * more than its rest. Each process (thread group) has its own partial record.
- * Starting one fails with EUSERS if UUID7_PARTIAL_MAX others have one. A short
- * read does not mean that a device is drained: with EPOLLET, read until EAGAIN.
+ * The first two give one sequence of 128-bit IDs, and differ only in their
+ * default format. The third gives 64-bit Snowflakes. A record is one ID in one
+ * format. There are three ways to get IDs:
  *
- * A 128-bit ID is, from its most significant bit:
+ *   read()             gives records without end, by default one ID a line.
+ *   UUID7_IOC_FILL     writes a given number of records to a buffer.
+ *   a window           lets a process make 128-bit IDs with no system call;
+ *                      see struct uuid7_window.
+ *
+ * read() returns only whole records if the buffer has room for one. A smaller
+ * read takes the start of a record, and that process's next reads of the same
+ * open file return no more than the rest of it. Each process (thread group) has
+ * its own partial record, so processes that share a file never get parts of
+ * each other's IDs. A short read does not mean that a device is drained: with
+ * EPOLLET, read until EAGAIN.
+ *
+ * A 128-bit ID is a version 7 UUID. From its most significant bit, it holds:
  *
  *   48 unix ms | 0111 | 12 fraction of the ms | 10 | 8 tiebreak |
- *   14 count | 40 random
+ *   14 counter | 40 random
  *
- * Its "turn" is ms << 20 | fraction << 8 | tiebreak. Of the bits below the
- * tiebreak, rely only on the order and on at least 40 being random.
+ * The ID's "turn" is the number ms << 20 | fraction << 8 | tiebreak. IDs sort
+ * by turn, and within a turn by counter. The split of the 54 bits below the
+ * tiebreak may change. Rely only on the order, and on at least 40 being random.
  *
- * Every struct has the same layout for 32-bit and 64-bit callers. Unknown
- * flags and non-zero reserved fields give EINVAL, unknown commands ENOTTY.
+ * Every struct has the same layout for 32-bit and 64-bit callers. An unknown
+ * flag or a reserved field that is not zero gives EINVAL, and an unknown
+ * command ENOTTY. hold_us is a parameter of the module, 250 by default.
  */
 #ifndef _UAPI_LINUX_UUID7_H
 #define _UAPI_LINUX_UUID7_H
@@ -44,24 +55,30 @@
 #define UUID7_SIZE_DECIMAL		21
 
 /*
- * Flags of a request. Without any, IDs come in host order: if one request
- * returns before another starts, its IDs sort before the other's.
+ * Flags of a request, which is a read or a fill. Without any, IDs come in host
+ * order: if one request returns before another starts, anywhere on the host,
+ * its IDs sort before the other's.
  *
- * FILE_ORDER: IDs rise only among this open file's FILE_ORDER requests, and
- * may carry a time up to hold_us old. CPUs then seldom write shared memory.
+ * FILE_ORDER asks for less. IDs rise only among the FILE_ORDER requests of this
+ * open file, and may carry a time up to hold_us old. It is faster when many
+ * CPUs make requests, because they then seldom write shared memory.
  *
- * PREFETCH: the caller will hand the IDs out later; see uuid7_status_page. The
- * request gives at most UUID7_PREFETCH_MAX IDs. EOPNOTSUPP if hold_us is 0.
+ * PREFETCH says that the caller will hand the IDs out later, for as long as
+ * struct uuid7_status_page shows them to be fresh. The request gives at most
+ * UUID7_PREFETCH_MAX IDs, and fails with EOPNOTSUPP if hold_us is 0.
  *
- * NOWAIT: fail with EAGAIN rather than wait for IDs, as under O_NONBLOCK.
- *
- * /dev/snowflake takes NOWAIT alone.
+ * NOWAIT makes a request fail with EAGAIN where it would wait for IDs, as
+ * O_NONBLOCK does. It is the only flag that /dev/snowflake accepts.
  */
 #define UUID7_FILL_FILE_ORDER		(1U << 0)
 #define UUID7_FILL_PREFETCH		(1U << 1)
 #define UUID7_FILL_NOWAIT		(1U << 2)
 
-/* How many processes can be in the middle of a record on one open file. */
+/*
+ * How many processes can have a partial record on one open file. A read that
+ * would start one more fails with EUSERS. Processes that have exited do not
+ * count.
+ */
 #define UUID7_PARTIAL_MAX		1024
 
 #define UUID7_PREFETCH_MAX		4096
@@ -70,7 +87,8 @@
 /**
  * struct uuid7_fill_args - argument of UUID7_IOC_FILL
  * @addr: a buffer of @count times the format's size, with any alignment
- * @count: IDs wanted; 0 does nothing, over UUID7_FILL_MAX gives E2BIG
+ * @count: how many IDs to write. 0 does nothing, and more than UUID7_FILL_MAX
+ *	gives E2BIG.
  * @format: a UUID7_FORMAT_* of this device
  * @flags: UUID7_FILL_*
  * @reserved: zero
@@ -93,7 +111,8 @@ struct uuid7_fill_args {
  * @format: the UUID7_FORMAT_* that read() gives on this open file
  * @flags: the UUID7_FILL_* that it uses
  *
- * The rest of the calling process's partly read record is dropped.
+ * The rest of the calling process's partial record is discarded. Other processes
+ * finish theirs in the old format.
  */
 struct uuid7_mode_args {
 	__u32 format;
@@ -101,17 +120,23 @@ struct uuid7_mode_args {
 };
 
 /**
- * struct uuid7_status_page - what mmap() shows: one page, read-only, offset 0
- * @turn: the newest turn that the module has used; opening a window moves it
+ * struct uuid7_status_page - the start of the page that mmap() gives
+ * @turn: the newest turn that the module has handed out. Opening a window moves
+ *	it, but the IDs that processes make in a window do not.
  * @reserved: not to be read
- * @generation: moves at most hold_us (plus timer latency) after a prefetch,
- *	and on a reset, a floor and a VM fork
+ * @generation: changes at most hold_us (plus timer latency) after a prefetch,
+ *	and at a reset, a floor and a VM fork
  *
- * Read @generation, then prefetch. The batch is fresh while @generation stays
- * the same. A batch in host order is in that order only as of its request: the
- * module moves @turn past the batch's turn before it returns. A 32-bit reader
- * loads the low half of a field, then its high half. mmap() gives ENODEV if
- * hold_us is 0.
+ * Map one page at offset 0, read-only. mmap() gives ENODEV if hold_us is 0.
+ *
+ * To prefetch, read @generation and then make a request with UUID7_FILL_PREFETCH.
+ * The batch is fresh for as long as @generation keeps that value.
+ *
+ * A batch that is prefetched in host order is in that order as of its request,
+ * but not when it is handed out later. The module moves @turn past the batch's
+ * turn before the request returns, so the batch never shows as the newest.
+ *
+ * A 32-bit reader loads the low half of a field first, and then the high half.
  */
 struct uuid7_status_page {
 	__aligned_u64 turn;
@@ -122,59 +147,78 @@ struct uuid7_status_page {
 /* Where struct uuid7_window lies in the status page. */
 #define UUID7_WINDOW_OFFSET		256
 
-/* Writers have the lowest counts of a turn, and the module the others. */
+/*
+ * How many writers a host can have. They use the counter values below this in
+ * every turn, and the module uses the rest.
+ */
 #define UUID7_WRITERS			4096
 
-/* The clock can read the same twice: do not return before it has gained 2 ns. */
+/*
+ * The clock can return the same reading twice. After making an ID, do not
+ * return until the clock has advanced by 2 ns. Otherwise the next call, in any
+ * process, could read the same time and get an ID that sorts before yours.
+ */
 #define UUID7_WINDOW_READ_AGAIN		(1U << 0)
 
 #define UUID7_ROTATION_FACTOR		0x9e3779b1U
 
 /**
- * struct uuid7_window - a span of time in which callers make their own IDs
- * @sequence: odd while the other fields are valid; they change only while it
- *	is even
+ * struct uuid7_window - a period in which processes make their own IDs
+ * @sequence: ODD while the other fields are valid, which is the reverse of a
+ *	seqcount. They change only while it is even.
  * @flags: UUID7_WINDOW_*
- * @from_ns: the start, on the host's CLOCK_MONOTONIC_RAW
- * @until_ns: the exclusive end, at most a second later
- * @offset_ns: the wall clock less that clock at @from_ns, modulo 2^64
+ * @from_ns: the window's start, on the host's CLOCK_MONOTONIC_RAW
+ * @until_ns: its exclusive end, at most a second later
+ * @offset_ns: the wall clock minus the raw clock at @from_ns, modulo 2^64
  * @rotation: a random number, new in each window
- * @key_generation: moves when every struct uuid7_writer becomes void
+ * @key_generation: changes when all existing writers become void
  * @rate: what the wall clock gains in a raw nanosecond, in units of 2^-32 ns
- * @counter_mult: 0, or see below
- * @counter_base: the CPU's counter at @from_ns
- * @counter_fraction: see below
- * @counter_shift: see below
+ * @counter_mult: the multiplier for the CPU's cycle counter, or 0 if processes
+ *	must not read that counter
+ * @counter_base: the cycle counter's value at @from_ns
+ * @counter_fraction: the part of a nanosecond by which the raw clock was past
+ *	@from_ns at @counter_base, shifted left by @counter_shift
+ * @counter_shift: the shift for the cycle counter
  *
- * To make an ID in host order: read @sequence, the fields, CLOCK_MONOTONIC_RAW,
- * and then @sequence again, which must be odd and unchanged. Let r be the
- * reading less the writer's clock_shift_ns. It must lie in the window and in
- * the writer's own span, and at least 2 ns after the r of the writer's last ID.
- * Then, with every division rounded down and x of 32 bits:
+ * A window publishes the clock's parameters, as the vDSO's data page does. All
+ * processes turn the raw clock into turns by the same formula, so their IDs are
+ * in host order, with each other and with the module's. A process also needs a
+ * struct uuid7_writer, whose number keeps its IDs distinct from all others.
  *
- *   t     = r + @offset_ns + (r - @from_ns) * @rate / 2^32
- *   turn  = t * 2^20 / 10^6
- *   x     = (@rotation ^ t / 10^6) * UUID7_ROTATION_FACTOR
- *   x     = (x ^ x >> 16) * UUID7_ROTATION_FACTOR
- *   count = (the writer's number + (x >> 20)) % UUID7_WRITERS
+ * To make one ID:
  *
- * Failing that, send UUID7_IOC_WINDOW or make a request.
+ * 1. Read @sequence, then the other fields, then CLOCK_MONOTONIC_RAW, and then
+ *    @sequence again. It must be odd and unchanged.
+ * 2. Let r be the reading minus the writer's clock_shift_ns. It must lie in the
+ *    window and in the writer's lifetime, and be at least 2 ns after the r of
+ *    the writer's last ID. The writer's key_generation must equal the window's.
+ * 3. Compute the following, rounding every division down. x has 32 bits.
  *
- * To make n IDs in one call: a writer owns one counter value in each turn, so
- * it may use n consecutive turns, starting at the turn of its reading r. Each
- * ID has the counter value for the millisecond of its own turn. There must be a
- * later reading r2 whose turn is at or beyond the last of those turns, and which
- * also lies in the window and in the writer's lifetime. Do not return until you
- * have read the clock at r2 + 2 ns or later, and check @sequence after that. r2
- * then counts as the reading of the writer's last ID.
+ *      t       = r + @offset_ns + (r - @from_ns) * @rate / 2^32
+ *      turn    = t * 2^20 / 10^6
+ *      x       = (@rotation ^ t / 10^6) * UUID7_ROTATION_FACTOR
+ *      x       = (x ^ x >> 16) * UUID7_ROTATION_FACTOR
+ *      counter = (the writer's number + (x >> 20)) % UUID7_WRITERS
+ *
+ * 4. If @flags has UUID7_WINDOW_READ_AGAIN, wait as that flag says.
+ *
+ * If a condition fails, send UUID7_IOC_WINDOW and try again, or make a request.
+ *
+ * To make n IDs in one call: a writer owns one counter value in each turn, so it
+ * may use n consecutive turns, starting at the turn of its reading r. Each ID has
+ * the counter value for the millisecond of its own turn. There must be a later
+ * reading r2 whose turn is at or beyond the last of those turns, and which also
+ * lies in the window and in the writer's lifetime. Do not return until you have
+ * read the clock at r2 + 2 ns or later, and check @sequence after that. r2 then
+ * counts as the reading of the writer's last ID.
  *
  * The random bits come from ChaCha20 under the writer's key. Clones of a VM
- * share that key. So XOR them with a mask from the CPU's random generator that
- * is at most hold_us old, or else send UUID7_IOC_WINDOW that often.
+ * share that key. So XOR the bits with a mask from the CPU's random generator
+ * that is at most hold_us old, or else send UUID7_IOC_WINDOW that often.
  *
- * If @counter_mult is not 0, a 64-bit caller can get r from the CPU's counter,
- * read as the vDSO reads it: by rdtscp, or from cntvct_el0. With d the reading
- * less @counter_base, which must be below 2^32:
+ * If @counter_mult is not 0, a 64-bit process can get r faster from the CPU's
+ * cycle counter. Read that as the vDSO does: by rdtscp, or from cntvct_el0. Let d
+ * be the value minus @counter_base; d must be below 2^32. Then:
  *
  *   r = @from_ns + ((d * @counter_mult + @counter_fraction) >> @counter_shift)
  */
@@ -193,34 +237,37 @@ struct uuid7_window {
 	__u32 counter_shift;
 };
 
-/* Hand out a writer as well. */
+/* Besides opening a window, hand out a new writer. */
 #define UUID7_WRITER_NEW		(1U << 0)
 /* The caller follows the rules of struct uuid7_window. Always set it. */
 #define UUID7_WRITER_RAW_CLOCK		(1U << 1)
 
 /**
  * struct uuid7_writer - argument of UUID7_IOC_WINDOW
- * @flags: in: UUID7_WRITER_*; without UUID7_WRITER_NEW, the other fields are
- *	left as they are
- * @reserved: in: zero
- * @number: below UUID7_WRITERS, and nobody else's during the writer's span
- * @key_generation: the writer is void in a window that shows another
- * @from_ns: the start of the writer's span, on the host's CLOCK_MONOTONIC_RAW
+ * @flags: UUID7_WRITER_*, set by the caller. Without UUID7_WRITER_NEW, the module
+ *	writes none of the fields.
+ * @reserved: zero, set by the caller
+ * @number: below UUID7_WRITERS; no other writer has it during this one's lifetime
+ * @key_generation: the writer is void in a window that shows a different one
+ * @from_ns: the start of the writer's lifetime, on the host's CLOCK_MONOTONIC_RAW
  * @until_ns: its exclusive end, about a second later
- * @clock_shift_ns: the caller's CLOCK_MONOTONIC_RAW less the host's, modulo
- *	2^64, which is 0 outside a time namespace
+ * @clock_shift_ns: the caller's CLOCK_MONOTONIC_RAW minus the host's, modulo
+ *	2^64. It is 0 outside a time namespace.
  * @key: 256 bits from the kernel's CSPRNG
  *
- * The ioctl looks for a VM fork, and opens a window unless one is open. A writer
- * serves one thread at a time, must not pass to a forked child, and need not be
- * given back. The ioctl never waits, and fails with:
+ * A writer is the right to make IDs in windows for about a second. Any thread of
+ * the process may use it, but only one at a time. A forked child must not use its
+ * parent's. It expires by itself, and need not be given back.
+ *
+ * The ioctl checks for a VM fork, and opens a window unless one is open. It never
+ * waits, and fails with:
  *   EOPNOTSUPP   UUID7_WRITER_RAW_CLOCK is not set, or there are no windows;
  *                UUID7_WINDOW_STATE() says why
- *   EAGAIN       not now: IDs are ahead of the clock, the clock is being changed,
- *                or the kernel's CSPRNG is not seeded
- *   EBUSY        every number is in use
+ *   EAGAIN       try later: IDs are ahead of the clock, the clock is being
+ *                changed, or the kernel's CSPRNG is not seeded
+ *   EBUSY        every writer number is in use
  *   EBADF        the descriptor is not open for reading
- *   EINVAL       on /dev/snowflake
+ *   EINVAL       the device is /dev/snowflake
  */
 struct uuid7_writer {
 	__u32 flags;
@@ -237,8 +284,10 @@ struct uuid7_writer {
  * struct uuid7_floor_args - argument of UUID7_IOC_SET_FLOOR
  * @id: a version 7 UUID, big-endian; every later ID sorts after it
  *
- * A floor never lowers the sequence. EINVAL for another version or variant,
- * ERANGE for a time of UUID7_FLOOR_LIMIT_MS or later.
+ * Use a floor to keep order across a reboot: save last_id from struct uuid7_info,
+ * and set it again afterwards. A floor below the IDs so far does not lower them.
+ * The ioctl gives EINVAL for another version or variant, and ERANGE for a time of
+ * UUID7_FLOOR_LIMIT_MS or later.
  */
 struct uuid7_floor_args {
 	__u8 id[16];
@@ -246,7 +295,7 @@ struct uuid7_floor_args {
 
 #define UUID7_FLOOR_LIMIT_MS		(1ULL << 43)
 
-/* The node lies below the sequence, as in Sonyflake. */
+/* The node field lies below the sequence field, as in Sonyflake. */
 #define UUID7_LAYOUT_NODE_LOW		(1U << 0)
 
 #define UUID7_LAYOUT_MAX_UNIT_MS	60000
@@ -256,7 +305,7 @@ struct uuid7_floor_args {
  * struct uuid7_layout - the fields of a Snowflake
  * @epoch_ms: the unix time of unit 0, below UUID7_LAYOUT_EPOCH_LIMIT_MS
  * @unit_ms: the length of a time unit, 1 to UUID7_LAYOUT_MAX_UNIT_MS
- * @time_bits: width of the highest field, from 1
+ * @time_bits: width of the time, which is the highest field; at least 1
  * @node_bits: width of the node
  * @sequence_bits: width of the sequence; the three widths add up to at most 64
  * @flags: UUID7_LAYOUT_*
@@ -270,7 +319,10 @@ struct uuid7_layout {
 	__u8 flags;
 };
 
-/* Allow another layout or node, or a grant without end in place of a lease. */
+/*
+ * Allow the grant to change the layout or the node, or to replace a grant that
+ * has an end with one that has none.
+ */
 #define UUID7_GRANT_FORCE		(1U << 0)
 
 #define UUID7_GRANT_NO_END		(~0ULL)
@@ -279,17 +331,22 @@ struct uuid7_layout {
  * struct uuid7_grant - argument of UUID7_IOC_GRANT, which permits Snowflakes
  * @layout: the fields
  * @node: this host's number
- * @from_ms: start of the range of ID time, in unix ms
+ * @from_ms: the start of the range of times that IDs may carry, in unix ms
  * @until_ms: its exclusive end, or UUID7_GRANT_NO_END
- * @nonce: the current one, from UUID7_IOC_INFO
+ * @nonce: the current nonce, from UUID7_IOC_INFO
  * @flags: UUID7_GRANT_*
  * @reserved: zero
  *
- * A time unit belongs to the grant in whose range it starts. If @from_ms is
- * ahead of the clock, ID time jumps there; no grant moves ID time back. A grant
- * whose @from_ms is the current grant's @until_ms, for the same layout and
- * node, extends it. Any other replaces it. Loading the module and a VM fork
- * draw a new nonce and leave no grant.
+ * "ID time" is the time that the next Snowflake will carry. It follows the wall
+ * clock but never moves back, whatever the clock or a grant says. If @from_ms is
+ * ahead of the clock, ID time jumps there. A time unit belongs to the grant in
+ * whose range the unit starts.
+ *
+ * A grant for the same layout and node, whose @from_ms is the current grant's
+ * @until_ms, extends the current grant. Any other grant replaces it.
+ *
+ * Loading the module and a VM fork each draw a new nonce and leave no grant. A
+ * grant that was prepared before either is therefore refused afterwards.
  *
  * The ioctl fails with:
  *   EINVAL       the layout is malformed, or the range empty
@@ -321,12 +378,17 @@ struct uuid7_grant {
 /* The module knows UUID7_IOC_WINDOW. */
 #define UUID7_FEATURE_WINDOW		(1ULL << 2)
 
-/* One of the values below. */
+/*
+ * The top byte of the features holds one of the UUID7_WINDOWS_* states below.
+ */
 #define UUID7_WINDOW_STATE_SHIFT	56
 #define UUID7_WINDOW_STATE(features) \
 	((__u32)((features) >> UUID7_WINDOW_STATE_SHIFT))
 
-/* Windows open on request. With any other state, order rests on no clock. */
+/*
+ * Windows open on request. In every other state, all IDs come from the module,
+ * and are still in order.
+ */
 #define UUID7_WINDOWS_ON		1
 /* The module was loaded with windows=0 or hold_us=0. */
 #define UUID7_WINDOWS_OFF		2
@@ -335,9 +397,15 @@ struct uuid7_grant {
 /* The clock was seen to differ between CPUs. This lasts until a reload. */
 #define UUID7_WINDOWS_CPUS_DISAGREE	4
 
-/* The kernel's vmgenid driver has a device, and tells of a fork a little late. */
+/*
+ * Protection against clones of a VM. The kernel's vmgenid driver has a device,
+ * and reports each VM fork, though a little after the clone starts to run.
+ */
 #define UUID7_CLONE_NOTIFIER		(1U << 0)
-/* Each request reads the hypervisor's generation id itself. */
+/*
+ * Each request reads the hypervisor's generation id, and so sees a fork at
+ * once.
+ */
 #define UUID7_CLONE_GENERATION_ID	(1U << 1)
 
 /**
@@ -379,12 +447,14 @@ struct uuid7_info {
 #define UUID7_IOC_WINDOW	_IOWR(UUID7_IOC_MAGIC, 0x03, struct uuid7_writer)
 
 /*
- * Administration, on any device. It needs CAP_SYS_ADMIN in the initial user
- * namespace (else EPERM) and a descriptor open for writing (else EBADF).
+ * Administration, through any of the devices. These need CAP_SYS_ADMIN in the
+ * initial user namespace (or give EPERM), and a descriptor that is open for
+ * writing (or give EBADF).
  *
- * RESET, whose argument is 0, brings 128-bit IDs back to the wall clock. It
- * gives up order and uniqueness by construction at that point, and leaves
- * Snowflakes alone.
+ * UUID7_IOC_RESET, whose argument must be 0, brings 128-bit IDs back to the
+ * wall clock after that was wrongly far ahead. Later IDs may then sort before
+ * earlier ones, and only their random bits keep the two apart. It does not
+ * affect Snowflakes.
  */
 #define UUID7_IOC_SET_FLOOR	_IOW(UUID7_IOC_MAGIC, 0x10, struct uuid7_floor_args)
 #define UUID7_IOC_RESET		_IO(UUID7_IOC_MAGIC, 0x11)

@@ -2,7 +2,12 @@
 /* Measuring a clock, and comparing it between CPUs; see clock_check.h. */
 #include "../clock_check.h"
 
-/* The time between two readings that are @pause empty loops apart. */
+/* No CPU reads a clock in less time than this, even at its highest frequency. */
+#define UUID7_READING_MIN_NS 8
+
+#define UUID7_STEP_SAMPLES 1024
+
+/* Returns the difference of two readings that are @pause empty loops apart. */
 static __u64 uuid7_clock_interval(uuid7_clock_fn *clock, __u32 pause)
 {
 	__u64 start = clock();
@@ -13,9 +18,12 @@ static __u64 uuid7_clock_interval(uuid7_clock_fn *clock, __u32 pause)
 }
 
 /*
- * Some counters advance by many units at a time: AMD's TSC counts cycles, but
- * moves every 10 ns. Intervals of all lengths then measure as multiples of that
- * step, so it shows as the widest gap among the values just above @shortest.
+ * Measures the clock's real step, which can be longer than its source declares.
+ * AMD's TSC, for example, counts cycles but advances only every 10 ns.
+ *
+ * On such a clock, intervals of any length all measure as multiples of the
+ * step. So this notes which of the 64 values from @shortest upwards occur, and
+ * returns the widest gap between them.
  */
 static __u64 uuid7_clock_hidden_step(uuid7_clock_fn *clock, __u64 shortest)
 {
@@ -36,7 +44,10 @@ static __u64 uuid7_clock_hidden_step(uuid7_clock_fn *clock, __u64 shortest)
 	return widest ? widest : 64;
 }
 
-/* How long a reading takes at best. Over many, the clock's step hardly counts. */
+/*
+ * Returns how long a reading takes at best. It times 32 readings in a row, so
+ * that the clock's step hardly affects the result.
+ */
 static __u64 uuid7_clock_reading_ns(uuid7_clock_fn *clock)
 {
 	__u64 best = ~0ULL;
@@ -53,12 +64,13 @@ static __u64 uuid7_clock_reading_ns(uuid7_clock_fn *clock)
 }
 
 /**
- * uuid7_clock_assess() - find what it takes for two readings to differ
- * @clock: the fastest reading of the clock that a caller can make, in ns
+ * uuid7_clock_assess() - find out whether two readings of a clock can tie
+ * @clock: the fastest way in which a caller can read the clock
  * @step_ns: the step that its source declares, rounded up
  *
- * Return: 0 if a reading takes half as long again as a step, or more. Else
- * UUID7_WINDOW_READ_AGAIN, or -EOPNOTSUPP if the step is too long to wait for.
+ * Return: 0 if they cannot, because a reading takes at least 1.5 steps.
+ * UUID7_WINDOW_READ_AGAIN if they can, so that callers must wait for the next
+ * step. -EOPNOTSUPP if the step is too long to wait for.
  */
 int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
 {
@@ -86,12 +98,16 @@ int uuid7_clock_assess(uuid7_clock_fn *clock, __u64 step_ns)
 }
 
 /*
- * Checks that this CPU's clock never reads less than any CPU's did before. CPUs
- * that run it at the same time find a difference as small as the time that a
- * cache line takes between them, which is the least that can reorder IDs.
+ * Checks @rounds times that this CPU's clock does not read less than any CPU's
+ * did before, and records a failure in @probe.
  *
- * Returns how many rounds followed another CPU's reading, which tells whether
- * they did run at the same time.
+ * CPUs that run this at the same time find a difference as small as the time
+ * that a cache line takes to pass between them. A smaller one cannot reorder
+ * IDs, since no call can learn of another's return any sooner.
+ *
+ * Returns how many rounds followed a new reading by another CPU. If few did,
+ * the CPUs did not run at the same time, and a small difference would have gone
+ * unseen.
  */
 __u32 uuid7_clock_compare(struct uuid7_clock_probe *probe,
 			  uuid7_clock_fn *clock, __u32 rounds)
@@ -103,7 +119,11 @@ __u32 uuid7_clock_compare(struct uuid7_clock_probe *probe,
 		__u64 latest = uuid7_atomic64_read(&probe->latest);
 		__u64 now;
 
-		/* Pairs with the swap that raised @latest, after its reading. */
+		/*
+		 * Pairs with the swap that raised @latest. Without it, we could
+		 * read the clock before the other CPU did, and take a sound
+		 * clock for a bad one.
+		 */
 		uuid7_read_barrier();
 		now = clock();
 		if (now < latest)

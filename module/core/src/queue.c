@@ -41,13 +41,14 @@ void uuid7_queue_leave(struct uuid7_queue *queue, struct uuid7_waiter *waiter)
 	waiter->late = false;
 }
 
+/* Returns how many IDs of @unit are promised to nobody. */
 static __u64 uuid7_queue_spare(const struct uuid7_queue *queue,
 			       const struct uuid7_unit *unit)
 {
 	return unit->left - uuid7_min(unit->left, queue->promised);
 }
 
-/* The most that a waiter gets at once, under the layout that holds now. */
+/* Returns the most that @waiter can get at once under the current layout. */
 static __u32 uuid7_waiter_limit(const struct uuid7_waiter *waiter,
 				const struct uuid7_flake *flake)
 {
@@ -60,6 +61,7 @@ static __u64 uuid7_unit_ns(const struct uuid7_flake *flake)
 	return (__u64)flake->grant.layout.unit_ms * UUID7_NS_PER_MS;
 }
 
+/* Promises @share IDs until @expiry_ns to @waiter, which is on no list. */
 static void uuid7_queue_offer(struct uuid7_queue *queue,
 			      struct uuid7_waiter *waiter, __u32 share,
 			      __u64 expiry_ns, bool late)
@@ -72,6 +74,10 @@ static void uuid7_queue_offer(struct uuid7_queue *queue,
 	uuid7_waiter_append(late ? &queue->late : &queue->offers, waiter);
 }
 
+/*
+ * Marks as late the waiters that have not come for their shares. Then drops the
+ * late ones whose second is over, and the oldest if there are too many.
+ */
 static void uuid7_queue_expire(struct uuid7_queue *queue,
 			       const struct uuid7_flake *flake, __u64 now_ns)
 {
@@ -92,9 +98,10 @@ static void uuid7_queue_expire(struct uuid7_queue *queue,
 }
 
 /*
- * As uuid7_flake_unit(). While ID time is ahead of the clock, a unit lasts until
- * it is used up. One whose remaining IDs are all promised counts as used up, or
- * waiters that never come back would keep the next unit from opening.
+ * uuid7_flake_unit(), allowing for promises. While IDs are ahead of the clock,
+ * a unit lasts until it is used up. If all its remaining IDs are promised,
+ * treat it as used up. Otherwise, waiters that never come back would keep the
+ * next unit from opening.
  */
 static int uuid7_queue_unit(const struct uuid7_queue *queue,
 			    const struct uuid7_flake *flake,
@@ -112,8 +119,9 @@ static int uuid7_queue_unit(const struct uuid7_queue *queue,
 }
 
 /*
- * Shares out what the current unit has to spare. If requests are being
- * refused, wakes everyone to be told. Returns as uuid7_flake_unit() does.
+ * Shares out the IDs that the current unit has to spare, and wakes those who
+ * get some. If requests are being refused, it wakes every waiter, so that each
+ * learns the error. Sets @unit and returns as uuid7_flake_unit() does.
  */
 int uuid7_queue_serve(struct uuid7_queue *queue,
 		      const struct uuid7_flake *flake,
@@ -141,7 +149,9 @@ int uuid7_queue_serve(struct uuid7_queue *queue,
 	return err;
 }
 
-/* The time until the queue should be served again, or 0 if nobody waits. */
+/*
+ * Returns the time until the queue must be served again, or 0 if nobody waits.
+ */
 __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 			  const struct uuid7_flake *flake,
 			  const struct uuid7_clock *clock)
@@ -154,7 +164,9 @@ __u64 uuid7_queue_wait_ns(const struct uuid7_queue *queue,
 	wait_ns = uuid7_flake_wait_ns(flake, clock);
 	if (wait_ns)
 		return wait_ns;
-	/* A unit could open now, but is all promised: wait for the next. */
+	/*
+	 * A unit is available, but all its IDs are promised. Wait for the next.
+	 */
 	if (clock->wall_ms < layout->epoch_ms)
 		return uuid7_unit_ns(flake);
 	past_ms = clock->wall_ms -
@@ -183,7 +195,9 @@ int uuid7_queue_ask(struct uuid7_queue *queue, const struct uuid7_flake *flake,
 	int err;
 
 	err = uuid7_queue_serve(queue, flake, clock, unit);
-	/* That may have marked this waiter late, but it is here now. */
+	/*
+	 * Serving may have marked this waiter late and cut its wish to one ID.
+	 */
 	waiter->want = want;
 	if (err) {
 		uuid7_queue_leave(queue, waiter);
@@ -202,8 +216,8 @@ int uuid7_queue_ask(struct uuid7_queue *queue, const struct uuid7_flake *flake,
 }
 
 /*
- * Asks, and takes what is allowed into @range. Returns 0, -EAGAIN if the caller
- * has to wait, or the negative errno of a refusal.
+ * Takes as many IDs into @range as uuid7_queue_ask() allows. Returns 0, -EAGAIN
+ * if the caller is now in the queue, or the negative errno of a refusal.
  */
 int uuid7_queue_take(struct uuid7_queue *queue, struct uuid7_flake *flake,
 		     const struct uuid7_clock *clock,
@@ -215,7 +229,10 @@ int uuid7_queue_take(struct uuid7_queue *queue, struct uuid7_flake *flake,
 
 	if (count <= 0)
 		return count ? count : -EAGAIN;
-	/* Skipping numbers costs nothing only while nobody waits for them. */
+	/*
+	 * Scattering skips sequence numbers, so do it only if none are
+	 * promised.
+	 */
 	if (!queue->promised)
 		uuid7_flake_scatter(flake, &unit, random);
 	uuid7_queue_leave(queue, waiter);

@@ -8,6 +8,7 @@ void uuid7_flake_void(struct uuid7_flake *flake, __u64 nonce)
 	flake->grant = (struct uuid7_grant){ .nonce = nonce };
 }
 
+/* Returns a unit that covers the current millisecond and has no IDs left. */
 static struct uuid7_unit uuid7_unit_spent(const struct uuid7_clock *clock)
 {
 	return (struct uuid7_unit){ .start_ms = clock->wall_ms,
@@ -15,7 +16,10 @@ static struct uuid7_unit uuid7_unit_spent(const struct uuid7_clock *clock)
 				    .opened_ns = clock->boot_ns };
 }
 
-/* Skips the current unit, which may have been used before a reload. */
+/*
+ * Starts a generator with no grant. It skips the current unit, from which the
+ * module may have given IDs just before it was reloaded.
+ */
 void uuid7_flake_init(struct uuid7_flake *flake, __u64 nonce,
 		      const struct uuid7_clock *clock)
 {
@@ -23,7 +27,7 @@ void uuid7_flake_init(struct uuid7_flake *flake, __u64 nonce,
 	uuid7_flake_void(flake, nonce);
 }
 
-/* The start of the earliest unit that the generator may still open. */
+/* Returns the start of the earliest unit that the generator may still open. */
 static __u64 uuid7_flake_next_ms(const struct uuid7_flake *flake)
 {
 	const struct uuid7_layout *layout = &flake->grant.layout;
@@ -34,8 +38,12 @@ static __u64 uuid7_flake_next_ms(const struct uuid7_flake *flake)
 }
 
 /*
- * The time until the next unit may open, or 0 if it may now. A burst waits for
- * the wall clock; only a clock that is behind the unit lets ID time run ahead.
+ * Returns the time until the next unit may open, or 0 if it may open now.
+ *
+ * Normally that is when the wall clock reaches it, so a burst of requests never
+ * takes IDs ahead of the clock. If the clock has been set back to before the
+ * current unit, that could take hours. The next unit then opens once the
+ * current one has lasted twice its length.
  */
 __u64 uuid7_flake_wait_ns(const struct uuid7_flake *flake,
 			  const struct uuid7_clock *clock)
@@ -48,6 +56,7 @@ __u64 uuid7_flake_wait_ns(const struct uuid7_flake *flake,
 
 	if (clock->wall_ms >= next_ms)
 		return 0;
+	/* A grant that starts in the future is used at once. */
 	if (flake->grant.from_ms > uuid7_max(unit->start_ms, clock->wall_ms))
 		return 0;
 	wait_ns = uuid7_min(next_ms - clock->wall_ms, slow_ms + 1);
@@ -57,6 +66,7 @@ __u64 uuid7_flake_wait_ns(const struct uuid7_flake *flake,
 	return held_ns < slow_ns ? uuid7_min(wait_ns, slow_ns - held_ns) : 0;
 }
 
+/* Whether a request now would move on to a new unit. */
 static bool uuid7_flake_opens(const struct uuid7_flake *flake,
 			      const struct uuid7_clock *clock)
 {
@@ -91,14 +101,16 @@ int uuid7_flake_unit(const struct uuid7_flake *flake,
 		unit->opened_ns = clock->boot_ns;
 	}
 	ms = unit->left ? unit->start_ms : uuid7_flake_next_ms(flake);
+	/* The shift is one short, because a shift by 64 would be undefined. */
 	if (uuid7_layout_index(layout, ms) >> (layout->time_bits - 1) > 1)
 		return -EOVERFLOW;
 	return unit->start_ms < flake->grant.until_ms ? 0 : -EKEYEXPIRED;
 }
 
 /*
- * Starts a new unit at one of its first 16 sequence numbers. At low rates
- * every ID opens a unit, and would otherwise be a multiple of 16.
+ * Starts a new unit at a random one of its first 16 sequence numbers. At low
+ * rates every ID is the first of its unit. All would otherwise be multiples of
+ * 16, and fall into one shard of a table that is split by the low bits.
  */
 void uuid7_flake_scatter(const struct uuid7_flake *flake,
 			 struct uuid7_unit *unit, __u8 random)
@@ -110,7 +122,10 @@ void uuid7_flake_scatter(const struct uuid7_flake *flake,
 		unit->left -= random & 15 & (unit->left - 1);
 }
 
-/* Takes up to @count IDs from @unit, as uuid7_flake_unit() found it. */
+/*
+ * Takes up to @count IDs from @unit, as uuid7_flake_unit() returned it, and
+ * makes that the current unit.
+ */
 struct uuid7_flake_range uuid7_flake_take(struct uuid7_flake *flake,
 					  const struct uuid7_unit *unit,
 					  __u32 count)
@@ -134,6 +149,7 @@ struct uuid7_flake_range uuid7_flake_take(struct uuid7_flake *flake,
 	return range;
 }
 
+/* Checks the fields of @grant by themselves. Returns 0 or a negative errno. */
 int uuid7_grant_check(const struct uuid7_grant *grant)
 {
 	if (!uuid7_layout_valid(&grant->layout) ||
@@ -155,19 +171,25 @@ void uuid7_flake_install(struct uuid7_flake *flake,
 	bool same = uuid7_layout_equal(&old->layout, &grant->layout) &&
 		    old->node == grant->node;
 
+	/* A grant that starts where the old one ends just extends it. */
 	if (same && grant->from_ms == old->until_ms) {
 		old->until_ms = grant->until_ms;
 		return;
 	}
+	/* The rest of the current unit may not be ours under the new grant. */
 	if (!same || unit->start_ms < grant->from_ms)
 		unit->left = 0;
-	/* With no ID issued, a clock that was ahead at start-up does no harm. */
+	/*
+	 * If the clock was ahead when the module was loaded, and no ID has been
+	 * issued, it is safe to return to the present.
+	 */
 	if (!flake->issued && unit->start_ms > clock->wall_ms)
 		*unit = uuid7_unit_spent(clock);
 	*old = *grant;
 	old->flags = 0;
 }
 
+/* Whether replacing @old with @grant takes UUID7_GRANT_FORCE. */
 static bool uuid7_grant_needs_force(const struct uuid7_grant *old,
 				    const struct uuid7_grant *grant)
 {
@@ -177,7 +199,10 @@ static bool uuid7_grant_needs_force(const struct uuid7_grant *old,
 		old->until_ms != UUID7_GRANT_NO_END);
 }
 
-/* UUID7_IOC_GRANT, for a caller whose privilege has been checked. */
+/*
+ * Serves UUID7_IOC_GRANT, for a caller whose privilege has been checked. The
+ * grant is tried on a copy of the generator, so that a refusal changes nothing.
+ */
 int uuid7_flake_grant(struct uuid7_flake *flake,
 		      const struct uuid7_grant *grant,
 		      const struct uuid7_clock *clock)
