@@ -19,7 +19,7 @@ from tree import SRC, run
 
 
 def wait_for(condition):
-    """The test's own time limit ends a wait that is in vain."""
+    """Has no time limit of its own: the runner's ends a wait that never succeeds."""
     while not condition():
         time.sleep(0.05)
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Runs the examples, and has Python's uuid module judge their IDs."""
+"""Runs the examples that need only C or Python, and checks their IDs with Python's uuid module."""
 
 import json
 import os
@@ -15,6 +15,7 @@ import tap
 
 EXAMPLES = Path(os.environ["UUID7_SRC"], "userspace/examples")
 MODULE = os.path.exists("/dev/uuid7")
+# Turns a ULID's letters into the digits of base 32 that int() reads.
 CROCKFORD = str.maketrans("ABCDEFGHJKMNPQRSTVWXYZ", "abcdefghijklmnopqrstuv")
 
 
@@ -34,6 +35,7 @@ class Examples(unittest.TestCase):
         return [uuid.UUID(line) for line in lines]
 
     def check(self, ids, count):
+        """The IDs must be rising version 7 UUIDs, dated while the example ran."""
         self.assertEqual(len(ids), count)
         self.assertEqual(ids, sorted(set(ids)))
         self.assertEqual({(id.variant, id.version) for id in ids},

@@ -32,7 +32,7 @@ def free_port():
 
 
 def numbered(text):
-    """Each ID becomes its place in the order of them all."""
+    """Replaces each ID with its rank, so that two runs compare equal if their order is the same."""
     pattern = r"[0-9a-f]{8}-[0-9a-f-]{27}"
     ids = sorted(set(re.findall(pattern, text)))
     return re.sub(pattern, lambda found: str(ids.index(found[0])), re.sub('File ".*/', 'File "', text))
@@ -40,6 +40,7 @@ def numbered(text):
 
 class Page(Case):
     def here(self, text):
+        """Changes the page's ports and paths to this test's own."""
         text = re.sub(r"\b808[012]\b", lambda port: str(self.ports[port[0]]), text)
         return (text.replace("/var/log/nginx", str(self.folder))
                 .replace("proxy_params", "/etc/nginx/proxy_params"))
@@ -77,7 +78,7 @@ class Page(Case):
             self.await_port(port, self.start(command))
 
     def request(self):
-        """Sends one, and gives its timeline once nginx has logged it."""
+        """Sends a request, and returns its merged records once nginx has logged it."""
         ask, merge = map(self.here, pages.steps(PAGE, "The reply to a failed request"))
         script = f'{ask}; until grep -q "$id" shop.log; do sleep 0.01; done; {merge}'
         done = subprocess.run(["bash", "-ec", script], cwd=self.folder, capture_output=True, text=True)
@@ -89,7 +90,8 @@ class Page(Case):
         self.assertEqual(numbered(self.request()), shown)
 
         (watch,) = pages.steps(PAGE, "## Watch it live")
-        # A time that is taken before the next request, however slowly merge starts.
+        # If merge started slowly, its "now" could fall after the next request. So pass
+        # it a fixed time that lies between the two requests.
         time.sleep(0.002)
         merge = self.start(watch.replace("now", f"@{time.time():.3f}"), stdout=subprocess.PIPE)
         time.sleep(0.002)

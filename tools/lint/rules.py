@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The project's own rules: licence tags, and which way includes and imports go."""
+"""Checks the project's own rules: licence tags, and who may include or import what.
+
+licence(), includes() and imports() each take one file, and return their
+complaints about it as lines.
+"""
 
 import ast
 import os
@@ -9,8 +13,9 @@ from pathlib import Path
 DUAL = "GPL-2.0-only OR MIT"
 UAPI = "(GPL-2.0 WITH Linux-syscall-note) OR MIT"
 
-# The first part that holds a file, and what it may include beside itself.
 PUBLIC = ("userspace/include", "uapi")
+# For each folder, the other folders whose headers it may include. A file follows
+# the first entry that matches its path, and * stands for any one folder's name.
 MAY_INCLUDE = {
     "uapi": (),
     "module/core": ("uapi",),
@@ -29,9 +34,10 @@ MAY_INCLUDE = {
 # random bytes.
 EXCEPTIONS = {("tools/common", "userspace/lib/date.h"),
               ("tools/cli", "userspace/lib/random.h")}
+# Where an included file is looked for, after the folder of the file that names it.
 SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
 
-# The folders whose Python modules others might reach for, and who else may.
+# For each folder of Python modules, the other folders that may import them.
 IMPORTERS = {
     "tools/testbed": ("tools", "selftests"),
     "tools/bench/suite": (),
@@ -40,11 +46,12 @@ IMPORTERS = {
 
 
 def licence(path: Path) -> list[str]:
+    """Checks that one of a file's first two lines has the right SPDX tag."""
     text = path.read_text(errors="replace")
     if path.parts[0] == "uapi":
         allowed = [UAPI]
     elif path.parts[0] == "selftests" and path.suffix in (".c", ".h"):
-        # The kernel's harness is GPL, and so is what includes it.
+        # The kernel's test harness is GPL-only, so a file that includes it must be too.
         allowed = ["GPL-2.0-only"] + [DUAL] * ("kselftest" not in text)
     else:
         allowed = [DUAL]
@@ -56,7 +63,7 @@ def licence(path: Path) -> list[str]:
 
 
 def part_of(path: Path) -> tuple[str, tuple[str, ...]]:
-    """The folder whose rule holds for a file, and what the rule allows."""
+    """Finds a file's entry in MAY_INCLUDE: its folder, and what it may include."""
     for pattern, allowed in MAY_INCLUDE.items():
         if part := re.match(f"({pattern.replace('*', '[^/]+')})/", str(path)):
             return part[1], allowed
@@ -64,6 +71,7 @@ def part_of(path: Path) -> tuple[str, tuple[str, ...]]:
 
 
 def includes(path: Path) -> list[str]:
+    """Checks a C or C++ file's #include lines against MAY_INCLUDE."""
     home, allowed = part_of(path)
     if not home:
         return []
@@ -77,13 +85,15 @@ def includes(path: Path) -> list[str]:
         target = next((place for place in places if place.exists()), None)
         if not target or (home, str(target)) in EXCEPTIONS:
             continue
-        # A folder with a rule of its own is not part of the one around it.
+        # A folder with its own entry does not count as part of its parent. So
+        # tools/bench, for example, may not include tools/bench/programs.
         if (part_of(target)[0] or str(target.parent)) not in (home, *allowed):
             found.append(f"{path}:{number}: {home} may not include {target}")
     return found
 
 
 def imports(path: Path) -> list[str]:
+    """Checks a Python file's imports against IMPORTERS."""
     found = []
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
@@ -92,7 +102,7 @@ def imports(path: Path) -> list[str]:
             names = [node.module]
         else:
             continue
-        # A module beside the file comes first in Python's path.
+        # Python finds a module beside the file first, so such a name is always allowed.
         found += [f"{path}:{node.lineno}: may not import {target}"
                   for name in names if not path.with_name(f"{name}.py").exists()
                   for folder, importers in IMPORTERS.items()

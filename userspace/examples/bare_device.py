@@ -1,17 +1,18 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""UUIDs straight from /dev/uuid7, with no library.
+"""Reads UUIDs straight from /dev/uuid7, with no library.
 
-Each ID is one read of exactly one line, so a forked child may go on using the
-descriptor. Do not use open() and readline(), which read ahead: the IDs in that
-buffer grow old and fall out of host order, and after a fork both the parent and
-the child return them.
+Each read asks for exactly one line, so the process never holds an unused ID, and
+a forked child may go on using the descriptor. Do not use open() and readline(),
+because they read ahead. The IDs in their buffer would grow old and fall out of
+host order, and after a fork both the parent and the child would return them.
 """
 
 import os
 import sys
 import uuid
 
+# The 36 characters of a UUID, and a newline.
 LINE_SIZE = 37
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The examples and the Kubernetes manifests, which are installed as they are.
+# Installs the examples and the Kubernetes manifests. They are source for users to
+# copy, so nothing is built here.
 
 EXAMPLES := $(wildcard $(addprefix userspace/examples/*.,c conf go hpp java py rs))
 MANIFESTS := $(wildcard tools/packaging/kubernetes/*.yaml)

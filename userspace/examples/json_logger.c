@@ -16,6 +16,7 @@
 #define THREADS 4
 #define RECORDS 200
 
+/* Any thread may call this: uuid7_next() needs no lock around it. */
 static void log_event(int thread, int step)
 {
 	char text[UUID7_SIZE_TEXT];
@@ -43,6 +44,7 @@ int main(void)
 	unsigned int backend;
 	int reason;
 
+	/* IDs can be made without the module too, but say what that loses. */
 	if (!uuid7_backend(&backend, &reason) &&
 	    backend != UUID7_BACKEND_DEVICE)
 		warnx("order between processes depends on the clock: %s",

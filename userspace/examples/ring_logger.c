@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A logger with a ring of its own. A READV drops one ID into each record of a
- * batch, and a linked WRITE sends the batch to standard output: one system call
- * for both, and the program never formats or copies an ID.
+ * Reads IDs through the program's own io_uring, straight into a batch of log
+ * lines. A READV puts one ID into each line, and a WRITE that is linked to it
+ * sends the batch to standard output. One system call does both, and the program
+ * never formats or copies an ID.
+ *
+ * These IDs tell when the batch was written, not when each event happened. To
+ * order single events between processes, call uuid7_next() as json_logger.c does.
  *
  *   cc ring_logger.c $(pkg-config --cflags --libs uuid7 liburing)
  */
@@ -18,7 +22,7 @@
 #define RECORDS	   64
 #define RECORD_MAX 128
 
-/* Each line ends in a gap for its ID, which brings the newline with it. */
+/* Each line ends in a gap. The device fills it with an ID and a newline. */
 struct batch {
 	struct iovec gaps[RECORDS];
 	char text[RECORDS * RECORD_MAX];
@@ -31,6 +35,7 @@ static void check(int ret, const char *what)
 		errx(EXIT_FAILURE, "%s: %s", what, uuid7_strerror(ret));
 }
 
+/* Writes the text of each line, and notes where its gap is. */
 static void compose(struct batch *batch, int first_event)
 {
 	char *at = batch->text;
@@ -44,6 +49,7 @@ static void compose(struct batch *batch, int first_event)
 	batch->size = at - batch->text;
 }
 
+/* Waits for the next completion, and returns its byte count or negative errno. */
 static int result(struct io_uring *ring)
 {
 	struct io_uring_cqe *cqe;
@@ -55,7 +61,10 @@ static int result(struct io_uring *ring)
 	return ret;
 }
 
-/* A short READV cancels the WRITE, so no record goes out without its ID. */
+/*
+ * Fills the gaps from the descriptor @ids, and writes the batch. If the READV
+ * comes up short, the link cancels the WRITE, so no line goes out without its ID.
+ */
 static void flush(struct io_uring *ring, int ids, const struct batch *batch)
 {
 	struct io_uring_sqe *sqe = io_uring_get_sqe(ring);
@@ -70,7 +79,7 @@ static void flush(struct io_uring *ring, int ids, const struct batch *batch)
 	done = result(ring);
 	check(done, "writing the log");
 
-	/* A pipe may take only a part. */
+	/* A pipe may have taken only part of the batch, so write the rest. */
 	while (done < batch->size) {
 		int more = write(STDOUT_FILENO, batch->text + done,
 				 batch->size - done);

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""UUIDs through the shared library, with or without the module.
+"""Makes UUIDs by calling the shared library through ctypes.
 
-It is safe across a fork. The package libuuid7 is faster, and offers more.
+This works with or without the kernel module, and is safe across a fork. Prefer
+the Python package libuuid7 if you can install it: it is faster, and has more calls.
 """
 
 import ctypes
