@@ -243,8 +243,12 @@ static void use_streams()
 	unsigned int transport = 0;
 
 	second = std::move(first);
-	for (int i = 0; i < 1000; i++)
-		EXPECT(std::exchange(last, second.next()) < second.next());
+	for (int i = 0; i < 1000; i++) {
+		uuid7::id id = second.next();
+
+		EXPECT(last < id);
+		last = id;
+	}
 	uuid7::check(uuid7_stream_transport(second.get(), &transport, nullptr));
 	EXPECT(transport != 0);
 }

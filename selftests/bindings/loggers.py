@@ -6,6 +6,7 @@ Each test builds the page's program against the installed recipe, with its one
 logging statement turned into a loop: read a number from standard input, log it,
 and echo it. Two such processes take turns, each starting only when the other has
 answered, so the numbers are the true order. `uuid7 merge` must restore it.
+In a guest, which has the module, the clock steps back meanwhile.
 """
 
 import json
@@ -24,7 +25,7 @@ import pages
 import peers
 import tap
 import toolchains
-from driver import HERE, MODULE, OUT
+from driver import GUEST, HERE, MODULE, OUT
 from tree import CACHE, SRC, make, run
 
 PAGE = "docs/logs.md"
@@ -57,6 +58,10 @@ def numbers(text):
     """The number of each turn that a log holds, from text, logfmt or JSON."""
     plain = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return [int(number) for number in re.findall(r'\border(?: |=|":)(\d+)', plain)]
+
+
+def step_clock(seconds):
+    time.clock_settime(time.CLOCK_REALTIME, time.time() + seconds)
 
 
 def release(fifo):
@@ -102,6 +107,9 @@ class Recipe(unittest.TestCase):
         processes = [self.start(command, home) for home in self.homes]
         choose = random.Random(7)
         for number in range(TURNS):
+            if GUEST and number % 1000 == 500:
+                step_clock(-60)
+                self.addCleanup(step_clock, 60)
             side = choose.randrange(2)
             print(number, file=processes[side].stdin, flush=True)
             if (answer := processes[side].stdout.readline()) != f"{number}\n":
