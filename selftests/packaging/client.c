@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A user's program, in what C and C++ share. It prints where its IDs come from,
- * then rising IDs from a stream and from uuid7_next().
+ * Stands for a user's program, and compiles as both C and C++. It prints where its
+ * IDs come from, then IDs from a stream, and then IDs from uuid7_next().
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Judges what client.c prints."""
+"""Checks what client.c prints."""
 
 import uuid
 
 
 def check(test, output, expected):
-    """Its first line is as expected, and each of its two runs of IDs rises."""
+    """Checks that the first line is as expected, and that both lists of IDs rise."""
     source, *lines = output.splitlines()
     test.assertEqual(source, expected)
     test.assertEqual(len(set(lines)), 2000)

@@ -6,7 +6,7 @@ import re
 import tempfile
 import unittest
 
-import debs
+import artifacts
 import tap
 from tree import BUILD, SRC, run
 
@@ -16,11 +16,11 @@ class Debs(unittest.TestCase):
     def setUpClass(cls):
         status = ("git", "-C", SRC, "status", "--porcelain", "--ignored")
         cls.before = run(*status)
-        cls.debs = debs.build()
+        cls.debs = artifacts.build_debs()
         cls.after = run(*status)
 
     def test_every_package_and_nothing_in_the_tree(self):
-        self.assertCountEqual(self.debs, debs.NAMES + debs.PLUGINS)
+        self.assertCountEqual(self.debs, artifacts.MAIN_DEBS + artifacts.PLUGIN_DEBS)
         self.assertEqual(self.before, self.after)
 
     def test_lintian(self):

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A Debian host in a guest: a disk of its own, systemd, and /mnt from us."""
+"""A whole Debian host in a guest, with its own disk and systemd.
+
+The test puts files in Host.share, and the guest finds them in /mnt.
+"""
 
 import datetime
 import os
@@ -16,9 +19,9 @@ from tree import SYSTEM_PATH, Failure, run
 
 # Enough for a compiler under emulation, on a busy machine.
 COMMAND_SECONDS = 3600
-# Emulation can outlast systemd's own patience.
-PATIENCE = ("systemd.default_timeout_start_sec=900 udev.event_timeout=900 "
-            "systemd.show_status=error systemd.mask=e2scrub_reap.service")
+# Under emulation, a boot can take longer than systemd's default timeouts.
+SLOW_BOOT = ("systemd.default_timeout_start_sec=900 udev.event_timeout=900 "
+             "systemd.show_status=error systemd.mask=e2scrub_reap.service")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class DiskMachine(Machine):
                 "TERM": "dumb", "SYSTEMD_PAGER": ""}
 
     def write_initramfs(self, folder):
-        """The disk's own kernels come with theirs."""
+        """Does nothing: each of the disk's kernels has its own initramfs."""
 
     def qemu_command(self, folder):
         system, ours = roots.system(), quote_option(self.folder)
@@ -42,7 +45,7 @@ class DiskMachine(Machine):
             "-rtc", f"base={self.clock}",
             "-kernel", str(system / f"vmlinuz-{self.kernel}"),
             "-initrd", str(system / f"initrd-{self.kernel}"),
-            "-append", f"console=ttyS0 {COMMAND_LINE} {PATIENCE} "
+            "-append", f"console=ttyS0 {COMMAND_LINE} {SLOW_BOOT} "
             "root=/dev/vda rw mitigations=off",
             "-drive", f"file={ours}/disk,format=qcow2,if=virtio",
             "-virtfs", f"local,path={ours}/share,mount_tag=share,"
@@ -51,7 +54,7 @@ class DiskMachine(Machine):
 
 class DiskGuest(Guest):
     def load_module(self, parameters):
-        """That is for the install under test to do."""
+        """Does nothing: the install that is being tested must load it."""
 
 
 class Host:

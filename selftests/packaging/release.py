@@ -10,10 +10,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import artifacts
 import kernels
 import pages
 import tap
-import tarball
 from judge import Tally, judge
 from tree import CACHE, JOBS, SRC, run
 
@@ -28,25 +28,25 @@ class Case(unittest.TestCase):
 class Tarball(Case):
     def test_it_holds_the_sources_under_the_version(self):
         version = run("uuid7", "--version").split()[-1]
-        packed = tarball.make(self.folder)
+        packed = artifacts.make_tarball(self.folder)
         self.assertEqual(packed.name, f"uuid7-{version}.tar.gz")
         with tarfile.open(packed) as archive:
             self.assertEqual({(member.uid, member.gid, member.uname)
                               for member in archive}, {(0, 0, "")})
-        tree = tarball.unpack(packed, self.folder / "tree")
+        tree = artifacts.unpack(packed, self.folder / "tree")
         self.assertEqual(tree.name, f"uuid7-{version}")
         self.assertTrue(os.access(tree / "selftests/vm/boot", os.X_OK))
         self.assertEqual([path for path in tree.rglob("*") if not path.exists()
                           or path.name in (".git", ".build", "__pycache__")], [])
 
     def test_it_makes_itself_again_whatever_the_dates_modes_and_litter(self):
-        first = tarball.make(self.folder / "first")
+        first = artifacts.make_tarball(self.folder / "first")
         self.addCleanup(os.umask, os.umask(0o077))
-        tree = tarball.unpack(first, self.folder / "tree")
+        tree = artifacts.unpack(first, self.folder / "tree")
         run("chmod", "-R", "go=", tree)
         for name in ("Makefile", "module/main.c", "module/main.o"):
             (tree / name).touch()
-        second = tarball.make(self.folder / "second", tree, TZ="Asia/Tokyo")
+        second = artifacts.make_tarball(self.folder / "second", tree, TZ="Asia/Tokyo")
         self.assertTrue(first.read_bytes() == second.read_bytes())
 
 
@@ -66,7 +66,7 @@ class Help(unittest.TestCase):
 
 
 class Harness(Case):
-    """The one that `make check` uses in place of the kernel's."""
+    """The test harness that `make check` uses in place of the kernel's."""
 
     def verdict(self, tests, *arguments):
         source = self.folder / "test.c"
@@ -104,7 +104,7 @@ class Harness(Case):
 class Unpacked(Case):
     def setUp(self):
         super().setUp()
-        self.tree = tarball.unpack(tarball.make(self.folder), self.folder / "tree")
+        self.tree = artifacts.unpack(artifacts.make_tarball(self.folder), self.folder / "tree")
 
     def test_check_needs_no_root_network_or_download(self):
         nobody = []

@@ -9,10 +9,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import artifacts
 import pages
 import roots
 import tap
-import tarball
 from tree import run
 
 SCRIPT = """
@@ -31,7 +31,8 @@ inside chown -R user: /home/user
 inside runuser -l user -c 'tar -x -f uuid7-*.tar.gz && cd uuid7-*/ && bash -ex ~/steps'
 """
 
-# It refuses whatever asks to start a service, and takes note.
+# Installs servers as the tests' set-up does, and checks that none was enabled or
+# started. Its policy-rc.d refuses every request to start a service, and logs it.
 SERVERS = """
 printf '#!/bin/sh\\necho "$*" >>/asked\\nexit 101\\n' | sudo tee /usr/sbin/policy-rc.d
 sudo touch /asked
@@ -52,7 +53,7 @@ test ! -e /etc/postgresql/15
 class Steps(unittest.TestCase):
     def as_user(self, *steps):
         home = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        packed = tarball.make(home)
+        packed = artifacts.make_tarball(home)
         packed.rename(home / packed.name)
         (home / "steps").write_text("\n".join(steps))
         (home / "app").mkdir()

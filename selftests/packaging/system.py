@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""An operator's whole round, on a Debian host with systemd.
+"""Installs, uses, upgrades and removes uuid7, on a Debian host with systemd.
 
 Each class is one host, and its tests are steps that build on each other.
 UUID7_TRACE=1 shows every command and its output.
@@ -9,11 +9,10 @@ UUID7_TRACE=1 shows every command and its output.
 import shutil
 import unittest
 
+import artifacts
 import clients
-import debs
 import pages
 import tap
-import tarball
 from host import Host
 from tree import run
 
@@ -56,7 +55,7 @@ LEFTOVERS = ("find /boot /dev /etc /usr /var /sys/module -xdev "
 
 
 class Steps:
-    """What holds however uuid7 was installed."""
+    """The steps that are the same for the packages and for an install from source."""
 
     @classmethod
     def setUpClass(cls):
@@ -134,8 +133,8 @@ class Steps:
 class Packages(Steps, unittest.TestCase):
     @staticmethod
     def stock(share):
-        built = debs.build()
-        for name in debs.NAMES:
+        built = artifacts.build_debs()
+        for name in artifacts.MAIN_DEBS:
             shutil.copy(built[name], share)
 
     def install(self):
@@ -213,17 +212,17 @@ class Packages(Steps, unittest.TestCase):
 
     def test_90_purge_leaves_nothing(self):
         self.sh("rm /etc/udev/rules.d/*uuid7*; "
-                f"apt-get purge -y {' '.join(debs.NAMES)}")
+                f"apt-get purge -y {' '.join(artifacts.MAIN_DEBS)}")
         self.assertEqual(self.sh(LEFTOVERS), "")
         self.assertEqual(self.sh("systemctl list-units --no-legend 'uuid7*'"), "")
 
 
 class Source(Steps, unittest.TestCase):
-    """It installs the tarball, so a file left out of git shows."""
+    """Installs from the tarball, so that a file that is missing from git is noticed."""
 
     @staticmethod
     def stock(share):
-        tarball.make(share)
+        artifacts.make_tarball(share)
         run("chmod", "-R", "a+rX", share)
         shutil.copy("/usr/bin/etcd", share)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The PostgreSQL extension beside the server's own kinds of key."""
+"""Benchmark rows that compare the PostgreSQL extension with the server's own keys."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,12 +15,14 @@ ROWS = 1_000_000
 CLIENTS = 16
 ROWS_AN_INSERT = 10
 
-# Takes the server, the key's default and a number of rows.
+# A measurement takes the server, the SQL expression that makes a key, and a number
+# of rows.
 Measure = Callable[[Server, str, int], float]
 
 
 @cache
 def start(lab: Lab) -> Server:
+    """Starts the one server that all of these rows share."""
     db = lab.stack.enter_context(server.running(server.equip(server.NEWEST)))
     if db.sql("CREATE EXTENSION uuid7", "SELECT uuid7_backend()") == "device":
         raise peers.Skip("the module is loaded, so there is no fallback")
@@ -28,7 +30,7 @@ def start(lab: Lab) -> Server:
 
 
 def seconds(db: Server, statement: str) -> float:
-    """By the server's clock, in a session that has loaded the extension."""
+    """Times a statement by the server's clock, after loading the extension."""
     now = "SELECT extract(epoch FROM clock_timestamp())"
     first, last = db.sql(f"DO 'BEGIN PERFORM {OURS}; END'", now, statement,
                          now).split()
@@ -42,12 +44,14 @@ def new_table(db: Server, default: str) -> None:
 
 
 def call(db: Server, default: str, _: int) -> float:
+    """Returns the nanoseconds that making one key takes."""
     return 1e9 / CALLS * seconds(
         db, f"DO 'BEGIN PERFORM count({default}) "
             f"FROM (SELECT generate_series(1, {CALLS})); END'")
 
 
 def copy(db: Server, default: str, count: int) -> float:
+    """Returns the seconds that loading the rows takes, when each gets a new key."""
     source = db.folder / "rows"
     db.sql(f"COPY (SELECT generate_series(1, {count})) TO '{source}'")
     new_table(db, default)
@@ -55,6 +59,7 @@ def copy(db: Server, default: str, count: int) -> float:
 
 
 def index(db: Server, default: str, count: int) -> float:
+    """Returns the size of the key's index in MiB, after concurrent inserts."""
     new_table(db, default)
     db.client("pgbench", "--no-vacuum", "--protocol=prepared", "--file=-",
               f"--client={CLIENTS}", "--jobs=2",
