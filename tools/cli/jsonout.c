@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Builds and prints JSON with json-c, and checks its calls for lack of memory. */
 #include <string.h>
 
 #include "jsonout.h"

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * uuid7-full. The first word picks a command from the table; without one, it makes
- * IDs. Each command is one file under commands/, which also holds its help.
+ * The entry point of uuid7-full, which is the whole command. The first argument
+ * picks a command from the table below; without one, the program makes IDs. The
+ * commands are in commands/, each with its own help text.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 #define UUID7_VERSION "unknown"
 #endif
 
+/* In the order in which --help lists them. */
 static const struct command *const commands[] = {
 	&inspect_command, &convert_command, &verify_command,	&bounds_command,
 	&keygen_command,  &encrypt_command, &decrypt_command,	&grep_command,
@@ -21,6 +23,7 @@ static const struct command *const commands[] = {
 	&floor_command,	  &reset_command,   &snowflake_command,
 };
 
+/* Returns the command called @name, or else the one that makes IDs. */
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++)
@@ -45,10 +48,12 @@ static int print_help(const struct command *command)
 	return EXIT_SUCCESS;
 }
 
+/* Parse the command line and run its command. Returns the exit status. */
 static int run(int argc, char **argv)
 {
 	const struct command *command = find_command(argv[1]);
-	int skipped = command != &make_command;
+	/* 1 if argv[1] names a command, and the options start after it. */
+	int named = command != &make_command;
 	struct args args;
 
 	if (argc > 1 && !strcmp(argv[1], "help")) {
@@ -61,14 +66,14 @@ static int run(int argc, char **argv)
 
 	if (command->handles_keys)
 		messages_hide_keys();
-	options_parse(command, argc - skipped, argv + skipped, &args);
+	options_parse(command, argc - named, argv + named, &args);
 	if (args.option[OPT_HELP])
 		return print_help(command);
 	if (args.option[OPT_VERSION]) {
 		out_printf("uuid7 %s\n", UUID7_VERSION);
 		return EXIT_SUCCESS;
 	}
-	if (!skipped && args.count &&
+	if (!named && args.count &&
 	    find_command(args.operands[0]) != &make_command)
 		die("a command comes first, as in 'uuid7 %s [OPTION...]'",
 		    args.operands[0]);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
+ * Parses the command line, and prints --help.
+ *
  * An option is spelled the same in every command, so one table holds them all.
- * A command lists the ones it takes, and that list drives both getopt_long()
- * and --help. An option that would have no effect is an error, never ignored.
+ * Each command lists the options that it takes, and that list drives both
+ * getopt_long() and --help. An option that would have no effect is an error.
  */
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +15,7 @@
 
 /* getopt_long() returns this plus the id for an option without a letter. */
 #define LONG_ONLY	   256
+/* getopt_long() returns this for an operand, if its letters start with "-". */
 #define OPERAND		   1
 #define HELP_COLUMN	   24
 /* The usual length of a NanoID. */
@@ -136,6 +139,7 @@ static const struct {
 		       "times are in this zone, such as Europe/Paris" },
 };
 
+/* The arguments for getopt_long(), built from one command's options. */
 struct parser {
 	const struct command *command;
 	char letters[2 * COMMAND_MAX_OPTIONS + 4];
@@ -143,11 +147,13 @@ struct parser {
 	int count;
 };
 
+/* The value that getopt_long() returns for an option. */
 static int code_of(enum option_id id)
 {
 	return table[id].letter ?: LONG_ONLY + (int)id;
 }
 
+/* Make @parser accept an option. */
 static void allow(struct parser *parser, enum option_id id)
 {
 	char *end = strchr(parser->letters, '\0');
@@ -163,6 +169,7 @@ static void allow(struct parser *parser, enum option_id id)
 	}
 }
 
+/* Exit with a message about one @word of the command line. */
 static _Noreturn void refuse(const struct command *command, const char *word,
 			     const char *problem)
 {
@@ -174,7 +181,10 @@ static _Noreturn void refuse(const struct command *command, const char *word,
 	    command->name, *command->name ? " " : "");
 }
 
-/* A letter may stand for another option in another command. */
+/*
+ * The reverse of code_of(). It needs @command, as -f is --file in one and
+ * --follow in another.
+ */
 static enum option_id id_of(const struct command *command, int code)
 {
 	for (const struct option_use *use = command->options; use->id; use++)
@@ -192,6 +202,7 @@ static bool looks_like_option(const char *word)
 	       (word[1] == '-' && strlen(word) < SHORTEST_RANDOM_ID);
 }
 
+/* Returns getopt_long()'s next result, or exits if that is an error. */
 static int next_code(const struct parser *parser, int argc, char **argv)
 {
 	const char *word = optind < argc ? argv[optind] : "";
@@ -199,7 +210,10 @@ static int next_code(const struct parser *parser, int argc, char **argv)
 			 word[0] == '-';
 	int code = '?';
 
-	/* One NanoID in 64 starts with a hyphen. Never read -f or -h out of it. */
+	/*
+	 * One NanoID in 64 starts with a hyphen. Keep such a word away from
+	 * getopt_long(), which would read "-fx9..." as the option -f.
+	 */
 	if (!may_be_id || word[1] == '-' || strlen(word) <= 2)
 		code = next_flag(argc, argv, parser->letters, parser->longs,
 				 NULL);
@@ -224,7 +238,10 @@ static void set_option(struct args *args, enum option_id id)
 void options_parse(const struct command *command, int argc, char **argv,
 		   struct args *args)
 {
-	/* Operands come in their order, and we print the errors. */
+	/*
+	 * With "-", operands come back in their order. With ":", getopt_long()
+	 * leaves the error messages to us.
+	 */
 	struct parser parser = { .command = command, .letters = "-:" };
 	int code;
 
@@ -232,7 +249,10 @@ void options_parse(const struct command *command, int argc, char **argv,
 		allow(&parser, use->id);
 	allow(&parser, OPT_HELP);
 
-	/* Like getopt, gather the operands in argv, behind those it has read. */
+	/*
+	 * Collect the operands at the start of @argv. They only overwrite
+	 * arguments that getopt_long() has already read.
+	 */
 	*args = (struct args){ .operands = (const char **)argv };
 	while ((code = next_code(&parser, argc, argv)) != -1) {
 		if (code == OPERAND)

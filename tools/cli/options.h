@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The command line: a command's description, and its options as typed. */
+/* Describes a command, and parses its command line. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
@@ -71,19 +71,22 @@ enum option_id {
 	OPTIONS,
 };
 
+/* A parsed command line. */
 struct args {
-	/* Each option's value, "" for a flag, or NULL. */
+	/* Each option's value: "" if it takes none, and NULL if it was not given. */
 	const char *option[OPTIONS];
 	const char **operands;
 	int count;
 };
 
+/* One of the options that a command takes. */
 struct option_use {
 	enum option_id id;
-	/* NULL for the option's usual help. */
+	/* Its line in this command's --help, or NULL for the usual one. */
 	const char *help;
 };
 
+/* What a command takes besides options. An ID may start with a hyphen. */
 enum operands {
 	OPERANDS_NONE,
 	OPERANDS_WORDS,
@@ -92,6 +95,7 @@ enum operands {
 
 #define COMMAND_MAX_OPTIONS 32
 
+/* A command. Its first five members make up its --help. */
 struct command {
 	const char *name;
 	const char *synopsis;
@@ -106,20 +110,26 @@ struct command {
 	int (*run)(const struct args *args);
 };
 
-/* Exits on bad usage. @argv[0] is skipped. */
+/* Fill in @args, or exit on bad usage. This skips @argv[0], and overwrites @argv. */
 void options_parse(const struct command *command, int argc, char **argv,
 		   struct args *args);
 void options_print_help(const struct command *command);
 
-/* Exit with @error about the option's value, unless @error is NULL. */
+/* Unless @error is NULL, exit with it as a message about the option's value. */
 void option_check(const struct args *args, enum option_id id,
 		  const char *error);
 
+/* Exit if the option was not given. */
 void option_require(const struct args *args, enum option_id id);
+
+/* Exit if both options were given. */
 void option_exclude(const struct args *args, enum option_id a,
 		    enum option_id b);
 
-/* Exit if the option was given but not @allowed. It is meant for @purpose. */
+/*
+ * Exit if the option was given although it is not @allowed. The message says
+ * that the option "is only for" @purpose.
+ */
 void option_only_for(const struct args *args, enum option_id id, bool allowed,
 		     const char *purpose);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Output is buffered here rather than in stdio so that IDs are encoded in
- * place, and so that each write() ends on a whole ID: several commands can
- * then append to one file.
+ * Buffers standard output, and prints messages and the progress line.
+ *
+ * The buffer is our own, and not stdio's, for two reasons. IDs can be encoded
+ * straight into it. And each write() ends with a whole ID, so that several
+ * commands can append to one file without tearing each other's lines.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -18,10 +20,11 @@
 #include "../common/times.h"
 #include "output.h"
 
-#define DELAY_MS    1000
-#define INTERVAL_MS 200
+/* The progress line first appears after a second, so short runs never show it. */
+#define PROGRESS_DELAY_MS    1000
+#define PROGRESS_INTERVAL_MS 200
 
-/* When to draw next; 0 until the wait has begun. */
+/* When to draw the progress line next, or 0 if the delay has yet to start. */
 static int64_t due_ms;
 static bool drawn;
 
@@ -33,12 +36,12 @@ void progress_show(uint64_t done, uint64_t total, const char *unit)
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	now_ms = time_to_ms(now);
 	if (!due_ms)
-		due_ms = now_ms + DELAY_MS;
+		due_ms = now_ms + PROGRESS_DELAY_MS;
 	if (now_ms < due_ms)
 		return;
 
 	drawn = isatty(STDERR_FILENO);
-	due_ms = drawn ? now_ms + INTERVAL_MS : INT64_MAX;
+	due_ms = drawn ? now_ms + PROGRESS_INTERVAL_MS : INT64_MAX;
 	if (drawn && total)
 		fprintf(stderr, "\r%" PRIu64 " %s, %.0f%%\033[K", done, unit,
 			100.0 * done / total);
@@ -46,6 +49,11 @@ void progress_show(uint64_t done, uint64_t total, const char *unit)
 		fprintf(stderr, "\r%" PRIu64 " %s\033[K", done, unit);
 }
 
+/*
+ * If standard output is the terminal too, wipe the progress line before a write
+ * would run into it. That restarts the delay, as the output shows progress
+ * enough.
+ */
 static void progress_yield(void)
 {
 	static int shares_screen = -1;
@@ -66,6 +74,7 @@ void progress_clear(void)
 	due_ms = 0;
 }
 
+/* quote() keeps this many bytes. */
 #define QUOTE_MAX     60
 /* Room for a sentence that names several files. */
 #define MESSAGE_SIZE  (4 * PATH_MAX)
@@ -79,7 +88,10 @@ static size_t used;
 
 static _Noreturn void write_failed(int error)
 {
-	/* End as if the parent had not ignored SIGPIPE: the reader is done. */
+	/*
+	 * The reader has closed the pipe, and our parent made us ignore SIGPIPE.
+	 * End as quietly as that signal would have, and with the same status.
+	 */
 	if (error == EPIPE)
 		exit(128 + SIGPIPE);
 	fprintf(stderr, "uuid7: cannot write the output: %s\n",
@@ -111,7 +123,7 @@ void out_close(void)
 {
 	progress_clear();
 	out_flush();
-	/* NFS tells of a full disk only now. */
+	/* NFS may report a full disk only at close(). */
 	if (close(STDOUT_FILENO) && errno != EBADF)
 		write_failed(errno);
 }
@@ -142,6 +154,7 @@ void out_write(const void *data, size_t size)
 
 void out_line(const char *text, size_t length)
 {
+	/* Make room for both parts, so that no flush comes between text and newline. */
 	out_reserve(length + 1);
 	out_write(text, length);
 	*out_reserve(1) = '\n';
@@ -180,6 +193,7 @@ static void hide_keys(char *text)
 	}
 }
 
+/* Print a message. Flushing first keeps it in order with the output before it. */
 static __attribute__((__format__(printf, 1, 0))) void report(const char *format,
 							     va_list args)
 {
@@ -213,7 +227,7 @@ void die(const char *format, ...)
 	exit(EXIT_TROUBLE);
 }
 
-/* Escapes also show up a look-alike letter, or an invisible one. */
+/* The escapes protect the terminal, and also reveal look-alike or invisible letters. */
 const char *quote(const char *text, size_t length)
 {
 	static char quoted[4 * QUOTE_MAX + sizeof("''...")];

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Standard output, messages, and the exit status. */
+/*
+ * Standard output, messages on standard error, and the exit status. Any call
+ * that writes ends the program if the write fails.
+ */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
@@ -21,7 +24,11 @@ enum {
 #define OUT_BUFFER_SIZE (64 * 1024)
 #define OUT_MAX_IDS	(OUT_BUFFER_SIZE / FORM_TEXT_SIZE)
 
-/* Room for up to OUT_BUFFER_SIZE bytes; then say how many were written. */
+/*
+ * Write into the output buffer directly. out_reserve() returns room for @size
+ * bytes, at most OUT_BUFFER_SIZE, and out_commit() adds the bytes that the
+ * caller has put there to the output.
+ */
 char *out_reserve(size_t size);
 void out_commit(size_t size);
 
@@ -29,7 +36,10 @@ void out_write(const void *data, size_t size);
 void out_line(const char *text, size_t length);
 PRINTF_LIKE void out_printf(const char *format, ...);
 
-/* Up to OUT_MAX_IDS of @size bytes each: one a line, or raw ones back to back. */
+/*
+ * Write up to OUT_MAX_IDS IDs of @size bytes each: one a line, or raw ones back
+ * to back.
+ */
 static inline void out_ids(const struct style *style, const void *ids,
 			   size_t size, size_t count)
 {
@@ -37,14 +47,18 @@ static inline void out_ids(const struct style *style, const void *ids,
 				     out_reserve(count * FORM_TEXT_SIZE)));
 }
 
-/* None of these return if the output fails. */
+/* Write out the buffer. out_close() also closes standard output, and comes last. */
 void out_flush(void);
 void out_close(void);
 
-/* Cheap enough for each batch. @total is 0 if unknown. */
+/*
+ * Report progress on standard error, if that is a terminal and the run is long.
+ * This is cheap enough to call for each batch. @total is 0 if it is unknown.
+ */
 void progress_show(uint64_t done, uint64_t total, const char *unit);
 void progress_clear(void);
 
+/* Print a message on standard error. die() then exits with EXIT_TROUBLE. */
 PRINTF_LIKE void complain(const char *format, ...);
 PRINTF_LIKE _Noreturn void die(const char *format, ...);
 
@@ -55,11 +69,14 @@ PRINTF_LIKE _Noreturn void die(const char *format, ...);
  */
 void messages_hide_keys(void);
 
-/* Untrusted text, made short and safe for a message. Good until the next call. */
+/*
+ * Make the user's text fit for a message: put it in quotes, escape all but
+ * printable ASCII, and cut it short. The result is valid until the next call.
+ */
 const char *quote(const char *text, size_t length);
 const char *quote_string(const char *text);
 
-/* realloc() that does not fail. */
+/* reallocarray(), but it ends the program if memory runs out. */
 void *resize(void *old, size_t count, size_t size);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From the text of options to values, with the checks that need several. */
+/*
+ * Turns the options that several commands share into values, and checks that
+ * they suit each other. when.c does the same for times.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +44,7 @@ int64_t settings_duration_ms(const struct args *args, enum option_id id,
 	return ms;
 }
 
+/* Returns the text of a Sqids blocklist file, which the caller frees. */
 static char *read_blocklist(const char *path)
 {
 	char *words = resize(NULL, BLOCKLIST_MAX_SIZE + 2, 1);
@@ -71,6 +75,7 @@ static void init_sqids(const struct args *args, struct sqids *sqids)
 	free(words);
 }
 
+/* Apply --layout, which also makes an unspecified type a Snowflake. */
 static void apply_layout(const struct args *args, struct id_type *type)
 {
 	if (!args->option[OPT_LAYOUT])
@@ -130,7 +135,7 @@ void settings_require_device(const struct args *args)
 	if (!args->option[OPT_REQUIRE_DEVICE])
 		return;
 	type = settings_type(args, OPT_TYPE);
-	/* Snowflakes have no fallback to rule out. */
+	/* Snowflakes come only from the module in any case. */
 	if (type->kind == ID_SNOWFLAKE)
 		return;
 	option_only_for(
@@ -142,7 +147,10 @@ void settings_require_device(const struct args *args)
 		device_fail(DEVICE_UUID7, error);
 }
 
-/* --to names a form, or a kind of the same size that has a spelling of its own. */
+/*
+ * Parse --to. It names a form, or a kind of ID that is another spelling of the
+ * same bytes, as typeid is of a UUID. In the second case this changes *@kind.
+ */
 static struct style read_to(const struct args *args, enum id_kind *kind)
 {
 	const char *name = args->option[OPT_TO];

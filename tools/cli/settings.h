@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the options that several commands share mean. Bad values end the run. */
+/*
+ * Turns the options that several commands share into values. A bad value ends
+ * the program with a message.
+ */
 #ifndef CLI_SETTINGS_H
 #define CLI_SETTINGS_H
 
@@ -22,19 +25,22 @@
 	"Layouts: twitter discord instagram sonyflake sonyflake2, or your own, as in\n" \
 	"  time=41,node=10,sequence=12,epoch=2020-01-01[,unit=1][,node-low].\n"
 
-/* @fallback stands in for an option that was not given. */
+/* An option's value as a count or a duration, or @fallback if it was not given. */
 uint64_t settings_count(const struct args *args, enum option_id id,
 			uint64_t fallback, uint64_t min, uint64_t max);
 int64_t settings_duration_ms(const struct args *args, enum option_id id,
 			     int64_t fallback);
 
-/* The type that --as gives to read, or that --type gives to make. */
+/*
+ * The type of ID to read if @id is OPT_AS, or to make if it is OPT_TYPE,
+ * together with its alphabet, layout and the like.
+ */
 const struct id_type *settings_type(const struct args *args, enum option_id id);
 
-/* With --require-device, end the run unless the module will make the IDs. */
+/* If --require-device was given, exit unless the module will make the IDs. */
 void settings_require_device(const struct args *args);
 
-/* How to write IDs of @kind; without --to, in their own spelling. */
+/* How to write IDs of @kind, from --to and its kin. The default is their usual form. */
 struct style settings_style(const struct args *args, enum id_kind kind);
 
 #endif

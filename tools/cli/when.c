@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A zone is chosen by setting TZ, so that the C library knows its rules. */
+/*
+ * Reads the options that give times, ranges and time zones.
+ *
+ * A zone is chosen by setting TZ, so that the C library applies its rules. But
+ * the C library takes a TZ that it does not know for UTC, and "UTC+2" for two
+ * hours behind UTC. So the user's name for a zone is looked up here first.
+ */
 #include <ctype.h>
 #include <glob.h>
 #include <limits.h>
@@ -13,7 +19,7 @@
 #define ZONE_FOLDER   "/usr/share/zoneinfo"
 #define ZONE_MAX_NAME 64
 
-static const char unknown[] =
+static const char unknown_zone[] =
 	"not a zone such as Europe/Paris, UTC or +01:00; names come from the package tzdata";
 
 static bool is_zone_file(const char *path)
@@ -30,7 +36,10 @@ static bool is_zone_file(const char *path)
 	return is_zone;
 }
 
-/* Write the value of TZ that names the zone's file. False if there is none. */
+/*
+ * Look for the zone called @name, in any case of letters, and write the value of
+ * TZ that selects its file. Returns false if there is no such zone.
+ */
 static bool find_zone(const char *name, char tz[PATH_MAX])
 {
 	char caseless[4 * ZONE_MAX_NAME + 1] = "", *end = caseless;
@@ -58,17 +67,18 @@ static bool find_zone(const char *name, char tz[PATH_MAX])
 	return known;
 }
 
+/* Set TZ to a zone's name or an offset. Returns NULL, or what is wrong with @name. */
 static const char *zone_set(const char *name)
 {
 	char tz[PATH_MAX];
 	int east;
 
-	/* POSIX counts an offset to the west. */
+	/* TZ counts an offset towards the west, so its sign is the opposite of ours. */
 	if (parse_offset(name, &east))
 		snprintf(tz, sizeof(tz), "UTC%c%d:%02d", east > 0 ? '-' : '+',
 			 abs(east) / 3600, abs(east) / 60 % 60);
 	else if (!find_zone(name, tz))
-		return unknown;
+		return unknown_zone;
 	if (setenv("TZ", tz, 1))
 		return "out of memory";
 	tzset();
@@ -104,7 +114,10 @@ char *when_format(char text[TIME_TEXT_SIZE], struct timespec time, int digits)
 		       format_time(text, time, digits);
 }
 
-/* Read @text as an ID. Returns @error, which says why it is no time, if it is none. */
+/*
+ * @text has failed to parse as a time, with @error. Try it as an ID, and take
+ * that ID's time. Returns NULL, or the message that fits best.
+ */
 static const char *parse_id_time(const char *text, const struct id_type *type,
 				 const char *error, struct timespec *time)
 {
@@ -127,6 +140,7 @@ static const char *parse_id_time(const char *text, const struct id_type *type,
 	return NULL;
 }
 
+/* Read an option as a time or an ID. Warn if the user may have meant local time. */
 static struct timespec read_time(const struct args *args, enum option_id id,
 				 const struct id_type *type)
 {
@@ -151,7 +165,7 @@ struct timespec when_time(const struct args *args, enum option_id id)
 	return read_time(args, id, NULL);
 }
 
-/* The first whole ms that is not before the option's time. */
+/* The option's time, rounded up to a millisecond, or @open if it was not given. */
 static int64_t bound_ms(const struct args *args, enum option_id id,
 			const struct id_type *type, int64_t open)
 {

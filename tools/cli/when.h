@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The options that give times, ranges and zones. Bad values end the run. */
+/* The options that give times, ranges and zones. A bad value ends the program. */
 #ifndef CLI_WHEN_H
 #define CLI_WHEN_H
 
@@ -18,18 +18,19 @@
 	"  14:05, today, 'yesterday 14:05', @1769860800, -1h, now, or an ID.\n" \
 	"  Without an offset, --zone or --local, a time is in UTC.\n"
 
-/* Apply --zone or --local to the calls below. main() does this. */
+/* Make the calls below use the zone of --zone or --local. main.c calls this. */
 void when_set_zone(const struct args *args);
 
-/* The clock, read once a run, so that relative times agree. */
+/* The present time. The clock is read only once, so "-1h" and "now" are 1h apart. */
 struct timespec when_now(void);
 
 /* The time that an option gives. */
 struct timespec when_time(const struct args *args, enum option_id id);
 
 /*
- * --since, --until and --for in whole ms. An open end is INT64_MIN or INT64_MAX.
- * An end may be a Snowflake if @type has a layout.
+ * Get the range of --since, --until and --for, in unix milliseconds. An open end
+ * is INT64_MIN or INT64_MAX. The user may give an end as an ID, which can be a
+ * Snowflake only if @type has a layout.
  */
 void when_range(const struct args *args, const struct id_type *type,
 		int64_t *since_ms, int64_t *until_ms);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A file is never changed in place. Its successor is written and synced under
- * another name, then renamed over it, and the folder is synced so that the
- * rename cannot be undone by a power cut.
+ * Writes small files so that they survive a power cut.
+ *
+ * A file is never changed in place. The new content is written and synced under
+ * another name, and then renamed over the old file. Lastly the folder is synced,
+ * or a power cut could undo the rename.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +21,7 @@
 
 #define TRAILER_LEN (sizeof("sha256 ") - 1 + 2 * SHA256_DIGEST_LENGTH + 1)
 
+/* Make a file's last line, which has the checksum of the @size bytes before it. */
 static void make_trailer(const char *data, size_t size,
 			 char trailer[TRAILER_LEN + 1])
 {
@@ -96,6 +99,7 @@ static int write_synced(int fd, const char *data, size_t size)
 	return fsync(fd) ? -errno : 0;
 }
 
+/* Replace the file @name in the open @folder with one that holds @data. */
 static int replace(int folder, const char *name, const char *data, size_t size)
 {
 	char next[NAME_MAX + 1];
@@ -103,7 +107,10 @@ static int replace(int folder, const char *name, const char *data, size_t size)
 
 	if (snprintf(next, sizeof(next), "%s.new", name) >= (int)sizeof(next))
 		return -ENAMETOOLONG;
-	/* Always the same name, so that crashes leave no litter. */
+	/*
+	 * The temporary name is always the same, so crashes leave at most one
+	 * stray file.
+	 */
 	unlinkat(folder, next, 0);
 	fd = openat(folder, next, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 		    0644);

@@ -29,7 +29,7 @@ struct durable_format {
 int durable_read(const char *path, const struct durable_format *format,
 		 char body[DURABLE_MAX]);
 
-/* The same, for a file's bytes. */
+/* Like durable_read(), for a file that is already in memory. */
 int durable_decode(const char *data, size_t size,
 		   const struct durable_format *format, char body[DURABLE_MAX]);
 
@@ -49,7 +49,7 @@ int durable_write(const char *path, const struct durable_format *format,
  */
 int durable_create_secret(const char *path, const char *data, size_t size);
 
-/* Words for a result of these calls, to follow "PATH: ". */
+/* Returns a phrase for an error of these calls, to be printed after "PATH: ". */
 const char *durable_strerror(int err);
 
 #endif /* UUID7_TOOLS_DURABLE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* getopt_long() without its acceptance of abbreviated options. */
 #include <err.h>
 #include <string.h>
 
@@ -14,6 +15,10 @@ int next_flag(int argc, char **argv, const char *letters,
 
 	if (found < 0)
 		return code;
+	/*
+	 * The option is the last argument that was read, unless its value came
+	 * apart.
+	 */
 	word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
 	length = strcspn(word, "=");
 	if (length != strlen("--") + strlen(options[found].name))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Calls on layouts that the commands share. */
+/* Helpers for Snowflake layouts, which the command and the lease agent share. */
 #include <stdio.h>
 #include <string.h>
 
@@ -21,13 +21,13 @@ char *format_layout(char text[LAYOUT_TEXT_SIZE],
 	return text;
 }
 
-/* The kernel's structs have no padding. */
+/* memcmp() is safe here, because the module's structures have no padding. */
 bool layout_equal(const struct uuid7_layout *a, const struct uuid7_layout *b)
 {
 	return !memcmp(a, b, sizeof(*a));
 }
 
-/* The time field takes a bit, so the shift is by 63 at most. */
+/* The time field has at least one bit, so the shift is by 63 at most. */
 uint64_t layout_max_node(const struct uuid7_layout *layout)
 {
 	return (1ULL << layout->node_bits) - 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Snowflake layouts, as the commands use libuuid7's calls for them. */
+/* Helpers around libuuid7's calls for Snowflake layouts. */
 #ifndef TOOLS_LAYOUT_H
 #define TOOLS_LAYOUT_H
 
@@ -20,7 +20,7 @@ char *format_layout(char text[LAYOUT_TEXT_SIZE],
 bool layout_equal(const struct uuid7_layout *a, const struct uuid7_layout *b);
 uint64_t layout_max_node(const struct uuid7_layout *layout);
 
-/* The unix ms at which the time field runs out, or INT64_MAX if that is later. */
+/* Returns when the layout's time field runs out, in unix ms, or at most INT64_MAX. */
 int64_t layout_end_ms(const struct uuid7_layout *layout);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Whole numbers and counts. strtoull() would take a sign, leading spaces and
- * octal, and strtod() would round a count above 2^53.
+ * Reads whole numbers and counts. The C library's functions do not suit:
+ * strtoull() accepts a sign and leading spaces, and strtod() would round a count
+ * above 2^53.
  */
 #include <ctype.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 
 static const char too_large[] = "larger than 18446744073709551615";
 
+/* Append a decimal digit to *@value. Returns false if that overflows. */
 static bool append_digit(uint64_t *value, int digit)
 {
 	return !__builtin_mul_overflow(*value, 10, value) &&

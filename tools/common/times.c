@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The library reads dates. Here are durations, relative times and time zones. */
+/*
+ * Reads and writes times and durations. libuuid7 parses a date; this file adds
+ * durations, relative times and time zones.
+ */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +18,7 @@
 #define DIGITS		 "0123456789"
 #define OFFSET_TEXT_SIZE sizeof("+01:00")
 
-/* Past every ID's range, and far from overflow. */
+/* This is longer than any ID's range of time, and still far from overflowing. */
 #define MAX_DURATION_MS (1ULL << 49)
 
 static const char not_a_duration[] =
@@ -46,11 +49,12 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static struct string_view span_of(const char *text)
+static struct string_view view_of(const char *text)
 {
 	return (struct string_view){ text, strchr(text, '\0') };
 }
 
+/* If *@text starts with @word, in any case, move past it and return true. */
 static bool scan_word(const char **text, const char *word)
 {
 	if (strncasecmp(*text, word, strlen(word)))
@@ -59,7 +63,10 @@ static bool scan_word(const char **text, const char *word)
 	return true;
 }
 
-/* Lower case only: to many, 1M is a month. Returns 0 for no unit. */
+/*
+ * Move past a unit of time, and return it in milliseconds, or 0 if there is
+ * none. It must be in lower case, because many people mean a month by 1M.
+ */
 static uint64_t scan_unit(const char **text)
 {
 	size_t length = strspn(*text, "abcdefghijklmnopqrstuvwxyz");
@@ -109,6 +116,7 @@ const char *parse_duration(const char *text, int64_t *ms)
 	return !error && *text ? not_a_duration : error;
 }
 
+/* Read a time such as -1h, +5m or "2 days ago". */
 static const char *parse_relative(const char *text, const struct timespec *now,
 				  struct timespec *time)
 {
@@ -140,7 +148,7 @@ static const char *parse_relative(const char *text, const struct timespec *now,
 
 bool parse_offset(const char *text, int *seconds)
 {
-	return !uuid7_date_read_offset(span_of(text), seconds);
+	return !uuid7_date_read_offset(view_of(text), seconds);
 }
 
 /* How many seconds the local zone is ahead of UTC at a moment. */
@@ -151,7 +159,10 @@ static int local_offset(time_t moment)
 	return localtime_r(&moment, &tm) ? tm.tm_gmtoff : 0;
 }
 
-/* "+01:00", or "Z". RFC 3339 has no room for the seconds of old local times. */
+/*
+ * Write "+01:00" or "Z". RFC 3339 has no room for the seconds that some old
+ * offsets have.
+ */
 static char *format_offset(char text[OFFSET_TEXT_SIZE], int seconds)
 {
 	unsigned int minutes = abs(seconds) / 60;
@@ -164,9 +175,12 @@ static char *format_offset(char text[OFFSET_TEXT_SIZE], int seconds)
 }
 
 /*
- * The local zone's offset when its clocks show @shown. Around a change of the
- * clocks, the offset of the day before may fit, or that of the day after, or
- * both, or neither. mktime() would pick one and not tell.
+ * Find the local zone's offset at the moment when its clocks show @shown.
+ * Returns NULL, or why there is no single answer.
+ *
+ * Around a change of the clocks, the offset of the day before may fit, or that
+ * of the day after, or both, or neither. mktime() would pick one without telling
+ * us.
  */
 static const char *find_offset(time_t shown, bool starts_day, int *offset)
 {
@@ -190,7 +204,7 @@ static const char *find_offset(time_t shown, bool starts_day, int *offset)
 	return twice;
 }
 
-/* "today" or "yesterday", a time of day, or both. */
+/* Read "today" or "yesterday", a time of day, or both. */
 static const char *read_recent(const char *text, time_t now, bool local,
 			       struct date *date)
 {
@@ -202,7 +216,7 @@ static const char *read_recent(const char *text, time_t now, bool local,
 	if (*skip_spaces(text)) {
 		if (has_day && !strchr("Tt _", *text++))
 			return DATE_UNKNOWN;
-		error = uuid7_date_read_clock(span_of(text), date);
+		error = uuid7_date_read_clock(view_of(text), date);
 	}
 	now += local && !date->has_offset ? local_offset(now) : date->offset;
 	date->seconds += now - now % DAY_SECONDS - yesterday * DAY_SECONDS;
@@ -214,6 +228,10 @@ static bool names_day(const char *text)
 	return scan_word(&text, "today") || scan_word(&text, "yesterday");
 }
 
+/*
+ * Read a time in any of its spellings. One without an offset is in UTC unless
+ * @local.
+ */
 static const char *parse_any(const char *text, const struct timespec *now,
 			     bool local, struct timespec *time)
 {
@@ -229,7 +247,7 @@ static const char *parse_any(const char *text, const struct timespec *now,
 		return parse_relative("+0s", now, time);
 
 	if (*text == '@' || (digits >= 4 && strchr("-/", text[digits])))
-		error = uuid7_date_read(span_of(text), &date);
+		error = uuid7_date_read(view_of(text), &date);
 	else if (names_day(text) || (digits && text[digits] == ':'))
 		error = read_recent(text, now->tv_sec, local, &date);
 	else if (digits && strpbrk(text, "-/"))

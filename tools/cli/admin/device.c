@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * libuuid7 opens a device and makes sure that it is the module's. Only the
- * writable descriptor that administration needs is opened here.
+ * Talks to the module's devices, and explains why one cannot be used.
+ *
+ * An errno alone would mislead. ENOENT may mean a module that was never built,
+ * one that the kernel refused, or a container without the device. diagnose()
+ * tells these apart by files that any user may read in /proc, /sys and
+ * /lib/modules.
+ *
+ * libuuid7 opens a device for reading, and makes sure that it is the module's.
+ * Only the writable descriptor for administration is opened here.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +30,7 @@
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
+/* Fill in @diagnosis with a one-word cause and a message in the manner of printf(). */
 #define conclude(diagnosis, word, ...)                           \
 	({                                                       \
 		struct diagnosis *d = (diagnosis);               \
@@ -42,6 +50,7 @@ bool read_first_line(const char *path, char *text, size_t size)
 	return got;
 }
 
+/* Whether the file at @path can be read, and has a line that contains @needle. */
 static bool file_holds(const char *path, const char *needle)
 {
 	FILE *file = fopen(path, "re");
@@ -67,7 +76,7 @@ static bool secure_boot(void)
 	       variable[4] == 1;
 }
 
-/* What makes this kernel refuse unsigned modules, or NULL. */
+/* The name of the setting that makes this kernel refuse unsigned modules, or NULL. */
 static const char *signature_rule(void)
 {
 	static const char lockdown[] = "/sys/kernel/security/lockdown";
@@ -81,6 +90,7 @@ static const char *signature_rule(void)
 	return rule && secure_boot() ? "Secure Boot" : rule;
 }
 
+/* Explain why the module is not loaded. */
 static void diagnose_unloaded(struct diagnosis *diagnosis)
 {
 	const char *rule = signature_rule();
@@ -113,6 +123,7 @@ static void diagnose_unloaded(struct diagnosis *diagnosis)
 			host.release);
 }
 
+/* Explain EACCES from opening @path. */
 static void diagnose_denied(const char *path, struct diagnosis *diagnosis)
 {
 	struct statvfs mount;
@@ -139,7 +150,7 @@ void diagnose(const char *path, int error, struct diagnosis *diagnosis)
 {
 	bool absent = error == ENOENT || error == ENXIO || error == ENODEV;
 
-	/* A container may hide /sys, but it sees the host's /proc/misc. */
+	/* Ask /proc/misc whether the module is loaded, as a container may hide /sys. */
 	if (absent && !file_holds("/proc/misc", " uuid7\n"))
 		diagnose_unloaded(diagnosis);
 	else if (error == ENOENT)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Inside durable.h's frame, version 1 is one line: "floor " and a v7 as text. */
+/*
+ * The format of a floor file. durable.h gives it a header and a checksum, and in
+ * version 1 the body between them is one line: "floor " and a v7 as text.
+ */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The file that carries the floor over a reload or a reboot. Calls return 0 or
- * a negative errno for durable_strerror().
+ * Reads and writes the file that keeps the floor over a reload or a reboot. Both
+ * calls return 0, or a negative errno that durable_strerror() can explain.
  */
 #ifndef CLI_FLOOR_FILE_H
 #define CLI_FLOOR_FILE_H

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Ask the library, the two devices and sysfs. No ID is drawn, so no counter moves. */
+/*
+ * Gathers the host's status from the library, the module's devices and sysfs. It
+ * takes no ID, so that looking at the counters does not change them.
+ */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,6 +16,7 @@
 #include "device.h"
 #include "status.h"
 
+/* The status before anything is gathered. It has the counters' names in sysfs. */
 static const struct status blank = {
 	.counters = {
 		{ .name = "ids", .help = "128-bit IDs issued, but for those made in windows" },
@@ -29,6 +33,7 @@ static const struct status blank = {
 	},
 };
 
+/* The errors with which the module refuses Snowflakes, and their names in sysfs. */
 static const struct {
 	int error;
 	const char *name;
@@ -38,11 +43,12 @@ static const struct {
 	{ ERANGE, "node_too_large" },
 };
 
-struct words {
+/* A state's name for programs, and its explanation for people. */
+struct state_name {
 	const char *word, *phrase;
 };
 
-static const struct words orders[] = {
+static const struct state_name orders[] = {
 	[UUID7_ORDER_HOST] = { "host",
 			       "across the host, whatever the wall clock does" },
 	[UUID7_ORDER_CLOCK] = { "clock",
@@ -51,7 +57,7 @@ static const struct words orders[] = {
 };
 
 /* Indexed by UUID7_WINDOW_STATE(). */
-static const struct words window_states[] = {
+static const struct state_name window_states[] = {
 	[UUID7_WINDOWS_ON] = { "on", NULL },
 	[UUID7_WINDOWS_OFF] = { "off",
 				"the module was loaded with windows=0 or hold_us=0" },
@@ -65,13 +71,18 @@ static void gather_windows(struct status *status)
 {
 	const struct uuid7_info *info = &status->info;
 	unsigned int number = UUID7_WINDOW_STATE(info->features);
-	struct words state = { "other", "the module gives no known reason" };
+	struct state_name state = { "other",
+				    "the module gives no known reason" };
 
 	if (number && number < ARRAY_SIZE(window_states))
 		state = window_states[number];
-	/* A busy host can be a few turns ahead, which delays no window for long. */
+	/*
+	 * No window opens while IDs are ahead of the clock. A busy host is often
+	 * a little ahead for a moment, so report only a lead of a millisecond or
+	 * more.
+	 */
 	if (number == UUID7_WINDOWS_ON && info->lead_ns >= 1000000)
-		state = (struct words){
+		state = (struct state_name){
 			"ids_ahead",
 			"none opens until the clock catches up with the IDs"
 		};
@@ -148,7 +159,10 @@ void status_gather(struct status *status)
 	gather_snowflake(status);
 }
 
-/* Returns the errno that ruled io_uring out, or 0. */
+/*
+ * Open a stream. Returns 0 if it uses io_uring, or else the errno that prevented
+ * that.
+ */
 static int try_stream(void)
 {
 	struct uuid7_stream *stream;
@@ -160,7 +174,10 @@ static int try_stream(void)
 	return -(error ?: reason);
 }
 
-/* In a child, because some sandboxes kill a process for trying io_uring. */
+/*
+ * The trial runs in a child, because some sandboxes kill a process for trying
+ * io_uring.
+ */
 void status_probe_stream(struct status *status)
 {
 	int result;
@@ -170,9 +187,11 @@ void status_probe_stream(struct status *status)
 	if (!status->on_device)
 		return;
 
+	/* If our parent left SIGCHLD ignored, waitpid() could not get the result. */
 	signal(SIGCHLD, SIG_DFL);
 	child = fork();
 	if (!child) {
+		/* Leave no core dump if the sandbox kills us. */
 		prctl(PR_SET_DUMPABLE, 0);
 		_exit(try_stream());
 	}

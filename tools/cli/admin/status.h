@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What "uuid7 status" finds out, and its three views of that. */
+/* What "uuid7 status" finds out, and the three ways in which it can print that. */
 #ifndef CLI_STATUS_H
 #define CLI_STATUS_H
 
@@ -16,40 +16,44 @@ struct counter {
 	const char *name;
 	const char *help;
 	uint64_t value;
-	/* Only root may read them. */
+	/* Whether @value could be read, which needs root. */
 	bool known;
 };
 
 struct status {
-	/* Where 128-bit IDs come from, and why if not from the device. */
+	/* Whether 128-bit IDs come from the module. If not, @diagnosis says why. */
 	bool on_device;
 	struct diagnosis diagnosis;
-	/* How far their order reaches: a word for programs, and a phrase. */
+	/* Among whom those IDs are in order, as a word for programs and as a phrase. */
 	const char *order, *order_words;
-	/* With the module, whether windows open; and why if not "on". */
+	/* With the module: the state of windows, and its reason unless it is "on". */
 	const char *windows, *windows_reason;
-	/* Valid if either device answered. */
+	/* The module's state, if either of its devices could be opened. */
 	struct uuid7_info info;
 	struct counter counters[STATUS_COUNTERS];
 
-	/* How a library stream gets its IDs, and why if not by io_uring. */
+	/* How a library stream would get its IDs, and why if not through io_uring. */
 	const char *transport;
 	const char *transport_reason;
 
-	/* "ok", "no_device" or the name of a refusal; and why if not "ok". */
+	/*
+	 * "ok", "no_device" or the name of a refusal, and its reason unless it
+	 * is "ok".
+	 */
 	const char *snowflake_state;
 	const char *snowflake_reason;
 	struct diagnosis snowflake_diagnosis;
 	bool has_snowflake, has_grant, has_lease;
-	/* A lease's ID time to come, negative once it has expired. */
+	/* How much of the lease is left. It is negative once the lease has expired. */
 	int64_t lease_left_ms;
 	struct counter snowflake_counters[2];
 	struct counter refusals[STATUS_REFUSALS];
 };
 
+/* Fill in all of @status except the transport. */
 void status_gather(struct status *status);
 
-/* Sets the transport. It forks, so it is left out where it is not shown. */
+/* Fill in the transport. This forks, so skip it if the result will not be shown. */
 void status_probe_stream(struct status *status);
 
 /* "generation_id", "notifier" or "none". */

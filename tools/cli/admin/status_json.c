@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The status as one JSON object. A key that does not apply is left out. */
+/* Prints the status as one JSON object. A key that does not apply is left out. */
 #include <uuid7.h>
 
 #include "../../common/layout.h"
@@ -9,6 +9,10 @@
 #include "../output.h"
 #include "status.h"
 
+/*
+ * Add a number that has up to @bits bits, as a string if JSON readers could
+ * round it.
+ */
 static void add_number_of(json_object *object, const char *key, uint64_t value,
 			  unsigned int bits)
 {
@@ -22,6 +26,7 @@ static void add_number_of(json_object *object, const char *key, uint64_t value,
 	json_object_put(number);
 }
 
+/* Add an empty object under @key, and return it. */
 static json_object *add_object(json_object *object, const char *key)
 {
 	json_object *inner = json_object_new_object();
@@ -30,6 +35,7 @@ static json_object *add_object(json_object *object, const char *key)
 	return inner;
 }
 
+/* Add an object of counters under @key, unless they could not be read. */
 static void add_counters(json_object *object, const char *key,
 			 const struct counter *counters, size_t count)
 {
@@ -39,6 +45,7 @@ static void add_counters(json_object *object, const char *key,
 		add_number_of(object, counters[i].name, counters[i].value, 64);
 }
 
+/* Add "@key": { "@name": @state, "reason": @reason }. */
 static void add_state(json_object *object, const char *key, const char *name,
 		      const char *state, const char *reason)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The status in Prometheus's text format. Label values are our own words and
- * numbers, so none needs an escape.
+ * Prints the status in Prometheus's text format. The labels' values are our own
+ * words and numbers, so none needs escaping.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +10,10 @@
 #include "../output.h"
 #include "status.h"
 
-/* Leaves the first sample's line open after its name. */
+/*
+ * Print a metric's HELP and TYPE, and then its name. The caller adds labels and
+ * a value.
+ */
 static void begin(const char *name, const char *type, const char *help)
 {
 	out_printf("# HELP %s %s.\n# TYPE %s %s\n%s", name, help, name, type,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The status for people. Programs should read the JSON. */
+/*
+ * Prints the status for people. Its wording may change, so programs should read
+ * the JSON.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "uuid7 bounds". An ID is in the range if the time that it carries is, which
- * is also the rule of "uuid7 grep".
+ * "uuid7 bounds" prints the lowest and the highest ID of a range of time, alone
+ * or as an SQL condition. An ID is in the range if the time that it holds is,
+ * which is also the rule of "uuid7 grep".
  */
 #include <stdlib.h>
 #include <strings.h>
@@ -17,9 +18,12 @@ struct literal {
 };
 
 /*
- * Most collations ignore case or interleave it, so text in which case matters
- * has to be compared byte by byte. SQLite takes a misspelled name in double
- * quotes for a string, and one in back quotes for the error that it is.
+ * How each database writes a column's name, binary data, and text that must be
+ * compared byte by byte. The last is for forms in which case matters, because
+ * most collations ignore case or interleave it.
+ *
+ * SQLite gets back quotes because it takes a misspelled name in double quotes
+ * for a string, and reports no error.
  */
 static const struct dialect {
 	const char *name, *alias;
@@ -60,13 +64,17 @@ static void print_literal(const struct dialect *dialect, struct style style,
 	} else if (style.form == FORM_INT && !style.pad) {
 		literal = (struct literal){ "", "" };
 	} else if (!form_ignores_case(style.form) && !style.prefix) {
-		/* The spelling with a prefix has lower case alone. */
+		/*
+		 * Case matters in this form. It does not in a TypeID, which is
+		 * all lower case.
+		 */
 		literal = dialect->exact_text;
 	}
 	form_encode(&style, id, size, text);
 	out_printf("%s%s%s", literal.before, text, literal.after);
 }
 
+/* Print "COLUMN BETWEEN a AND b". A quote in the column's name is doubled. */
 static void print_sql(const struct args *args, const struct style *style,
 		      const uint8_t *edges, size_t size)
 {
@@ -87,6 +95,7 @@ static void print_sql(const struct args *args, const struct style *style,
 	out_printf("\n");
 }
 
+/* Exit if IDs in the chosen form do not sort by time. */
 static void check_sorts(const struct args *args, const struct style *style)
 {
 	if (style->form == FORM_BASE64 || style->form == FORM_BASE64URL ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Every command. main.c puts them in the order that --help shows. */
+/* Declares the commands. main.c has the table from which one is picked. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 convert": the same bits in another spelling. Nothing is ever cut. */
+/*
+ * "uuid7 convert" writes IDs in another form. It refuses a form that would lose
+ * bits.
+ */
 #include <stdlib.h>
 
 #include "../input/source.h"
@@ -7,6 +10,7 @@
 #include "../settings.h"
 #include "commands.h"
 
+/* Write one ID that was read as @type. Returns why it cannot be written, or NULL. */
 static const char *convert(const struct id_type *type,
 			   const struct style *style, const struct id *id)
 {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "uuid7 floor". The kernel never lowers its sequence for a floor, and a save
- * never lowers the file: a module that was loaded under a wrong clock, and
- * never restored, must not wipe out the last boot's record. A reset is the
- * operator's word that the record itself is wrong.
+ * "uuid7 floor" prints, raises, saves or restores the floor, which is an ID that
+ * all new ones sort after.
+ *
+ * Setting a floor never lowers the module's IDs, and saving one never lowers the
+ * file's. Otherwise a module that was loaded under a wrong clock, and never
+ * restored, would wipe out the last boot's floor. The exception is a save after
+ * "uuid7 reset", by which the operator has said that the old floor is wrong.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +24,7 @@
 #include "../output.h"
 #include "commands.h"
 
+/* Get an ID that no ID issued so far exceeds. */
 static void read_last(uuid7_t *id)
 {
 	struct uuid7_info info;
@@ -38,6 +42,7 @@ static int print_floor(void)
 	return EXIT_SUCCESS;
 }
 
+/* Raise the floor to @id, which messages call @origin. Returns the exit status. */
 static int set_floor(const uint8_t *id, const char *origin)
 {
 	char lead[DURATION_TEXT_SIZE];
@@ -106,7 +111,10 @@ static int restore_floor(const char *path)
 	return set_floor(stored.bytes, path);
 }
 
-/* Two saves at once could let the older floor land last. Exit unlocks it. */
+/*
+ * Lock PATH.lock until the program exits. Without that, two saves could each
+ * read the floor, and the one with the older floor could write last.
+ */
 static void lock_file(const char *path)
 {
 	char *name;
@@ -120,6 +128,7 @@ static void lock_file(const char *path)
 	free(name);
 }
 
+/* Whether "uuid7 reset" has run since the module was loaded. */
 static bool was_reset(void)
 {
 	uint64_t resets;

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The hash covers the namespace's 16 bytes and then the name's bytes, exactly
- * as given: no case folding, no trimming, no change of encoding.
+ * Makes UUIDs of versions 3, 5 and 8 from a name, and of version 8 from given
+ * bits.
+ *
+ * The hash covers the namespace's 16 bytes and then the name's bytes, exactly as
+ * they were given. Folding the case, trimming blanks or changing the encoding
+ * would give another ID than other programs do.
  */
 #include <md5.h>
 #include <sha1.h>
@@ -15,6 +19,7 @@
 #include "../output.h"
 #include "named.h"
 
+/* The hash that a version uses: MD5 for 3, SHA-1 for 5, and SHA-256 for 8. */
 struct hash {
 	int version;
 	union {
@@ -45,6 +50,7 @@ static void hash_update(struct hash *hash, const void *data, size_t size)
 		SHA256Update(&hash->sha256, data, size);
 }
 
+/* Store the first 16 bytes of the digest in @uuid. */
 static void hash_final(struct hash *hash, uint8_t *uuid)
 {
 	uint8_t digest[SHA256_DIGEST_LENGTH];
@@ -89,7 +95,7 @@ static const char *parse_namespace(const char *text, uint8_t *uuid)
 		{ "x500", "6ba7b814-9dad-11d1-80b4-00c04fd430c8" },
 	};
 
-	/* uuidgen writes them as @dns. */
+	/* Allow an @ before the name, because uuidgen's users write @dns. */
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		if (!strcasecmp(text + (*text == '@'), known[i][0]))
 			return parse_uuid(known[i][1], uuid);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* UUIDs whose bits the caller decides: versions 3, 5 and 8. */
+/* Makes the UUIDs whose bits the user decides, which are versions 3, 5 and 8. */
 #ifndef CLI_NAMED_H
 #define CLI_NAMED_H
 
@@ -7,7 +7,7 @@
 
 #include "../options.h"
 
-/* From --namespace and --name or --name-file, or from --bits. */
+/* Make @uuid from --bits, or from --namespace and either --name or --name-file. */
 void named_make(const struct args *args, int version, uint8_t *uuid);
 
 #endif

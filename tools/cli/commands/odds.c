@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "uuid7 odds": the birthday problem. IDs that hold a time can collide only
- * within one unit of it, so each unit is a draw of its own.
+ * "uuid7 odds" solves the birthday problem for a type of ID.
  *
- * A NanoID's space reaches 2^8192, hence long double. libm is not used, since
- * loading it would slow the start of every "uuid7".
+ * IDs that hold a time can collide only if they share it. So each unit of time,
+ * such as a millisecond, is a separate draw from the same number of possible
+ * IDs.
+ *
+ * A NanoID can have 2^8192 values, which is why the numbers are long doubles. We
+ * do without libm, because loading it would slow the start of every command.
  */
 #include <float.h>
 #include <stdio.h>
@@ -19,14 +22,16 @@
 #include "../settings.h"
 #include "commands.h"
 
-/* Up to here the product is taken term by term. */
+/* Up to this count the chance is computed exactly, and above it is approximated. */
 #define EXACT_COUNT 100000
 #define MAX_COUNT   1e300L
 #define NUMBER_SIZE 32
 
+/* The IDs that a type can produce. */
 struct space {
-	/* Equally likely IDs, in one unit if there is one. */
+	/* How many equally likely IDs there are, in each unit of time if any. */
 	long double size;
+	/* That unit, or 0 if the type holds no time. */
 	int64_t unit_ms;
 	const char *note;
 };
@@ -70,7 +75,11 @@ static struct space space_of(const struct args *args,
 	    quote_string(args->option[OPT_TYPE] ?: "snowflake"));
 }
 
-/* 1 - e^-x, by halving x and then squaring, without losing a small result. */
+/*
+ * Returns 1 - e^-x, and stays accurate when that is tiny. For a small enough x
+ * the result is x itself. And if y is the result for x, the one for 2x is y * (2
+ * - y).
+ */
 static long double one_minus_exp(long double x)
 {
 	int halvings = 0;
@@ -84,6 +93,7 @@ static long double one_minus_exp(long double x)
 	return x;
 }
 
+/* The chance of a collision among @count IDs, spread over @units of @size IDs each. */
 static long double chance_of(long double count, long double size,
 			     long double units)
 {
@@ -98,7 +108,7 @@ static long double chance_of(long double count, long double size,
 	return chance;
 }
 
-/* The least count with a chance of a half. */
+/* The lowest count whose chance is at least a half, found by bisection. */
 static long double even_count(long double size, long double units)
 {
 	long double high = 2, step;
@@ -111,7 +121,10 @@ static long double even_count(long double size, long double units)
 	return high;
 }
 
-/* As in 2.7e18, which --count reads back. */
+/*
+ * Format @value to @digits significant digits, in a way that --count reads, as
+ * in 2.7e18.
+ */
 static const char *format_real(char text[NUMBER_SIZE], long double value,
 			       int digits)
 {
@@ -127,6 +140,7 @@ static const char *format_real(char text[NUMBER_SIZE], long double value,
 	return text;
 }
 
+/* Parse --count, which here may exceed 64 bits. */
 static long double count_of(const struct args *args)
 {
 	long double large;
@@ -149,12 +163,12 @@ static void print_text(const struct args *args, const struct space *space,
 		       long double units)
 {
 	long double even = even_count(space->size, units);
-	char number[NUMBER_SIZE], span[DURATION_TEXT_SIZE], within[64] = "";
+	char number[NUMBER_SIZE], period[DURATION_TEXT_SIZE], within[64] = "";
 
 	if (space->unit_ms)
 		snprintf(within, sizeof(within), " made %s %s",
 			 units > 1 ? "evenly over" : "within",
-			 format_duration(span, units * space->unit_ms));
+			 format_duration(period, units * space->unit_ms));
 	if (args->option[OPT_COUNT]) {
 		long double count = count_of(args),
 			    chance = chance_of(count, space->size, units);

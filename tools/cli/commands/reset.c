@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 reset": the way out when a wrong clock has left IDs far ahead. */
+/*
+ * "uuid7 reset" brings IDs back to the clock, after a wrong clock has left them
+ * far ahead.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 snowflake grant": a grant without end, for hosts that need no lease. */
+/*
+ * "uuid7 snowflake grant" lets the host issue Snowflakes with no time limit. It
+ * is for hosts that do not run the lease agent.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,13 +31,20 @@ static void read_grant(const struct args *args, struct uuid7_grant *grant)
 		    node, layout_max_node(&grant->layout));
 
 	grant->node = node;
-	/* Not from 0: the unit now running may have been used before a reload. */
+	/*
+	 * Start at the present, and not at 0. The module may have issued IDs in
+	 * the current unit of time before it was reloaded, and must not repeat
+	 * them.
+	 */
 	grant->from_ms = time_to_ms(when_now());
 	grant->until_ms = UUID7_GRANT_NO_END;
 	grant->flags = args->option[OPT_FORCE] ? UUID7_GRANT_FORCE : 0;
 }
 
-/* SQL's BIGINT and Java's long are signed, and take 2^63 for a negative number. */
+/*
+ * Warn if the layout's IDs reach 2^63, which is negative in SQL's BIGINT and
+ * Java's long.
+ */
 static void warn_of_sign_bit(const struct uuid7_grant *grant)
 {
 	struct uuid7_snowflake_fields first;

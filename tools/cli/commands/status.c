@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 status": pick a view, and judge for --check. The facts are in ../status/. */
+/* "uuid7 status" prints what admin/status.c has found out, or judges it for --check. */
 #include <stdlib.h>
 
 #include "../../common/times.h"
@@ -8,12 +8,13 @@
 #include "../settings.h"
 #include "commands.h"
 
-/* The lead at which the kernel logs a warning too. */
+/* The module logs a warning at the same lead. */
 #define DEFAULT_MAX_LEAD_MS 1000
 
 /*
- * Prints one line, as monitoring plugins do. The Snowflakes' lead is no fault:
- * a lease starts ahead of the clock after each reload.
+ * Print one line for --check, as monitoring plugins do, and return the exit
+ * status. It ignores how far Snowflakes are ahead of the clock, because a lease
+ * always starts ahead after a reload.
  */
 static int check(const struct args *args, const struct status *status)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Big-endian loads and stores, at any alignment. */
+/* Loads and stores big-endian numbers at any alignment. */
 #ifndef CLI_BYTES_H
 #define CLI_BYTES_H
 
@@ -12,10 +12,10 @@ typedef uint8_t bytes16 __attribute__((__vector_size__(16)));
 
 static inline uint32_t load32(const uint8_t *bytes)
 {
-	uint32_t word;
+	uint32_t value;
 
-	memcpy(&word, bytes, sizeof(word));
-	return be32toh(word);
+	memcpy(&value, bytes, sizeof(value));
+	return be32toh(value);
 }
 
 static inline uint64_t load64(const uint8_t *bytes)

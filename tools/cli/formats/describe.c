@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What the descriptions of all kinds are built from. */
+/*
+ * Lists the fields of an ID. Each kind's file adds its own with the helpers
+ * here, and describe() then adds the remarks that apply to any kind.
+ */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,7 +94,7 @@ void add_time(struct description *to, int64_t unix_ms, uint32_t extra_ns,
 	struct timespec time = time_from_ms(unix_ms);
 	char text[TIME_TEXT_SIZE];
 
-	/* Only a custom layout gets this far, past the year 287000. */
+	/* That is past the year 287000, which only a custom layout can reach. */
 	if (unix_ms >= 1LL << DOUBLE_BITS) {
 		add_note(to, "the time is beyond any calendar");
 		return;

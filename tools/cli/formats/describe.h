@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Every field of an ID, as "uuid7 inspect" shows them. They come in the order in
- * which people should read them, and one that does not apply is left out.
+ * Lists the fields of an ID for "uuid7 inspect". They come in the order in which
+ * people should read them, and a field that does not apply is left out.
  */
 #ifndef CLI_DESCRIBE_H
 #define CLI_DESCRIBE_H
@@ -9,7 +9,10 @@
 #include "../../common/times.h"
 #include "id.h"
 
-/* JSON's readers hold a number in a double, so a wider field is given as text. */
+/*
+ * JSON readers keep a number in a double, so a field with more bits is given as
+ * text.
+ */
 #define DOUBLE_BITS 53
 
 #define NOTE_SIZE 384
@@ -19,12 +22,16 @@ enum field_type {
 	FIELD_INTEGER,
 	/* The text is "true" or "false". */
 	FIELD_BOOLEAN,
-	/* Text that joins the list under its key. */
+	/*
+	 * One string of a list. The items of a list come in a row, under the
+	 * same key.
+	 */
 	FIELD_ITEM,
 };
 
+/* How to describe an ID, and where to send its fields. */
 struct description {
-	/* Needed for Snowflakes alone. */
+	/* Only a Snowflake needs this. */
 	const struct uuid7_layout *layout;
 	/* Read the 12 bits after a v7's version as a fraction of its ms. */
 	bool precise;
@@ -35,7 +42,7 @@ struct description {
 	/* format_time(), or its like for another time zone. */
 	char *(*format_time)(char text[TIME_TEXT_SIZE], struct timespec time,
 			     int digits);
-	/* Takes each field. The text of an integer or a boolean ends in a NUL. */
+	/* Called for each field. The text of an integer or a boolean ends in a NUL. */
 	void (*put)(void *context, const char *key, enum field_type type,
 		    const char *text, size_t length);
 	void *context;
@@ -43,9 +50,10 @@ struct description {
 	char note[NOTE_SIZE];
 };
 
+/* Call @to->put() for each field of @id. */
 void describe(struct description *to, const struct id *id);
 
-/* The rest is for the file of each kind. */
+/* Each kind's describe() adds its fields with the calls below. */
 void add_text(struct description *to, const char *key, const char *text,
 	      size_t length);
 void add_string(struct description *to, const char *key, const char *value);
@@ -60,10 +68,13 @@ void add_form(struct description *to, const char *key, enum form form,
 __attribute__((__format__(printf, 2, 3))) void
 add_note(struct description *to, const char *format, ...);
 
-/* "canonical" and "hex". */
+/* Add the fields "canonical" and "hex". */
 void add_spellings(struct description *to, const struct id *id);
 
-/* "time", with @digits of fraction, and "unix_ms". */
+/*
+ * Add the fields "unix_ms" and "time". The second includes @extra_ns, and has
+ * @digits digits after the decimal point.
+ */
 void add_time(struct description *to, int64_t unix_ms, uint32_t extra_ns,
 	      int digits);
 

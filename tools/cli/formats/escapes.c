@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Nothing is decoded. A line does not say how it is escaped, and "%01" may as
- * well be a percent sign before an ID, so the scanner tries both readings.
+ * Recognises the escapes and colour codes that can touch an ID in a log.
+ *
+ * Nothing is decoded, because a line does not say how it is escaped. "%01" may
+ * be an escape, or a percent sign before an ID that starts with 01, so the
+ * scanner tries both readings.
  */
 #include <ctype.h>
 #include <stdbool.h>
@@ -28,7 +31,10 @@ static bool ends_with(const char *line, const char *text, const char *ending)
 	       !strncasecmp(text - length, ending, length);
 }
 
-/* Past @count hex digits at @text, or else @otherwise. */
+/*
+ * Returns the place after @count hex digits at @text, or @otherwise if they are
+ * not there.
+ */
 static const char *skip_digits(const char *text, const char *end, int count,
 			       const char *otherwise)
 {
@@ -38,7 +44,10 @@ static const char *skip_digits(const char *text, const char *end, int count,
 	return text;
 }
 
-/* ESC[1;32m or ESC[K, where ESC may itself have been escaped. */
+/*
+ * Skip the end of a code such as ESC[1;32m or ESC[K, whose ESC may itself be
+ * escaped.
+ */
 static const char *skip_colour(const char *line, const char *word,
 			       const char *end)
 {
@@ -61,7 +70,7 @@ static const char *skip_colour(const char *line, const char *word,
 	return word;
 }
 
-/* \n, \x22, \u0022, \U00000022 or \042. */
+/* Skip what follows the backslash in \n, \x22, \u0022, \U00000022 or \042. */
 static const char *skip_backslash(const char *word, const char *end)
 {
 	if (isdigit((unsigned char)*word))
@@ -73,7 +82,7 @@ static const char *skip_backslash(const char *word, const char *end)
 	return word + 1;
 }
 
-/* %2F, and %252F where a URL was encoded twice. */
+/* Skip what follows the percent sign in %2F, or in %252F if a URL was encoded twice. */
 static const char *skip_percent(const char *word, const char *end)
 {
 	const char *at = word;
@@ -115,7 +124,7 @@ const char *escape_skip(const char *line, const char *word, const char *end)
 
 size_t escape_hyphen_length(const char *text, const char *end)
 {
-	/* Control groups are named with the second and the third. */
+	/* The names of control groups have _ or \x2d in place of a hyphen. */
 	static const char *const hyphens[] = {
 		"-", "_", "\\x2d", "\\\\x2d", "\\u002d", "%2d", "%252d",
 	};

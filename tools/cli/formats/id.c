@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * From text to an ID: tell the kind by the shape unless the type names it, and
- * hand over to that kind's parser. Text is unwrapped only if that fails, which
- * keeps clean input fast and lets an alphabet hold quotes or blanks.
- * Shapes that several kinds share (22 characters, Sqids) are never guessed.
+ * Reads text as an ID. Unless the user has named the kind, it is told from the
+ * text's shape, and then that kind's parser does the work. A shape that several
+ * forms share, such as 22 characters, is never guessed.
+ *
+ * Quotes, blanks and the like are stripped only after a first attempt has
+ * failed. That keeps clean input fast, and lets a NanoID's alphabet include
+ * them.
  */
 #include <ctype.h>
 #include <string.h>
@@ -79,7 +82,8 @@ const struct uuid7_layout *id_layout(const struct id_type *type)
 	return type->layout.time_bits ? &type->layout : NULL;
 }
 
-static bool holds(const struct id *id, const char *set)
+/* Whether @id's text contains any character of @set. */
+static bool contains_any(const struct id *id, const char *set)
 {
 	for (; *set; set++)
 		if (memchr(id->text, *set, id->length))
@@ -87,8 +91,8 @@ static bool holds(const struct id *id, const char *set)
 	return false;
 }
 
-/* Where the run of characters from @set that starts at @at ends. */
-static size_t span(const struct id *id, size_t at, const char *set)
+/* Returns the first position from @at on whose character is not in @set. */
+static size_t skip_any(const struct id *id, size_t at, const char *set)
 {
 	while (at < id->length && id->text[at] && strchr(set, id->text[at]))
 		at++;
@@ -104,6 +108,7 @@ bool id_is_number(const struct id *id)
 	return digits == id->length;
 }
 
+/* Whether @id's text has the shape of @kind. */
 static bool fits(const struct kind *kind, const struct id *id)
 {
 	if (id->literal)
@@ -120,6 +125,7 @@ static enum id_kind kind_by_shape(const struct id *id)
 	return ID_ANY;
 }
 
+/* Parse @id's text as it stands, without stripping anything from it. */
 static const char *parse_bare(const struct id_type *type, struct id *id)
 {
 	if (!id->length)
@@ -129,6 +135,7 @@ static const char *parse_bare(const struct id_type *type, struct id *id)
 	return id_kinds[id->kind]->parse(type, id);
 }
 
+/* Whether the text is a valid ID, then a space, and then something else. */
 static bool starts_with_id(const struct id_type *type, const struct id *id)
 {
 	const char *space = memchr(id->text, ' ', id->length);
@@ -142,24 +149,33 @@ static bool starts_with_id(const struct id_type *type, const struct id *id)
 	return !parse_bare(type, &first);
 }
 
-/* Such as 1.29E+18, 1,29403E+18, 1E+18 or 1294030472427835393.0 */
+/*
+ * Whether the text is a number that a spreadsheet has rounded, such as 1.29E+18,
+ * 1,29403E+18, 1E+18 or 1294030472427835393.0.
+ */
 static bool is_rounded(const struct id *id)
 {
 	static const char digits[] = "0123456789";
-	size_t whole = span(id, 0, digits), point = span(id, whole, ".,");
-	size_t fraction = span(id, point, digits), e = span(id, fraction, "eE");
-	size_t sign = span(id, e, "+");
+	size_t whole = skip_any(id, 0, digits),
+	       point = skip_any(id, whole, ".,");
+	size_t fraction = skip_any(id, point, digits),
+	       e = skip_any(id, fraction, "eE");
+	size_t sign = skip_any(id, e, "+");
 
-	if (!whole || point > whole + 1 || span(id, sign, digits) < id->length)
+	if (!whole || point > whole + 1 ||
+	    skip_any(id, sign, digits) < id->length)
 		return false;
 	if (e > fraction)
 		return point > whole || sign > e;
 	/* After a comma, digits other than zeros are more likely a column. */
-	return point > whole &&
-	       (id->text[whole] == '.' || span(id, point, "0") == id->length);
+	return point > whole && (id->text[whole] == '.' ||
+				 skip_any(id, point, "0") == id->length);
 }
 
-/* A fault of the file says more than the parser that tripped over it. */
+/*
+ * Returns a better message than the parser's @error if the text shows what went
+ * wrong with the file, as when it has several columns. Otherwise returns @error.
+ */
 static const char *explain(const struct id_type *type, const struct id *id,
 			   const char *error)
 {
@@ -169,9 +185,10 @@ static const char *explain(const struct id_type *type, const struct id *id,
 		return "holds a NUL byte; binary IDs need --as raw, and UTF-16 needs iconv";
 	if (is_rounded(id))
 		return "a spreadsheet has rounded this number, and its last digits are lost; export the column as text";
-	if (!id_is_number(id) && span(id, 0, "0123456789,.' ") == id->length)
+	if (!id_is_number(id) &&
+	    skip_any(id, 0, "0123456789,.' ") == id->length)
 		return "digits in groups, which a spreadsheet may have rounded, or more than one column; export the IDs alone, as text";
-	if (holds(id, ",;\t|") || starts_with_id(type, id))
+	if (contains_any(id, ",;\t|") || starts_with_id(type, id))
 		return "more than one column; pick the IDs out with cut";
 	return error;
 }

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * An ID of any kind is a string of bytes that memcmp() puts in order. A type
- * says how text is to be read as one. Nothing in this directory prints or
- * exits: a parser returns NULL, or a constant phrase that says what is wrong.
+ * The types that are common to all IDs.
+ *
+ * A kind is a family of IDs, such as UUID or KSUID, and each has a file in this
+ * folder. A type is what the user asks for: a kind, and details such as the
+ * version or the alphabet. An ID of any kind is held as a string of bytes, which
+ * memcmp() puts in order.
+ *
+ * A parser here never prints or exits. It returns NULL, or a constant phrase
+ * that says what is wrong.
  */
 #ifndef CLI_ID_H
 #define CLI_ID_H
@@ -18,7 +24,7 @@
 #include "sqids.h"
 
 #define ID_MAX_SIZE	  (SQIDS_MAX_NUMBERS * 8)
-/* Among the kinds whose IDs all have the same size. */
+/* The largest size among the kinds whose IDs all have the same size. */
 #define ID_MAX_FIXED_SIZE 20
 
 enum id_kind {
@@ -33,6 +39,7 @@ enum id_kind {
 	ID_KINDS
 };
 
+/* An ID that has been read from text. */
 struct id {
 	enum id_kind kind;
 	/* What was read, without blanks and quotes. It points into the input. */
@@ -40,17 +47,21 @@ struct id {
 	size_t length;
 	/* The text is the hex digits of a binary literal, such as X'...'. */
 	bool literal;
-	/* A NanoID's bytes are its text; a Sqid's are its numbers, 8 each. */
+	/* The value. For a NanoID that is its text, and for a Sqid 8 bytes a number. */
 	size_t size;
 	uint8_t bytes[ID_MAX_SIZE];
 };
 
+/* What to read or make. With the kind ID_ANY, each ID's kind is told by its shape. */
 struct id_type {
 	enum id_kind kind;
-	/* ID_UUID: the version, or 0 for any; and how it is spelled. */
+	/*
+	 * For ID_UUID: the version, or 0 for any, and the form in which it is
+	 * spelled.
+	 */
 	int version;
 	enum form form;
-	/* ID_SNOWFLAKE: all zero for any layout. */
+	/* For ID_SNOWFLAKE: the layout, or all zeros if the user has named none. */
 	struct uuid7_layout layout;
 	struct nanoid nanoid;
 	struct sqids sqids;
@@ -112,39 +123,45 @@ extern const struct kind *const id_kinds[ID_KINDS];
 #define ID_UNSORTED \
 	"only v6, v7, ulid, typeid, ksuid and Snowflakes of a named layout sort by time"
 
+/* Whether a new ID of @type is a version 7 UUID, in whatever spelling. */
 static inline bool id_is_v7(const struct id_type *type)
 {
 	return type->version == 7 || id_kinds[type->kind]->is_v7;
 }
 
+/* Whether @type counts its time in ticks of 100 ns, as versions 1 and 6 do. */
 static inline bool id_has_ticks(const struct id_type *type)
 {
 	return type->version == 1 || type->version == 6;
 }
 
+/* Whether an ID of @type is made from a name, or from given bits. */
 static inline bool id_is_named(const struct id_type *type)
 {
 	return type->version == 3 || type->version == 5 || type->version == 8;
 }
 
-/* @name is a type, a form or a layout. Clears the rest of @type. */
+/* Set @type from the @name of a type, a form or a layout, and clear the rest of it. */
 const char *id_parse_type(const char *name, struct id_type *type);
 
 /* The layout that @type names, or NULL. */
 const struct uuid7_layout *id_layout(const struct id_type *type);
 
-/* If @text is only blanks, quotes and empty columns, @id's length is 0. */
+/*
+ * Read @text as an ID of @type. If the text has only blanks, quotes and empty
+ * columns, that is an error with @id->length set to 0.
+ */
 const char *id_parse(const struct id_type *type, const char *text,
 		     size_t length, struct id *id);
 
-/* False if @id has no time. @layout is needed for Snowflakes alone. */
+/* Get @id's time, or return false if it has none. Only a Snowflake needs @layout. */
 bool id_time(const struct id *id, const struct uuid7_layout *layout,
 	     int64_t *unix_ms);
 
 /* Whether the text is decimal digits and nothing else. */
 bool id_is_number(const struct id *id);
 
-/* Whether IDs of two kinds compare, as all the spellings of 128 bits do. */
+/* Whether IDs of two kinds can be compared, as all the kinds of 128 bits can. */
 bool id_same_family(enum id_kind a, enum id_kind b);
 
 /* How IDs of @kind are written in their own spelling. */

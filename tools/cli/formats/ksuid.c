@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A KSUID: 32 bits of seconds and 128 random bits, as 27 digits of base 62. */
+/*
+ * KSUIDs. One has 32 bits of seconds since May 2014 and then 128 random bits,
+ * and is written as 27 digits of base 62.
+ */
 #include <errno.h>
 #include <sys/param.h>
 
@@ -51,7 +54,7 @@ static const char *stamp(uint8_t *bytes, int64_t unix_ms)
 	return NULL;
 }
 
-/* The first second that starts at @unix_ms or later, from 0 to 2^32. */
+/* The first KSUID second that starts at or after @unix_ms, kept between 0 and 2^32. */
 static int64_t second_from(int64_t unix_ms)
 {
 	return (MIN(MAX(unix_ms, EPOCH_MS), END_MS) - EPOCH_MS + 999) / 1000;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Live v7s, ULIDs and Snowflakes come from libuuid7. The other types start as
- * random bits, and get their fields written over them.
+ * Makes new IDs. v7s, ULIDs and Snowflakes come from libuuid7. The other types
+ * start as random bytes, and their time and version are then written over those.
+ * Unlike the parsers in this folder, this file ends the program on a failure.
  */
 #include <string.h>
 
@@ -16,6 +17,8 @@
 #include "maker.h"
 #include "uuid.h"
 
+#define CLOCK_SEQ_LIMIT (1U << 14)
+
 void random_fill(void *bytes, size_t size)
 {
 	int error = uuid7_random(bytes, size);
@@ -24,15 +27,13 @@ void random_fill(void *bytes, size_t size)
 		die("cannot get random bytes: %s", strerror(-error));
 }
 
-#define CLOCK_SEQ_LIMIT (1U << 14)
-
 bool maker_supports(const struct id_type *type)
 {
 	return id_is_v7(type) || id_has_ticks(type) || type->version == 4 ||
 	       id_kinds[type->kind]->stamp || type->kind == ID_SNOWFLAKE;
 }
 
-/* The grant decides the layout. One that the caller names is only checked. */
+/* Exit unless the host's grant has the layout that the user named. */
 static void check_layout(const struct uuid7_layout *wanted)
 {
 	char name[LAYOUT_TEXT_SIZE];
@@ -52,6 +53,7 @@ void maker_init(struct maker *maker, const struct id_type *type)
 		check_layout(id_layout(type));
 }
 
+/* Returns why an ID of @type cannot be given the time @ms, or NULL if it can. */
 static const char *check_time(const struct id_type *type, int64_t ms)
 {
 	uint8_t scratch[ID_MAX_FIXED_SIZE];
@@ -106,8 +108,11 @@ static void fill_v7(struct maker *maker, uuid7_t *ids, size_t count)
 }
 
 /*
- * The clock sequence starts in its lower half at each new tick, and counts
- * while the time holds or goes back. It carries into the time, never wraps.
+ * Turn random bytes into a v1 or v6 that is later than the previous one.
+ *
+ * At each new tick, the clock sequence starts at a random value in its lower
+ * half. It counts up while the time stands still or goes back. When it runs out,
+ * the time moves on by a tick, because wrapping round would break the order.
  */
 static void stamp_ticks(struct maker *maker, uint8_t *uuid, struct timespec now)
 {
@@ -153,7 +158,7 @@ static void fill_snowflakes(uint64_t *ids, size_t count)
 	int error = uuid7_snowflake(ids, count, -1);
 
 	if (error) {
-		/* If the device itself is the trouble, this tells the cause. */
+		/* If the device cannot be opened, this exits with a better message. */
 		device_require(UUID7_FORMAT_U64, &(struct uuid7_info){ 0 });
 		die(DEVICE_SNOWFLAKE ": %s", uuid7_strerror(error));
 	}

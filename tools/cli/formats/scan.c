@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * An ID is a whole word: no letter or digit touches it, but for those of an
- * escape. A UUID with its hyphens is distinct enough to be part of a longer
- * word, as in "pod" and a UUID, unless that word is a longer hex number.
+ * Finds IDs in free text.
  *
- * Most of a log line holds no run of such characters as long as an ID, so the
- * search looks at where a run would have to end, all of its bytes at once. The
- * last space among them skips all the text before it.
+ * An ID must be a whole word: no letter or digit may touch it, except for those
+ * of an escape such as \n. A UUID with its hyphens is distinct enough to be
+ * found inside a longer word too, as after "pod" in a container's name, unless
+ * that word is a longer hex number.
+ *
+ * Most of a log line has no run of letters and digits as long as an ID. So the
+ * search tests the 16 bytes at which the shortest ID would end, all at once. If
+ * one of them cannot be part of an ID, it skips all the text up to that byte.
  */
 #include <ctype.h>
 #include <endian.h>
@@ -28,7 +31,7 @@
 
 #define DECADE_MS (3653 * DAY_MS)
 
-/* But for a Snowflake, no ID has fewer characters. */
+/* Except for a Snowflake, no ID that we look for has fewer characters. */
 #define SHORTEST	     ULID_LENGTH
 /* A shorter number is no Snowflake, unless a layout gives it a time. */
 #define SNOWFLAKE_MIN_DIGITS 15
@@ -37,6 +40,7 @@
 
 typedef int8_t signed16 __attribute__((__vector_size__(16)));
 
+/* Whether IDs of @type can be told from other words at all. */
 static bool is_findable(const struct id_type *type)
 {
 	if (type->kind == ID_UUID)
@@ -54,8 +58,9 @@ static void set_range(struct scan *scan, const struct id_type *type,
 			       .unsure_until_ms = INT64_MAX,
 			       .numbers = type->kind == ID_SNOWFLAKE };
 	/*
-	 * One hash or random token in 21 is a valid UUID with a time, and one PHP
-	 * session id in 9 a valid ULID. Most are centuries away.
+	 * One hash or random token in 21 is a valid UUID with a time, and one
+	 * PHP session id in 9 is a valid ULID. Most of them are dated centuries
+	 * away, so an open end of the range is closed at a plausible time.
 	 */
 	if (type->kind == ID_ANY && since_ms == INT64_MIN)
 		scan->unsure_since_ms = until_ms < DECADE_MS ?
@@ -63,7 +68,10 @@ static void set_range(struct scan *scan, const struct id_type *type,
 						0;
 	if (type->kind == ID_ANY && until_ms == INT64_MAX)
 		scan->unsure_until_ms = MAX(now_ms, since_ms) + DECADE_MS;
-	/* Any small number is a Snowflake from the first moments. */
+	/*
+	 * Any small number is a Snowflake of the epoch's first hour, so leave
+	 * that out.
+	 */
 	if (id_layout(type) && since_ms == INT64_MIN)
 		scan->since_ms = type->layout.epoch_ms + HOUR_MS;
 }
@@ -121,6 +129,7 @@ static bool in_range(const struct scan *scan, int64_t unix_ms)
 	       unix_ms < scan->unsure_until_ms;
 }
 
+/* Whether @at is before @end, and is a letter or a digit. */
 static bool is_word(const char *at, const char *end)
 {
 	static const bool in_word[256] = {
@@ -142,7 +151,7 @@ static inline bool is_hex_word(const char *at, const char *end)
 	return !is_word(at, end);
 }
 
-/* The length of a UUID at @start whose hyphens are escaped, or 0. */
+/* Read a UUID at @start whose hyphens are escaped. Returns its length, or 0. */
 static NOINLINE size_t read_escaped_uuid(const char *start, const char *end,
 					 uuid7_t *uuid)
 {
@@ -167,7 +176,7 @@ static NOINLINE size_t read_escaped_uuid(const char *start, const char *end,
 	return at - start;
 }
 
-/* Read a UUID with its hyphens at @start. Those are most IDs. */
+/* Read a UUID with its hyphens at @start, which is what most IDs in logs are. */
 static __always_inline bool read_uuid(const char *start, const char *end,
 				      struct id *id)
 {
@@ -210,6 +219,7 @@ static bool read_joined_uuid(const struct scan_text *text, const char *word,
 		escape_skip(text->start, word, start) == start);
 }
 
+/* Whether @scan looks for the UUID that read_uuid() has found. Also gets its time. */
 static inline bool uuid_is_wanted(const struct scan *scan, const struct id *id,
 				  int64_t *unix_ms)
 {
@@ -228,6 +238,7 @@ static inline bool uuid_is_wanted(const struct scan *scan, const struct id *id,
 	return scan->timeless;
 }
 
+/* A quick test of a word's length, before the cost of parsing it. */
 static bool may_be_id(const struct scan *scan, const char *word, size_t length)
 {
 	if (scan->type->kind == ID_SNOWFLAKE && id_layout(scan->type))
@@ -238,11 +249,12 @@ static bool may_be_id(const struct scan *scan, const char *word, size_t length)
 	     kind++)
 		if (length == id_kinds[kind]->length)
 			return true;
-	/* The last is hex after 0x. */
+	/* A UUID in hex, perhaps after 0x. */
 	return length == UUID_HEX_LENGTH ||
 	       (length == UUID_HEX_LENGTH + 2 && word[1] == 'x');
 }
 
+/* Read a word as an ID. Returns false unless it is one that @scan looks for. */
 static bool read_word(const struct scan *scan, const char *word,
 		      const char *word_end, struct id *id, int64_t *unix_ms)
 {
@@ -252,7 +264,10 @@ static bool read_word(const struct scan *scan, const char *word,
 	if (!may_be_id(scan, word, word_end - word) ||
 	    id_parse(type, word, word_end - word, id))
 		return false;
-	/* Any hash or address would pass for one of the other kinds in hex. */
+	/*
+	 * Take hex only for a UUID. Any hash or address would pass for the other
+	 * kinds.
+	 */
 	if (id->kind != ID_UUID &&
 	    (id->literal || id->length == UUID_HEX_LENGTH))
 		return false;
@@ -266,7 +281,10 @@ static bool read_word(const struct scan *scan, const char *word,
 				  type->kind == ID_UUID || scan->hashes);
 }
 
-/* Read a word without the end of an escape before it, or failing that whole. */
+/*
+ * read_word(), first without the end of an escape that the word follows, and
+ * then whole.
+ */
 static bool read_escaped_word(const struct scan *scan,
 			      const struct scan_text *text, const char *word,
 			      struct id *id, int64_t *unix_ms)
@@ -285,7 +303,11 @@ static bool read_escaped_word(const struct scan *scan,
 	return read_word(scan, word, word_end, id, unix_ms);
 }
 
-/* SSE2 compares only signed bytes, so the range is moved down to their lowest. */
+/*
+ * Mark the bytes from @first to @last. SSE2 can compare only signed bytes, so
+ * the range is first shifted to start at -128, and one comparison then tests
+ * both ends.
+ */
 static inline signed16 between(bytes16 bytes, uint8_t first, uint8_t last)
 {
 	return (signed16)(bytes + (uint8_t)(0x80 - first)) <
@@ -316,7 +338,10 @@ static inline uint32_t mark_id_bytes(const char *text)
 #endif
 }
 
-/* The start of the next run that is long enough for an ID, or @end. */
+/*
+ * Returns the next place where a run of bytes could be long enough for an ID, or
+ * @end.
+ */
 static __always_inline const char *next_run(const char *text, const char *end)
 {
 	while (end - text >= SHORTEST) {
@@ -334,6 +359,7 @@ static __always_inline const char *next_run(const char *text, const char *end)
 	return end;
 }
 
+/* The slow path of scan_next(), which tries each candidate word in every way. */
 static NOINLINE bool scan_words(const struct scan *scan, struct scan_text *text,
 				struct id *id, int64_t *unix_ms)
 {
@@ -365,6 +391,7 @@ static NOINLINE bool scan_words(const struct scan *scan, struct scan_text *text,
 	return false;
 }
 
+/* Try for a UUID with hyphens at the current place, and then take the slow path. */
 static NOINLINE bool scan_run(const struct scan *scan, struct scan_text *text,
 			      struct id *id, int64_t *unix_ms)
 {
@@ -376,7 +403,10 @@ static NOINLINE bool scan_run(const struct scan *scan, struct scan_text *text,
 	return scan_words(scan, text, id, unix_ms);
 }
 
-/* Most calls find nothing, or a UUID with its hyphens, so those come first. */
+/*
+ * Most calls find nothing, or a UUID with its hyphens, so those two cases come
+ * first.
+ */
 bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
 	       int64_t *unix_ms)
 {

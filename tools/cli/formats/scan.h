@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Finding IDs in free text. */
+/* Finds IDs in free text, such as the lines of a log. */
 #ifndef CLI_SCAN_H
 #define CLI_SCAN_H
 
@@ -13,12 +13,15 @@ struct scan {
 	const struct id_type *type;
 	int64_t since_ms;
 	int64_t until_ms;
-	/* A further bound, as hashes and words can have the shape of an ID. */
+	/*
+	 * A second range that an ID's time must be in. It keeps an open-ended
+	 * search from finding hashes and words that are valid IDs by chance.
+	 */
 	int64_t unsure_since_ms;
 	int64_t unsure_until_ms;
 	/* Also find IDs without a time. */
 	bool timeless;
-	/* Among those, also any 32 hex digits. */
+	/* With @timeless, also take any 32 hex digits for a UUID. */
 	bool hashes;
 	/* Also find Snowflakes, which may have any length. */
 	bool numbers;
@@ -34,21 +37,27 @@ static inline struct scan_text scan_text(const char *text, size_t length)
 	return (struct scan_text){ text, text, text + length };
 }
 
-/* Find the IDs from a range of time. An open end is INT64_MIN or INT64_MAX. */
+/*
+ * Set @scan to find the IDs from a range of time, whose open ends are INT64_MIN
+ * and INT64_MAX. Returns NULL, or why @type cannot be found by time.
+ */
 const char *scan_init(struct scan *scan, const struct id_type *type,
 		      int64_t since_ms, int64_t until_ms, int64_t now_ms);
 
-/* Find those from outside the range too, if their time is plausible. */
+/* Make @scan also find IDs from outside its range, if their time is plausible. */
 void scan_widen(struct scan *scan, int64_t now_ms);
 
-/* Find every ID in pasted text: UUIDs of all versions, and long numbers too. */
+/*
+ * Set @scan to find every ID in pasted text: UUIDs of all versions, and long
+ * numbers too.
+ */
 const char *scan_init_pasted(struct scan *scan, const struct id_type *type,
 			     int64_t now_ms);
 
-/* Find all that could be an ID of @type, however unlikely. */
+/* Set @scan to find all that could be an ID of @type, however unlikely that is. */
 void scan_init_all(struct scan *scan, const struct id_type *type);
 
-/* The next ID in @text, or false. The @id's text points into it. */
+/* Find the next ID in @text, or return false. @id->text then points into @text. */
 bool scan_next(const struct scan *scan, struct scan_text *text, struct id *id,
 	       int64_t *unix_ms);
 

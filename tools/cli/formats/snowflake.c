@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A Snowflake: a decimal number, whose fields only a layout can tell. */
+/*
+ * Snowflakes. One is a 64-bit number in decimal, and only a layout can say where
+ * its time, node and sequence are.
+ */
 #include <errno.h>
 #include <sys/param.h>
 
@@ -21,6 +24,7 @@ static const struct {
 	{ "sonyflake2", NULL, "machine" },
 };
 
+/* A negative number counts too, so that it gets a Snowflake's error message. */
 static bool has_shape(const struct id *id)
 {
 	return id_is_number(id) ||
@@ -28,7 +32,10 @@ static bool has_shape(const struct id *id)
 		id->text[1] <= '9' && id->length <= 20);
 }
 
-/* Bits above the time field are refused, never masked. */
+/*
+ * A number with bits above the layout's time field is refused. Masking them off
+ * would give the fields of another ID.
+ */
 static const char *parse(const struct id_type *type, struct id *id)
 {
 	struct uuid7_snowflake_fields fields;
@@ -90,7 +97,7 @@ static void describe_snowflake(struct description *to, const struct id *id)
 	add_spellings(to, id);
 	add_string(to, "layout", format_layout(name, to->layout));
 	add_time(to, fields.unix_ms, 0, 3);
-	/* Not "node", which is the string of hex in a v1 or v6. */
+	/* The key "node" is taken: it is the hex string in a v1 or v6. */
 	add_number(to, "node_id", fields.node, bits);
 	for (size_t i = 0; i < sizeof(node_names) / sizeof(*node_names); i++) {
 		unsigned int low = node_names[i].high ? bits / 2 : bits;

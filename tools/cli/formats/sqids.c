@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The first character names a rotation of the alphabet. Under it, the first
- * letter separates numbers and the others are digits, and the alphabet is
- * shuffled after each number. Two separators in a row start the padding. If
- * the result holds a blocked word, the next rotation is tried.
+ * Encodes and decodes Sqids.
  *
- * Every rotation decodes, and padding is never read, so many strings give the
- * same numbers. Only encoding them again tells which one is the ID.
+ * An ID's first character selects a rotation of the alphabet. In the rotated
+ * alphabet, the first letter separates numbers and the others are digits. It is
+ * shuffled after each number, and two separators in a row start the padding. If
+ * the result contains a blocked word, the encoder tries the next rotation.
+ *
+ * Every rotation decodes, and the padding is never read, so many strings give
+ * the same numbers. The parser therefore encodes the numbers again, and
+ * compares.
  */
 #include <ctype.h>
 #include <stdbool.h>
@@ -37,7 +40,7 @@ static void shuffle(char *letters, unsigned int size)
 	}
 }
 
-/* The alphabet turned so that it starts at @offset, and then reversed. */
+/* Set @letters to the alphabet, rotated to start at @offset and then reversed. */
 static void rotate(const struct sqids *sqids, size_t offset, char *letters)
 {
 	for (size_t i = 0; i < sqids->size; i++)
@@ -104,7 +107,10 @@ void sqids_free(struct sqids *sqids)
 	sqids->blocklist = NULL;
 }
 
-/* A short word must be the whole ID, and one with a digit at either end. */
+/*
+ * Whether a blocked @word rules out @text. A word of three letters does so only
+ * if it is the whole ID, and a word with a digit only at either end of the ID.
+ */
 static bool word_blocks(const char *word, size_t size, const char *text,
 			size_t length)
 {
@@ -159,6 +165,7 @@ static size_t put_number(char *text, uint64_t number, const char *digits,
 	return length;
 }
 
+/* Encode the numbers with the rotation @offset, and pad them. Returns the length. */
 static size_t encode_at(const struct sqids *sqids, size_t offset,
 			const uint8_t *numbers, size_t count, char *text)
 {
@@ -209,7 +216,7 @@ const char *sqids_encode(const struct sqids *sqids, const uint8_t *numbers,
 	return "the blocklist rules out every ID for these numbers";
 }
 
-/* Every character is in the alphabet, and there is at least one. */
+/* The caller has checked that @text is not empty, and is all in the alphabet. */
 static const char *decode(const struct sqids *sqids, const char *text,
 			  const char *end, uint8_t *numbers, size_t *count)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Sqids: a list of numbers as one short string. It hides nothing. */
+/* Sqids. One spells a list of numbers as a short string, which anyone can decode. */
 #ifndef CLI_SQIDS_H
 #define CLI_SQIDS_H
 
@@ -15,7 +15,10 @@ struct sqids {
 	char alphabet[128];
 	size_t size;
 	size_t min_length;
-	/* Words in lower case, each with its NUL; then an empty one. */
+	/*
+	 * The blocked words in lower case, each with a NUL, and then an empty
+	 * string.
+	 */
 	char *blocklist;
 	/* A bitmap, with a bit set for the first three characters of each word. */
 	uint8_t word_starts[(1 << 15) / 8];
@@ -25,16 +28,22 @@ struct sqids {
 const char *sqids_init(struct sqids *sqids, const char *alphabet,
 		       size_t min_length);
 
-/* @words has blanks, commas or quotes between words; NULL is the default list. */
+/*
+ * Set the blocklist. @words has blanks, commas or quotes between the words, or
+ * is NULL for the default list.
+ */
 const char *sqids_block(struct sqids *sqids, const char *words);
 
 void sqids_free(struct sqids *sqids);
 
-/* @count numbers of 8 bytes, big-endian, from 1 to SQIDS_MAX_NUMBERS. */
+/* Encode 1 to SQIDS_MAX_NUMBERS numbers, each of which is 8 big-endian bytes. */
 const char *sqids_encode(const struct sqids *sqids, const uint8_t *numbers,
 			 size_t count, char text[SQIDS_TEXT_SIZE]);
 
-/* Takes only the string that sqids_encode() gives. @size is in bytes. */
+/*
+ * Decode @text into *@size bytes of @numbers. This accepts only the one string
+ * that sqids_encode() gives for those numbers.
+ */
 const char *sqids_parse(const struct sqids *sqids, const char *text,
 			size_t length, uint8_t *numbers, size_t *size);
 

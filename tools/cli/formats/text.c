@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Tells text from binary data, and checks UTF-8. */
 #include <iconv.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -6,8 +7,12 @@
 
 #include "text.h"
 
+/* looks_like_text() examines this many bytes. */
 #define TEXT_REACH 4096
-/* A crash leaves a run of NULs in a log, and a careless program one a line. */
+/*
+ * Text may have this many runs of NULs inside its lines, as a crash leaves them.
+ * NULs next to a newline do not count, because some programs write one a line.
+ */
 #define STRAY_RUNS 2
 
 bool looks_like_text(const char *start, size_t size)

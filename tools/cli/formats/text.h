@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Small questions about text, which need not end in a NUL. */
+/* Small helpers for text. Those that take an end or a length need no NUL. */
 #ifndef CLI_TEXT_H
 #define CLI_TEXT_H
 
 #include <stdbool.h>
 #include <string.h>
 
-/* For a rare case, whose registers and stack would otherwise cost every line. */
+/* Keeps a rare case out of its caller, where it would cost registers on every line. */
 #define NOINLINE __attribute__((__noinline__))
 
-/* Whether a file that starts so is text, and not binary data or UTF-16. */
+/*
+ * Whether a file that starts with these bytes is text, and not binary data or
+ * UTF-16.
+ */
 bool looks_like_text(const char *start, size_t size);
 
 bool is_utf8(const char *string);
@@ -28,7 +31,10 @@ static inline bool starts_with(const char *text, const char *end,
 	       !memcmp(text, word, strlen(word));
 }
 
-/* As memmem(), which is slow to start. The first byte of @word should be rare. */
+/*
+ * Find @word in the text, or return NULL. On a short line this beats memmem(),
+ * which is slow to start, provided that the word's first byte is rare.
+ */
 static inline const char *find_word(const char *text, const char *end,
 				    const char *word)
 {

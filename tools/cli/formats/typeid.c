@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A TypeID, by version 0.3.0 of its specification: a prefix that names a type,
- * an underscore unless the prefix is empty, and a UUID in a ULID's digits.
- * Unlike a ULID it is always in lower case, and has no i, l or o for a digit.
+ * TypeIDs, by version 0.3.0 of their specification. One is a prefix that names a
+ * type, an underscore unless the prefix is empty, and a UUID in a ULID's digits.
+ * Unlike a ULID it is always in lower case, and i, l and o never stand for
+ * digits.
  */
 #include <string.h>
 
@@ -34,7 +35,7 @@ static size_t spell(const struct style *style, const uint8_t *bytes, char *text)
 	return stpcpy(end, digits) - text;
 }
 
-/* Without a prefix, a TypeID passes for a ULID. */
+/* This asks for a prefix. A TypeID without one is taken for a ULID. */
 static bool has_shape(const struct id *id)
 {
 	return id->length > ULID_LENGTH &&
@@ -55,6 +56,7 @@ static const char *parse(const struct id_type *type, struct id *id)
 	if (id->length != ULID_LENGTH && !prefix_length(id))
 		return "not a TypeID: it is not a prefix, an underscore and 26 digits";
 	suffix = id->text + id->length - ULID_LENGTH;
+	/* Spelling the ID again and comparing rules out what only a ULID may have. */
 	if (form_decode(FORM_ULID, suffix, ULID_LENGTH, id->bytes) ||
 	    memcmp(again, suffix,
 		   spell(&(struct style){ 0 }, id->bytes, again)))

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A ULID: 48 bits of milliseconds and 80 of anything, as 26 digits of base 32. */
+/*
+ * ULIDs. One has 48 bits of unix milliseconds and then any 80 bits, and is
+ * written as 26 digits of base 32.
+ */
 #include "bytes.h"
 #include "describe.h"
 #include "uuid.h"
 
-/* A database gives a ULID back as a UUID, or in hex. */
+/* Also accept a UUID's text or hex, which is how a database gives a ULID back. */
 static const char *parse(const struct id_type *type, struct id *id)
 {
 	bool stored = id->length == UUID_HEX_LENGTH ||

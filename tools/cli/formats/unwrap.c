@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * libuuid7 strips blanks, quotes and braces. Exports add more, in layers, as in
- * "=""123""",, or '\x01ab'::bytea, so the stripping repeats until none is left.
+ * Strips what editors, spreadsheets and databases put around an ID.
+ *
+ * libuuid7 strips blanks, quotes and braces, and the table here has the rest.
+ * They come in layers, as in "=""123""",, or '\x01ab'::bytea, so the stripping
+ * repeats until nothing more comes off.
  */
 #include <ctype.h>
 #include <string.h>
@@ -14,7 +17,7 @@
 static const struct wrapper {
 	const char *before;
 	const char *after;
-	/* It counts only around the hex digits of a whole ID. */
+	/* This is a binary literal, and is stripped only from a whole ID in hex. */
 	bool binary;
 } wrappers[] = {
 	/* A byte order mark, no-break and zero-width spaces, and page breaks. */
@@ -49,7 +52,10 @@ static const struct wrapper {
 	{ "X'", "'", true },
 	{ "UNHEX('", "')", true },
 
-	/* A spreadsheet's mark for text. Last, as others above start with it. */
+	/*
+	 * A spreadsheet's mark for text. It comes last, as others above start
+	 * with it.
+	 */
 	{ "'", "", false },
 };
 
@@ -62,6 +68,7 @@ static bool is_hex_id(const char *text, size_t length)
 	return digits == length && length >= 16 && length % 8 == 0;
 }
 
+/* Strip @wrapper from the text. Returns false if the text does not have it. */
 static bool take_off(const struct wrapper *wrapper, const char **text,
 		     size_t *length)
 {
@@ -78,7 +85,10 @@ static bool take_off(const struct wrapper *wrapper, const char **text,
 	return true;
 }
 
-/* True of most IDs and of no wrapper, which spares them the search of the table. */
+/*
+ * A quick test that the text has no wrapper, which saves most IDs a search of
+ * the table.
+ */
 static bool is_plain(const char *text, size_t length)
 {
 	return length > 2 && isalnum((unsigned char)text[0]) &&

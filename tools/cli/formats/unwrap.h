@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What editors, spreadsheets and databases put around an ID. */
+/* Strips what editors, spreadsheets and databases put around an ID. */
 #ifndef CLI_UNWRAP_H
 #define CLI_UNWRAP_H
 
@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 /*
- * Narrows the text to the ID. If @binary, the ID may be written as a binary
- * literal, and the result tells whether it was.
+ * Narrow *@text and *@length to the ID itself. If @binary, the ID may also be a
+ * binary literal such as X'01ab...'. Returns whether it was one.
  */
 bool unwrap(const char **text, size_t *length, bool binary);
 

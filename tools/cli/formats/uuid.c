@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Only the RFC's variant has a version, and so only it has a time. Version 1
- * stores its ticks low part first; version 6 stores the same ticks in order.
+ * UUIDs of all versions. Only those of the RFC's variant have a version, and so
+ * only they can have a time. Versions 1 and 6 count the same ticks of 100 ns,
+ * but version 1 stores the low part first, so it does not sort by time.
  */
 #include <stdio.h>
 #include <strings.h>
@@ -89,7 +90,10 @@ static bool is_padded_base64(const struct id *id)
 	return id->length >= 24 && !memcmp(id->text + id->length - 2, "==", 2);
 }
 
-/* Anything long, so that a damaged UUID gets a UUID's message. */
+/*
+ * Take any long text but a TypeID, so that a damaged UUID gets a UUID's error
+ * message.
+ */
 static bool has_shape(const struct id *id)
 {
 	return id->length >= 30 ?
@@ -131,7 +135,7 @@ const char *uuid_v7_bounds(int64_t since_ms, int64_t until_ms,
 	return NULL;
 }
 
-/* The first tick of a millisecond, kept within what 60 bits can count. */
+/* The first tick of a millisecond, kept between 0 and UUID_TICK_LIMIT. */
 static uint64_t first_tick(int64_t unix_ms)
 {
 	int64_t end_ms = UUID_EPOCH_MS +
@@ -162,8 +166,9 @@ static const char *bounds(const struct id_type *type, int64_t since_ms,
 }
 
 /*
- * Generators without an address, and range bounds such as Cassandra's, fill the
- * node with a small number, or with bytes that repeat or count up.
+ * Whether the node of a v1 or v6 is made up. Generators that have no address,
+ * and range bounds such as Cassandra's, fill it with a small number, or with
+ * bytes that repeat or count up.
  */
 static bool is_placeholder(const uint8_t *node)
 {
@@ -174,6 +179,7 @@ static bool is_placeholder(const uint8_t *node)
 	return true;
 }
 
+/* Add the clock sequence and the node of a v1 or v6, and point out a MAC address. */
 static void describe_node(struct description *to, const uint8_t *uuid)
 {
 	char address[sizeof("00:00:00:00:00:00")];

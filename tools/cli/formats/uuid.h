@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The fields of a UUID, by RFC 9562. */
+/* Reads and writes the fields of a UUID, as RFC 9562 defines them. */
 #ifndef CLI_UUID_H
 #define CLI_UUID_H
 
@@ -16,14 +16,14 @@
 #define UUID_TICKS_PER_MS 10000
 #define UUID_TICK_LIMIT	  (1ULL << 60)
 
-/* Beside the 16 values of the version field. */
+/* What uuid_version() returns for a UUID that has no version field. */
 enum {
 	UUID_NIL = 16,
 	UUID_MAX,
 	UUID_OTHER_VARIANT
 };
 
-/* "v7", "7", "nil" or "max". Returns 0 for anything else. */
+/* Read a version such as "v7", "7", "nil" or "max". Returns 0 for anything else. */
 int uuid_parse_version(const char *name);
 
 int uuid_version(const uint8_t *uuid);
@@ -35,16 +35,19 @@ static inline void uuid_set_version(uint8_t *uuid, int version)
 	uuid[8] = 0x80 | (uuid[8] & 0x3f);
 }
 
-/* Write the first 8 bytes of a version 1 or 6, and set the variant. */
+/* Write the time, the version and the variant of a version 1 or 6. */
 void uuid_set_ticks(uint8_t *uuid, int version, uint64_t ticks);
 
-/* False unless the version is 1, 6 or 7. */
+/* Get the time of a version 1, 6 or 7. Returns false for any other UUID. */
 bool uuid_time_ms(const uint8_t *uuid, int64_t *unix_ms);
 
-/* The nanoseconds past that millisecond. Few generators keep them in a v7. */
+/*
+ * The nanoseconds past the millisecond of uuid_time_ms(). For a v7 they mean
+ * something only if its generator stores a fraction, as ours does.
+ */
 uint32_t uuid_fraction_ns(const uint8_t *uuid);
 
-/* For the kinds that spell a UUID their own way: its fields, and a v7's bounds. */
+/* ULIDs and TypeIDs share these: a UUID's fields, and the bounds of a range of v7s. */
 struct description;
 void uuid_describe(struct description *to, const uint8_t *uuid);
 const char *uuid_v7_bounds(int64_t since_ms, int64_t until_ms,

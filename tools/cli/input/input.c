@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Reads the bytes of a file, a pipe or a growing log, and passes compressed ones
+ * through unpack.c.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +13,10 @@
 #include "../output.h"
 #include "input.h"
 
-/* Enough for what was written just before a signal, and too few for a backlog. */
+/*
+ * After a signal to stop, a live input gets this many more reads. That takes in
+ * what was written just before the signal, but does not work through a backlog.
+ */
 #define READS_AFTER_STOP 16
 
 volatile sig_atomic_t input_stopping;
@@ -101,10 +108,15 @@ static bool is_readable(const struct input *input, int timeout_ms)
 	       TEMP_FAILURE_RETRY(poll(&wanted, 1, timeout_ms));
 }
 
+/*
+ * Read once, and block even if the descriptor is non-blocking. Returns 0 on an
+ * error too.
+ */
 static size_t read_some(struct input *input, char *buffer, size_t size)
 {
 	ssize_t got;
 
+	/* The read may block, so first give our reader the output that is ready. */
 	if (!input_is_regular(input))
 		out_flush();
 	do
@@ -115,14 +127,19 @@ static size_t read_some(struct input *input, char *buffer, size_t size)
 	return MAX(got, 0);
 }
 
+/* The unpacker's source of compressed bytes. */
 static size_t read_packed(void *input, char *buffer)
 {
 	return read_some(input, buffer, INPUT_READ_SIZE);
 }
 
 /*
- * A truncated file may have grown past our offset again, so its size tells nothing.
- * Looking after the read also catches a truncation just before it.
+ * Whether the @got @bytes that were just read continue those read before, which
+ * they do not if the file has been truncated. If they do, remember their end.
+ *
+ * The file's size cannot tell, because it may have grown past our offset again.
+ * So this reads the previous bytes once more and compares them. It must come
+ * after the read, or a truncation between the two would go unnoticed.
  */
 static bool follows_tail(struct input *input, const char *bytes, size_t got)
 {
@@ -140,6 +157,10 @@ static bool follows_tail(struct input *input, const char *bytes, size_t got)
 	return true;
 }
 
+/*
+ * Read without blocking. If that gives nothing, set the flag in @input that says
+ * why.
+ */
 static size_t read_live(struct input *input, char *buffer)
 {
 	bool may_wait = !input->finishing && !input_stopping;
@@ -164,7 +185,11 @@ static size_t read_live(struct input *input, char *buffer)
 	return got;
 }
 
-/* A pipe may give less than tells the format. A line's end shows that it is text. */
+/*
+ * Read on until @buffer has enough bytes to show whether the file is compressed,
+ * since a pipe may give fewer at first. A newline also ends the wait, because it
+ * shows that the file is text. Returns the new number of bytes.
+ */
 static size_t complete_start(struct input *input, char *buffer, size_t got)
 {
 	size_t more = got;

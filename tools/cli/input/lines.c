@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Lines are handed out where read() put them, and the buffer grows for a long one.
- * NULs before a line are a hole, as copytruncate or a crash leaves, and are dropped.
+ * Splits an input into lines. They are returned where read() put them, without a
+ * copy, and the buffer grows if a line is long.
+ *
+ * NULs before a line are skipped. They are a hole in the file, such as a crash
+ * or logrotate's copytruncate leaves.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -40,7 +43,7 @@ void lines_try_open(struct lines *lines, const char *path, size_t limit,
 	lines->end = lines->buffer;
 	input_begin(&lines->input, path,
 		    mode == LINES_RECORDS ? INPUT_RAW : text);
-	/* /dev/zero would be a hole without end. */
+	/* Skipping the NULs of a device such as /dev/zero would never end. */
 	lines->drops_holes = mode != LINES_RECORDS &&
 			     !S_ISCHR(lines->input.status.st_mode);
 }
@@ -50,7 +53,10 @@ void lines_open(struct lines *lines, const char *path, size_t limit,
 {
 	lines_try_open(lines, path, limit, mode, false);
 	expect_no_error(lines);
-	/* Each message about a bad line would come back as another bad line. */
+	/*
+	 * If messages are appended to the input, each one about a bad line would
+	 * be read as another bad line, without end.
+	 */
 	if (input_is(&lines->input, STDERR_FILENO) &&
 	    lseek(STDERR_FILENO, 0, SEEK_END) > 0)
 		die("%s: the input is the output for messages; send those to another file",
@@ -110,7 +116,10 @@ static void make_room(struct lines *lines)
 	lines->end = lines->searched;
 }
 
-/* Look at all that has been read, while the first line has not been given. */
+/*
+ * Judge the start of the file, before its first line is returned. Refuse it if
+ * it is not text, and switch a log whose lines end in CR to LINES_LIST.
+ */
 static void check_start(struct lines *lines)
 {
 	size_t size = lines->end - lines->start;
@@ -128,13 +137,17 @@ static void check_start(struct lines *lines)
 	lines->searched = lines->start;
 	if (memchr(lines->start, '\n', MIN(size - 1, LINE_END_REACH)))
 		return;
-	/* An editor may have put one LF at the very end, so wait for what follows. */
+	/*
+	 * So far there are CRs, and at most one LF at the very end, which an
+	 * editor may have added. Decide only when no more can be learnt.
+	 */
 	if (lines->ended || size > LINE_END_REACH)
 		lines->mode = LINES_LIST;
 	else
 		lines->searched = lines->end;
 }
 
+/* Skip any NULs at the start of the next line. */
 static inline void drop_hole(struct lines *lines)
 {
 	if (lines->start == lines->end || *lines->start ||
@@ -145,6 +158,7 @@ static inline void drop_hole(struct lines *lines)
 	lines->searched = MAX(lines->searched, lines->start);
 }
 
+/* Read more of the input into the buffer. */
 static NOINLINE void refill(struct lines *lines)
 {
 	size_t got;
@@ -157,7 +171,10 @@ static NOINLINE void refill(struct lines *lines)
 	lines->ended = !got && !lines->input.waiting;
 	drop_hole(lines);
 
-	/* A line that has been cut off is no line. */
+	/*
+	 * After an error or a stop, drop the unfinished line rather than return
+	 * half.
+	 */
 	if (!got && (lines->input.error || lines->input.cut_off))
 		lines_fail(lines, lines->input.error);
 	else if (!lines->number && lines->mode != LINES_RECORDS)
@@ -165,13 +182,16 @@ static NOINLINE void refill(struct lines *lines)
 	lines->splits_at_cr = lines->mode == LINES_LIST &&
 			      memchr(lines->start, '\r',
 				     lines->end - lines->start);
-	/* A short read means that we wait for the writer, or for a person. */
+	/*
+	 * Show no progress after a short read: we are waiting for a program or a
+	 * person.
+	 */
 	if (got >= INPUT_READ_SIZE / 32 && lines->input.mode != INPUT_LIVE)
 		progress_show(lines->number, 0,
 			      lines->mode == LINES_RECORDS ? "IDs" : "lines");
 }
 
-/* The CR that ends the first line of a list, or else @stop. */
+/* Returns the first CR in @length bytes at @start that no LF follows, or else @stop. */
 static const char *find_lone_cr(const char *start, size_t length,
 				const char *stop)
 {
@@ -179,7 +199,10 @@ static const char *find_lone_cr(const char *start, size_t length,
 	return length ? memchr(start, '\r', length - 1) ?: stop : stop;
 }
 
-/* False if the next line's end has not been read. @length is what there is. */
+/*
+ * Set *@length to the length of the next line. Returns false if its end is not
+ * in the buffer yet, and *@length is then what there is so far.
+ */
 static inline bool measure_line(struct lines *lines, size_t *length)
 {
 	const char *stop;
@@ -204,6 +227,7 @@ static inline bool measure_line(struct lines *lines, size_t *length)
 	return stop;
 }
 
+/* Return the next line and move past it, and past its line end if it is @whole. */
 static const char *take_line(struct lines *lines, size_t length, bool whole)
 {
 	const char *line = lines->start;
@@ -214,6 +238,7 @@ static const char *take_line(struct lines *lines, size_t length, bool whole)
 	return line;
 }
 
+/* The slow path of lines_try_next(), which reads until it has a whole line. */
 static NOINLINE const char *find_line(struct lines *lines, size_t *length)
 {
 	bool whole;
@@ -228,7 +253,10 @@ static NOINLINE const char *find_line(struct lines *lines, size_t *length)
 	return take_line(lines, *length, whole);
 }
 
-/* Most lines are in the buffer already, and end in LF. */
+/*
+ * The fast path is for a line of a log that is in the buffer already, and ends
+ * in LF.
+ */
 const char *lines_try_next(struct lines *lines, size_t *length)
 {
 	char *line = lines->start, *stop;

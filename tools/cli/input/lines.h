@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The lines of an input: the second stage of reading. */
+/* Splits an input into lines, or into binary records of one size. */
 #ifndef CLI_LINES_H
 #define CLI_LINES_H
 
@@ -9,9 +9,15 @@
 #include "input.h"
 
 enum lines_mode {
-	/* A line ends at LF, and holds any other byte. Without LFs, it ends at CR. */
+	/*
+	 * A line ends at LF, and may hold any other byte. Only in a file that
+	 * has no LF does it end at CR.
+	 */
 	LINES_LOG,
-	/* A CR that no LF follows ends a line too, as Excel for the Mac writes. */
+	/*
+	 * A line also ends at a CR that no LF follows, as Excel for the Mac
+	 * writes it.
+	 */
 	LINES_LIST,
 	/* Binary records, each as long as the limit. */
 	LINES_RECORDS,
@@ -19,17 +25,25 @@ enum lines_mode {
 
 struct lines {
 	struct input input;
-	/* The longest line. */
+	/* The length of the longest line that is allowed. */
 	size_t limit;
 	enum lines_mode mode;
 	/* The mode is LINES_LIST, and there is a CR in the buffer. */
 	bool splits_at_cr;
+	/* Whether NULs before a line are skipped. */
 	bool drops_holes;
+	/* The input has no more bytes, though the buffer may. */
 	bool ended;
-	/* Lines given so far. It means nothing once @moved by lines_seek(). */
+	/*
+	 * The number of the last line that was returned. It means nothing once
+	 * lines_seek() has set @moved.
+	 */
 	uint64_t number;
 	bool moved;
-	/* The unread bytes, of which those before @searched hold no line end. */
+	/*
+	 * The unread bytes run from @start to @end. Those before @searched are
+	 * known to hold no line end.
+	 */
 	char *buffer, *start, *searched, *end;
 	size_t capacity;
 	/* How many bytes before @start must stay in the buffer. */
@@ -37,16 +51,19 @@ struct lines {
 	char message[96];
 };
 
-/* These two end the run on any failure. */
+/* Open @path. This and lines_next() end the program on any failure. */
 void lines_open(struct lines *lines, const char *path, size_t limit,
 		enum lines_mode mode);
 
-/* The next line, without its newline; good until the next call. NULL at the end. */
+/*
+ * Returns the next line without its newline, or NULL at the end. The line is
+ * valid until the next call.
+ */
 const char *lines_next(struct lines *lines, size_t *length);
 
 /*
- * The same two, but a failure is the end of the lines and sets the input's error.
- * If @live, NULL can also mean that the input is waiting.
+ * Like the two calls above, but a failure ends the lines and sets
+ * @lines->input.error. If @live, NULL can also mean that the input is waiting.
  */
 void lines_try_open(struct lines *lines, const char *path, size_t limit,
 		    enum lines_mode mode, bool live);
@@ -54,16 +71,23 @@ const char *lines_try_next(struct lines *lines, size_t *length);
 
 void lines_close(struct lines *lines);
 
-/* The next line if it has been read already, or NULL. Earlier lines stay good. */
+/*
+ * Returns the next line if it is in the buffer already, or NULL. Because this
+ * never reads, earlier lines stay valid.
+ */
 const char *lines_next_buffered(struct lines *lines, size_t *length);
 
 /*
- * Add the next line to the @text given last, which may move. False at the end.
- * Afterwards the input is waiting only if that line has yet to be written.
+ * Extend *@text, which is the last line that was returned, by the next line. The
+ * text may move. Returns false if there is no next line; the input is then
+ * waiting if that line has yet to be written.
  */
 bool lines_extend(struct lines *lines, const char **text, size_t *length);
 
-/* Go back to @text, which starts line @number and was given or extended last. */
+/*
+ * Read again from @text, which is the last line that was returned or extended,
+ * and is line @number.
+ */
 void lines_rewind(struct lines *lines, const char *text, uint64_t number);
 
 /* End the lines here with an error, and drop what is unread. */

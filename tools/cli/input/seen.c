@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Entries of 24 bytes lie in the order they came. An open-addressed table of
- * 8-byte slots, between 0.4 and 0.8 full, points at them. To grow, the table
- * is freed and built again from the entries, so that two never exist at once:
- * an ID costs at most 24 * 9 / 8 + 8 / 0.4 = 47 bytes.
+ * A hash set of IDs that takes little memory.
  *
- * The hash is keyed, so no input can be made to pile up in one place.
+ * An array holds the entries, of 24 bytes each, in the order in which they were
+ * added. An open-addressed table of 8-byte slots, between 0.4 and 0.8 full,
+ * points at them. To grow the table, we free it and build a larger one from the
+ * entries, so two tables never exist at once. An ID thus costs at most 24 * 9 /
+ * 8 + 8 / 0.4 = 47 bytes.
+ *
+ * The hash has a random key, so nobody can craft IDs that collide in the table.
  */
 #include <sodium.h>
 #include <stdlib.h>
@@ -18,7 +21,7 @@
 
 #define FIRST_SLOTS    1024
 #define SLOTS_PER_LINE 8
-/* Slots to fetch at once while building the table: each is a cache miss. */
+/* While building the table, prefetch this many slots at once. Each is a cache miss. */
 #define AHEAD	       32
 
 struct seen_entry {
@@ -27,7 +30,7 @@ struct seen_entry {
 };
 
 struct seen_slot {
-	/* Bits of the hash, which spare a look at most other entries. */
+	/* The hash's upper half. Comparing it saves a look at most other entries. */
 	uint32_t tag;
 	/* The entry's index plus one, or 0. */
 	uint32_t entry;
@@ -60,6 +63,7 @@ static struct seen_slot *find_slot(const struct seen *seen, const uint8_t *key,
 	}
 }
 
+/* Put @count entries, at most AHEAD, into the table. */
 static void index_entries(struct seen *seen, size_t first, size_t count)
 {
 	uint64_t hashes[AHEAD];
@@ -90,7 +94,7 @@ static void build_table(struct seen *seen, size_t slot_count)
 	if (seen->slots == MAP_FAILED)
 		die("out of memory after %zu IDs; sort them, and verify without --unordered",
 		    seen->count);
-	/* Only a hint: it saves a TLB miss on each look. */
+	/* Huge pages save a TLB miss on each look-up. A failure does no harm. */
 	madvise(seen->slots, size, MADV_HUGEPAGE);
 
 	for (size_t at = 0; at < seen->count; at += AHEAD)
@@ -112,7 +116,7 @@ void seen_free(struct seen *seen)
 	free(seen->entries);
 }
 
-/* An ID too long to keep is stood in for by 128 bits of keyed hash. */
+/* The key is the ID itself, or 128 bits of keyed hash if the ID is too long. */
 static void make_key(const struct seen *seen, const uint8_t *bytes, size_t size,
 		     uint8_t *key)
 {
@@ -121,7 +125,7 @@ static void make_key(const struct seen *seen, const uint8_t *bytes, size_t size,
 		crypto_shorthash_siphashx24(key, bytes, size, seen->secret);
 	else
 		memcpy(key, bytes, size);
-	/* The Sqids for "1" and "1 0" differ in size alone. */
+	/* Include the size, or the Sqids for "1" and "1 0" would get the same key. */
 	if (size < SEEN_KEY_SIZE)
 		key[SEEN_KEY_SIZE - 1] = size;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The set of IDs met so far, for "verify --unordered". */
+/*
+ * The set of IDs that have been seen, with which "verify --unordered" finds
+ * duplicates.
+ */
 #ifndef CLI_SEEN_H
 #define CLI_SEEN_H
 
@@ -16,7 +19,7 @@ struct seen {
 	uint8_t secret[16];
 };
 
-/* An ID made ready for seen_add(). */
+/* An ID's key and hash, which seen_prepare() computes for seen_add(). */
 struct seen_probe {
 	uint8_t key[SEEN_KEY_SIZE];
 	uint64_t hash;
@@ -25,11 +28,17 @@ struct seen_probe {
 void seen_init(struct seen *seen);
 void seen_free(struct seen *seen);
 
-/* Starts to fetch the ID's place in the table, so prepare several before adding. */
+/*
+ * Hash an ID, and start to fetch its place in the table into the cache. Prepare
+ * several IDs before adding them, so that their cache misses overlap.
+ */
 void seen_prepare(const struct seen *seen, const uint8_t *bytes, size_t size,
 		  struct seen_probe *probe);
 
-/* Returns the @line, from 1, with which this ID came before; or adds it and returns 0. */
+/*
+ * If the ID is in the set, return the line on which it was first seen. Otherwise
+ * add it with @line, which counts from 1, and return 0.
+ */
 uint32_t seen_add(struct seen *seen, const struct seen_probe *probe,
 		  uint32_t line);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Several files read as one. A line's serial counts through all of them, so
- * one number is enough to name it later.
+ * Reads IDs from operands or from files. Several files are read as one list. A
+ * line's serial number counts through all of them, so that one number is enough
+ * to name the file and the line later.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #include "../settings.h"
 #include "source.h"
 
+/* A bad line this near the top of a file, before any ID, gets a hint about --skip. */
 #define MAX_HEADER_LINES 5
 
 void source_open(struct source *source, const struct args *args,
@@ -48,6 +50,10 @@ void source_close(struct source *source)
 	free(source->starts);
 }
 
+/*
+ * Returns the next line, and opens the next file if need be. Returns NULL after
+ * the last.
+ */
 static const char *next_line(struct source *source, size_t *length)
 {
 	struct lines *lines = &source->lines;
@@ -76,7 +82,7 @@ static const char *next_line(struct source *source, size_t *length)
 	}
 }
 
-/* False for a line to pass over: a skipped one, or one with nothing in it. */
+/* Fill in @item from a line. Returns false if the line is empty or --skip covers it. */
 static bool parse_line(struct source *source, const char *text, size_t length,
 		       struct source_item *item)
 {

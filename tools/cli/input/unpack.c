@@ -34,11 +34,12 @@ struct unpacker {
 	void *context;
 	/* NULL for gzip. */
 	struct archive *archive;
-	/* What opening the archive gave, and how many bytes it has had. */
+	/* The result of opening the archive. */
 	int status;
+	/* How many compressed bytes the decompressor has been given. */
 	int64_t given;
 	z_stream stream;
-	/* A member has ended. Another may follow, as after "cat a.gz b.gz". */
+	/* A gzip member has ended. Another may follow, as after "cat a.gz b.gz". */
 	bool between_members;
 	char message[160];
 	/* Bytes in @packed that have not been passed on. */
@@ -83,6 +84,7 @@ static bool has_archive_magic(const char *start, size_t size)
 	       starts_with(start + 1, end, "\x2a\x4d\x18");
 }
 
+/* Make @packed hold the next compressed bytes. Returns how many there are. */
 static size_t take_packed(struct unpacker *unpacker)
 {
 	size_t size = unpacker->unread ?:
@@ -94,18 +96,27 @@ static size_t take_packed(struct unpacker *unpacker)
 	return size;
 }
 
+/* libarchive's callback for more input. */
 static la_ssize_t feed_archive(struct archive *archive, void *context,
 			       const void **data)
 {
 	struct unpacker *unpacker = context;
 
 	*data = unpacker->packed;
-	/* The first read must tell the format, or a short line in a pipe would wait. */
+	/*
+	 * While libarchive has recognised no format, give it only the bytes that
+	 * we have. If it read on, a short line of text in a pipe would have to
+	 * wait.
+	 */
 	if (!unpacker->unread && ARCHIVE(filter_count)(archive) == 1)
 		return 0;
 	return take_packed(unpacker);
 }
 
+/*
+ * Let libarchive look at the start of the file. Returns false if it is not
+ * compressed.
+ */
 static bool begin_archive(struct unpacker *unpacker)
 {
 	struct archive *archive = ARCHIVE(read_new)();
@@ -176,6 +187,10 @@ static size_t next_from_archive(struct unpacker *unpacker, char *buffer,
 	if (got > 0)
 		return got;
 	if (!got) {
+		/*
+		 * libarchive stops quietly at bytes that it does not know, so
+		 * look for any.
+		 */
 		take_packed(unpacker);
 		if (ARCHIVE(filter_bytes)(archive, -1) == unpacker->given)
 			return 0;
@@ -187,7 +202,10 @@ static size_t next_from_archive(struct unpacker *unpacker, char *buffer,
 	return 0;
 }
 
-/* Unpack what has been read, as far as there is room. False for bad data. */
+/*
+ * Decompress what has been read, as far as there is room. Returns false for bad
+ * data.
+ */
 static bool inflate_some(struct unpacker *unpacker)
 {
 	z_stream *stream = &unpacker->stream;
