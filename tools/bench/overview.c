@@ -29,10 +29,13 @@ static const struct {
 /* The cases are each use with the module, each without it, and then libuuid. */
 void overview_add_cases(struct case_list *list)
 {
-	for (size_t i = 0; i < 2 * USE_COUNT; i++) {
-		cases_add_text(list, uses[i % USE_COUNT].path);
-		list->cases[i].backend = i < USE_COUNT ? BACKEND_MODULE :
-							 BACKEND_FALLBACK;
+	for (size_t i = 0; i < USE_COUNT; i++) {
+		cases_add_text(list, uses[i].path);
+		list->cases[list->count - 1].backend = BACKEND_MODULE;
+	}
+	for (size_t i = 0; i < USE_COUNT; i++) {
+		cases_add_text(list, uses[i].path);
+		list->cases[list->count - 1].backend = BACKEND_FALLBACK;
 	}
 	cases_add_text(list, "libuuid");
 }

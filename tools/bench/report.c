@@ -90,13 +90,14 @@ static void print_row(const struct result *result, bool pauses)
 static bool was_crowded(const struct result *result, unsigned int cpus)
 {
 	const struct bench_case *c = result->c;
-	unsigned int tasks = c->processes * c->threads;
+	unsigned int tasks = c->processes * c->threads, tasks_on_a_cpu;
 
 	if (c->path->flags & PATH_WORKS_AHEAD)
 		tasks *= 2;
 	tasks += !!c->neighbour;
 	/* With more tasks than CPUs, the case's own tasks share them. */
-	return result->on_cpu < CROWDED_BELOW / ((tasks + cpus - 1) / cpus);
+	tasks_on_a_cpu = (tasks + cpus - 1) / cpus;
+	return result->on_cpu < CROWDED_BELOW / tasks_on_a_cpu;
 }
 
 static bool is_unsteady(const double *rounds_ns, unsigned int rounds)

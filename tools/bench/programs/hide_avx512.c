@@ -9,15 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu_model.h"
+
 #ifdef __x86_64__
-/* The compiler's run time fills this in. Its layout is a part of the ABI. */
-extern struct {
-	unsigned int vendor, type, subtype, features;
-} cpu_model __asm__("__cpu_model");
-
-/* Bit 15 is AVX512F. Bits 20 to 31 are its extensions, from VL to VBMI2. */
-#define AVX512_FEATURES 0xfff08000U
-
 /* The priority puts this after the run time's constructor, and before others. */
 static __attribute__((constructor(102))) void hide_avx512(void)
 {

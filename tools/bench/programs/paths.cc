@@ -92,8 +92,8 @@ static long backfill_us_run(source *, uint8_t *to, size_t calls)
 	int err = 0;
 
 	for (size_t i = 0; i < calls && !err; i++)
-		err = uuid7_backfill_us(unix_us += 37, i ? &ids[i - 1] : nullptr,
-					&ids[i]);
+		err = uuid7_backfill_us(unix_us += 37,
+					i ? &ids[i - 1] : nullptr, &ids[i]);
 	return err ? err : static_cast<long>(calls);
 }
 

@@ -24,8 +24,13 @@ MODELLED_OBJS := $(MODELLED_OBJS:%/sodium_chacha.o=%/kernel_chacha.o) \
 	$(BUILD)/obj/linux/chacha-avx2.o $(BUILD)/obj/linux/chacha-avx512vl.o
 endif
 
-$(BUILD)/obj/linux/%.o: $(KERNEL_CHACHA)/%-x86_64.S selftests/standin/include/linux/linkage.h
-	$(call show,AS) $(CC) -Iselftests/standin/include -Wa,--noexecstack -c -o $@ $<
+# The kernel's assembly includes one header, for these three macros.
+LINKAGE_MACROS := -DRET=ret -D'SYM_FUNC_END(name)=.size name, . - name' \
+	-D'SYM_FUNC_START(name)=.globl name; .type name, @function; .balign 16; name:'
+
+$(BUILD)/obj/linux/%.o: $(KERNEL_CHACHA)/%-x86_64.S
+	$(call show,AS) sed '/^#include <linux.linkage.h>/d' $< | \
+		$(CC) -x assembler-with-cpp $(LINKAGE_MACROS) -Wa,--noexecstack -c -o $@ -
 
 $(BUILD)/bench/modelled: $(MODELLED_OBJS)
 $(BUILD)/bench/modelled: BENCH_LIBS += $(STANDIN_LDFLAGS)
