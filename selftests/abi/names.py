@@ -16,6 +16,7 @@ import tempfile
 import unittest
 
 import baseline
+import kmod
 from tree import SRC
 
 # Between them, these show every key of `uuid7 inspect --json`.
@@ -125,9 +126,9 @@ def gather():
     found.update(json_keys("bench", "uuid7-bench --json --rounds 1 --duration 1ms "
                            "next,pause=1us 2>/dev/null | tr -d '\\n'"))
     # The status leaves out what does not apply, so it is seen in three states.
-    output("rmmod uuid7")
+    kmod.unload()
     found.update(status())
-    output('insmod "$UUID7_KO" hold_us=0')
+    kmod.load("hold_us=0")
     found.update(status())
     with tempfile.TemporaryDirectory() as folder:
         output(f"uuid7-lease --config /dev/null --layout twitter --node 1 "

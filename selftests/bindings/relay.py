@@ -8,11 +8,11 @@ must sort after the last. In a guest the clock steps back meanwhile.
 
 import itertools
 import random
-import subprocess
 import time
 import unittest
 from functools import partial
 
+import kmod
 import nginx
 import tap
 from driver import COMMANDS, GUEST, Driver
@@ -71,7 +71,7 @@ class Relay(unittest.TestCase):
     @unittest.skipUnless(GUEST, "needs a guest")
     def test_without_the_module_a_step_shows(self):
         """This runs last, and shows that the test above can fail."""
-        subprocess.run(["rmmod", "uuid7"], check=True)
+        kmod.unload()
         self.start()
         self.assertNotEqual(self.inversions([3600]), [])
 

@@ -8,6 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import kmod
+
 UUID7 = str(Path(os.environ["UUID7_BUILD"], "bin/uuid7"))
 SRC = Path(os.environ["UUID7_SRC"])
 
@@ -80,14 +82,8 @@ class Case(unittest.TestCase):
 class GuestCase(Case):
     """For tests that load the module, and change the machine around it."""
 
-    def unload(self):
-        if os.path.exists("/sys/module/uuid7"):
-            subprocess.run(["rmmod", "uuid7"], check=True)
-
-    def load(self, *parameters):
-        self.unload()
-        subprocess.run(["insmod", os.environ["UUID7_KO"], *parameters],
-                       check=True)
+    load = staticmethod(kmod.load)
+    unload = staticmethod(kmod.unload)
 
     def status(self, **options):
         return self.objects("status", **options)[0]

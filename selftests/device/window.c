@@ -7,8 +7,7 @@
 
 #include "../support/test.h"
 
-#define SAMPLES	     64
-#define ERROR_MAX_NS 100
+#define SAMPLES 64
 
 FIXTURE(window)
 {
@@ -125,8 +124,8 @@ TEST_F(window, gives_ids_the_time_of_their_call)
 		int64_t ns = id_ns(writer_next(&self->writer));
 
 		/* An ID's time is rounded down to a 4096th of a millisecond. */
-		ASSERT_LE(before - 246 - ERROR_MAX_NS, ns);
-		ASSERT_LE(ns, wall_ns() + ERROR_MAX_NS);
+		ASSERT_LE(before - 246 - WINDOW_ERROR_MAX_NS, ns);
+		ASSERT_LE(ns, wall_ns() + WINDOW_ERROR_MAX_NS);
 	}
 }
 
@@ -169,8 +168,8 @@ TEST_F(window, writers_have_their_own_numbers_and_keys)
 	EXPECT_GT(7 * 64, abs(ones - SAMPLES * 128));
 }
 
-/* With a fixed count, anyone could tell which IDs one process had made. */
-TEST_F(window, moves_a_writer_to_another_count_each_millisecond)
+/* With a fixed counter, anyone could tell which IDs one process had made. */
+TEST_F(window, moves_a_writer_to_another_counter_each_millisecond)
 {
 	bool seen[UUID7_WRITERS] = {};
 	int distinct = 0;
@@ -187,7 +186,7 @@ TEST_F(window, moves_a_writer_to_another_count_each_millisecond)
 	EXPECT_LE(12, distinct);
 }
 
-TEST_F(window, the_module_leaves_the_lowest_counts_to_writers)
+TEST_F(window, the_module_leaves_the_lowest_counters_to_writers)
 {
 	for (int i = 0; i < 2000; i++) {
 		if (i % 2)

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import unittest
 
+import kmod
 import pages
 import tap
 
@@ -23,10 +24,7 @@ def command(block):
 @unittest.skipUnless(os.environ.get("UUID7_GUEST"), "needs a guest")
 class Page(unittest.TestCase):
     def run_blocks(self, blocks):
-        subprocess.run(
-            'for _ in $(seq 100); do [ -e /sys/module/uuid7 ] || break; '
-            'rmmod uuid7 2>/dev/null || sleep 0.1; done; '
-            'insmod "$UUID7_KO" snowflake_node=1', shell=True, check=True)
+        kmod.load("snowflake_node=1")
         folder = self.enterContext(tempfile.TemporaryDirectory())
         for block in blocks:
             done = subprocess.run(command(block), cwd=folder, timeout=SECONDS,

@@ -54,7 +54,7 @@ TEST_F(steps, of_any_size_keep_the_order)
 	load_stop(load);
 }
 
-/* With the clock far behind, only the shared word can put IDs in order. */
+/* With the clock far behind, only the newest turn can put IDs in order. */
 TEST_F(steps, back_leave_the_order_to_the_shared_word)
 {
 	struct load *load;

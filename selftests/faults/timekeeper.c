@@ -4,8 +4,6 @@
 
 #include "support/test.h"
 
-#define ERROR_MAX_NS 100
-
 FIXTURE_LOADED_WITH(slewed, DEFAULT_PARAMETERS)
 {
 	int ppm;
@@ -18,28 +16,6 @@ VARIANT(slewed, by_500_ppm, 500);
 VARIANT(slewed, by_minus_500_ppm, -500);
 VARIANT(slewed, by_8_percent, 80000);
 VARIANT(slewed, by_minus_8_percent, -80000);
-
-/* Returns false if the window ended meanwhile. */
-static bool window_is_true(struct writer *writer)
-{
-	struct uuid7_window window, again;
-	int64_t earliest, wall, latest;
-
-	writer_next(writer);
-	if (!writer_read_window(writer, &window))
-		return false;
-	earliest = window_wall_ns(&window, clock_ns(CLOCK_MONOTONIC_RAW));
-	wall = wall_ns();
-	latest = window_wall_ns(&window, clock_ns(CLOCK_MONOTONIC_RAW));
-	if (!writer_read_window(writer, &again) ||
-	    again.sequence != window.sequence)
-		return false;
-	if (wall < earliest - ERROR_MAX_NS || wall > latest + ERROR_MAX_NS)
-		die("the wall clock is %lld ns past a window's reading that took %lld",
-		    (long long)(wall - earliest),
-		    (long long)(latest - earliest));
-	return true;
-}
 
 /* A steady rate ends no window, so the rate in one must be right. */
 TEST_F(slewed, a_window_keeps_true_time)
@@ -58,57 +34,6 @@ TEST_F(slewed, a_window_keeps_true_time)
 	}
 	EXPECT_GE(4 + (mono_ns() - start) / (200 * MS),
 		  counter("uuid7/windows") - opened);
-}
-
-static void step_back(void)
-{
-	step_clock(-50 * MS);
-}
-
-static void slow_down(void)
-{
-	set_rate_ppm(-80000);
-}
-
-/* To another source and back. The wall clock loses the time of each change. */
-static void change_source(void)
-{
-	char names[256], *best, *other;
-
-	require(get_text(CLOCKSOURCE "available_clocksource", names,
-			 sizeof(names)) > 0);
-	best = strtok(names, "\n ");
-	other = strtok(NULL, "\n ") ?: best;
-	require(!put_text(CLOCKSOURCE "current_clocksource", other));
-	require(!put_text(CLOCKSOURCE "current_clocksource", best));
-}
-
-FIXTURE_LOADED_WITH(idle_across, DEFAULT_PARAMETERS)
-{
-	void (*event)(void);
-};
-
-VARIANT(idle_across, a_step, step_back);
-VARIANT(idle_across, a_change_of_rate, slow_down);
-VARIANT(idle_across, a_change_of_source, change_source);
-
-/* Nobody closes the window until long after the event. */
-TEST_F(idle_across, a_window_pushes_no_id_ahead)
-{
-	struct writer writer = writer_open();
-	struct id last, id;
-
-	NEED_WINDOWS();
-	last = writer_next(&writer);
-	variant->event();
-	sleep_ns(400 * MS);
-	EXPECT_EQ(0, get_info().lead_ns);
-	id = next_id(writer.fd, 0);
-	EXPECT_LE(id_ns(id), wall_ns());
-	EXPECT_TRUE(id_before(last, id));
-	await(has_windows());
-	await(window_is_true(&writer));
-	check_counter(&writer);
 }
 
 #define MIXED_CALLS 20000

@@ -93,24 +93,17 @@ TEST_F(open, is_refused_while_ids_are_ahead_of_the_clock)
 	EXPECT_LE(id_ms(id), wall_ms());
 }
 
-static void step_back(void)
+/* To another source and back. The wall clock loses the time of each change. */
+static void change_source(void)
 {
-	step_clock(-HOUR);
-}
+	char names[256], *best, *other;
 
-static void step_back_a_little(void)
-{
-	step_clock(-US);
-}
-
-static void step_forward(void)
-{
-	step_clock(HOUR);
-}
-
-static void slow_down(void)
-{
-	set_rate_ppm(-500);
+	require(get_text(CLOCKSOURCE "available_clocksource", names,
+			 sizeof(names)) > 0);
+	best = strtok(names, "\n ");
+	other = strtok(NULL, "\n ") ?: best;
+	require(!put_text(CLOCKSOURCE "current_clocksource", other));
+	require(!put_text(CLOCKSOURCE "current_clocksource", best));
 }
 
 static void raise_the_floor(void)
@@ -123,33 +116,46 @@ static void reset(void)
 	require(!administer(UUID7_IOC_RESET, NULL));
 }
 
-static void expire_then_step_back(void)
+/* Something that ends a window. The parts that are set happen in this order. */
+struct event {
+	int64_t wait_ns, step_ns;
+	int rate_ppm;
+	void (*call)(void);
+};
+
+static void cause(const struct event *event)
 {
-	sleep_ns(SEC);
-	step_back();
+	if (event->wait_ns)
+		sleep_ns(event->wait_ns);
+	if (event->step_ns)
+		step_clock(event->step_ns);
+	if (event->rate_ppm)
+		set_rate_ppm(event->rate_ppm);
+	if (event->call)
+		event->call();
 }
 
 FIXTURE_LOADED_WITH(closed_by, DEFAULT_PARAMETERS)
 {
-	void (*event)(void);
+	struct event event;
 };
 
-VARIANT(closed_by, a_step_back, step_back);
-VARIANT(closed_by, a_short_step_back, step_back_a_little);
-VARIANT(closed_by, a_step_forward, step_forward);
-VARIANT(closed_by, a_change_of_rate, slow_down);
-VARIANT(closed_by, a_floor, raise_the_floor);
-VARIANT(closed_by, a_reset, reset);
-VARIANT(closed_by, its_end, expire_then_step_back);
+VARIANT(closed_by, a_step_back, { .step_ns = -HOUR });
+VARIANT(closed_by, a_short_step_back, { .step_ns = -US });
+VARIANT(closed_by, a_step_forward, { .step_ns = HOUR });
+VARIANT(closed_by, a_change_of_rate, { .rate_ppm = -500 });
+VARIANT(closed_by, a_floor, { .call = raise_the_floor });
+VARIANT(closed_by, a_reset, { .call = reset });
+VARIANT(closed_by, its_end, { .wait_ns = SEC, .step_ns = -HOUR });
 
-TEST_F(closed_by, gives_no_more_ids_and_is_covered)
+TEST_F(closed_by, gives_no_more_ids_and_later_ones_sort_after)
 {
 	struct writer writer = writer_open();
 	struct id last, id;
 
 	NEED_WINDOWS();
 	last = late_id(&writer);
-	variant->event();
+	cause(&variant->event);
 	EXPECT_FALSE(writer_try(&writer, &id));
 	id = next_id(writer.fd, 0);
 	EXPECT_TRUE(id_before(last, id));
@@ -157,9 +163,37 @@ TEST_F(closed_by, gives_no_more_ids_and_is_covered)
 		EXPECT_TRUE(id_before(id, last));
 }
 
+FIXTURE_LOADED_WITH(idle_across, DEFAULT_PARAMETERS)
+{
+	struct event event;
+};
+
+VARIANT(idle_across, a_step, { .step_ns = -50 * MS });
+VARIANT(idle_across, a_change_of_rate, { .rate_ppm = -80000 });
+VARIANT(idle_across, a_change_of_source, { .call = change_source });
+
+/* Nobody closes the window until long after the event. */
+TEST_F(idle_across, a_window_pushes_no_id_ahead)
+{
+	struct writer writer = writer_open();
+	struct id last, id;
+
+	NEED_WINDOWS();
+	last = writer_next(&writer);
+	cause(&variant->event);
+	sleep_ns(400 * MS);
+	EXPECT_EQ(0, get_info().lead_ns);
+	id = next_id(writer.fd, 0);
+	EXPECT_LE(id_ns(id), wall_ns());
+	EXPECT_TRUE(id_before(last, id));
+	await(has_windows());
+	await(window_is_true(&writer));
+	check_counter(&writer);
+}
+
 FIXTURE_LOADED_WITH(numbers, DEFAULT_PARAMETERS);
 
-/* Takes numbers until it is refused; dies if two spans of one number overlap. */
+/* Takes numbers until it is refused; dies if two lifetimes of one number overlap. */
 static int take_all(int fd, uint64_t until_ns[UUID7_WRITERS])
 {
 	struct uuid7_writer given = {};
@@ -206,7 +240,7 @@ FIXTURE_LOADED_WITH(turned_off, DEFAULT_PARAMETERS)
 VARIANT(turned_off, by_name, "windows=0");
 VARIANT(turned_off, by_a_hold_of_0, "hold_us=0");
 
-TEST_F(turned_off, the_shared_word_keeps_the_order)
+TEST_F(turned_off, requests_keep_the_order)
 {
 	struct uuid7_writer given = {};
 	struct load *load;

@@ -31,7 +31,7 @@ FIXTURE_SETUP(unseeded)
 		SKIP(return, "needs a guest that has only just booted");
 	ASSERT_FALSE(seeded());
 	/* Unloading must stop the worker that watches for the seed. */
-	ASSERT_EQ(0, system("rmmod uuid7 && insmod $UUID7_KO"));
+	ASSERT_EQ(0, system("/run/vm/module load"));
 	self->blocking = open("/dev/uuid7", O_RDONLY);
 	self->nonblocking = open("/dev/ulid", O_RDONLY | O_NONBLOCK);
 	ASSERT_GE(self->blocking, 0);

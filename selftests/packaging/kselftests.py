@@ -26,7 +26,7 @@ class Installed(unittest.TestCase):
         with Guest(Machine()) as guest:
             guest.run(f"cp -a {folder} /tmp/copy")
             output = perf("UUID7_PERF_SAVE=saved.json")
-            guest.run("rmmod uuid7")
+            guest.load_module(None)
             compared = perf("UUID7_PERF_COMPARE=saved.json")
         self.assertRegex(output, r"\ATAP version 13\n1..1\n# timeout set to 600\n"
                                  r"# selftests: perf: \S+\n# TAP version 13\n[ -~\n]*\nstatus 0\n")

@@ -13,6 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
+import kmod
 import tap
 
 QUICK = ("--rounds=1", "--duration=20ms")
@@ -21,11 +22,6 @@ CASES = ("next", "next,format=text", "fill", "stream")
 
 def run(*argv, **options):
     return subprocess.run(argv, capture_output=True, text=True, **options)
-
-
-def load(*parameters):
-    run("rmmod", "uuid7")
-    run("insmod", os.environ["UUID7_KO"], *parameters, check=True)
 
 
 def overview(**environment):
@@ -37,7 +33,7 @@ def overview(**environment):
 class Module(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.addCleanup(load)
+        self.addCleanup(kmod.load)
 
     def save(self, name):
         done = run("uuid7-bench", "--json", "--rate-only", *QUICK, *CASES, check=True)
@@ -61,7 +57,7 @@ class Module(unittest.TestCase):
 
     def test_lost_windows(self):
         self.save("before")
-        load("windows=0")
+        kmod.load("windows=0")
         self.save("after")
         done, verdicts = self.compare("before", "after")
         self.assertEqual((done.returncode, verdicts[:2]), (1, ["lost-windows"] * 2))
@@ -69,7 +65,7 @@ class Module(unittest.TestCase):
 
     def test_lost_module(self):
         self.save("before")
-        run("rmmod", "uuid7", check=True)
+        kmod.unload()
         self.save("after")
         done, verdicts = self.compare("before", "after")
         self.assertEqual((done.returncode, verdicts), (1, ["lost-module"] * len(CASES)))

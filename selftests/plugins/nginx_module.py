@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import kmod
 import support
 import nginx
 import tap
@@ -141,9 +142,9 @@ class WithTheModule(Case):
             self.ids_between_commands(support.step_clock_back)), 0)
 
     def test_a_reload_finds_a_module_that_came_later(self):
-        support.unload_module()
+        kmod.unload()
         self.start()
-        support.load_module()
+        kmod.load()
         self.nginx.process.send_signal(signal.SIGHUP)
         self.nginx.await_workers(2)
         self.assertEqual([text.split()[0] for text in self.backends()],

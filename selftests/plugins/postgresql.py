@@ -8,6 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
+import kmod
 import peers
 import server
 import support
@@ -249,7 +250,7 @@ class WithTheModule(Case):
     settings = (*SETTINGS, "shared_preload_libraries=uuid7")
 
     def setUp(self):
-        support.load_module("snowflake_node=1")
+        kmod.load("snowflake_node=1")
 
     def grant(self, layout):
         run("uuid7", "snowflake", "grant", "--force", "--node", 1, "--layout", layout)
@@ -258,13 +259,13 @@ class WithTheModule(Case):
         self.assertEqual(self.inverted_hand_offs(*[support.step_clock_back] * 2), 0)
 
     def test_the_same_steps_invert_ids_without_the_module(self):
-        support.unload_module()
+        kmod.unload()
         self.assertGreater(self.inverted_hand_offs(*[support.step_clock_back] * 2), 0)
 
     def test_a_new_session_finds_a_module_that_came_later(self):
-        support.unload_module()
+        kmod.unload()
         self.assertRegex(self.sql("SELECT uuid7_backend()"), "^process")
-        support.load_module()
+        kmod.load()
         self.assertRegex(self.sql("SET uuid7.require_module = on",
                                   "SELECT uuid7_backend(), uuid7()"),
                          rf"^device\|{support.V7_PATTERN}$")
@@ -295,7 +296,7 @@ class WithTheModule(Case):
         self.assertLess(time.time(), start + 60, "it waited for the next unit")
 
     def test_no_grant_is_an_error_with_the_cure(self):
-        support.load_module()
+        kmod.load()
         self.refused("55000.*uuid7 snowflake grant.*HINT", "SELECT uuid7_snowflake()")
 
 

@@ -3,7 +3,6 @@
 
 import os
 import re
-import subprocess
 import time
 import unittest
 
@@ -38,18 +37,6 @@ def wait_for(condition, seconds=120):
 def step_clock_back():
     assert os.environ.get("UUID7_GUEST") == "1"
     time.clock_settime(time.CLOCK_REALTIME, time.time() - 600)
-
-
-def unload_module():
-    """A server process may hold the device a moment after its client has left."""
-    assert os.environ.get("UUID7_GUEST") == "1"
-    wait_for(lambda: not os.path.exists("/sys/module/uuid7") or not
-             subprocess.run(["rmmod", "uuid7"], capture_output=True).returncode)
-
-
-def load_module(*parameters):
-    unload_module()
-    subprocess.run(["insmod", os.environ["UUID7_KO"], *parameters], check=True)
 
 
 def inversions(ids):

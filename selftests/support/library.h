@@ -13,6 +13,7 @@
 
 #include "../standin/standin.h"
 #include "checker.h"
+#include "module.h"
 #include "test.h"
 
 /* So long that a stream's batch and a thread's mask outlive a fork. */
@@ -70,17 +71,9 @@ static inline bool enter_empty_root(void)
 /* Returns false, and does nothing, outside a guest. */
 static inline bool reload_module(const char *parameters)
 {
-	const char *path = getenv("UUID7_KO");
-	int fd, err;
-
-	if (!in_guest() || !path)
+	if (!in_guest())
 		return false;
-	/* A closed ring lets go of its files a little later. */
-	await((err = result(syscall(SYS_delete_module, "uuid7", O_NONBLOCK))) !=
-	      -EWOULDBLOCK);
-	fd = open_device(path, O_RDONLY);
-	require(!err && !syscall(SYS_finit_module, fd, parameters, 0));
-	close(fd);
+	reload("%s", parameters);
 	return true;
 }
 

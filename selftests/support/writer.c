@@ -175,3 +175,25 @@ void check_counter(struct writer *writer)
 		judged++;
 	}
 }
+
+bool window_is_true(struct writer *writer)
+{
+	struct uuid7_window window, again;
+	int64_t earliest, wall, latest;
+
+	writer_next(writer);
+	if (!writer_read_window(writer, &window))
+		return false;
+	earliest = window_wall_ns(&window, clock_ns(CLOCK_MONOTONIC_RAW));
+	wall = wall_ns();
+	latest = window_wall_ns(&window, clock_ns(CLOCK_MONOTONIC_RAW));
+	if (!writer_read_window(writer, &again) ||
+	    again.sequence != window.sequence)
+		return false;
+	if (wall < earliest - WINDOW_ERROR_MAX_NS ||
+	    wall > latest + WINDOW_ERROR_MAX_NS)
+		die("the wall clock is %lld ns past a window's reading that took %lld",
+		    (long long)(wall - earliest),
+		    (long long)(latest - earliest));
+	return true;
+}

@@ -35,6 +35,11 @@ bool writer_make(struct writer *writer, struct id *id);
 /* Asks until it has made an ID in a window; dies if none opens. */
 struct id writer_next(struct writer *writer);
 
+/* How far a window's time may be from the wall clock. */
+#define WINDOW_ERROR_MAX_NS 100
+
+/* Dies if the window's time is further off. Returns false if it ended meanwhile. */
+bool window_is_true(struct writer *writer);
 /* Dies unless the counter, where offered, lies between two vDSO readings. */
 void check_counter(struct writer *writer);
 

@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from emulator import TRIES, EmulatorFault, is_stale_breakpoint, record_retry
-from machine import MODULE, Machine, quote_option
+from machine import Machine, quote_option
 from tree import Failure
 
 BOOT_SECONDS = 600
@@ -226,12 +226,8 @@ class Guest:
 
     def load_module(self, parameters: str | None) -> None:
         """Loads the module afresh; given None, only unloads it."""
-        # A ring that has just closed holds the module a moment longer.
-        line = ("for _ in $(seq 100); do [ -e /sys/module/uuid7 ] || break; "
-                "rmmod uuid7 2>/dev/null || sleep 0.1; done")
-        if parameters is not None:
-            line += f"; insmod {MODULE} {shlex.join(parameters.split())}"
-        self.send(line)
+        action = ["unload"] if parameters is None else ["load", *parameters.split()]
+        self.send(shlex.join(["/run/vm/module", *action]))
         done = self.wait(BOOT_SECONDS)
         if done.status:
             raise self.failure(f"the module did not load: {done.stderr}")

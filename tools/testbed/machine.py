@@ -130,6 +130,7 @@ class Machine:
         image = Initramfs(folder / "root")
         image.copy(debian.busybox(kernel.arch), "/run/vm/busybox")
         image.copy(SRC / "tools/testbed/init", "/init")
+        image.copy(SRC / "tools/testbed/module", "/run/vm/module")
         image.copy(self.module or kernel.module(*self.kbuild), MODULE)
         drivers = kernel.drivers(self.needed_drivers(kernel))
         for name, data in drivers.items():

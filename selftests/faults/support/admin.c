@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Loading, the kernel's log, clocks, CPUs and the ioctls of administration. */
+/* The kernel's log, clocks, CPUs and the ioctls of administration. */
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/timex.h>
 #include <unistd.h>
 
@@ -18,44 +16,6 @@ const struct uuid7_layout twitter = {
 	.node_bits = 10,
 	.sequence_bits = 12,
 };
-
-static int module_fd = -1;
-
-void open_module(const char *path)
-{
-	module_fd = open_device(path, O_RDONLY);
-}
-
-int try_load(const char *parameters)
-{
-	return result(syscall(SYS_finit_module, module_fd, parameters, 0));
-}
-
-int try_unload(void)
-{
-	return result(syscall(SYS_delete_module, "uuid7", O_NONBLOCK));
-}
-
-void unload(void)
-{
-	int err;
-
-	/* A closed ring lets go of its files a little later. */
-	await((err = try_unload()) != -EWOULDBLOCK);
-	require(!err || err == -ENOENT);
-}
-
-void reload(const char *fmt, ...)
-{
-	char parameters[128];
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(parameters, sizeof(parameters), fmt, args);
-	va_end(args);
-	unload();
-	require(!try_load(parameters));
-}
 
 int open_log(void)
 {

@@ -4,6 +4,7 @@
 #define UUID7_SELFTESTS_ADMIN_H
 
 #include "../../support/load.h"
+#include "../../support/module.h"
 
 #define HOUR (3600 * SEC)
 #define DAY  (24 * HOUR)
@@ -11,15 +12,6 @@
 
 #define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/"
 #define LAST_ID	    "/sys/class/misc/uuid7/last_id"
-
-/* Opens the file that later loads come from. */
-void open_module(const char *path);
-/* These two return 0 or a negative errno. */
-int try_load(const char *parameters);
-int try_unload(void);
-/* Waits for the module's last user to go; it need not be loaded. */
-void unload(void);
-void __attribute__((format(printf, 1, 2))) reload(const char *fmt, ...);
 
 /* A descriptor that sees only what the kernel logs from now on. */
 int open_log(void);

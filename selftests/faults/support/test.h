@@ -81,7 +81,6 @@ static inline int run_fault_tests(int argc, char **argv)
 	if (!path || geteuid())
 		ksft_exit_fail_msg(
 			"run as root, with UUID7_KO=/path/to/uuid7.ko\n");
-	open_module(path);
 	return test_harness_run(argc, argv);
 }
 
