@@ -111,8 +111,8 @@ void uuid7_clone_check(void)
 	if (unlikely(id_changed()))
 		handle_new_id();
 	/*
-	 * Pairs with handle_new_id(): whoever sees the new id recorded also sees
-	 * the new salt, and all that on_fork() did.
+	 * Pairs with handle_new_id(): whoever sees the new id recorded also
+	 * sees the new salt, and all that on_fork() did.
 	 */
 	smp_rmb();
 }

@@ -2,13 +2,13 @@
 /*
  * Serving a read or UUID7_IOC_FILL for 128-bit IDs.
  *
- * A request is split into ranges of up to 4096 IDs. Each range is reserved in one
- * step, and gets its own ChaCha20 key. It is then written in chunks, whose random
- * bytes are few enough to stay in the L1 cache. Memory use therefore does not grow
- * with the request.
+ * A request is split into ranges of up to 4096 IDs. Each range is reserved in
+ * one step, and gets its own ChaCha20 key. It is then written in chunks, whose
+ * random bytes are few enough to stay in the L1 cache. Memory use therefore
+ * does not grow with the request.
  *
- * Records are stored straight into user memory where that is possible. No lock is
- * held meanwhile, so a page fault that blocks delays only its own caller.
+ * Records are stored straight into user memory where that is possible. No lock
+ * is held meanwhile, so a page fault that blocks delays only its own caller.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -17,8 +17,9 @@
 #include "internal.h"
 
 /*
- * How many IDs a chunk has. Up to STACK_IDS, random bytes come straight from the
- * CSPRNG, because setting up a key and saving the FPU's state would cost more.
+ * How many IDs a chunk has. Up to STACK_IDS, random bytes come straight from
+ * the CSPRNG, because setting up a key and saving the FPU's state would cost
+ * more.
  */
 #define STACK_IDS     48
 #define KEYSTREAM_IDS (UUID7_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
@@ -78,9 +79,9 @@ static noinline_for_stack u32 write_bounced(const struct sink *sink,
 }
 
 /*
- * Writes the records of @chunk, whose random bytes are at @random, one segment of
- * the caller's buffer at a time. Returns how many whole records it wrote, which is
- * all of them unless a store faults.
+ * Writes the records of @chunk, whose random bytes are at @random, one segment
+ * of the caller's buffer at a time. Returns how many whole records it wrote,
+ * which is all of them unless a store faults.
  */
 static u32 write_records(const struct sink *sink, struct uuid7_range chunk,
 			 const u8 *random)
@@ -119,8 +120,8 @@ static u32 write_records(const struct sink *sink, struct uuid7_range chunk,
 
 /*
  * Draws the random bytes for @range a chunk at a time, and writes its records.
- * @keystream is room for a chunk's random bytes, or NULL to use the stack. Returns
- * how many records it wrote.
+ * @keystream is room for a chunk's random bytes, or NULL to use the stack.
+ * Returns how many records it wrote.
  */
 static noinline_for_stack u32 write_range(const struct sink *sink,
 					  struct uuid7_range range,
@@ -160,9 +161,9 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * Start the expiry timer before reserving. In the other order, preemption
-	 * between the two would start it late, and the batch would look fresh
-	 * for longer than hold_us.
+	 * Start the expiry timer before reserving. In the other order,
+	 * preemption between the two would start it late, and the batch would
+	 * look fresh for longer than hold_us.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
@@ -174,8 +175,9 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 }
 
 /*
- * Returns a buffer for ChaCha20's output, or NULL if the request is to do without.
- * When memory is short, a request is therefore slower, but neither waits nor fails.
+ * Returns a buffer for ChaCha20's output, or NULL if the request is to do
+ * without. When memory is short, a request is therefore slower, but neither
+ * waits nor fails.
  */
 static u8 *alloc_keystream(u32 count)
 {

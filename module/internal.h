@@ -64,8 +64,9 @@ struct uuid7_file {
  * @flags: the UUID7_FILL_* flags that it accepts
  * @record_size: returns the size of a format's longest record, or 0 if this
  *	source does not have the format
- * @fill: writes up to as many records as fit in @to, which has room for at least
- *	one. It returns their number, or a negative errno if it wrote none.
+ * @fill: writes up to as many records as fit in @to, which has room for at
+ *	least one. It returns their number, or a negative errno if it wrote
+ *	none.
  * @poll: the file operation, for a caller that has no partial record
  * @mmap: the file operation, or NULL
  */

@@ -7,14 +7,14 @@
  * stops at the end of the stored record. A caller that reads one line therefore
  * never leaves the start of the next ID behind to grow old.
  *
- * The jobs of a shell script often share one open file. If they shared the stored
- * record too, each would get some bytes of every ID. So a file keeps a list of
- * partial records, with at most one for each process (thread group).
+ * The jobs of a shell script often share one open file. If they shared the
+ * stored record too, each would get some bytes of every ID. So a file keeps a
+ * list of partial records, with at most one for each process (thread group).
  *
  * file->partials_lock guards changes to the list, and each record's position. A
- * read of whole records only has to learn that its process has no entry, and does
- * that under RCU. A file holds at most UUID7_PARTIAL_MAX entries, each charged to
- * the memory cgroup of its reader.
+ * read of whole records only has to learn that its process has no entry, and
+ * does that under RCU. A file holds at most UUID7_PARTIAL_MAX entries, each
+ * charged to the memory cgroup of its reader.
  */
 #include <linux/pid.h>
 #include <linux/rculist.h>
@@ -25,7 +25,9 @@
 
 struct partial_record {
 	struct list_head node;
-	/* Holds a reference, so a process that reuses the number cannot match. */
+	/*
+	 * Holds a reference, so a process that reuses the number cannot match.
+	 */
 	struct pid *owner;
 	struct rcu_head rcu;
 	u8 pos;
@@ -60,12 +62,17 @@ bool uuid7_partial_pending(struct uuid7_file *file)
 static void remove_record(struct partial_record *record)
 {
 	list_del_rcu(&record->node);
-	/* A reader under RCU may still compare this pointer, but not follow it. */
+	/*
+	 * A reader under RCU may still compare this pointer, but not follow it.
+	 */
 	put_pid(record->owner);
 	kfree_rcu(record, rcu);
 }
 
-/* A zombie counts as exited. A process whose main thread alone has gone does not. */
+/*
+ * A zombie counts as exited. A process whose main thread alone has gone does
+ * not.
+ */
 static bool has_exited(struct pid *tgid)
 {
 	struct task_struct *leader;
@@ -125,18 +132,18 @@ static int fill_record(struct uuid7_file *file, struct partial_record *record,
 /*
  * Gives the calling process an entry with a new record.
  *
- * The record is made before the lock is taken. Making a Snowflake can sleep until
- * the next time unit, and other processes must be able to finish their records
- * meanwhile. If another thread of this process has added an entry by then, that
- * one stays, and our ID is never used.
+ * The record is made before the lock is taken. Making a Snowflake can sleep
+ * until the next time unit, and other processes must be able to finish their
+ * records meanwhile. If another thread of this process has added an entry by
+ * then, that one stays, and our ID is never used.
  */
 static int add_record(struct uuid7_file *file, u32 flags, bool nowait)
 {
-	gfp_t gfp = nowait ? GFP_NOWAIT | __GFP_NOWARN : GFP_KERNEL;
+	gfp_t gfp = nowait ? GFP_NOWAIT : GFP_KERNEL;
 	struct partial_record *record;
 	int err;
 
-	record = kmalloc(sizeof(*record), gfp | __GFP_ACCOUNT);
+	record = kmalloc(sizeof(*record), gfp | __GFP_ACCOUNT | __GFP_NOWARN);
 	if (!record)
 		return nowait ? -EAGAIN : -ENOMEM;
 	err = fill_record(file, record, flags) ?: lock_partials(file, nowait);
@@ -188,8 +195,9 @@ static ssize_t read_own(struct uuid7_file *file, struct iov_iter *to,
  * @flags: UUID7_FILL_* to add to the file's own, if a new record is needed
  * @nowait: do not sleep for the lock or for memory
  *
- * Return: the number of bytes copied, or a negative errno. -EUSERS can come only
- * before the first byte of a record, so it never leaves a caller with half an ID.
+ * Return: the number of bytes copied, or a negative errno. -EUSERS can come
+ * only before the first byte of a record, so it never leaves a caller with half
+ * an ID.
  */
 ssize_t uuid7_partial_read(struct uuid7_file *file, struct iov_iter *to,
 			   u32 flags, bool nowait)
@@ -204,7 +212,10 @@ ssize_t uuid7_partial_read(struct uuid7_file *file, struct iov_iter *to,
 	return ret;
 }
 
-/* Discards the rest of the calling process's record. Other processes keep theirs. */
+/*
+ * Discards the rest of the calling process's record. Other processes keep
+ * theirs.
+ */
 int uuid7_partial_discard(struct uuid7_file *file)
 {
 	struct partial_record *record;

@@ -30,7 +30,8 @@ typedef __u64 uuid7_clock_fn(void);
 /**
  * struct uuid7_clock_probe - shared by the CPUs that compare their clocks
  * @latest: the highest reading so far
- * @behind_ns: the most by which a later reading was lower; 0 if the clocks agree
+ * @behind_ns: the most by which a later reading was lower; 0 if the clocks
+ *	agree
  *
  * It starts all zero.
  */

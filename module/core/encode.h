@@ -3,14 +3,14 @@
  * Encoding a range of IDs and their random bytes as records, in any of the four
  * formats of 128-bit IDs.
  *
- * Up to 256 consecutive IDs differ only in the lowest 8 bits of their counter and
- * in their random bits. So the start of their records, the prefix, is encoded
- * once, and only the suffix is encoded for each ID.
+ * Up to 256 consecutive IDs differ only in the lowest 8 bits of their counter
+ * and in their random bits. So the start of their records, the prefix, is
+ * encoded once, and only the suffix is encoded for each ID.
  *
- * A record is built in registers and stored 8 bytes at a time. Where its size is
- * not a multiple of 8, the stores overlap, so that nothing is written past its
- * end. The caller supplies the store as a function to be inlined; the module
- * passes one that writes to user memory.
+ * A record is built in registers and stored 8 bytes at a time. Where its size
+ * is not a multiple of 8, the stores overlap, so that nothing is written past
+ * its end. The caller supplies the store as a function to be inlined; the
+ * module passes one that writes to user memory.
  */
 #ifndef UUID7_CORE_ENCODE_H
 #define UUID7_CORE_ENCODE_H
@@ -22,13 +22,17 @@
 
 #define UUID7_RANDOM_BYTES (UUID7_RANDOM_BITS / 8)
 
-/* The encoders load 8 bytes for each 5 they use, so they read this much more. */
+/*
+ * The encoders load 8 bytes for each 5 they use, so they read this much more.
+ */
 #define UUID7_RANDOM_SLACK (8 - UUID7_RANDOM_BYTES)
 
 #define UUID7_PREFIX_COUNTERS 256U
 #define UUID7_LAST_NEWLINE    ((__u64)'\n' << 56)
 
-/* Stores the 8 bytes of @word at @to, lowest first. Returns false on a fault. */
+/*
+ * Stores the 8 bytes of @word at @to, lowest first. Returns false on a fault.
+ */
 typedef bool uuid7_store_fn(__u8 *to, __u64 word);
 
 /* The first 24 bytes of a record, with zeroes in place of all that varies. */
@@ -75,8 +79,9 @@ static __always_inline struct uuid7_prefix uuid7_prefix(__u32 format,
 	} else {
 		/*
 		 * 26 digits hold 130 bits: 40, 40, 10, and the 40 random ones.
-		 * The 10 include the part of the counter that varies, so word[2]
-		 * keeps their top two as bits, for the suffix to encode.
+		 * The 10 include the part of the counter that varies, so
+		 * word[2] keeps their top two as bits, for the suffix to
+		 * encode.
 		 */
 		prefix.word[0] = uuid7_base32_8(high >> 26);
 		prefix.word[1] = uuid7_base32_8(high << 14 | low >> 50);
@@ -123,10 +128,11 @@ static __always_inline struct uuid7_suffix uuid7_ulid_suffix(size_t counter,
 }
 
 /*
- * Stores the record of one ID. @counter is the lowest 8 bits of the ID's counter.
+ * Stores the record of one ID. @counter is the lowest 8 bits of the ID's
+ * counter.
  *
- * All loads come before the first store. The compiler must assume that a store can
- * change the random bytes, and would otherwise load them again.
+ * All loads come before the first store. The compiler must assume that a store
+ * can change the random bytes, and would otherwise load them again.
  */
 static __always_inline bool
 uuid7_store_record(uuid7_store_fn *store, __u8 *to, __u32 format,
@@ -190,17 +196,20 @@ static __always_inline __u32 uuid7_encode_format(uuid7_store_fn *store,
  * @to: room for the records
  * @format: a format for which uuid7_record_size() is not 0
  * @range: the IDs
- * @random: UUID7_RANDOM_BYTES for each ID, then UUID7_RANDOM_SLACK bytes that are
- *	read but not used
+ * @random: UUID7_RANDOM_BYTES for each ID, then UUID7_RANDOM_SLACK bytes that
+ *	are read but not used
  *
- * Return: the number of whole records that were written before @store first failed.
+ * Return: the number of whole records that were written before @store first
+ * failed.
  */
 static __always_inline __u32 uuid7_encode_with(uuid7_store_fn *store, __u8 *to,
 					       __u32 format,
 					       struct uuid7_range range,
 					       const __u8 *random)
 {
-	/* Passing each format as a constant gives it a loop with no branches. */
+	/*
+	 * Passing each format as a constant gives it a loop with no branches.
+	 */
 	if (format == UUID7_FORMAT_RAW)
 		return uuid7_encode_format(store, to, UUID7_FORMAT_RAW, range,
 					   random);
@@ -219,7 +228,10 @@ static __always_inline bool uuid7_store_memory(__u8 *to, __u64 word)
 	__le64 bytes = __cpu_to_le64(word);
 
 	__builtin_memcpy(to, &bytes, sizeof(bytes));
-	/* Keep the stores in the order given. The compiler's own order is slower. */
+	/*
+	 * Keep the stores in the order given. The compiler's own order is
+	 * slower.
+	 */
 	__asm__ __volatile__("" : : : "memory");
 	return true;
 }

@@ -61,7 +61,7 @@ struct uuid7_unit {
 struct uuid7_flake {
 	struct uuid7_grant grant;
 	struct uuid7_unit unit;
-	bool issued; /* it has given an ID, under this grant or an earlier one */
+	bool issued; /* it has given an ID, under any grant */
 };
 
 /* The @nr IDs @first, @first + @step, and so on. */

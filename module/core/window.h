@@ -4,27 +4,29 @@
  * IDs that the module hands out.
  *
  * A window is a period of up to a second. During it, the status page shows how
- * to turn a reading of the raw clock into a turn, so a process can make IDs with
- * no system call; struct uuid7_window has the steps. Such a process writes
+ * to turn a reading of the raw clock into a turn, so a process can make IDs
+ * with no system call; struct uuid7_window has the steps. Such a process writes
  * nothing that the module can see, so newest_turn (see reserve.h) falls behind
  * its IDs. Three rules keep the two kinds of ID in order:
  *
  * 1. A window opens only when the wall clock has passed newest_turn. Every ID
  *    made in the window therefore sorts after all earlier requests.
  * 2. While a window is open, a request in host order takes its turn from the
- *    window's time too, and does not return until the clock has passed that turn.
+ *    window's time too, and does not return until the clock has passed that
+ *    turn.
  * 3. Closing a window raises newest_turn to the last turn that a process can
  *    have used. We call that syncing.
  *
  * A window ends in two steps. It is first invalidated, or simply expires, and
- * processes stop using it. Invalidating takes no lock, so that the timekeeper can
- * do it (see timekeeper.h). Whoever next needs newest_turn then takes the lock
- * and closes the window. No timer is involved.
+ * processes stop using it. Invalidating takes no lock, so that the timekeeper
+ * can do it (see timekeeper.h). Whoever next needs newest_turn then takes the
+ * lock and closes the window. No timer is involved.
  *
  * The page's sequence works like a seqcount with the parity reversed: ODD means
  * that the fields are valid. A page of zeroes thus shows no window.
  *
- * This header has the path of a request. Opening and closing are in src/window.c.
+ * This header has the path of a request. Opening and closing are in
+ * src/window.c.
  */
 #ifndef UUID7_CORE_WINDOW_H
 #define UUID7_CORE_WINDOW_H
@@ -38,21 +40,23 @@
 #define UUID7_LIFETIME_NS (1000ULL * UUID7_NS_PER_MS)
 
 /*
- * Limits on spinning until the clock passes a turn: how far ahead the turn may be
- * (2048 turns are about 2 us), and how often the clock is read.
+ * Limits on spinning until the clock passes a turn: how far ahead the turn may
+ * be (2048 turns are about 2 us), and how often the clock is read.
  */
 #define UUID7_WAIT_LEAD_MAX	2048
 #define UUID7_WAIT_READINGS_MAX 1024
 
 /*
  * A process reads the clock and then checks that the window is still valid. An
- * x86 CPU may perform that load a few cycles before the reading, so an ID can be
- * slightly later than the moment at which its window was invalidated. Syncing
- * adds this margin, which is far longer than those few cycles.
+ * x86 CPU may perform that load a few cycles before the reading, so an ID can
+ * be slightly later than the moment at which its window was invalidated.
+ * Syncing adds this margin, which is far longer than those few cycles.
  */
 #define UUID7_CLOSE_MARGIN_NS 500
 
-/* The value of invalidated_ns until the timekeeper has found the window ended. */
+/*
+ * The value of invalidated_ns until the timekeeper has found the window ended.
+ */
 #define UUID7_NOT_INVALIDATED (~0ULL)
 
 /**
@@ -123,7 +127,9 @@ struct uuid7_range uuid7_window_reserve_locked(
 	struct uuid7_window_ctl *ctl, const struct uuid7_window_ops *ops,
 	struct uuid7_turn_cache *cache, const struct uuid7_request *req);
 
-/* Copies the window's clock map. The copy is good only if the sequence holds. */
+/*
+ * Copies the window's clock map. The copy is good only if the sequence holds.
+ */
 static __always_inline struct uuid7_clock_map
 uuid7_window_clock_map(const struct uuid7_window *page)
 {
@@ -134,7 +140,9 @@ uuid7_window_clock_map(const struct uuid7_window *page)
 	};
 }
 
-/* A copy of a window's sequence and clock map, with a reading of the raw clock. */
+/*
+ * A copy of a window's sequence and clock map, with a reading of the raw clock.
+ */
 struct uuid7_window_view {
 	__u32 sequence;
 	struct uuid7_clock_map map;
@@ -159,7 +167,10 @@ static inline bool uuid7_window_unchanged(const struct uuid7_window_ctl *ctl,
 	return uuid7_read_once(ctl->page->sequence) == sequence;
 }
 
-/* Returns whether a window is open now, and if so fills in @view. Takes no lock. */
+/*
+ * Returns whether a window is open now, and if so fills in @view. Takes no
+ * lock.
+ */
 static inline bool uuid7_window_is_open(struct uuid7_window_ctl *ctl,
 					const struct uuid7_window_ops *ops,
 					struct uuid7_window_view *view)
@@ -191,8 +202,9 @@ static inline bool uuid7_window_is_open(struct uuid7_window_ctl *ctl,
 }
 
 /*
- * Spins until the window's time has passed @turn, and leaves the last reading in
- * @view. Gives up and returns false if the clock is far behind or stands still.
+ * Spins until the window's time has passed @turn, and leaves the last reading
+ * in @view. Gives up and returns false if the clock is far behind or stands
+ * still.
  */
 static inline bool uuid7_wait_past(const struct uuid7_window_ops *ops,
 				   __u64 turn, struct uuid7_window_view *view)
@@ -213,8 +225,9 @@ static inline bool uuid7_wait_past(const struct uuid7_window_ops *ops,
 }
 
 /*
- * Reserves @range in host order while a window is open, by rule 2 above. Takes no
- * lock. Returns false if there is no window, or if the clock did not pass the turn.
+ * Reserves @range in host order while a window is open, by rule 2 above. Takes
+ * no lock. Returns false if there is no window, or if the clock did not pass
+ * the turn.
  */
 static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
 					    const struct uuid7_window_ops *ops,
@@ -231,8 +244,8 @@ static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
 	range->nr = req->nr;
 	/*
 	 * Check the sequence again after the wait. If another window has opened
-	 * meanwhile, we have waited by a clock map that nobody uses any more, and
-	 * the new window's time may still be behind our turn.
+	 * meanwhile, we have waited by a clock map that nobody uses any more,
+	 * and the new window's time may still be behind our turn.
 	 */
 	return uuid7_wait_past(ops, range->turn, &view) &&
 	       uuid7_window_unchanged(ctl, view.sequence);
@@ -240,7 +253,8 @@ static inline bool uuid7_window_try_reserve(struct uuid7_window_ctl *ctl,
 
 /*
  * uuid7_reserve() for a host that can have windows. In file order, or when no
- * window is active, it takes no lock and writes no more than uuid7_reserve() does.
+ * window is active, it takes no lock and writes no more than uuid7_reserve()
+ * does.
  */
 static __always_inline struct uuid7_range uuid7_window_reserve(
 	struct uuid7_window_ctl *ctl, const struct uuid7_window_ops *ops,
@@ -249,8 +263,9 @@ static __always_inline struct uuid7_range uuid7_window_reserve(
 	struct uuid7_range range;
 
 	/*
-	 * Pairs with uuid7_window_close(). If we find the window closed, we must
-	 * also find newest_turn synced, or our IDs could sort before the window's.
+	 * Pairs with uuid7_window_close(). If we find the window closed, we
+	 * must also find newest_turn synced, or our IDs could sort before the
+	 * window's.
 	 */
 	if (req->file_last || !uuid7_read_acquire(ctl->active)) {
 		range = uuid7_reserve(ctl->newest_turn, cache, req);

@@ -11,8 +11,8 @@
 struct uuid7_window_ctl uuid7_window_ctl ____cacheline_aligned_in_smp;
 
 /*
- * Guards uuid7_window_ctl, as its definition says. It nests inside the lock of a
- * CPU's turn cache, and inside the lock under which a VM fork is handled.
+ * Guards uuid7_window_ctl, as its definition says. It nests inside the lock of
+ * a CPU's turn cache, and inside the lock under which a VM fork is handled.
  */
 static __cacheline_aligned_in_smp DEFINE_SPINLOCK(window_lock);
 
@@ -59,8 +59,8 @@ int uuid7_windows_open(u32 rotation, struct uuid7_writer *writer)
 }
 
 /*
- * Closes the window, and lets none open until uuid7_windows_unblock(). The caller
- * holds a spinlock until then, and may move the newest turn as it likes.
+ * Closes the window, and lets none open until uuid7_windows_unblock(). The
+ * caller holds a spinlock until then, and may move the newest turn as it likes.
  */
 void uuid7_windows_block(void) __acquires(&window_lock)
 {

@@ -4,7 +4,7 @@
  * no system call. core/window.h has the model.
  *
  *   ioctl.c   UUID7_IOC_WINDOW
- *   state.c   the state of windows and its lock; what the rest of the module calls
+ *   state.c   the state of windows, its lock, and the calls on both
  *   clock.c   follows the kernel's timekeeper, and checks each clock source
  *   skew.c    checks that the clock agrees between CPUs
  *

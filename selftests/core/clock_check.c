@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judging clocks that are coarse, or that differ between CPUs. */
+/*
+ * Tests of core/clock_check.h, on simulated clocks that are coarse or that
+ * differ between CPUs.
+ */
 #include <stdlib.h>
 
 #include "kselftest_harness.h"
@@ -36,7 +39,7 @@ TEST(a_clock_that_ties_is_read_again)
 }
 
 /* These seldom tie now, if ever, but would on a CPU that had sped up. */
-TEST(so_is_one_that_could_come_to_tie)
+TEST(a_clock_that_could_come_to_tie_is_read_again)
 {
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(200, 16, 16));
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(20, 25, 1));

@@ -11,7 +11,7 @@
 #define STEPS  200000
 #define START  uuid7_turn_at(1700000000, 0)
 
-/* Turns near START leave room for the count in one word. */
+/* Turns near START leave room for the counter in 64 bits. */
 static __u64 first_key(struct uuid7_range range)
 {
 	return (range.turn - START + (1ULL << 48)) << UUID7_COUNTER_BITS |
@@ -128,7 +128,7 @@ TEST(a_cached_turn_serves_until_another_is_newer)
 	EXPECT_EQ(turn + 2, uuid7_reserve(&newest_turn, &cache, &req).turn);
 }
 
-/* Over 500,000 IDs in 244 ns, from the highest tiebreak and count. */
+/* Over 500,000 IDs in 244 ns, from the highest tiebreak and counter. */
 TEST(a_burst_stays_inside_its_clock_step)
 {
 	struct uuid7_request req = { .now = START, .nr = UUID7_RANGE_MAX };

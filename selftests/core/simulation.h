@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A host for core/window.h whose clocks the test moves, and the callers that a
- * real one has. Before each access to shared memory or the clock, the test may
- * run other callers, as if on other CPUs.
+ * A simulated host for core/window.h. The test moves its clocks, and plays the
+ * timekeeper, processes that make their own IDs, and requests to the module.
+ * interleave.h lets it run other callers in the middle of any of these.
  */
 #ifndef CORE_SIMULATION_H
 #define CORE_SIMULATION_H

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The Snowflake step and its grants. */
+/* The Snowflake generator of core/snowflake.h, and its grants. */
 #include <stdlib.h>
 #include <string.h>
 

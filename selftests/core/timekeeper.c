@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A window's time: its arithmetic, and how the timekeeper keeps it true. */
+/*
+ * Tests of a window's time: the arithmetic of core/timebase.h, and how
+ * core/timekeeper.h keeps a window close to the wall clock.
+ */
 #include "kselftest_harness.h"
 
 #include "simulation.h"
@@ -26,7 +29,7 @@ TEST(a_rate_has_the_sign_and_size_of_the_slew)
 	EXPECT_EQ(-(1 << 28), uuid7_rate(15 << 20, 16 << 20));
 }
 
-TEST(restating_the_figures_changes_no_reading)
+TEST(advancing_the_timebase_changes_no_reading)
 {
 	for (int i = 0; i < 200000; i++) {
 		/* Counters from 20 MHz to 5 GHz. */
@@ -65,7 +68,7 @@ TEST(a_window_ends_before_a_fast_counter_is_out_of_reach)
 	EXPECT_EQ(858, (page.until_ns - page.from_ns) / MS_NS);
 }
 
-TEST(figures_too_old_to_follow_open_no_window)
+TEST(a_timebase_too_old_to_follow_opens_no_window)
 {
 	true_ns += UUID7_TIMEBASE_REACH_NS;
 	EXPECT_EQ(-EAGAIN, ask(NULL));
@@ -86,7 +89,7 @@ TEST(a_steady_slew_leaves_a_window_open)
 	}
 }
 
-TEST(a_window_is_withdrawn_before_it_strays)
+TEST(a_window_is_invalidated_before_it_strays)
 {
 	__u64 ticks = 0;
 
@@ -188,7 +191,7 @@ TEST(a_small_change_of_rate_pushes_no_id_ahead)
 		  uuid7_turn_of_ns(wall_ns() + 1000));
 }
 
-TEST(nor_does_a_window_that_was_stopped)
+TEST(a_stopped_window_pushes_no_id_ahead)
 {
 	struct uuid7_turn_cache cache = {};
 
@@ -229,7 +232,7 @@ static void open_once(void)
 	meanwhile = open_once;
 }
 
-TEST(an_opening_inside_an_update_publishes_no_old_line)
+TEST(an_opening_inside_an_update_publishes_no_old_clock_map)
 {
 	for (int i = 0; i < 12; i++) {
 		meanwhile = open_once;
@@ -251,7 +254,7 @@ TEST(a_resume_voids_every_writer)
 	EXPECT_NE(0, own_id(&new));
 }
 
-TEST(counts_differ_between_writers_and_move_each_millisecond)
+TEST(counters_differ_between_writers_and_move_each_millisecond)
 {
 	bool steps[UUID7_WRITERS] = {};
 	int distinct = 0;

@@ -133,7 +133,7 @@ TEST(requests_take_the_lock_only_to_close_a_window)
 	EXPECT_EQ(2, locks_taken);
 }
 
-TEST(runs_leave_the_low_counts_to_writers)
+TEST(ranges_leave_the_low_counters_to_writers)
 {
 	struct uuid7_turn_cache cache = {};
 
@@ -192,7 +192,7 @@ TEST(a_step_at_any_point_of_opening_publishes_no_old_offset)
 	}
 }
 
-/* Opens a window an hour behind, with the shared word a little ahead of it. */
+/* Opens a window an hour behind, with the newest turn a little ahead of it. */
 static void reopen_once(void)
 {
 	if (locked || pauses_left--)
@@ -225,7 +225,7 @@ TEST(a_request_closes_the_window_rather_than_wait_long)
 	struct uuid7_turn_cache cache = {};
 	__u64 start_ns;
 
-	/* The shared word is far ahead. */
+	/* The newest turn is far ahead. */
 	ASSERT_EQ(0, ask(NULL));
 	newest_turn.value = uuid7_turn_of_ns(wall_ns() + HOUR_NS);
 	start_ns = true_ns;

@@ -101,7 +101,7 @@ TEST_F(status, a_prefetched_batch_is_in_order_but_never_the_newest)
 	}
 }
 
-TEST_F(status, a_prefetch_is_at_most_one_run)
+TEST_F(status, a_prefetch_is_at_most_one_range)
 {
 	struct id first, last = {};
 

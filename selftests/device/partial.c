@@ -11,7 +11,7 @@
 #define ASKED 6000
 
 static const int bad_pages[] = { -1, PROT_NONE, PROT_READ };
-/* In the first record, in a small request's, and in a later run of IDs. */
+/* In the first record, in a small request's, and in a later range of IDs. */
 static const int whole_records[] = { 0, 1, 3, 200, 4099 };
 
 /* Decimal records are shorter than their limit, so measure one. */

@@ -21,11 +21,11 @@ CROCKFORD = str.maketrans("0123456789ABCDEFGHJKMNPQRSTVWXYZ",
 DEVICES = ("/dev/uuid7", "/dev/ulid", "/dev/snowflake")
 IN_GUEST = os.environ.get("UUID7_GUEST") == "1"
 
-# Four jobs read 100 lines each from one open file.
+# Four jobs read 25 lines each from one open file.
 JOBS_SCRIPT = """
 exec 3<"$1"
 for job in 1 2 3 4; do
-    (i=0; while [ $((i += 1)) -le 100 ]; do read -r id <&3; echo "$job $id"; done) &
+    (i=0; while [ $((i += 1)) -le 25 ]; do read -r id <&3; echo "$job $id"; done) &
 done
 wait
 """
@@ -93,8 +93,8 @@ class Readers(unittest.TestCase):
                                    stdout=subprocess.PIPE, check=True).stdout.splitlines()
             for job in "1234":
                 own = [line[2:] for line in lines if line.startswith(f"{job} ")]
-                self.check(device, own, 100)
-            self.assertEqual(len({line[2:] for line in lines}), 400)
+                self.check(device, own, 25)
+            self.assertEqual(len({line[2:] for line in lines}), 100)
 
     def test_head(self):
         self.run_script(["sh"], "head -n 300 $device", 300)

@@ -111,8 +111,8 @@ struct uuid7_fill_args {
  * @format: the UUID7_FORMAT_* that read() gives on this open file
  * @flags: the UUID7_FILL_* that it uses
  *
- * The rest of the calling process's partial record is discarded. Other processes
- * finish theirs in the old format.
+ * The rest of the calling process's partial record is discarded. Other
+ * processes finish theirs in the old format.
  */
 struct uuid7_mode_args {
 	__u32 format;
@@ -129,8 +129,9 @@ struct uuid7_mode_args {
  *
  * Map one page at offset 0, read-only. mmap() gives ENODEV if hold_us is 0.
  *
- * To prefetch, read @generation and then make a request with UUID7_FILL_PREFETCH.
- * The batch is fresh for as long as @generation keeps that value.
+ * To prefetch, read @generation and then make a request with
+ * UUID7_FILL_PREFETCH. The batch is fresh for as long as @generation keeps that
+ * value.
  *
  * A batch that is prefetched in host order is in that order as of its request,
  * but not when it is handed out later. The module moves @turn past the batch's
@@ -204,21 +205,21 @@ struct uuid7_status_page {
  *
  * If a condition fails, send UUID7_IOC_WINDOW and try again, or make a request.
  *
- * To make n IDs in one call: a writer owns one counter value in each turn, so it
- * may use n consecutive turns, starting at the turn of its reading r. Each ID has
- * the counter value for the millisecond of its own turn. There must be a later
- * reading r2 whose turn is at or beyond the last of those turns, and which also
- * lies in the window and in the writer's lifetime. Do not return until you have
- * read the clock at r2 + 2 ns or later, and check @sequence after that. r2 then
- * counts as the reading of the writer's last ID.
+ * To make n IDs in one call: a writer owns one counter value in each turn, so
+ * it may use n consecutive turns, starting at the turn of its reading r. Each
+ * ID has the counter value for the millisecond of its own turn. There must be a
+ * later reading r2 whose turn is at or beyond the last of those turns, and
+ * which also lies in the window and in the writer's lifetime. Do not return
+ * until you have read the clock at r2 + 2 ns or later, and check @sequence
+ * after that. r2 then counts as the reading of the writer's last ID.
  *
  * The random bits come from ChaCha20 under the writer's key. Clones of a VM
  * share that key. So XOR the bits with a mask from the CPU's random generator
  * that is at most hold_us old, or else send UUID7_IOC_WINDOW that often.
  *
  * If @counter_mult is not 0, a 64-bit process can get r faster from the CPU's
- * cycle counter. Read that as the vDSO does: by rdtscp, or from cntvct_el0. Let d
- * be the value minus @counter_base; d must be below 2^32. Then:
+ * cycle counter. Read that as the vDSO does: by rdtscp, or from cntvct_el0. Let
+ * d be the value minus @counter_base; d must be below 2^32. Then:
  *
  *   r = @from_ns + ((d * @counter_mult + @counter_fraction) >> @counter_shift)
  */
@@ -244,23 +245,25 @@ struct uuid7_window {
 
 /**
  * struct uuid7_writer - argument of UUID7_IOC_WINDOW
- * @flags: UUID7_WRITER_*, set by the caller. Without UUID7_WRITER_NEW, the module
- *	writes none of the fields.
+ * @flags: UUID7_WRITER_*, set by the caller. Without UUID7_WRITER_NEW, the
+ *	module writes none of the fields.
  * @reserved: zero, set by the caller
- * @number: below UUID7_WRITERS; no other writer has it during this one's lifetime
+ * @number: below UUID7_WRITERS; no other writer has it during this one's
+ *	lifetime
  * @key_generation: the writer is void in a window that shows a different one
- * @from_ns: the start of the writer's lifetime, on the host's CLOCK_MONOTONIC_RAW
+ * @from_ns: the start of the writer's lifetime, on the host's
+ *	CLOCK_MONOTONIC_RAW
  * @until_ns: its exclusive end, about a second later
  * @clock_shift_ns: the caller's CLOCK_MONOTONIC_RAW minus the host's, modulo
  *	2^64. It is 0 outside a time namespace.
  * @key: 256 bits from the kernel's CSPRNG
  *
- * A writer is the right to make IDs in windows for about a second. Any thread of
- * the process may use it, but only one at a time. A forked child must not use its
- * parent's. It expires by itself, and need not be given back.
+ * A writer is the right to make IDs in windows for about a second. Any thread
+ * of the process may use it, but only one at a time. A forked child must not
+ * use its parent's. It expires by itself, and need not be given back.
  *
- * The ioctl checks for a VM fork, and opens a window unless one is open. It never
- * waits, and fails with:
+ * The ioctl checks for a VM fork, and opens a window unless one is open. It
+ * never waits, and fails with:
  *   EOPNOTSUPP   UUID7_WRITER_RAW_CLOCK is not set, or there are no windows;
  *                UUID7_WINDOW_STATE() says why
  *   EAGAIN       try later: IDs are ahead of the clock, the clock is being
@@ -284,10 +287,10 @@ struct uuid7_writer {
  * struct uuid7_floor_args - argument of UUID7_IOC_SET_FLOOR
  * @id: a version 7 UUID, big-endian; every later ID sorts after it
  *
- * Use a floor to keep order across a reboot: save last_id from struct uuid7_info,
- * and set it again afterwards. A floor below the IDs so far does not lower them.
- * The ioctl gives EINVAL for another version or variant, and ERANGE for a time of
- * UUID7_FLOOR_LIMIT_MS or later.
+ * Use a floor to keep order across a reboot: save last_id from struct
+ * uuid7_info, and set it again afterwards. A floor below the IDs so far does
+ * not lower them. The ioctl gives EINVAL for another version or variant, and
+ * ERANGE for a time of UUID7_FLOOR_LIMIT_MS or later.
  */
 struct uuid7_floor_args {
 	__u8 id[16];
@@ -338,9 +341,9 @@ struct uuid7_layout {
  * @reserved: zero
  *
  * "ID time" is the time that the next Snowflake will carry. It follows the wall
- * clock but never moves back, whatever the clock or a grant says. If @from_ms is
- * ahead of the clock, ID time jumps there. A time unit belongs to the grant in
- * whose range the unit starts.
+ * clock but never moves back, whatever the clock or a grant says. If @from_ms
+ * is ahead of the clock, ID time jumps there. A time unit belongs to the grant
+ * in whose range the unit starts.
  *
  * A grant for the same layout and node, whose @from_ms is the current grant's
  * @until_ms, extends the current grant. Any other grant replaces it.
@@ -392,7 +395,9 @@ struct uuid7_grant {
 #define UUID7_WINDOWS_ON		1
 /* The module was loaded with windows=0 or hold_us=0. */
 #define UUID7_WINDOWS_OFF		2
-/* The clock source is too coarse or has no vDSO, or this is not x86 or arm64. */
+/*
+ * The clock source is too coarse or has no vDSO, or this is not x86 or arm64.
+ */
 #define UUID7_WINDOWS_CLOCK_UNFIT	3
 /* The clock was seen to differ between CPUs. This lasts until a reload. */
 #define UUID7_WINDOWS_CPUS_DISAGREE	4

@@ -2,7 +2,9 @@
 /* Measuring a clock, and comparing it between CPUs; see clock_check.h. */
 #include "../clock_check.h"
 
-/* No CPU reads a clock in less time than this, even at its highest frequency. */
+/*
+ * No CPU reads a clock in less time than this, even at its highest frequency.
+ */
 #define UUID7_READING_MIN_NS 8
 
 #define UUID7_STEP_SAMPLES 1024

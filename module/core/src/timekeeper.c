@@ -12,8 +12,8 @@
  * Returns how far a window may be from the wall clock at the window's end.
  *
  * An idle host has no ticks, so nothing invalidates a window that drifts. The
- * newest turn is later raised to the window's end, and any error there becomes a
- * lead over the clock. But the limit must allow one step of the rate, because
+ * newest turn is later raised to the window's end, and any error there becomes
+ * a lead over the clock. But the limit must allow one step of the rate, because
  * the timekeeper alternates between two neighbouring multipliers to make a rate
  * that lies between them. On a 3.7 GHz TSC, that step is 441 ns in a second.
  */
@@ -37,8 +37,8 @@ static bool clock_maps_agree(const struct uuid7_clock_map *one,
 
 /*
  * Whether a window is open and may stay so. It must agree with the wall clock
- * now, two ticks from now in case the next update is late, and at its own end in
- * case no update comes at all.
+ * now, two ticks from now in case the next update is late, and at its own end
+ * in case no update comes at all.
  */
 static bool uuid7_window_stays_true(const struct uuid7_window *page,
 				    const struct uuid7_update *update)
@@ -63,25 +63,28 @@ static bool uuid7_window_stays_true(const struct uuid7_window *page,
 				idle_error_max_ns(update));
 }
 
-/* Applies one update of the timekeeper. Takes no lock; calls must not overlap. */
+/*
+ * Applies one update of the timekeeper. Takes no lock; calls must not overlap.
+ */
 void uuid7_window_update(struct uuid7_window_ctl *ctl,
 			 const struct uuid7_update *update)
 {
 	uuid7_write_once(ctl->updating, 1);
 	/*
 	 * Pairs with uuid7_window_open(), so that no window with the old
-	 * parameters escapes our check. An opener that does not see the flag has
-	 * read the sequence before we do. Then it has either published its window
-	 * for us to check, or we move the sequence and its publishing fails.
+	 * parameters escapes our check. An opener that does not see the flag
+	 * has read the sequence before we do. Then it has either published its
+	 * window for us to check, or we move the sequence and its publishing
+	 * fails.
 	 */
 	uuid7_full_barrier();
 	if (!uuid7_window_stays_true(ctl->page, update)) {
 		uuid7_window_invalidate(ctl);
 		/*
 		 * Note how far the window must be synced when it is closed. Any
-		 * process that still saw it has read its clock before we do now.
-		 * That holds across a change of clock source too, since the
-		 * kernel stops every other CPU for that.
+		 * process that still saw it has read its clock before we do
+		 * now. That holds across a change of clock source too, since
+		 * the kernel stops every other CPU for that.
 		 */
 		if (uuid7_atomic64_read(&ctl->invalidated_ns) ==
 		    UUID7_NOT_INVALIDATED)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Opening and closing windows, and handing out writers. window.h has the model. */
+/*
+ * Opening and closing windows, and handing out writers. window.h has the model.
+ */
 #include "../window.h"
 
 /*
@@ -21,7 +23,10 @@ void uuid7_window_invalidate(struct uuid7_window_ctl *ctl)
 	} while (!uuid7_compare_swap(ctl->page->sequence, old, (old | 1) + 1));
 }
 
-/* Turns windows off for good, because the clock was seen to differ between CPUs. */
+/*
+ * Turns windows off for good, because the clock was seen to differ between
+ * CPUs.
+ */
 void uuid7_window_stop(struct uuid7_window_ctl *ctl)
 {
 	/* In the other order, a window could open between the two steps. */
@@ -47,7 +52,9 @@ static void uuid7_window_sync(struct uuid7_window_ctl *ctl, __u64 now_ns)
 			   uuid7_turn_of_ns(uuid7_wall_ns(&map, now_ns)));
 }
 
-/* Ends the window, if any, and brings newest_turn up to date. Needs the lock. */
+/*
+ * Ends the window, if any, and brings newest_turn up to date. Needs the lock.
+ */
 void uuid7_window_close(struct uuid7_window_ctl *ctl,
 			const struct uuid7_window_ops *ops)
 {
@@ -57,7 +64,8 @@ void uuid7_window_close(struct uuid7_window_ctl *ctl,
 		return;
 	/*
 	 * Invalidate before reading the clock. In the other order, a process
-	 * could make an ID between the two, later than the time that we sync to.
+	 * could make an ID between the two, later than the time that we sync
+	 * to.
 	 */
 	uuid7_window_invalidate(ctl);
 	uuid7_window_sync(ctl, ops->raw_ns() + UUID7_CLOSE_MARGIN_NS);
@@ -69,8 +77,9 @@ void uuid7_window_close(struct uuid7_window_ctl *ctl,
 }
 
 /*
- * Makes every writer unusable, so that processes ask for new keys. The caller has
- * invalidated the window, and keeps a new one from opening until this returns.
+ * Makes every writer unusable, so that processes ask for new keys. The caller
+ * has invalidated the window, and keeps a new one from opening until this
+ * returns.
  */
 void uuid7_window_void_writers(struct uuid7_window_ctl *ctl)
 {
@@ -97,7 +106,9 @@ __u32 uuid7_window_key_generation(const struct uuid7_window_ctl *ctl)
 	return uuid7_read_acquire(ctl->page->key_generation);
 }
 
-/* Returns the newest turn on the host, counting IDs that processes have made. */
+/*
+ * Returns the newest turn on the host, counting IDs that processes have made.
+ */
 __u64 uuid7_window_newest(struct uuid7_window_ctl *ctl,
 			  const struct uuid7_window_ops *ops)
 {
@@ -114,7 +125,8 @@ __u64 uuid7_window_newest(struct uuid7_window_ctl *ctl,
 /*
  * The slow path of uuid7_window_reserve(). If a window was just opening, it is
  * open once we have the lock. Otherwise the window is over, or IDs are too far
- * ahead of it to wait for, so we close it and reserve as on a host without windows.
+ * ahead of it to wait for, so we close it and reserve as on a host without
+ * windows.
  */
 struct uuid7_range uuid7_window_reserve_locked(
 	struct uuid7_window_ctl *ctl, const struct uuid7_window_ops *ops,
@@ -143,7 +155,9 @@ static bool uuid7_window_publish(struct uuid7_window_ctl *ctl, __u32 sequence,
 	struct uuid7_window *page = ctl->page;
 	__u64 lifetime_ns = UUID7_LIFETIME_NS;
 
-	/* A counter above 4.29 GHz passes UUID7_CYCLES_MAX within the second. */
+	/*
+	 * A counter above 4.29 GHz passes UUID7_CYCLES_MAX within the second.
+	 */
 	if (counter->mult)
 		lifetime_ns = uuid7_min(lifetime_ns,
 					uuid7_cycles_to_ns(counter,
@@ -168,8 +182,8 @@ static bool uuid7_window_publish(struct uuid7_window_ctl *ctl, __u32 sequence,
 }
 
 /*
- * Opens a window unless one is open. Needs the lock. Returns 0, -EAGAIN if a later
- * try may succeed, or -EOPNOTSUPP.
+ * Opens a window unless one is open. Needs the lock. Returns 0, -EAGAIN if a
+ * later try may succeed, or -EOPNOTSUPP.
  */
 static int uuid7_window_open(struct uuid7_window_ctl *ctl,
 			     const struct uuid7_window_ops *ops, __u32 rotation)
@@ -185,14 +199,17 @@ static int uuid7_window_open(struct uuid7_window_ctl *ctl,
 
 	/*
 	 * Read the sequence before anything that the window depends on. Whoever
-	 * changes one of those things also moves the sequence, so that publishing
-	 * then fails. Both loads pair with uuid7_window_update(): without them,
-	 * we could publish the clock's old parameters after an update.
+	 * changes one of those things also moves the sequence, so that
+	 * publishing then fails. Both loads pair with uuid7_window_update():
+	 * without them, we could publish the clock's old parameters after an
+	 * update.
 	 */
 	view.sequence = uuid7_read_acquire(ctl->page->sequence);
 	if (uuid7_read_acquire(ctl->updating))
 		return -EAGAIN;
-	/* An update may tear this copy, but it then makes publishing fail too. */
+	/*
+	 * An update may tear this copy, but it then makes publishing fail too.
+	 */
 	base = uuid7_data_race(ctl->timebase);
 	turn = uuid7_atomic64_read(ctl->newest_turn);
 	/*
@@ -275,8 +292,8 @@ int uuid7_window_request(struct uuid7_window_ctl *ctl,
 	int tries, err = -EAGAIN;
 
 	/*
-	 * When a window expires, every busy process asks at once. Those that come
-	 * after the new one has opened need not queue for the lock.
+	 * When a window expires, every busy process asks at once. Those that
+	 * come after the new one has opened need not queue for the lock.
 	 */
 	if (!writer && uuid7_window_is_open(ctl, ops, &view))
 		return 0;
