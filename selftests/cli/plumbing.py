@@ -56,9 +56,21 @@ class Help(Case):
         self.refused("0 to 1023", "snowflake", "grant", "--node", "1024")
         self.refused("one ID", "floor", V7, "--save", "file")
 
-    def test_completion(self):
+    def complete(self, *words):
         script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
                   '_uuid7 "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+        return subprocess.check_output(
+            ["bash", "-c", script, SRC / "tools/cli/completion.bash", UUID7, *words],
+            text=True).strip()
+
+    def test_every_option_of_every_command_completes(self):
+        for text in self.helps():
+            command = re.match(r"Usage: uuid7 ([a-z]*)", text)[1].split()
+            listed = text.split("\nOptions:\n")[1].split("\n\n")[0]
+            self.assertEqual(self.complete(*command, "--").split(),
+                             [re.search("--[a-z-]+", line)[0] for line in listed.split("\n")])
+
+    def test_completion(self):
         for words, wanted in ((["ins"], "inspect"), (["--up"], "--upper"),
                               (["verify", "--un"], "--unordered"),
                               (["-t", "ks"], "ksuid"), (["snowflake", ""], "grant"),
@@ -68,11 +80,7 @@ class Help(Case):
                               (["inspect", "--get", "no"], "node node_id note"),
                               (["inspect", "--get", "f"], "format"),
                               (["verify", ""], "")):
-            found = subprocess.check_output([
-                "bash", "-c", script, SRC / "tools/cli/completion.bash", UUID7,
-                *words
-            ], text=True)
-            self.assertEqual(found.strip(), wanted)
+            self.assertEqual(self.complete(*words), wanted)
 
 
 class Output(Case):
