@@ -27,7 +27,7 @@ _uuid7() {
 	--dialect) words='standard postgresql mysql sqlite' ;;
 	*)
 		if [[ $word == -* ]]; then
-			words=$("$1" help ${command:+"$command"} 2>/dev/null | sed -n 's/^  .\{4\}\(--[a-z-]*\).*/\1/p')
+			words=$("$1" help ${command:+"$command"} 2>/dev/null | sed -n '/^Options:/,/^$/s/^  .\{4\}\(--[a-z-]*\).*/\1/p')
 		elif ((COMP_CWORD == 1)) || [[ $command == help ]]; then
 			words=$("$1" help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')
 		elif ((COMP_CWORD == 2)) && [[ $command == snowflake ]]; then
