@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is a log, a table or a compressed file. However its IDs are picked, and
+ * The input is a log, a table or a compressed file. However its IDs are chosen, and
  * whether or not it is followed as it grows, reading and sorting it must lose no
- * byte. It is also one line for "tag --json".
+ * byte. The search of "grep --id" must pass over no record that mentions the ID.
+ * The input is also one line for "tag --json".
  */
 #include <fcntl.h>
 #include <sys/param.h>
 
 #include "../../tools/cli/formats/text.h"
-#include "../../tools/cli/logs/inject.h"
-#include "../../tools/cli/logs/jsonl.h"
-#include "../../tools/cli/logs/sorter.h"
-#include "../../tools/cli/output.h"
+#include "../../tools/cli/logs/merge.h"
 #include "fuzz.h"
 #include "memfile.h"
 
@@ -35,17 +33,19 @@ static uint64_t weigh_output(struct sorter *sorter)
 {
 	struct record *record, previous = { .rank.unix_ms = INT64_MIN };
 	const struct entry *entry;
+	bool in_order = true;
 	uint64_t sum = 0;
 
 	sorter->drained = false;
 	while ((entry = sorter_next_leading(sorter)))
 		sum += weigh(entry->raw, entry->raw_length);
-	while (sorter->begun && (record = sorter_next(sorter))) {
-		assert(sorter->late || record_is_before(&previous, record));
+	while (sorter->begun && (record = sorter_peek(sorter))) {
+		in_order &= record_is_before(&previous, record);
 		sum += weigh(record->text, record->length);
 		previous = *record;
-		store_release(record);
+		sorter_pop(sorter, record);
 	}
+	assert(in_order || sorter->late || sorter->sorting->selector.live);
 	return sum;
 }
 
@@ -53,7 +53,7 @@ static uint64_t weigh_output(struct sorter *sorter)
 static void check_sorter(const struct sorting *sorting, const char *text,
 			 size_t size)
 {
-	size_t first = sorting->pick.live ? size / 2 : size, hole = 0;
+	size_t first = sorting->selector.live ? size / 2 : size, hole = 0;
 	const char *path = put_file(text, first);
 	int fd = open(path, O_WRONLY | O_APPEND);
 	struct sorter sorter;
@@ -76,26 +76,60 @@ static void check_sorter(const struct sorting *sorting, const char *text,
 	       bom_length(text + hole + 3, MAX(size - hole, 3) - 3));
 	log_report(&sorter.log, NEED_ID_IN_TEXT);
 	sorter_close(&sorter);
-	assert(!store_total);
+	assert(!sorter_memory);
+}
+
+/* Count the lines that have the mention, with or without passing over the others. */
+static uint64_t count_mentions(const struct selector *selector,
+			       const struct mention *mention, const char *path,
+			       bool skip)
+{
+	struct id id;
+	struct entry entry = { .id = &id };
+	uint64_t count = 0;
+	struct log log;
+
+	log_open(&log, path, selector);
+	while (log_next(&log, &entry)) {
+		count += mention_is_in(mention, &entry);
+		if (skip)
+			skip_to_mention(&log, mention);
+	}
+	log_close(&log);
+	return count;
+}
+
+/* The search begins only when the layouts are learned, so records go before the input. */
+static void check_search(const struct mention *mention,
+			 const struct selector *selector, const char *text,
+			 size_t size)
+{
+	struct buffer log = { 0 };
+	const char *path;
+
+	for (int i = 0; i < 100; i++)
+		buffer_add_line(&log, "INFO up", strlen("INFO up"));
+	buffer_add(&log, text, size);
+	path = put_file(log.bytes, log.length);
+	free(log.bytes);
+	assert(count_mentions(selector, mention, path, true) ==
+	       count_mentions(selector, mention, path, false));
 }
 
 /* A key that "tag --json" sees is one that --field finds. */
 static void check_json(const char *text, size_t size)
 {
-	struct injector injector;
 	struct value value;
 	const char *rest;
 
-	if (jsonl_check(text, size, "id") == JSONL_FOUND)
-		assert(jsonl_find(text, size, "id", &value, &rest) ==
-		       JSONL_FOUND);
-	assert(!inject_init(&injector, "id"));
-	inject_line(&injector, text, size, "X");
-	inject_end(&injector);
+	if (json_line_check(text, size, "id") == KEY_FOUND)
+		assert(json_line_find(text, size, "id", &value, &rest) ==
+		       KEY_FOUND);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const struct mention *mention;
 	static struct id_type any;
 	struct args args = {
 		.option[OPT_FIELD] = fields[size % COUNT_OF(fields)],
@@ -106,20 +140,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.window_ms = size % 3 * DEFAULT_WINDOW_MS,
 		.since_ms = INT64_MIN,
 		.until_ms = INT64_MAX,
-		.horizon_ms = INT64_MAX,
 		.printed_ms = INT64_MIN,
 	};
 	const char *text = (const char *)data;
 
 	assert(!nanoid_init(&any.nanoid, NULL, 0));
-	pick_timed(&sorting.pick, &args, &any, INT64_MIN, INT64_MAX);
-	sorting.pick.records = true;
-	sorting.pick.field_is_optional = true;
-	sorting.pick.live = size % 2;
+	selector_init_timed(&sorting.selector, &args, &any, INT64_MIN,
+			    INT64_MAX);
+	sorting.selector.records = true;
+	sorting.selector.field_is_optional = true;
+	sorting.selector.live = size % 2;
 	check_sorter(&sorting, text, size);
-	mention_is_in(mention_from(&args, &any),
-		      &(struct entry){
-			      .raw = text, .raw_length = size, .text = text });
+	mention = mention ?: mention_from(&args, &any);
+	sorting.selector.live = false;
+	sorting.selector.only_boundaries = true;
+	check_search(mention, &sorting.selector, text, size);
 	check_json(text, size);
 	return 0;
 }

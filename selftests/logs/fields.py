@@ -40,7 +40,10 @@ class Keys(Case):
     def test_logfmt(self):
         self.picks("id", "user_id=XX trace.id=XX id=ID", 'msg="a \\" id=XX b" id="ID"',
                    "url=/x?id=XX id=ID", 'Jan 31 app[1]: 5" disk [id=ID] for XX',
-                   "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX")
+                   "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX",
+                   "x=XX \033[3mid\033[0m\033[2m=\033[0mID", 'id\033[2m=\033[0m\033[1m"ID"\033[0m x=XX')
+        self.call("grep", "--field", "id", "--as", "discord", "--since", "2016-01-01",
+                  stdin="\033[3mid\033[0m\033[2m=\033[0m175928847299117063\033[0m\r\n")
 
     def test_prose_that_holds_the_name_makes_no_table(self):
         for line in f'msg="x" user={OUT} id={IN}', f'{{"user":"{OUT}","id":"{IN}"}}':
@@ -205,13 +208,24 @@ class Tables(Case):
             self.assertRegex(self.report(*top, f"a,{OUT},{at(1)}", field=field)[1],
                              "line 3: has fewer cells.*--format")
 
-    def test_psql_and_w3c(self):
+    def test_psql_w3c_and_zeek(self):
         for lines in ((" n | id ", "---+----", f" 1 | {IN}", f" 2 | {OUT}", "(2 rows)", ""),
                       ("#Version: 1.0", "#Fields: date id", f"2022-02-22 {IN}", "#Date: 2022-02-23",
                        "#Fields: date id agent ", f'2022-02-23 {OUT} "a b"'),
+                      ("#Fields: date,id", f"2022-02-22,{IN}", f"2022-02-22,{OUT}"),
+                      ("# date,id", f"2022-02-22,{IN}", f"2022-02-22,{OUT}"),
+                      ("#separator \\x09", "#set_separator\t,", "#fields\tts\tid\tparent", "#types\ttime\tstring\tstring",
+                       f"1.5\t{IN}\t{at(-9)}", f"2.5\t{OUT}\t{at(-9)}", "#close\t2022-02-22"),
                       ("#Fields: date id", f"2022-02-22\t{IN}", f"2022-02-22\t{OUT}")):
             for field in "id", "2":
                 self.assertEqual(self.report(*lines, field=field), ("2 IDs, 0 bad lines, 0 duplicates", ""))
+
+    def test_a_header_alone_is_a_table_without_rows(self):
+        for text, args in itertools.product(("id,x\n", "\ufeffid;x\r\n\r\n", "id,x", "#id,x\n"), (
+                ("--field", "id"), ("--field", "2"), ("--format", "csv"))):
+            self.assertEqual(self.quiet("grep", *SECOND, *args, stdin=text, status=1), [])
+            self.assertIn("id", self.quiet("merge", *args, stdin=text)[0])
+            self.assertIn("has no rows", self.run_lines("verify", *args, stdin=text, status=1)[1])
 
     def test_format_keeps_rows_whole_without_a_field(self):
         rows = ["note,id", f'"see\n{at(-9)}",{at(1)}', f"x,{at(0)}"]
@@ -237,6 +251,19 @@ class Verify(Case):
             self.assertIn(b"standard input: ", self.call("verify", *args, stdin=text, status=1).stderr)
         self.quiet("verify", stdin="\ufeff\r\n")
         self.quiet("merge", "--field", "id", stdin="id,x\n")
+
+    def test_quiet_gives_only_the_status(self):
+        for text, status in (f"{IN}\n{OUT}", 0), (f"{OUT}\n{IN}", 1), ("x", 1):
+            for args in ("--quiet",), ("-q", "--unordered" if text == "x" else "--as=v7"):
+                self.assertEqual(self.quiet("verify", *args, stdin=text, status=status), [])
+        self.refused("No such file", "verify", "--quiet", self.folder / "absent")
+
+    def test_an_id_in_place_of_a_file_is_answered_with_the_way_to_check_it(self):
+        for text in IN, as_ulid(IN), "175928847299117063":
+            self.refused('echo "$id" | uuid7 verify', "verify", text)
+        self.refused("No such file", "verify", "1")
+        self.log(IN, IN)
+        self.quiet("verify", IN, cwd=self.folder)
 
     def test_a_damaged_first_row_is_no_header(self):
         self.assertRegex(self.out("verify", "--field", "2", stdin=f"a,{IN[:-1]}\nb,{OUT}", status=1),

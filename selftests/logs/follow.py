@@ -98,7 +98,7 @@ class Follow(Case):
         os.close(held)
         self.assertEqual(self.merge.wait(PATIENCE_SECONDS), 0)
 
-    def test_half_a_line_a_late_trace_and_half_a_row_wait_for_their_rest(self):
+    def test_half_a_line_and_half_a_row_wait_for_their_rest(self):
         with open(self.folder / "a", "wb", 0) as log:
             self.start("--field", "id", "--id", at(0), "a")
             log.write(f"id,note\n{at(0)},\n{at(1)[:9]}".encode())
@@ -107,8 +107,36 @@ class Follow(Case):
                 self.await_sleep()
                 log.write(piece.encode())
             self.expect([f'{at(1)},"one', f'{at(0)}"'])
-            self.expect(self.write("a", ",trace"))
         self.assertEqual(self.stop(), ([], ""))
+
+    def test_a_trace_that_comes_after_its_record_was_printed(self):
+        lines = self.write("a", f"{at(0)} failed")
+        self.start("--id", at(0), "a")
+        self.expect(lines)
+        self.expect(self.write("a", "  trace", f"{at(1)} other", "  its trace")[:1])
+        self.assertEqual(self.stop(), ([], ""))
+
+    def test_writers_whose_clock_is_off_are_merged_in_order(self):
+        """One file is flushed late. The window is long, so that only a fault ends it early."""
+        for off_ms in 60_000, -60_000, 3_600_000:
+            for name in "ab":
+                self.file(name, "")
+            self.start("a", "b", window="20s")
+            self.await_sleep()
+            lines = [now(off_ms, count) for count in range(400)]
+            for start in range(0, len(lines), 100):
+                self.write("a", *lines[start + 1:start + 100:2])
+                time.sleep(0.05)
+                self.write("b", *lines[start:start + 100:2])
+            self.assertEqual(self.stop(), (lines, ""))
+
+    def test_a_backlog_from_the_future_waits_only_at_its_end(self):
+        lines = [now(3_600_000 + ms) for ms in range(0, 10**7, 1000)]
+        self.write("a", *lines)
+        self.write("b")
+        self.start("a", "b", window="10m")
+        self.expect(lines[:9000])
+        self.assertEqual(self.stop(), (lines[9000:], ""))
 
     def test_a_stray_quote_in_a_bad_row_holds_nothing_back(self):
         lines = self.write("a", "id\tnote", 'junk\t"5 inch', f"{at(0)}\tplain")

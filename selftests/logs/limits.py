@@ -3,10 +3,13 @@
 """The stated limits, and memory that follows the window."""
 
 import itertools
+import re
 import subprocess
+import time
+from pathlib import Path
 
 import tap
-from logs import SECOND, UUID7, V7, Case, at
+from logs import SECOND, UUID7, V7, V7_MS, Case, at
 
 MIB = 2**20
 
@@ -51,6 +54,17 @@ class Quick(Endless):
             self.assertLess(self.peak_kib(100, *args), self.peak_kib(10, *args) + 1024)
         self.assertGreater(self.peak_kib(100, "merge", "--window", "50s"),
                            self.peak_kib(100, "merge") + 15000)
+
+    def test_memory_follows_the_window_when_the_ids_are_hours_ahead(self):
+        def peak_kib(count):
+            ahead_ms = time.time_ns() // 10**6 - V7_MS + 10**7
+            path = self.file("log", "".join(f"{at(ahead_ms + 5 * n)} {' ' * 960}\n" for n in range(count)))
+            with subprocess.Popen([UUID7, "merge", "--follow", "--window", "50ms", path],
+                                  stdout=subprocess.PIPE) as merge:
+                self.assertEqual(len(merge.stdout.read(path.stat().st_size)), path.stat().st_size)
+                return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{merge.pid}/status").read_text())[1])
+
+        self.assertLess(peak_kib(20_000), peak_kib(2000) + 1024)
 
 
 class Slow(Endless):

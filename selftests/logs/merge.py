@@ -42,21 +42,22 @@ class Merge(Case):
 
     def test_a_late_line_is_named_and_none_is_lost(self):
         lines = [at(ms) for ms in range(0, 200_000, 1000)]
-        self.quiet("merge", stdin=text_of([*lines[:9], at(3000), *lines[9:]]))
-        lines.insert(9, at(2999))
+        self.quiet("merge", stdin=text_of([*lines[:9], at(2000), *lines[9:]]))
+        lines.insert(9, at(1999))
         lines.insert(150, at(1))
         found, message = self.run_lines("merge", self.log("a", *lines), status=1)
         self.assertCountEqual(found, lines)
-        self.assertRegex(message, r"^uuid7: \S*/a: line 10 is late.* line 9,.*\n$")
+        self.assertRegex(message, r"^uuid7: \S*/a: line 10 is late.* line 8,.*\n$")
         self.assertEqual(self.quiet("merge", "--window", "3m", self.log("a", *lines)),
                          sorted(lines))
         self.assertCountEqual(
             self.lines("merge", stdin=text_of(lines[::-1]), status=1), lines)
 
-    def test_one_id_from_the_future_does_not_stop_the_sorting(self):
+    def test_ids_from_the_future_do_not_stop_the_sorting(self):
         lines = [at(ms ^ 1024) for ms in range(0, 2**16, 256)]
-        lines.insert(96, at(10**9))
-        self.assertEqual(self.lines("merge", stdin=text_of(lines), status=1), sorted(lines))
+        for count, status in (1, 0), (5, 1):
+            mixed = lines[:96] + [at(10**9, n) for n in range(count)] + lines[96:]
+            self.assertEqual(self.lines("merge", stdin=text_of(mixed), status=status), sorted(mixed))
 
     def test_a_trace_id_starts_no_record(self):
         lines = [at(0), f"  trace={at(10**10).replace('-', '')}", at(1)]
@@ -72,6 +73,14 @@ class Merge(Case):
                          [at(0), ksuid, at(2000), *v1])
         flakes = ["200 175928847299117063", "404 175928847299117064"]
         self.assertEqual(self.quiet("merge", "--as", "discord", stdin=text_of(flakes[::-1])), flakes)
+
+    def test_snowflakes_from_the_first_hour_of_their_epoch(self):
+        flakes = [f"made {minutes * 60_000 << 22} at try 2" for minutes in (1, 20, 59, 61, 90)]
+        for args in ("merge",), ("grep", "--sorted"), ("grep", "--first"), ("grep",):
+            found = self.quiet(*args, "--as", "discord", "--since", "2014-01-01", stdin=text_of(flakes))
+            self.assertEqual(found, flakes, args)
+        lines = ["INFO 175928847299117063", "INFO status 200", "INFO 175928847299117064"]
+        self.assertEqual(self.quiet("merge", "--as", "discord", "--since", "2014-01-01", stdin=text_of(lines)), lines)
 
     def test_a_file_without_ids_is_a_fault(self):
         found, message = self.run_lines("merge", self.log("a", V4), "-", stdin=at(0), status=1)

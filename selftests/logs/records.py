@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Which ID is a record's own, where a record ends, and picking records by ID."""
+"""Which ID is a record's own, where a record ends, and choosing records by ID."""
 
 import base64
+import gzip
 import itertools
 import json
 import random
@@ -77,16 +78,24 @@ class Traces(Case):
             self.assertEqual(self.stays(trace), {""}, trace)
         self.assertEqual(self.stays(["KeyError: 'order {}'"], args=("--first",)), {""})
 
-    def test_a_line_in_doubt_stays_and_is_named(self):
-        for line in "while paying for {}, the bank hung up", '{{"order":"{}"}}':
-            (message,) = self.stays([line])
-            self.assertRegex(message, r"^uuid7: a: line 3: may only mention its ID.*--format \(1 such line\)\n$")
+    def test_prose_with_an_id_stays_and_is_named(self):
+        (message,) = self.stays(["while paying for {}, the bank hung up"])
+        self.assertRegex(message, r"^uuid7: a: line 3: may only mention its ID.*--format \(1 such line\)\n$")
+
+    def test_a_whole_json_object_starts_a_record(self):
+        lines = [f"{A} req={V4}", '{"order":1}']
+        self.assertEqual(self.quiet("grep", "--id", V4, stdin=text_of(lines)), lines[:1])
+
+    def test_the_time_of_a_container_runtime_hides_no_trace(self):
+        prefix = "2022-02-22T19:22:22.123456789Z "
+        self.assertEqual(self.stays([prefix + "KeyError: 'order {}'", prefix + "    at {}"],
+                                    [prefix + "{} failed", prefix + "it failed for {}"]), {""})
 
     def test_a_prefix_on_every_line_hides_no_trace(self):
         prefix = "Feb 22 19:22:22 host app[7]: "
         self.stays([prefix + "KeyError: 'order {}'"], [prefix + "{} failed", prefix + "failed id={}"])
 
-    def test_told_otherwise_a_line_in_doubt_starts_a_record(self):
+    def test_told_where_the_id_is_prose_starts_a_record(self):
         lines = [f"paid for {A} twice", f"id={B}"]
         for args in ("--first",), ("--format", "logfmt"):
             self.assertEqual(self.quiet("merge", *args, stdin=text_of(lines[::-1])), lines)
@@ -101,7 +110,43 @@ class Traces(Case):
         self.assertEqual(self.quiet("merge", stdin=text_of(lines[::-1])), lines)
 
 
-class Picking(Case):
+class Layouts(Case):
+    def test_a_banner_from_the_future_hides_no_record(self):
+        records = [f"2022-02-22 19:22:22 INFO {at(ms)} up" for ms in range(0, 100_000, 100)]
+        for banner in "Licence {} is valid", "{} starting", "build={}":
+            lines = [banner.format(self.out("--at", "+1h")), *records]
+            self.assertEqual(self.quiet("merge", "--until", "now", stdin=text_of(lines)), records)
+            self.assertEqual(self.quiet("merge", stdin=text_of(lines)), records + lines[:1])
+
+    def test_a_banner_with_a_prefix_does_not_make_one_record_of_the_file(self):
+        for line in "sent the order {} out", f"sent the order {V4} out":
+            lines = [f"{A} starting", *(line.format(at(ms)) for ms in range(1, 300)), f"sent to {at(-5)} and {B}"]
+            self.assertEqual(self.lines("grep", "--id", B, stdin=text_of(lines)), lines[-1:])
+
+    def test_prose_with_the_records_own_key_starts_a_record(self):
+        lines = [f"WARNING: skipped id={A}", f"copied a file id={B}", f"WARNING: skipped id={D}"]
+        self.assertEqual(self.quiet("merge", self.log("a", lines[0], lines[2], lines[1])), lines)
+
+    def test_request_ids_that_pass_for_uuids_by_chance(self):
+        chance = random.Random(1)
+        requests = [f"{chance.getrandbits(128):032x}" for _ in range(10_000)]
+        for shape in '10.0.0.1 - - [22/Feb/2022:19:22:22 +0000] "GET /" 200 {}', "{} GET /", "GET / for {}":
+            path = self.log("log", *map(shape.format, requests))
+            for request in requests[::500]:
+                self.assertEqual(self.quiet("grep", "--id", request, path), [shape.format(request)])
+
+    def test_own_ids_in_bare_hex_below_lines_without_any(self):
+        lines = [f"INFO {text.replace('-', '')}" for text in (A, B, at(YEAR_MS))]
+        self.assertEqual(self.quiet("merge", self.log("a", *["INFO up"] * 50, lines[1]), self.log("b", *lines[::2])),
+                         ["INFO up"] * 50 + lines)
+
+    def test_indented_records_need_first(self):
+        lines = [f"      placed {A}", f"      paid {B}"]
+        self.assertIn("--first", self.run_lines("merge", stdin=text_of(lines), status=1)[1])
+        self.assertEqual(self.quiet("merge", "--first", stdin=text_of(lines[::-1])), lines)
+
+
+class Mentions(Case):
     def test_whole_records_that_mention_an_id_in_any_spelling(self):
         for wanted in A, V4:
             value = uuid.UUID(wanted)
@@ -116,6 +161,26 @@ class Picking(Case):
             for command, given in itertools.product(("merge", "grep"), (wanted, f'"{value.hex}"', as_ulid(wanted))):
                 self.assertEqual(self.quiet(command, "--id", given, stdin=text_of(lines)), records)
             self.assertEqual(self.out("grep", "-c", "--id", wanted, stdin=text_of(lines)), str(len(spellings)))
+
+    def test_the_search_finds_every_spelling_at_every_offset(self):
+        value = uuid.UUID("017f22e2-79b0-7cc3-8100-2100420c0021")
+        ulid = as_ulid(str(value))
+        spellings = (value, value.hex.upper(), ulid, ulid[:-11] + ulid[-11:].replace("0", "O").replace("1", "l"),
+                     value.int, value.bytes_le.hex(), base64.urlsafe_b64encode(value.bytes).decode())
+        lines, wanted = [], []
+        for number, (offset, text) in enumerate(itertools.product(range(40), spellings)):
+            wanted += [f"{at(number)} failed", "  trace", f"  {'.' * offset}{text}", "  more"]
+            lines += [f"{at(number)} other"] * (101 + offset) + wanted[-4:]
+        for path in self.log("log", *lines), self.file("log.gz", gzip.compress(text_of(lines).encode(), 1)):
+            self.assertTrue(self.quiet("grep", "--id", str(value), path) == wanted)
+
+    def test_lines_keep_their_numbers_where_the_search_has_passed(self):
+        lines = [f"{A} other"] * 9000 + [f"{B} failed", f"it was for {C} again"]
+        self.assertIn("line 9002: may only", self.run_lines("grep", "--id", C, stdin=text_of(lines))[1])
+
+    def test_a_field_may_hold_ids_without_a_time(self):
+        for line in f"req={V4}", f'{{"req":"r-{V4}"}}', f"n,req\n1,{V4}":
+            self.assertEqual(self.quiet("grep", "--field", "req", "--id", V4, stdin=line), line.split()[-1:])
 
     def test_ids_of_other_kinds(self):
         for text in "175928847299117063", "V1StGXR8_Z5jdHi6B-myT", self.out("-t", "ksuid", "--at", "2020-01-01"):

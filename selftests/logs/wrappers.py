@@ -76,6 +76,33 @@ class Wrappers(Case):
         self.assertEqual(self.quiet("merge", self.log("a", *lines), self.log("b", IN)), [IN, *lines])
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "ID", stdin=text_of(lines[:2])), lines[:2])
 
+    def test_a_process_with_its_id_in_a_field_and_one_with_it_in_the_message(self):
+        for transport in "journal", "stdout", "syslog":
+            lines = [compact(MESSAGE="placed", UUID7=at(1), _PID="1", _TRANSPORT="journal"),
+                     compact(MESSAGE=f"paid for it {at(2)}", _PID="2", _TRANSPORT=transport),
+                     compact(MESSAGE="sent", UUID7=at(3), _PID="1", _TRANSPORT="journal")]
+            self.assertEqual(self.quiet("merge", stdin=text_of([lines[0], lines[2], lines[1]])), lines)
+
+    def test_a_plain_search_joins_the_journals_pieces(self):
+        for mark in {"CONTAINER_PARTIAL_MESSAGE": "true"}, {"_LINE_BREAK": "line-max"}:
+            pieces = [journal(f"x {IN[:20]}", **mark), journal(IN[20:])]
+            other = compact(MESSAGE=f"x {OUT}", _PID="8")
+            self.assertEqual(self.quiet("grep", *SECOND, stdin=text_of([pieces[0], other, pieces[1]])), pieces)
+
+    def test_more_processes_than_are_remembered(self):
+        records = [[compact(MESSAGE=text, _PID=str(n)) for text in (f"{at(n)} failed", f"  at {at(-n)}")]
+                   for n in range(1, 2000)]
+        lines = [line for first, second in zip(records[1:], records) for line in (first[0], second[1])]
+        self.assertTrue(self.quiet("merge", "--window", "9ms", stdin=text_of([records[0][0], *lines, records[-1][1]]))
+                        == sum(records, []))
+
+    def test_a_line_continues_no_record_that_is_far_above(self):
+        first, trace = cri(f"{IN} failed", stream="stderr"), cri("  at pay", stream="stderr")
+        for count, wanted in (999, [first, trace]), (1000, [first]):
+            lines = [first, *(cri(f"{at(n + 1)} up") for n in range(count)), trace]
+            for command in "grep", "merge":
+                self.assertEqual(self.quiet(command, "--id", IN, stdin=text_of(lines)), wanted)
+
     def test_what_cannot_be_read_is_named(self):
         self.assertIn("line 2: has no MESSAGE", self.run_lines(
             "grep", *SECOND, stdin=text_of([journal(IN), journal(None)]), status=2)[1])

@@ -1,22 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "uuid7 grep": pass on lines byte for byte. By default any ID in a line makes it
- * match. With --first, --field, --sorted or --id only the line's own ID does.
+ * "uuid7 grep" prints the lines or records that match, byte for byte. By default, any
+ * ID in a line can put it in the range. With --first, --field, --sorted or --id, only
+ * the own ID can.
  */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/queue.h>
 
-#include "../logs/mention.h"
-#include "../logs/print.h"
-#include "../logs/seek.h"
+#include "../logs/search.h"
 #include "../output.h"
 #include "../settings.h"
 #include "../when.h"
 #include "commands.h"
 
+/* A record that may have more lines, or that waits for an earlier one to be printed. */
+struct candidate {
+	TAILQ_ENTRY(candidate) link;
+	/* Its lines that have not been printed. */
+	struct buffer held;
+	unsigned int source;
+	uint64_t last_line;
+	bool in_range, matched;
+	/* It has no more lines. */
+	bool ended;
+	/* It is too long to hold, which is an error only if it matches. */
+	bool overflowed;
+};
+
+TAILQ_HEAD(candidates, candidate);
+
 struct grep {
-	struct pick pick;
+	struct selector selector;
 	/* Finds the IDs of the range, unless only a line's @own ID counts. */
 	struct scan scan;
 	bool own;
@@ -26,10 +42,14 @@ struct grep {
 	/* What -H prints for the current file, or NULL. */
 	const char *label;
 	uint64_t matches;
-	/* The current record: whether it may match, whether it has, and its lines until then. */
-	bool may_match, matched;
-	struct buffer held;
-	bool overflowed;
+	/* Whether the last own ID was in the range. A record without one goes by that. */
+	bool in_range;
+	/* The records in the order of their first lines, and spare ones. */
+	struct candidates queue, spare;
+	/* Each source's last record, until it ends. */
+	struct candidate *open[SOURCES];
+	/* How many records in the queue have matched. */
+	size_t queued_matches;
 };
 
 /* What --sorted has seen of one file. */
@@ -92,48 +112,133 @@ static void match_line(struct grep *grep, const struct entry *entry)
 		print(grep, entry->id->text, entry->id->length);
 }
 
-/* A later line may still make the record match. */
-static void hold_line(struct grep *grep, const struct entry *entry)
+static void dequeue(struct grep *grep, struct candidate *record)
 {
-	grep->overflowed |= grep->held.length + entry->raw_length >=
-			    RECORD_LIMIT;
-	if (!grep->overflowed && !grep->counting)
-		buffer_add_line(&grep->held, entry->raw, entry->raw_length);
+	grep->queued_matches -= record->matched;
+	TAILQ_REMOVE(&grep->queue, record, link);
+	TAILQ_INSERT_HEAD(&grep->spare, record, link);
 }
 
-/* Above a file's first record, each line stands for itself. */
-static void match_record(struct grep *grep, struct log *log,
+static void end_record(struct grep *grep, struct candidate *record)
+{
+	grep->open[record->source] = NULL;
+	record->ended = true;
+	if (!record->matched)
+		dequeue(grep, record);
+}
+
+static struct candidate *begin_record(struct grep *grep,
+				      const struct entry *entry)
+{
+	struct candidate *record = TAILQ_FIRST(&grep->spare);
+	struct buffer held = { 0 };
+
+	if (record) {
+		TAILQ_REMOVE(&grep->spare, record, link);
+		held = record->held;
+		held.length = 0;
+	} else {
+		record = resize(NULL, 1, sizeof(*record));
+	}
+	if (entry->kind == ENTRY_ID)
+		grep->in_range = is_in_range(grep, entry);
+	*record = (struct candidate){
+		.held = held,
+		.source = entry->source,
+		.in_range = grep->in_range || !grep->own,
+	};
+	TAILQ_INSERT_TAIL(&grep->queue, record, link);
+	grep->open[entry->source] = record;
+	return record;
+}
+
+static void print_held(const struct grep *grep, struct candidate *record)
+{
+	if (record->matched && record->held.length) {
+		print(grep, record->held.bytes, record->held.length - 1);
+		record->held.length = 0;
+	}
+}
+
+/*
+ * Print the matches at the front of the queue, up to a record that could still be
+ * continued by the line after @line. The lines of several sources may alternate in the
+ * file, and waiting for that record keeps each one's lines together.
+ */
+static void print_queue(struct grep *grep, uint64_t line)
+{
+	struct candidate *record;
+
+	while (grep->queued_matches && (record = TAILQ_FIRST(&grep->queue))) {
+		print_held(grep, record);
+		if (record->ended)
+			dequeue(grep, record);
+		else if (line - record->last_line >= RECORD_REACH)
+			end_record(grep, record);
+		else
+			break;
+	}
+}
+
+/* Print every match now, because the input may keep us waiting. */
+static void print_all_held(struct grep *grep)
+{
+	struct candidate *record;
+
+	TAILQ_FOREACH(record, &grep->queue, link)
+	print_held(grep, record);
+}
+
+static void add_line(struct grep *grep, const struct log *log,
+		     struct candidate *record, const struct entry *entry)
+{
+	if (!record->matched &&
+	    (grep->mention ? mention_is_in(grep->mention, entry) :
+			     grep->own || holds_any(grep, entry))) {
+		record->matched = true;
+		grep->matches++;
+		grep->queued_matches++;
+	}
+	record->overflowed |= record->held.length + entry->raw_length >=
+			      RECORD_LIMIT;
+	if (record->overflowed && record->matched)
+		die("%s: a record that matches is longer than the limit of 64 MiB",
+		    log_name(log));
+	if (!record->overflowed && !grep->counting)
+		buffer_add_line(&record->held, entry->raw, entry->raw_length);
+}
+
+static void match_record(struct grep *grep, const struct log *log,
 			 const struct entry *entry)
 {
-	if (entry->kind == ENTRY_ID || !log->has_ids) {
-		grep->may_match = !grep->own || is_in_range(grep, entry) ||
-				  (grep->since_ms == INT64_MIN &&
-				   grep->until_ms == INT64_MAX);
-		grep->matched = false;
-		grep->overflowed = false;
-		grep->held.length = 0;
-	}
-	if (!grep->may_match)
-		return;
-	if (!grep->matched) {
-		grep->matched = grep->mention ?
-					mention_is_in(grep->mention, entry) :
-					grep->own || holds_any(grep, entry);
-		if (!grep->matched) {
-			hold_line(grep, entry);
-			return;
-		}
-		if (grep->overflowed)
-			die("%s: a record that matches is longer than the limit of 64 MiB",
-			    log_name(log));
-		grep->matches++;
-		if (grep->held.length)
-			print(grep, grep->held.bytes, grep->held.length - 1);
-	}
-	print(grep, entry->raw, entry->raw_length);
+	struct candidate *record = grep->open[entry->source];
+	const struct lines *lines = &log->lines;
+
+	if (record && entry->starts)
+		end_record(grep, record);
+	if (!record || entry->starts)
+		record = begin_record(grep, entry);
+	record->last_line = lines->number;
+	if (record->in_range)
+		add_line(grep, log, record, entry);
+	print_queue(grep, lines->number);
+	if (lines->start == lines->end && !input_is_regular(&lines->input))
+		print_all_held(grep);
 }
 
-/* Take in the time of an ID. False once the rest of the file is past the range. */
+/* End all the records at the end of a file, and print those that match. */
+static void end_records(struct grep *grep)
+{
+	for (size_t i = 0; i < SOURCES; i++)
+		if (grep->open[i])
+			end_record(grep, grep->open[i]);
+	print_queue(grep, UINT64_MAX);
+}
+
+/*
+ * For --sorted, take in the time of an own ID. The first makes the log seek to the
+ * range. Returns false once the rest of the file is past the range.
+ */
 static bool follow_order(const struct grep *grep, struct log *log,
 			 struct order *order, int64_t unix_ms)
 {
@@ -152,13 +257,16 @@ static bool follow_order(const struct grep *grep, struct log *log,
 	return !order->holds || order->past < SEEK_WITNESSES;
 }
 
-/* Returns the exit status for a file that --sorted does not fit. */
+/* Search a file by own IDs or by records. It is an error if --sorted does not fit it. */
 static int grep_entries(struct grep *grep, struct log *log)
 {
 	struct order order = { .holds = true };
 	struct id id;
 	struct entry entry = { .id = &id };
+	size_t until_skip = 0;
 
+	grep->in_range = grep->since_ms == INT64_MIN &&
+			 grep->until_ms == INT64_MAX;
 	while (log_next(log, &entry)) {
 		if (entry.kind == ENTRY_BAD)
 			log_warn(log, &entry);
@@ -169,7 +277,12 @@ static int grep_entries(struct grep *grep, struct log *log)
 		if (grep->sorted && entry.kind == ENTRY_ID &&
 		    !follow_order(grep, log, &order, entry.rank.unix_ms))
 			break;
+		until_skip -= MIN(until_skip, entry.raw_length + 1);
+		if (grep->selector.only_boundaries && !until_skip &&
+		    !grep->queued_matches)
+			until_skip = skip_to_mention(log, grep->mention);
 	}
+	end_records(grep);
 	if (order.holds)
 		return EXIT_SUCCESS;
 	complain(
@@ -185,7 +298,7 @@ static int grep_file(struct grep *grep, const char *path, bool labelled)
 	struct entry entry;
 	struct log log;
 
-	log_open(&log, path, &grep->pick);
+	log_open(&log, path, &grep->selector);
 	grep->label = labelled ? log_name(&log) : NULL;
 	if (grep->own || grep->records)
 		status = grep_entries(grep, &log);
@@ -230,8 +343,15 @@ static void configure(struct grep *grep, const struct args *args)
 	option_only_for(args, OPT_LOCAL, ranged, "--since and --until");
 	if (ranged)
 		when_range(args, type, &grep->since_ms, &grep->until_ms);
-	pick_timed(&grep->pick, args, type, grep->since_ms, grep->until_ms);
-	grep->pick.records = grep->records || grep->sorted;
+	selector_init_timed(&grep->selector, args, type, grep->since_ms,
+			    grep->until_ms);
+	grep->selector.records = grep->records || grep->sorted;
+	/* Without a range, no ID's time matters, and a field may hold one that has none. */
+	grep->selector.only_boundaries = !ranged;
+	grep->selector.needs_time = ranged;
+	grep->selector.scan.timeless = !ranged && option[OPT_FIELD];
+	TAILQ_INIT(&grep->queue);
+	TAILQ_INIT(&grep->spare);
 	if (!grep->own)
 		option_check(args, OPT_AS,
 			     scan_init(&grep->scan, type, grep->since_ms,
@@ -242,6 +362,7 @@ static int run(const struct args *args)
 {
 	bool labelled = args->option[OPT_WITH_FILENAME];
 	int status = EXIT_SUCCESS;
+	struct candidate *record;
 	struct grep grep;
 
 	configure(&grep, args);
@@ -251,7 +372,11 @@ static int run(const struct args *args)
 			status = EXIT_TROUBLE;
 	if (grep.counting && !labelled)
 		out_printf("%" PRIu64 "\n", grep.matches);
-	free(grep.held.bytes);
+	while ((record = TAILQ_FIRST(&grep.spare))) {
+		TAILQ_REMOVE(&grep.spare, record, link);
+		free(record->held.bytes);
+		free(record);
+	}
 	return status ?: grep.matches ? EXIT_SUCCESS : EXIT_FAULT;
 }
 
@@ -268,7 +393,7 @@ const struct command grep_command = {
 	.options = {
 		RANGE_OPTIONS,
 		{ .id = OPT_ID },
-		PICK_OPTIONS,
+		SELECTOR_OPTIONS,
 		{ .id = OPT_RECORDS },
 		{ .id = OPT_WITH_FILENAME },
 		{ OPT_COUNT_MATCHES, "print only how many lines match" },

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* "uuid7 merge". logs/merger.c does the work, and logs/follow.c repeats it. */
+/*
+ * "uuid7 merge" prints the records of several logs in ID order. This file reads its
+ * options, and logs/merge.h says where the work is done.
+ */
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "../logs/follow.h"
+#include "../logs/merge.h"
 #include "../settings.h"
 #include "../when.h"
 #include "commands.h"
@@ -21,21 +24,20 @@ static void configure(struct sorting *sorting, const struct args *args)
 		.since_ms = INT64_MIN,
 		.until_ms = INT64_MAX,
 		.mention = mention_from(args, type),
-		.horizon_ms = option[OPT_FOLLOW] ? INT64_MIN : INT64_MAX,
 		.printed_ms = INT64_MIN,
 	};
 	option_only_for(args, OPT_ZONE, ranged, "--since and --until");
 	option_only_for(args, OPT_LOCAL, ranged, "--since and --until");
 	if (ranged)
 		when_range(args, type, &sorting->since_ms, &sorting->until_ms);
-	pick_timed(&sorting->pick, args, type, sorting->since_ms,
-		   sorting->until_ms);
-	sorting->pick.records = true;
-	sorting->pick.field_is_optional = true;
-	sorting->pick.live = option[OPT_FOLLOW];
+	selector_init_timed(&sorting->selector, args, type, sorting->since_ms,
+			    sorting->until_ms);
+	sorting->selector.records = true;
+	sorting->selector.field_is_optional = true;
+	sorting->selector.live = option[OPT_FOLLOW];
 }
 
-/* The soft limit is low only for the sake of select(). */
+/* Raise the soft limit on open files, which is low only for programs that use select(). */
 static void allow_many_files(void)
 {
 	struct rlimit limit;
@@ -56,7 +58,7 @@ static void merge(struct merger *merger, const char *const *paths, int count)
 		if (log->lines.input.error)
 			die("%s: %s", log_name(log), log->lines.input.error);
 	}
-	merger_print(merger);
+	merger_print(merger, INT64_MAX);
 }
 
 static int run(const struct args *args)
@@ -83,9 +85,10 @@ const struct command merge_command = {
 	.name = "merge",
 	.synopsis = "uuid7 merge [--follow] [--id ID] [--since TIME] [OPTION...] [FILE...]",
 	.summary = "Print the records of several logs in ID order",
-	.details = "A record is a line with an ID of its own, by default its newest, and the lines\n"
-		   "that follow it, such as a stack trace. A file may be out of order within the\n"
-		   "window. Beyond that, its first late line is named and the exit status is 1.\n\n" HELP_FIELD HELP_WHEN,
+	.details = "A record is a line and the further lines that belong to it, such as a stack\n"
+		   "trace. It sorts by its own ID, by default the newest in its first line. A file\n"
+		   "may be out of order within the window. Beyond that, its first late line is\n"
+		   "named and the exit status is 1.\n\n" HELP_FIELD HELP_WHEN,
 	.examples = "  uuid7 merge <(seq 3 | uuid7 tag) <(seq 3 | uuid7 tag -t ulid)\n"
 		    "  id=$(uuid7); echo \"paid req=$id\" | uuid7 tag | uuid7 merge --id \"$id\"\n"
 		    "  echo '{\"msg\":\"up\"}' | uuid7 tag --json id | uuid7 merge -H --field id\n",
@@ -94,7 +97,7 @@ const struct command merge_command = {
 		{ .id = OPT_ID },
 		RANGE_OPTIONS,
 		{ .id = OPT_FOLLOW },
-		PICK_OPTIONS,
+		SELECTOR_OPTIONS,
 		{ .id = OPT_WINDOW },
 		{ .id = OPT_WITH_FILENAME },
 		{ OPT_AS, "take only this type, or Snowflakes of this layout" },

@@ -1,27 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * "uuid7 verify". Each good ID is compared with the good one before it, by
- * value, so one stray ID is one fault and memory is constant. With --unordered
- * it is looked up among all before it.
+ * "uuid7 verify" checks that IDs are valid, unique and rising. Each good ID is compared
+ * by value with the good one before it. So one stray ID counts as one fault, and the
+ * memory is constant. With --unordered, each is looked up among all before it instead.
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "../formats/bytes.h"
 #include "../formats/uuid.h"
 #include "../input/seen.h"
 #include "../input/source.h"
-#include "../logs/hints.h"
 #include "../logs/log.h"
 #include "../output.h"
 #include "../settings.h"
+#include "../when.h"
 #include "commands.h"
 
 #define LISTED_FAULTS 100
-/* IDs whose look-ups, each a cache miss, overlap. */
+/* This many IDs are looked up together, so that their cache misses overlap. */
 #define BATCH	      16
 
 enum fault {
@@ -34,7 +35,7 @@ enum fault {
 struct verifier {
 	struct source source;
 	/* The input is logs, and not lists of IDs. */
-	bool picking;
+	bool reads_logs;
 	/* NULL unless --unordered. */
 	struct seen *seen;
 	/* The last good ID and its line, or 0. Its text is gone. */
@@ -46,7 +47,73 @@ struct verifier {
 	uint64_t passed_over;
 };
 
-/* @other is the line that @problem refers to, or 0. */
+static bool holds_any(const struct id *id, const char *set)
+{
+	for (; *set; set++)
+		if (memchr(id->text, *set, id->length))
+			return true;
+	return false;
+}
+
+/* The kind of an ID with other words beside it, or ID_ANY if there is none. */
+static enum id_kind kind_among_words(const struct id_type *type,
+				     const struct id *line)
+{
+	struct scan_text text = scan_text(line->text, line->length);
+	struct scan scan;
+	int64_t unix_ms;
+	struct id id;
+
+	if (!holds_any(line, " \t,;|=:/") ||
+	    scan_init_pasted(&scan, type, time_to_ms(when_now())) ||
+	    !scan_next(&scan, &text, &id, &unix_ms))
+		return ID_ANY;
+	return id.kind;
+}
+
+/*
+ * What to add to the message about a line of a list that is no ID. A hint starts with a
+ * space, or is empty. The @item's header_line is cleared if --skip would be no cure.
+ */
+static const char *hint_for_bad_line(const struct id_type *type,
+				     struct source_item *item)
+{
+	enum id_kind kind = kind_among_words(type, &item->id);
+	bool has_columns = item->header_line && holds_any(&item->id, "\t,;|");
+
+	if (kind != ID_ANY || resembles_id(item->id.text, item->id.length))
+		item->header_line = 0;
+	if (kind == ID_SNOWFLAKE && type->kind != ID_SNOWFLAKE)
+		return " (to read each line's ID, use --first --as snowflake, or --field)";
+	if (kind != ID_ANY)
+		return " (to read each line's ID, use --first or --field)";
+	if (!has_columns || !item->header_line)
+		return "";
+	item->header_line = 0;
+	return " (if it is a header, name the IDs' column with --field)";
+}
+
+/* Likewise for an ID that sorts before the one above it. */
+static const char *hint_for_disorder(const struct id *id,
+				     const struct id *previous)
+{
+	int version = id->kind == ID_UUID ? uuid_version(id->bytes) : 0;
+	const char *tie_hint = id_kinds[id->kind]->tie_hint;
+	int64_t unix_ms, previous_ms;
+
+	if (version == 1)
+		return " (v1 does not sort by time; use --unordered)";
+	if (id->kind == ID_SNOWFLAKE || id->kind == ID_SQIDS)
+		return "";
+	if (!id_time(id, NULL, &unix_ms))
+		return " (such IDs hold no time to sort by; use --unordered)";
+	if (tie_hint && id_time(previous, NULL, &previous_ms) &&
+	    unix_ms == previous_ms)
+		return tie_hint;
+	return "";
+}
+
+/* Count a fault, and list it. @other is the line that @problem refers to, or 0. */
 static void report(struct verifier *verifier, enum fault fault,
 		   struct source_item *item, const char *problem,
 		   uint64_t other)
@@ -58,7 +125,7 @@ static void report(struct verifier *verifier, enum fault fault,
 		return;
 	if (fault == DISORDER)
 		hint = hint_for_disorder(&item->id, &verifier->previous);
-	else if (item->error && !verifier->picking)
+	else if (item->error && !verifier->reads_logs)
 		hint = hint_for_bad_line(verifier->source.type, item);
 	snprintf(text, sizeof(text), "%s%s%s", problem,
 		 other ? source_refer(&verifier->source, other, place) : "",
@@ -67,7 +134,10 @@ static void report(struct verifier *verifier, enum fault fault,
 	out_line(message, strlen(message));
 }
 
-/* UUIDs and ULIDs compare; other kinds only with their own. */
+/*
+ * Whether an ID can be compared with those before it. UUIDs, ULIDs and TypeIDs compare
+ * with each other, and the other kinds only with their own.
+ */
 static bool check_kind(struct verifier *verifier, struct source_item *item)
 {
 	const struct id *id = &item->id, *previous = &verifier->previous;
@@ -157,7 +227,7 @@ static void check_item(struct verifier *verifier, struct source_item *item,
 		memcpy(verifier->previous.bytes, item->id.bytes, item->id.size);
 }
 
-/* Returns the exit status, but for faults in IDs. So does check_logs(). */
+/* Check files of one ID a line. The status that this returns ignores faults in IDs. */
 static int check_lists(struct verifier *verifier)
 {
 	static struct source_item items[BATCH];
@@ -179,8 +249,8 @@ static int check_lists(struct verifier *verifier)
 	return EXIT_FAULT;
 }
 
-/* The source does not read the log, but numbers its lines for the messages. */
-static int check_log(struct verifier *verifier, const struct pick *pick)
+/* Check the next file as a log. The source only numbers its lines for the messages. */
+static int check_log(struct verifier *verifier, const struct selector *selector)
 {
 	static struct source_item item;
 	struct source *source = &verifier->source;
@@ -191,7 +261,7 @@ static int check_log(struct verifier *verifier, const struct pick *pick)
 	struct log log;
 
 	source->starts[source->begun] = start;
-	log_open(&log, source->names[source->begun++], pick);
+	log_open(&log, source->names[source->begun++], selector);
 	while (log.lines.number < source->skip &&
 	       lines_try_next(&log.lines, &entry.length))
 		continue;
@@ -220,19 +290,19 @@ static int check_logs(struct verifier *verifier, const struct args *args)
 {
 	struct source *source = &verifier->source;
 	int status = EXIT_SUCCESS;
-	struct pick pick;
+	struct selector selector;
 
 	/* Among rising IDs, one without a time is something that the line quotes. */
-	pick_any(&pick, args, source->type,
-		 verifier->seen || source->type->kind != ID_ANY);
-	pick.records = args->option[OPT_RECORDS];
+	selector_init_any(&selector, args, source->type,
+			  verifier->seen || source->type->kind != ID_ANY);
+	selector.records = args->option[OPT_RECORDS];
 	while (source->begun < source->count && status != EXIT_TROUBLE) {
-		int checked = check_log(verifier, &pick);
+		int checked = check_log(verifier, &selector);
 
 		status = MAX(status, checked);
 	}
 	/* A stack trace has no first ID, but a missing field may be a fault. */
-	if (pick.field && verifier->passed_over && status != EXIT_TROUBLE)
+	if (selector.field && verifier->passed_over && status != EXIT_TROUBLE)
 		complain(
 			"lines passed over for having no ID in that field: %" PRIu64,
 			verifier->passed_over);
@@ -264,28 +334,51 @@ static void summarise(const struct verifier *verifier)
 	out_printf("\n");
 }
 
+/* The operands are files, but it is an easy mistake to give an ID in their place. */
+static void refuse_ids_as_files(const struct args *args,
+				const struct id_type *type)
+{
+	for (int i = 0; i < args->count; i++) {
+		const char *word = args->operands[i];
+		struct id id;
+
+		if (access(word, F_OK) &&
+		    !id_parse(type, word, strlen(word), &id) &&
+		    (id.kind != ID_SNOWFLAKE ||
+		     resembles_id(id.text, id.length)))
+			die("%s: no such file; verify reads files, so to check one ID run: echo \"$id\" | uuid7 verify",
+			    quote_string(word));
+	}
+}
+
 static int run(const struct args *args)
 {
+	const struct id_type *type = settings_type(args, OPT_AS);
+	bool quiet = args->option[OPT_QUIET];
 	struct verifier verifier = { .max_listed = args->option[OPT_ALL] ?
 							   UINT64_MAX :
 							   LISTED_FAULTS };
 	struct seen seen = { 0 };
 	int status = EXIT_SUCCESS;
 
-	source_open(&verifier.source, args, settings_type(args, OPT_AS),
-		    OPERANDS_WORDS);
+	option_exclude(args, OPT_QUIET, OPT_ALL);
+	if (quiet)
+		verifier.max_listed = 0;
+	refuse_ids_as_files(args, type);
+	source_open(&verifier.source, args, type, OPERANDS_WORDS);
 	if (args->option[OPT_UNORDERED]) {
 		seen_init(&seen);
 		verifier.seen = &seen;
 	}
-	verifier.picking = args->option[OPT_FIRST] || args->option[OPT_FIELD] ||
-			   args->option[OPT_RECORDS] ||
-			   args->option[OPT_FORMAT];
-	if (verifier.picking)
+	verifier.reads_logs = args->option[OPT_FIRST] ||
+			      args->option[OPT_FIELD] ||
+			      args->option[OPT_RECORDS] ||
+			      args->option[OPT_FORMAT];
+	if (verifier.reads_logs)
 		status = check_logs(&verifier, args);
 	else
 		status = check_lists(&verifier);
-	if (status != EXIT_TROUBLE)
+	if (status != EXIT_TROUBLE && !quiet)
 		summarise(&verifier);
 	seen_free(&seen);
 	source_close(&verifier.source);
@@ -305,14 +398,16 @@ const struct command verify_command = {
 		   "line numbers, then counted. --unordered takes up to 48 bytes an ID.\n\n" HELP_FIELD HELP_FORMS,
 	.examples = "  uuid7 -n 100k | uuid7 verify\n"
 		    "  uuid7 -n 100k -t v4 | uuid7 verify --unordered --as v4\n"
+		    "  uuid7 | uuid7 verify --quiet && echo valid\n"
 		    "  seq 3 | uuid7 tag | uuid7 verify --records\n",
 	.operands = OPERANDS_WORDS,
 	.options = {
 		{ .id = OPT_UNORDERED },
 		{ OPT_RECORDS, "the input is a log: check each record's own ID" },
-		PICK_OPTIONS,
+		SELECTOR_OPTIONS,
 		{ .id = OPT_AS },
 		{ .id = OPT_ALL },
+		{ .id = OPT_QUIET },
 		{ .id = OPT_SKIP },
 		TYPE_OPTIONS,
 	},

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A log is read in stages, and each knows nothing of those after it:
+ * Reading a log. Each line passes through these stages, and no stage knows of those
+ * after it:
  *
- *   input.c    bytes    unpacks, and follows a file as it grows
- *   lines.c    lines    finds their ends, and refuses what is not text
- *   wrapper.c  wrapper  takes off Docker's, CRI's or journald's, and joins pieces
- *   field.c    ID       tells the format; rows.c reads tables and pick.c picks
- *   record.c   record   tells a line's own ID from one that it mentions
+ *   input/input.c  reads the bytes, unpacks them, and follows a file as it grows
+ *   input/lines.c  finds the ends of lines, and refuses what is not text
+ *   wrapper.c      takes off Docker's, CRI's or journald's wrapper, and joins pieces
+ *   log.c          tells the format, which json.c, logfmt.c or table.c then reads
+ *   selector.c     chooses the line's own ID
+ *   record.c       decides whether the line starts a record
  *
- * A stage that has to guess marks the entry with a doubt, and none goes unreported.
+ * Without --field, a file is read as free text. With it, the first lines show the
+ * format. A key that holds an ID makes the file JSON or logfmt, which may be mixed. A
+ * header with the field's name makes it a table, and so does the number of a column.
+ *
+ * A stage that cannot be sure of a line gives it a warning, and all are reported.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,47 +26,49 @@
 
 static const struct {
 	const char *words;
-	/* A record has likely been missed or misplaced. */
+	/* A record has likely been missed or misplaced, so the command fails. */
 	bool is_fault;
-} doubts[DOUBTS] = {
-	[DOUBT_NOT_WRAPPED] = { "lacks the wrapper that --format names, and is read as it is",
-				false },
-	[DOUBT_MESSAGE_OMITTED] = { "has no MESSAGE; journalctl leaves a long one out unless given --all",
-				    true },
-	[DOUBT_JSON_JOINED] = { "a second record follows the JSON object, and is read as part of it; pass the file through jq -c, or give --format text",
-				true },
-	[DOUBT_JSON_SPREAD] = { "not one JSON object a line; pass the file through jq -c, or give --format text",
-				true },
-	[DOUBT_ROW_NARROW] = { "has fewer cells than the header; if the table is misread, give --format",
-			       false },
-	[DOUBT_ROW_WIDE] = { "has more cells than the header, so the column may be wrong; quote the cell that holds a delimiter or a CR, or give --format",
-			     true },
-	[DOUBT_ROW_SWALLOWS] = { "a quoted cell holds lines that look like rows; if that is meant, give --format csv",
-				 true },
-	[DOUBT_ROW_BROKEN] = { "its quotes do not pair up; if quotes mean nothing in this table, give --format tsv or psql",
-			       true },
-	[DOUBT_NOT_IN_FIELD] = { "holds an ID that --field did not give; if the file is misread, give --format",
+} warnings[WARNINGS] = {
+	[WARNING_NOT_WRAPPED] = { "lacks the wrapper that --format names, and is read as it is",
+				  false },
+	[WARNING_MESSAGE_OMITTED] = { "has no MESSAGE; journalctl leaves a long one out unless given --all",
+				      true },
+	[WARNING_JSON_JOINED] = { "a second record follows the JSON object, and is read as part of it; pass the file through jq -c, or give --format text",
+				  true },
+	[WARNING_JSON_SPREAD] = { "not one JSON object a line; pass the file through jq -c, or give --format text",
+				  true },
+	[WARNING_ROW_NARROW] = { "has fewer cells than the header; if the table is misread, give --format",
 				 false },
-	[DOUBT_MENTION] = { "may only mention its ID, so it stays with the record above; if it starts one, give --first, --field or --format",
-			    false },
+	[WARNING_ROW_WIDE] = { "has more cells than the header, so the column may be wrong; quote the cell that holds a delimiter or a CR, or give --format",
+			       true },
+	[WARNING_ROW_SWALLOWS] = { "a quoted cell holds lines that look like rows; if that is meant, give --format csv",
+				   true },
+	[WARNING_ROW_BROKEN] = { "its quotes do not pair up; if quotes mean nothing in this table, give --format tsv or psql",
+				 true },
+	[WARNING_NOT_IN_FIELD] = { "holds an ID that --field did not give; if the file is misread, give --format",
+				   false },
+	[WARNING_MENTION] = { "may only mention its ID, so it stays with the record above; if it starts one, give --first, --field or --format",
+			      false },
 };
 
-void log_open(struct log *log, const char *path, const struct pick *pick)
+void log_open(struct log *log, const char *path,
+	      const struct selector *selector)
 {
-	*log = (struct log){ .pick = pick, .wrapper.format = pick->format };
+	*log = (struct log){ .selector = selector };
 	lines_try_open(&log->lines, path, LOG_LINE_LIMIT, LINES_LOG,
-		       pick->live);
-	fields_init(&log->fields, pick, &log->lines);
+		       selector->live);
+	wrapper_init(&log->wrapper, selector->format);
+	table_init(&log->table, selector, &log->lines);
 }
 
 void log_close(struct log *log)
 {
-	fields_free(&log->fields);
+	table_free(&log->table);
 	wrapper_free(&log->wrapper);
 	lines_close(&log->lines);
 }
 
-/* After a seek, the numbers of lines are not known. */
+/* Print a message about a line. After a seek, its number is not known. */
 static void complain_at(const struct log *log, uint64_t line, const char *text,
 			const char *words, const char *note)
 {
@@ -72,82 +80,338 @@ static void complain_at(const struct log *log, uint64_t line, const char *text,
 		 *text ? ": " : "", words, note);
 }
 
-static void report_doubt(const struct log *log, enum doubt doubt)
+static void report_warning(const struct log *log, enum warning warning)
 {
-	uint64_t count = log->doubts[doubt].count;
-	const char *words = doubts[doubt].words;
+	uint64_t count = log->warnings[warning].count;
+	const char *words = warnings[warning].words;
 	char note[48];
 
-	if (doubt == DOUBT_NOT_IN_FIELD && log->did_without_field &&
+	if (warning == WARNING_NOT_IN_FIELD && log->did_without_field &&
 	    !log->has_ids)
 		words = "lacks the field, so its newest ID counts; if the file is misread, give --format";
 	snprintf(note, sizeof(note), " (%" PRIu64 " such line%s)", count,
 		 count == 1 ? "" : "s");
-	complain_at(log, log->doubts[doubt].first_line, "", words, note);
+	complain_at(log, log->warnings[warning].first_line, "", words, note);
 }
 
-static NOINLINE void count_doubt(struct log *log, const struct entry *entry,
-				 enum doubt doubt)
+/* A log that is followed may never end, so its first of each kind is reported at once. */
+static NOINLINE void count_warning(struct log *log, const struct entry *entry,
+				   enum warning warning)
 {
-	if (log->adrift || log->doubts[doubt].count++)
+	if (warning == WARNING_JSON_SPREAD &&
+	    log->selector->format == FORMAT_TEXT)
 		return;
-	log->doubts[doubt].first_line = entry->line;
-	if (log->pick->live)
-		report_doubt(log, doubt);
-}
-
-/* For an entry to which the field gave no ID. */
-static NOINLINE void look_beside_field(struct log *log, struct entry *entry)
-{
-	const struct pick *pick = log->pick;
-
-	if (!pick_finds_id(pick, entry->text, entry->length))
+	if (log->after_seek || log->warnings[warning].count++)
 		return;
-	if (pick->field_is_optional && entry->kind == ENTRY_TEXT &&
-	    !log->has_ids && !log->has_bad && !log->fields.rows.width) {
-		entry->kind = fields_read_text(&log->fields, entry);
-		log->did_without_field |= entry->kind == ENTRY_ID;
-	}
-	count_doubt(log, entry, DOUBT_NOT_IN_FIELD);
+	log->warnings[warning].first_line = entry->line;
+	if (log->selector->live)
+		report_warning(log, warning);
 }
 
-bool log_next(struct log *log, struct entry *entry)
+static bool may_be_json(const struct selector *selector)
 {
-	const struct pick *pick = log->pick;
-	const char *end;
-	bool by_field;
+	return selector->format != FORMAT_TEXT &&
+	       selector->format != FORMAT_LOGFMT;
+}
 
-	if (!wrapper_next(&log->wrapper, &log->lines, entry))
-		return false;
-	end = entry->text + entry->length;
-	entry->kind = ENTRY_FILLER;
-	if (skip_blanks(entry->text, end) == end)
-		return true;
+/* Whether a field of the journal is the program's, and not journald's or Docker's. */
+static bool is_own_field(const char *key)
+{
+	static const char *const others[] = { "_",	 "MESSAGE",
+					      "SYSLOG_", "CONTAINER_",
+					      "IMAGE_",	 "CODE_" };
 
-	entry->kind = fields_read(&log->fields, entry);
-	if (log->fields.rows.unfinished) {
-		log->fields.rows.unfinished = false;
-		lines_rewind(&log->lines, entry->raw, entry->line);
-		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!strncmp(key, others[i], strlen(others[i])))
+			return false;
+	return true;
+}
+
+/*
+ * A program can give the journal its ID in a field beside the message. Take the own ID
+ * from those fields too, and return whether it is in one of them.
+ */
+static bool read_journal_fields(const struct selector *selector,
+				struct entry *entry)
+{
+	struct id id;
+	struct entry other = { .id = &id };
+	bool found = false;
+
+	json_object_object_foreach(entry->wrapper, key, member) {
+		if (!is_own_field(key) ||
+		    !json_object_is_type(member, json_type_string) ||
+		    select_in_text(selector, json_object_get_string(member),
+				   json_object_get_string_len(member),
+				   &other) != ENTRY_ID)
+			continue;
+		if (entry->kind == ENTRY_ID &&
+		    !selector_prefers(selector, &other, entry))
+			continue;
+		entry_take_id(entry, &other);
+		entry->kind = ENTRY_ID;
+		found = true;
 	}
-	/* The first line has shown that the file cannot be read. */
-	if (!log->fields.begun)
+	return found;
+}
+
+/* Returns whether the ID is in a field of the journal. */
+static NOINLINE bool read_json_or_wrapped(struct log *log, struct entry *entry)
+{
+	const char *text = entry->text, *end = text + entry->length;
+
+	/* A wrapper's message may have a stack trace below its first line. */
+	if (text != entry->raw)
+		end = memchr(text, '\n', entry->length) ?: end;
+	entry->kind = select_in_text(log->selector, text, end - text, entry);
+	if (starts_with(text, end, "{") && may_be_json(log->selector) &&
+	    json_has_joined_objects(text, end, !log->has_text))
+		entry->warning = WARNING_JSON_JOINED;
+	return entry->wrapper && entry->source >= SOURCE_WHOLE &&
+	       read_journal_fields(log->selector, entry);
+}
+
+/* Take the first or newest ID, whatever --field says. Returns as the above does. */
+static inline bool read_text(struct log *log, struct entry *entry)
+{
+	if (entry->text != entry->raw || *entry->text == '{')
+		return read_json_or_wrapped(log, entry);
+	entry->kind = select_in_text(log->selector, entry->text, entry->length,
+				     entry);
+	return false;
+}
+
+/*
+ * Look for the field in the pairs and the first object from @start on, and set *@rest
+ * to where that object ends. Pairs and objects can stand beside each other, as they do
+ * behind a prefix or after "uuid7 tag".
+ */
+static enum key_search find_key(const struct selector *selector,
+				const char *start, const char *end,
+				struct value *value, const char **rest)
+{
+	const char *object = may_be_json(selector) ?
+				     json_find_object(start, end) :
+				     NULL;
+	enum key_search result;
+
+	*rest = end;
+	if (object != start && selector->format != FORMAT_JSON &&
+	    logfmt_find(start, end - start, selector->field, value))
+		return KEY_FOUND;
+	if (!object)
+		return KEY_ABSENT;
+	result = json_line_find(object, end - object, selector->field, value,
+				rest);
+	return result == KEY_BAD_JSON && object != start ? KEY_ABSENT : result;
+}
+
+/* Read the field as a key of the wrapper, of JSON or of logfmt. */
+static enum entry_kind read_key(struct log *log, struct entry *entry)
+{
+	const char *end = entry->text + entry->length, *rest = entry->text;
+	const struct selector *selector = log->selector;
+	enum key_search result;
+	struct value other;
+
+	if (entry->wrapper &&
+	    json_line_member(entry->wrapper, selector->field, &log->value))
+		return select_in_value(selector, &log->value, entry);
+	do
+		result = find_key(selector, skip_blanks(rest, end), end,
+				  &log->value, &rest);
+	while (result == KEY_ABSENT && rest < end);
+
+	if (result == KEY_BAD_JSON)
+		return entry_bad(entry, entry->text, entry->length,
+				 json_line_fault(entry->text, entry->length));
+	if (result == KEY_ABSENT)
+		return ENTRY_TEXT;
+	while (rest < end && !entry->warning)
+		if (find_key(selector, skip_blanks(rest, end), end, &other,
+			     &rest) == KEY_FOUND)
+			entry->warning = WARNING_JSON_JOINED;
+	return select_in_value(selector, &log->value, entry);
+}
+
+/*
+ * A log that starts with "SELECT a, id, b" seems to have a header. It does not if a
+ * line of another width has the field as a key before any row has had an ID.
+ */
+static bool header_was_prose(struct log *log, struct entry *entry)
+{
+	struct table *table = &log->table;
+
+	return table->has_name && !table->has_ids &&
+	       !table_may_hold(table, entry) &&
+	       read_key(log, entry) == ENTRY_ID;
+}
+
+static enum entry_kind read_key_or_row(struct log *log, struct entry *entry)
+{
+	const struct selector *selector = log->selector;
+	bool may_be_table = !selector->format && entry->text == entry->raw;
+	struct table *table = &log->table;
+	enum entry_kind kind;
+
+	if (may_be_table && header_was_prose(log, entry)) {
+		table->width = 0;
+		table->has_name = false;
+	}
+	if (format_is_table(selector->format) ||
+	    (may_be_table && (table->width || selector->column)))
+		return table->width ? table_read_row(table, entry) :
+				      table_find_header(table, entry);
+
+	kind = read_key(log, entry);
+	log->has_keys |= kind == ENTRY_ID;
+	if (kind == ENTRY_TEXT && may_be_table && !log->has_keys &&
+	    !json_find_object(entry->text, entry->text + entry->length))
+		return table_find_header(table, entry);
+	return kind;
+}
+
+/* Read a line under --field or a table's --format. Returns whether a field gave its ID. */
+static NOINLINE bool read_field(struct log *log, struct entry *entry)
+{
+	const struct selector *selector = log->selector;
+
+	entry->kind = read_key_or_row(log, entry);
+	if (log->table.unfinished)
 		return false;
-	log->has_text = true;
 	log->has_ids |= entry->kind == ENTRY_ID;
 	log->has_bad |= entry->kind == ENTRY_BAD;
 	if (entry->kind != ENTRY_FILLER)
 		log->has_rows = entry->kind != ENTRY_HEADER;
+	if (!selector->field || entry->kind == ENTRY_ID)
+		return selector->field;
 
-	by_field = pick->field && entry->kind == ENTRY_ID;
-	if (pick->field && !by_field)
-		look_beside_field(log, entry);
-	if (pick->records && !log->fields.rows.width)
-		records_judge(&log->records, pick, entry, by_field);
-	if (entry->doubt)
-		count_doubt(log, entry, entry->doubt);
-	if (log->adrift && entry->kind == ENTRY_ID)
-		log_set_adrift(log, false);
+	if (!selector_finds_id(selector, entry->text, entry->length))
+		return false;
+	if (selector->field_is_optional && entry->kind == ENTRY_TEXT &&
+	    !log->has_ids && !log->has_bad && !log->table.width) {
+		read_text(log, entry);
+		log->did_without_field |= entry->kind == ENTRY_ID;
+	}
+	count_warning(log, entry, WARNING_NOT_IN_FIELD);
+	return false;
+}
+
+/* Whether the file's first line of text shows that it cannot be read by lines. */
+static NOINLINE bool refuse_document(struct log *log, const struct entry *entry)
+{
+	const struct selector *selector = log->selector;
+
+	if (entry->text != entry->raw || !may_be_json(selector) ||
+	    format_is_table(selector->format) ||
+	    !json_opens_document(selector, entry))
+		return false;
+	lines_fail(
+		&log->lines,
+		"not one JSON object a line; pass it through jq -c, or jq -c '.[]' for an array, or give --format text");
+	return true;
+}
+
+/* The layout of the program's own text. A prefix such as syslog's sets the source. */
+static inline enum layout find_layout(struct log *log, struct entry *entry)
+{
+	const char *text = entry->text, *end = text + entry->length;
+	enum layout layout = layout_of(text, end);
+
+	entry->message = text;
+	if (entry->source || layout == LAYOUT_ID || layout == LAYOUT_JSON ||
+	    layout == LAYOUT_KEY) {
+		log->prefix_source = 0;
+		return layout;
+	}
+	wrapper_skip_prefix(&log->wrapper, entry);
+	if (entry->source)
+		layout = layout_of(entry->message, end);
+	/* journalctl prints the further lines of a message without the prefix. */
+	else if (layout <= LAYOUT_PLAIN)
+		entry->source = log->prefix_source;
+	log->prefix_source = entry->source;
+	return layout;
+}
+
+/* Whether the line's IDs can change nothing that the caller will look at. */
+static inline bool can_ignore_ids(const struct log *log,
+				  const struct entry *entry, enum layout layout)
+{
+	const struct records *records =
+		&log->wrapper.sources[entry->source].records;
+
+	return log->selector->only_boundaries && !log->table.width &&
+	       (log->has_ids || !log->selector->field) &&
+	       records_are_learned(records) &&
+	       records_always_start(records, layout);
+}
+
+/* Set whether @entry starts a record. @by_field says that a field gave its ID. */
+static inline void find_boundary(struct log *log, struct entry *entry,
+				 enum layout layout, bool by_field)
+{
+	const struct selector *selector = log->selector;
+	struct records *records;
+
+	if (log->table.width || entry->kind == ENTRY_HEADER) {
+		entry->source = SOURCE_UNWRAPPED;
+		entry->starts = entry->kind != ENTRY_FILLER;
+		return;
+	}
+	records = &log->wrapper.sources[entry->source].records;
+	entry->starts = entry->source == SOURCE_WHOLE ||
+			records_next(records, entry, layout,
+				     by_field || selector->first ||
+					     selector->format == FORMAT_JSON ||
+					     selector->format == FORMAT_LOGFMT);
+	records->last_line = log->lines.number;
+}
+
+bool log_next(struct log *log, struct entry *entry)
+{
+	const struct selector *selector = log->selector;
+	bool by_format = selector->field || format_is_table(selector->format);
+	enum layout layout = LAYOUT_PLAIN;
+	bool by_field = false;
+	const char *end;
+
+	if (!wrapper_next(&log->wrapper, &log->lines, entry))
+		return false;
+	end = entry->text + entry->length;
+	if (selector->records && !log->table.width)
+		layout = find_layout(log, entry);
+
+	if (skip_blanks(entry->text, end) == end && !entry->wrapper) {
+		entry->kind = ENTRY_FILLER;
+	} else if (!log->has_text && refuse_document(log, entry)) {
+		return false;
+	} else if (can_ignore_ids(log, entry, layout)) {
+		entry->kind = ENTRY_TEXT;
+	} else {
+		by_field = by_format ? read_field(log, entry) :
+				       read_text(log, entry);
+		log->has_text = true;
+	}
+	if (log->table.unfinished) {
+		log->table.unfinished = false;
+		lines_rewind(&log->lines, entry->raw, entry->line);
+		return false;
+	}
+
+	if (selector->records)
+		find_boundary(log, entry, layout, by_field);
+	/* This comes after the boundary, which must not depend on the time in an ID. */
+	if ((entry->starts || !selector->records) && !(by_field && by_format) &&
+	    selector_is_chance(selector, &log->history, entry))
+		entry->kind = ENTRY_TEXT;
+	if (entry->warning)
+		count_warning(log, entry, entry->warning);
+	if (entry->kind == ENTRY_ID) {
+		log->has_ids |= !by_format;
+		if (log->after_seek)
+			log_set_after_seek(log, false);
+	}
 	return true;
 }
 
@@ -156,15 +420,15 @@ bool log_next_text(struct log *log, struct entry *entry)
 	log->wrapper.lazy = true;
 	if (!wrapper_next(&log->wrapper, &log->lines, entry))
 		return false;
-	if (entry->doubt)
-		count_doubt(log, entry, entry->doubt);
+	if (entry->warning)
+		count_warning(log, entry, entry->warning);
 	return true;
 }
 
-void log_set_adrift(struct log *log, bool adrift)
+void log_set_after_seek(struct log *log, bool after_seek)
 {
-	log->adrift = adrift;
-	log->fields.rows.adrift = adrift;
+	log->after_seek = after_seek;
+	log->table.after_seek = after_seek;
 }
 
 void log_seek(struct log *log, off_t offset)
@@ -174,14 +438,12 @@ void log_seek(struct log *log, off_t offset)
 	lines_seek(&log->lines, offset - 1);
 	lines_try_next(&log->lines, &length);
 	wrapper_reset(&log->wrapper);
-	log->fields.picker.last_length = 0;
-	log->records.rank.unix_ms = INT64_MIN;
-	log_set_adrift(log, true);
+	log_set_after_seek(log, true);
 }
 
 void log_warn(struct log *log, const struct entry *entry)
 {
-	if (log->warned || entry->doubt)
+	if (log->warned || entry->warning)
 		return;
 	complain_at(
 		log, entry->line, quote(entry->id->text, entry->id->length),
@@ -190,31 +452,45 @@ void log_warn(struct log *log, const struct entry *entry)
 	log->warned = true;
 }
 
+/* Whether the file is a table that has the wanted column, but no rows. */
+static bool is_empty_table(const struct log *log)
+{
+	const struct table *table = &log->table;
+
+	return !log->has_rows && (table->width || table->heading_width);
+}
+
 static int report_lack_of_ids(const struct log *log, enum log_need need)
 {
-	const struct pick *pick = log->pick;
-	bool has_name = log->fields.rows.has_name;
+	const struct selector *selector = log->selector;
+	bool has_name = log->table.has_name;
 
 	if (log->has_ids || log->did_without_field || !log->has_text)
 		return EXIT_SUCCESS;
+	if (is_empty_table(log)) {
+		if (need != NEED_ID_IN_TEXT)
+			return EXIT_SUCCESS;
+		complain("%s: the table has no rows", log_name(log));
+		return EXIT_FAULT;
+	}
 	if (need == NEED_NOTHING &&
-	    (!pick->field || (has_name && !log->has_bad)))
+	    (!selector->field || (has_name && !log->has_bad)))
 		return EXIT_SUCCESS;
-	if (need == NEED_ID_IN_ROWS && has_name && !log->has_rows)
-		return EXIT_SUCCESS;
-	if (!pick->field) {
+	if (!selector->field) {
 		complain(
-			"%s: no line has an ID%s; Snowflakes and other types need --as",
+			"%s: no line has an ID%s; Snowflakes and other types need --as, and IDs in indented lines need --first",
 			log_name(log),
-			pick->scan.timeless ? "" : " that holds a time");
+			selector->scan.timeless ? "" : " that holds a time");
 		return EXIT_FAULT;
 	}
 	complain(
-		"%s: no line has an ID in %s %s; if the file is misread, give --format",
+		"%s: no line has an ID%s in %s %s; if the file is misread, give --format",
 		log_name(log),
-		pick->column ? "column" :
-			       "a JSON key, logfmt key or column named",
-		quote_string(pick->field));
+		log->has_bad && selector->needs_time ? " that holds a time" :
+						       "",
+		selector->column ? "column" :
+				   "a JSON key, logfmt key or column named",
+		quote_string(selector->field));
 	return log->has_bad || has_name ? EXIT_FAULT : EXIT_TROUBLE;
 }
 
@@ -222,11 +498,11 @@ int log_report(const struct log *log, enum log_need need)
 {
 	int status = EXIT_SUCCESS, lack;
 
-	for (enum doubt doubt = DOUBT_NONE; doubt < DOUBTS; doubt++) {
-		/* A live log has told of its first already. */
-		if (log->doubts[doubt].count > log->pick->live)
-			report_doubt(log, doubt);
-		if (log->doubts[doubt].count && doubts[doubt].is_fault)
+	for (enum warning kind = WARNING_NONE; kind < WARNINGS; kind++) {
+		/* A log that is followed has reported its first already. */
+		if (log->warnings[kind].count > log->selector->live)
+			report_warning(log, kind);
+		if (log->warnings[kind].count && warnings[kind].is_fault)
 			status = EXIT_FAULT;
 	}
 	if (log->lines.input.error) {
@@ -235,4 +511,21 @@ int log_report(const struct log *log, enum log_need need)
 	}
 	lack = report_lack_of_ids(log, need);
 	return MAX(status, lack);
+}
+
+void print_lines(const char *name, const char *text, size_t length)
+{
+	const char *end = text + length;
+
+	while (name) {
+		const char *newline = memchr(text, '\n', end - text);
+
+		out_write(name, strlen(name));
+		out_write(":", 1);
+		if (!newline)
+			break;
+		out_line(text, newline - text);
+		text = newline + 1;
+	}
+	out_line(text, end - text);
 }

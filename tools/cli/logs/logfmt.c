@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Pairs may stand among other words, as behind syslog's prefix. Loggers that
- * write to a terminal put colour codes around the key.
+ * Finding a key in a line of key=value pairs. The pairs may stand among other words,
+ * as they do behind syslog's prefix. A logger that writes to a terminal may put colour
+ * codes on either side of the key, of the equals sign and of the value.
  */
 #include <ctype.h>
 
-#include "logfmt.h"
+#include "../formats/text.h"
+#include "formats.h"
 
 /* The quote that closes the one at @text, or NULL. */
 static const char *closing_quote(const char *text, const char *end)
@@ -18,28 +20,51 @@ static const char *closing_quote(const char *text, const char *end)
 	return NULL;
 }
 
-/* Where the colour code that ends at @text starts, or @text. */
-static const char *before_colour(const char *line, const char *text)
+static bool is_colour_parameter(char byte)
 {
-	const char *at = text;
-
-	if (at == line || *--at != 'm')
-		return text;
-	while (at > line && (at[-1] == ';' || isdigit((unsigned char)at[-1])))
-		at--;
-	return at - line >= 2 && !memcmp(at - 2, "\033[", 2) ? at - 2 : text;
+	return byte == ';' || isdigit((unsigned char)byte);
 }
 
+const char *skip_colours(const char *text, const char *end)
+{
+	while (starts_with(text, end, "\033[")) {
+		const char *at = text + 2;
+
+		while (at < end && is_colour_parameter(*at))
+			at++;
+		if (at == end || *at != 'm')
+			break;
+		text = at + 1;
+	}
+	return text;
+}
+
+/* Step back over any colour codes that end at @text, but not past @line. */
+static const char *before_colours(const char *line, const char *text)
+{
+	while (text > line && text[-1] == 'm') {
+		const char *at = text - 1;
+
+		while (at > line && is_colour_parameter(at[-1]))
+			at--;
+		if (at - line < 2 || memcmp(at - 2, "\033[", 2))
+			break;
+		text = at - 2;
+	}
+	return text;
+}
+
+/* Whether the whole word before the sign at @equals is @key. */
 static bool is_key(const char *line, const char *equals, const char *key)
 {
-	const char *start = before_colour(line, equals);
+	const char *start = before_colours(line, equals);
 	size_t length = strlen(key);
 
 	if ((size_t)(start - line) < length ||
 	    memcmp(start - length, key, length))
 		return false;
 	start -= length;
-	return start == line || before_colour(line, start) != start ||
+	return start == line || before_colours(line, start) != start ||
 	       (start[-1] && strchr(" \t[({,;|", start[-1]));
 }
 
@@ -61,6 +86,7 @@ bool logfmt_find(const char *text, size_t length, const char *key,
 {
 	const char *end = text + length, *at = text;
 
+	end -= length && end[-1] == '\r';
 	while (at < end) {
 		const char *next = at + 1;
 
@@ -70,9 +96,12 @@ bool logfmt_find(const char *text, size_t length, const char *key,
 		} else if (*at == '\\' && next < end) {
 			next++;
 		} else if (*at == '=') {
-			next = end_of_value(next, end);
+			const char *start = skip_colours(next, end);
+
+			next = end_of_value(start, end);
 			if (is_key(text, at, key)) {
-				value_set(value, at + 1, next - at - 1);
+				value_set(value, start,
+					  before_colours(start, next) - start);
 				return true;
 			}
 		}

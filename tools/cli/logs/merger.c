@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Each log has a sorter that yields its records in order, and a heap holds the next
- * record of each. What stands above a log's first record is printed first, but a
- * table's header, and what follows it, waits for the other logs' titles.
+ * Printing the records of several logs in ID order. Each log has a sorter that gives
+ * its records in order, and a heap holds the next record of each log.
+ *
+ * The lines above a log's first record are printed first. A table's header is held
+ * back until the titles of all the logs are out, so that it stands right above the rows.
  */
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "merger.h"
-#include "print.h"
+#include "merge.h"
 
 /* A header is printed early, rather than hold more bytes of rows without an ID. */
 #define HELD_ROWS_LIMIT (1 << 20)
@@ -39,7 +40,7 @@ static size_t length_without_cr(const struct buffer *line)
 	return line->length - (line->bytes[line->length - 1] == '\r');
 }
 
-/* Tables with the same header make one table. */
+/* Print a log's header, unless it repeats the first: such tables make one table. */
 static void print_header(struct merger *merger, struct merged_log *log)
 {
 	const struct buffer *header = &log->header, *first = &merger->header;
@@ -75,7 +76,10 @@ static void print_held(struct merger *merger, struct merged_log *log)
 	print_rows(merger, log);
 }
 
-/* Of the lines that may be the header, the last is kept. The others have no time. */
+/*
+ * Print the lines above a log's first record. Of those that may be the header, the last
+ * is held. The others have no time, so a range leaves them out.
+ */
 static void print_leading_lines(struct merger *merger, struct merged_log *log)
 {
 	const struct sorting *sorting = &merger->sorting;
@@ -104,46 +108,79 @@ static void print_leading_lines(struct merger *merger, struct merged_log *log)
 	}
 }
 
-static void print_records(struct merger *merger)
+/*
+ * Whether @record, the lowest that is known, can be printed. In followed logs, a lower
+ * one may still be written until the window has passed. It has passed if the record was
+ * held that long, or if its own log has an ID that much later. That ID must have been
+ * read in an earlier call, so that all the other logs have been read since.
+ */
+static inline bool is_due(const struct merger *merger,
+			  const struct record *record, int64_t now_ms)
+{
+	return record->due_ms <= now_ms ||
+	       merger->logs[record->file]->reached_before_ms -
+			       record->rank.unix_ms >
+		       merger->sorting.window_ms;
+}
+
+/* Returns the first record that is not due, or NULL. */
+static struct record *print_records(struct merger *merger, int64_t now_ms)
 {
 	struct heap *heads = &merger->heads;
 
 	while (heads->count) {
 		struct record *record = heads->records[0];
 		struct merged_log *log = merger->logs[record->file];
+		int64_t unix_ms = record->rank.unix_ms;
 
+		if (!is_due(merger, record, now_ms))
+			return record;
 		if (merger->labelled)
 			print(merger, log, record->text, record->length - 1);
 		else
 			out_write(record->text, record->length);
+		sorter_pop(&log->sorter, record);
 		merger->sorting.printed_ms = MAX(merger->sorting.printed_ms,
-						 record->rank.unix_ms);
-		store_release(record);
-		heap_replace_top(heads, sorter_next(&log->sorter));
+						 unix_ms);
+		heap_replace_top(heads, sorter_peek(&log->sorter));
 	}
+	return NULL;
 }
 
-void merger_print(struct merger *merger)
+int64_t merger_print(struct merger *merger, int64_t now_ms)
 {
-	for (size_t i = 0; i < merger->count; i++) {
-		if (!merger->logs[i])
-			continue;
-		merger->logs[i]->sorter.drained = false;
-		print_leading_lines(merger, merger->logs[i]);
-	}
+	struct record *record;
+
 	for (size_t i = 0; i < merger->count; i++) {
 		struct merged_log *log = merger->logs[i];
-		struct record *record;
+
+		if (!log)
+			continue;
+		log->sorter.drained = false;
+		log->reached_before_ms = log->sorter.reached_ms;
+		print_leading_lines(merger, log);
+	}
+	merger->heads.count = 0;
+	for (size_t i = 0; i < merger->count; i++) {
+		struct merged_log *log = merger->logs[i];
 
 		if (!log || !(log->sorter.begun || log->sorter.ended))
 			continue;
 		print_held(merger, log);
-		record = sorter_next(&log->sorter);
+		record = sorter_peek(&log->sorter);
 		if (record)
 			heap_push(&merger->heads, record);
 	}
 	merger->has_printed |= merger->heads.count > 0;
-	print_records(merger);
+
+	record = print_records(merger, now_ms);
+	if (!record)
+		return INT64_MAX;
+	if (merger->logs[record->file]->sorter.reached_ms -
+		    record->rank.unix_ms >
+	    merger->sorting.window_ms)
+		return now_ms;
+	return record->due_ms;
 }
 
 void merger_report(struct merger *merger, struct merged_log *log)
@@ -189,10 +226,11 @@ int merger_close(struct merger *merger)
 
 	if (merger->lacks_field && !merger->has_field) {
 		complain("no line has an ID in the field %s",
-			 quote_string(sorting->pick.field));
+			 quote_string(sorting->selector.field));
 		return EXIT_TROUBLE;
 	}
-	if (sorting->mention && !merger->has_printed && !sorting->pick.live) {
+	if (sorting->mention && !merger->has_printed &&
+	    !sorting->selector.live) {
 		complain("no record mentions that ID");
 		return MAX(merger->status, EXIT_FAULT);
 	}

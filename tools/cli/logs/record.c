@@ -1,209 +1,525 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A stack trace is written with its record, so the IDs in it are no newer than the
- * record's own. A line with a newer ID therefore starts a record, and shows what such
- * lines look like in this file. A line with an older ID starts one if it has such a
- * shape, as when writers share a file. Otherwise it stays where it is.
+ * Deciding where records start. Only the form of a line counts, and what the same
+ * source wrote before it. The time in an ID never does, so one ID from a wrong clock
+ * cannot change how the other lines are read.
+ *
+ * A logger begins each record with the same kind of prefix, such as a time, a level or
+ * an ID, and a stack trace has no such prefix. The first records of a source show which
+ * prefixes it uses:
+ *
+ *   12:00:01 INFO ID-1 placed       starts a record, and shows the layout
+ *   12:00:02 WARN no stock          starts a record, though it has no ID
+ *   KeyError: 'order ID-0'          continues it, though it has one
+ *
+ * If a source uses no prefix, each line that is not part of a trace starts a record.
  */
 #include <ctype.h>
 #include <sys/param.h>
 
 #include "../formats/text.h"
-#include "record.h"
-
-static bool is_name(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || byte & 0x80;
-}
-
-static uint32_t mix(uint32_t hash, char byte)
-{
-	return hash * 131 + (unsigned char)byte;
-}
-
-/* The first @count characters that are no part of a word. A run of blanks is one. */
-static uint32_t mix_marks(uint32_t hash, const char *text, const char *end,
-			  size_t count)
-{
-	for (char last = ' '; text < end && count; last = *text++) {
-		if (is_name(*text) || (*text == ' ' && last == ' '))
-			continue;
-		hash = mix(hash, *text);
-		count--;
-	}
-	return hash;
-}
-
-/* Where the key in front of @id ends, as in id=ID and "id": "ID", or NULL. */
-static const char *find_key_end(const char *text, const char *id)
-{
-	const char *at = id - (id > text && id[-1] == '"');
-
-	if (at > text && at[-1] == '=')
-		return at - 1;
-	at -= at > text && at[-1] == ' ';
-	return at - text >= 2 && at[-1] == ':' && at[-2] == '"' ? at - 2 : NULL;
-}
+#include "../formats/uuid.h"
+#include "log.h"
 
 /*
- * A hash of how the line starts and what leads to its ID. Free text may stand before
- * an ID that has a key or ends the line, so there only the line's first marks count.
+ * The layouts are learned from this many records, and then stay as they are. A search
+ * can therefore pass over later records, and still find the same boundaries.
  */
-static uint32_t shape_of(const struct entry *entry)
-{
-	const char *id = entry->id->text, *text = entry->text,
-		   *end = text + entry->length, *key;
-	uint32_t hash;
+#define LEARNED_RECORDS 100
+/* Up to this many records may be a banner, and unlike those that follow. */
+#define BANNER_RECORDS	2
+/* Below a banner, a layout is learned once this many lines have had no known one. */
+#define NEAR_MISSES	8
+/* A time or a level is looked for in this many bytes, behind at most two names. */
+#define PREFIX_REACH	64
+#define PREFIX_NAMES	2
+/* A number this long at the start of a line is a unix time or a Snowflake. */
+#define TIME_DIGITS	10
+#define KSUID_LENGTH	27
 
-	/* It is in another field of the wrapper. */
-	if ((uintptr_t)id - (uintptr_t)text >= entry->length)
-		return 1;
-	text = skip_blanks(text, id);
-	if (text == id)
-		return 0;
-	hash = isdigit((unsigned char)*text) ? '0' : 'a';
-	key = find_key_end(text, id);
-	if (key) {
-		while (key > text && is_name(key[-1]))
-			hash = mix(hash, *--key);
-		return mix_marks(hash, text, id, 1);
-	}
-	if (end - (id + entry->id->length) <= 2)
-		return mix(mix_marks(hash, text, id, 2), id[-1]) + 1;
-	return mix_marks(hash, text, id, SIZE_MAX);
+/* The time that "docker logs -t" and "kubectl logs --timestamps" put on every line. */
+#define RUNTIME_TIME "0000-00-00T00:00:00.000000000Z "
+
+static inline bool is_digit(char byte)
+{
+	return byte >= '0' && byte <= '9';
 }
 
-/* Quicker and coarser than a shape: where the ID stands, and the line's first byte. */
-static inline uintptr_t outline_of(const struct entry *entry)
+static inline bool is_upper(char byte)
 {
-	uintptr_t offset = (uintptr_t)entry->id->text - (uintptr_t)entry->text;
-
-	return offset ? offset << 8 | (unsigned char)*entry->text : 1;
+	return byte >= 'A' && byte <= 'Z';
 }
 
-static bool knows(const struct records *records, uint32_t shape)
+static inline bool is_letter(char byte)
 {
-	for (unsigned int i = 0; i < MIN(records->learned, RECORD_SHAPES); i++)
-		if (records->shapes[i] == shape)
-			return true;
-	return false;
+	return is_upper(byte & ~0x20);
 }
 
-/* Blanks that only align a number do not count. */
-static inline bool is_indented(const struct entry *entry)
+/* Whether @text starts like @pattern, in which 0 stands for any digit. */
+static inline bool matches(const char *text, const char *end,
+			   const char *pattern)
 {
-	const char *end = entry->text + entry->length;
-	const char *start = skip_blanks(entry->text, end);
-
-	return start > entry->text && start < end &&
-	       (!isdigit((unsigned char)*start) ||
-		(entry->kind == ENTRY_ID && start == entry->id->text));
+	if ((size_t)(end - text) < strlen(pattern))
+		return false;
+	for (; *pattern; pattern++, text++)
+		if (*pattern == '0' ? !is_digit(*text) : *text != *pattern)
+			return false;
+	return true;
 }
 
-static bool ends_with(const char *text, const char *end, const char *word)
+static inline const char *skip_digits(const char *text, const char *end)
+{
+	while (text < end && is_digit(*text))
+		text++;
+	return text;
+}
+
+/* Step over a name such as shop.orders, worker-1 or java.io.IOException. */
+static inline const char *skip_name(const char *text, const char *end)
+{
+	while (text < end &&
+	       (is_letter(*text) || is_digit(*text) || *text == '_' ||
+		*text == '.' || *text == '-' || *text == '$' || *text & 0x80))
+		text++;
+	return text;
+}
+
+static inline bool ends_with(const char *text, const char *end,
+			     const char *word)
 {
 	return (size_t)(end - text) >= strlen(word) &&
 	       starts_with(end - strlen(word), end, word);
 }
 
-/* The colon behind a name that starts the line, as in "java.io.IOException:", or NULL. */
-static const char *find_label_end(const struct entry *entry)
+static inline bool has_uuid_shape(const char *text, const char *end)
 {
-	const char *at = entry->text, *end = at + entry->length;
-
-	if (!isalpha((unsigned char)*at))
-		return NULL;
-	while (at < end && (is_name(*at) || *at == '.' || *at == '$'))
-		at++;
-	return starts_with(at, end, ": ") ? at : NULL;
+	return end - text >= UUID_TEXT_LENGTH && text[8] == '-' &&
+	       text[13] == '-' && text[18] == '-' && text[23] == '-';
 }
 
-static bool looks_like_trace(const struct entry *entry)
+/* Whether the word is as long as a ULID, a KSUID, a UUID in hex or a TypeID. */
+static bool has_id_shape(const char *word, const char *end)
 {
-	const char *text = entry->text, *label = find_label_end(entry);
+	const char *start = end;
 
-	if (label)
-		return ends_with(text, label, "Error") ||
-		       ends_with(text, label, "Exception");
-	return is_indented(entry) ||
-	       starts_with(text, text + entry->length, "Caused by: ");
-}
-
-/* With --first, --field or a format of one line a record, a line in doubt starts one. */
-static bool starts_when_told(const struct entry *entry, bool newer, bool trace)
-{
-	return newer || !trace ||
-	       *skip_blanks(entry->text, entry->text + entry->length) == '{';
-}
-
-static bool starts_by_shape(struct records *records, struct entry *entry,
-			    bool newer, bool trace)
-{
-	uint32_t shape = shape_of(entry);
-
-	if (trace && !newer)
+	if (end - word < ULID_LENGTH)
 		return false;
-	if (knows(records, shape))
-		return true;
-	if (newer && !trace) {
-		records->shapes[records->learned++ % RECORD_SHAPES] = shape;
-		return true;
-	}
-	/* The same ID sorts to the same place, and Python names its exception last. */
-	if ((newer || rank_is_before(&entry->rank, &records->rank)) &&
-	    !(records->in_trace && find_label_end(entry)))
-		entry->doubt = entry->doubt ?: DOUBT_MENTION;
+	while (start > word && (is_letter(start[-1]) || is_digit(start[-1])))
+		start--;
+	if (start > word && start[-1] != '_')
+		return false;
+	if (end - start == UUID_HEX_LENGTH)
+		return isxdigit((unsigned char)start[0]) &&
+		       isxdigit((unsigned char)start[1]) &&
+		       isxdigit((unsigned char)end[-1]);
+	return (end - start == ULID_LENGTH || end - start == KSUID_LENGTH) &&
+	       is_digit(*start);
+}
+
+/* Whether the word names a level. "Error" and "error" are prose unless @any_case. */
+static bool is_level(const char *word, const char *end, bool any_case)
+{
+	static const char levels[][8] = {
+		"INFO",	 "DEBUG",    "WARN",   "WARNING", "ERROR", "TRACE",
+		"FATAL", "CRITICAL", "NOTICE", "SEVERE",  "CRIT",  "FINE",
+		"INF",	 "DBG",	     "WRN",    "ERR",	  "DEBU",  "ERRO",
+		"FATA",	 "DBUG",     "FAIL",
+	};
+	char upper[sizeof(levels[0])] = { 0 };
+
+	if (end - word < 3 || (size_t)(end - word) > sizeof(upper) ||
+	    !(any_case || is_upper(word[1])))
+		return false;
+	for (int i = 0; word + i < end; i++)
+		upper[i] = word[i] & ~0x20;
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		if (!memcmp(levels[i], upper, sizeof(upper)))
+			return true;
 	return false;
+}
+
+/* Whether a date with its year first, or a time of day, starts at @text. */
+static inline bool is_time(const char *text, const char *end)
+{
+	const char *mark = skip_digits(text, end);
+
+	if (mark - text == 4)
+		return matches(mark, end, "-00-00") ||
+		       matches(mark, end, "/00/00");
+	return mark - text <= 2 && matches(mark, end, ":00:00");
+}
+
+/* Whether @text starts with an address of IPv4, or of IPv6 and then a space. */
+static bool is_address(const char *text, const char *end)
+{
+	const char *at = text;
+	int dots = 0, colons = 0;
+	bool shortened = false;
+
+	for (; at < end &&
+	       (isxdigit((unsigned char)*at) || *at == '.' || *at == ':');
+	     at++) {
+		dots += *at == '.';
+		colons += *at == ':';
+		shortened |= *at == ':' && at > text && at[-1] == ':';
+	}
+	if (dots == 3 && is_digit(*text))
+		return true;
+	return at < end && *at == ' ' && (shortened || colons == 7);
+}
+
+/* As in "Tue Feb 22", and in the "I0222" of glog and the "I," of Ruby. */
+static bool may_be_part_of_date(const char *word, const char *end)
+{
+	return is_upper(*word) && (end - word <= 3 || is_digit(word[1]));
+}
+
+/*
+ * Look for a time or a level among the first words. Names may stand before it, as in
+ * "[main] INFO" or "shop - INFO", but two words with only a space between are prose.
+ */
+static enum layout find_time_or_level(const char *text, const char *end)
+{
+	const char *reach = text + MIN(end - text, PREFIX_REACH);
+	const char *at = text, *last_name_end = NULL;
+	int names = 0;
+
+	while (at < reach) {
+		bool inner = names || *text == '[';
+		const char *word = at;
+
+		if (is_digit(*at)) {
+			if (is_time(at, end))
+				return inner ? LAYOUT_INNER_TIME : LAYOUT_TIME;
+			at = skip_digits(at, end);
+		} else if (is_letter(*at)) {
+			at = skip_name(at, end);
+			if (is_level(word, at,
+				     word > text ?
+					     word[-1] == '[' :
+					     !is_upper(*word) && at < end &&
+						     *at == ':'))
+				return inner ? LAYOUT_INNER_LEVEL :
+					       LAYOUT_LEVEL;
+			if (may_be_part_of_date(word, at))
+				continue;
+			if (++names > PREFIX_NAMES || word - 1 == last_name_end)
+				return LAYOUT_PLAIN;
+			last_name_end = at < end && *at == ' ' ? at : NULL;
+		} else {
+			at++;
+		}
+	}
+	return LAYOUT_PLAIN;
+}
+
+/* For a line whose first word ends at @name_end. LAYOUT_PLAIN if it is no trace. */
+static enum layout trace_layout(const char *text, const char *name_end,
+				const char *end)
+{
+	static const char *const openings[] = {
+		"Traceback (", "During handling of ",  "The above exception ",
+		"Caused by",   "Exception in thread ", "Stack trace:",
+		"panic: ",     "goroutine 0",	       "thread '",
+		"#0",
+	};
+	const char *class = name_end;
+
+	for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
+		if (*text == *openings[i] && matches(text, end, openings[i]))
+			return LAYOUT_TRACE;
+	if (name_end == text || (skip_blanks(name_end, end) < end &&
+				 !starts_with(name_end, end, ": ") &&
+				 !starts_with(name_end, end, " [ERR_")))
+		return LAYOUT_PLAIN;
+	if (ends_with(text + 1, name_end, "Error") ||
+	    ends_with(text, name_end, "Exception"))
+		return LAYOUT_TRACE;
+	while (class > text && class[-1] != '.')
+		class --;
+	return class < name_end && is_upper(*class) &&
+			       !is_level(text, name_end, false) ?
+		       LAYOUT_LABEL :
+		       LAYOUT_PLAIN;
+}
+
+static enum layout unindented_layout(const char *text, const char *end)
+{
+	const char *word = text + (*text == '['), *word_end;
+	enum layout layout, prefix;
+
+	if (json_opens_object(text, end))
+		return LAYOUT_JSON;
+	word_end = skip_name(word, end);
+	if (has_uuid_shape(word, end) || has_id_shape(word, word_end))
+		return LAYOUT_ID;
+	if (word == text && word_end > word && word_end < end &&
+	    is_letter(*word) &&
+	    starts_with(skip_colours(word_end, end), end, "="))
+		return LAYOUT_KEY;
+	/* The kernel counts the seconds since boot, as in "[   12.345678]". */
+	if (skip_digits(word, end) - word >= TIME_DIGITS ||
+	    (word > text && matches(skip_digits(skip_blanks(word, end), end),
+				    end, ".000000]")))
+		return LAYOUT_TIME;
+	if (is_address(text, end))
+		return LAYOUT_ADDRESS;
+	layout = trace_layout(text, word == text ? word_end : text, end);
+	if (layout == LAYOUT_TRACE)
+		return layout;
+	prefix = find_time_or_level(text, end);
+	return prefix == LAYOUT_PLAIN ? layout : prefix;
+}
+
+/* Loggers align a level or an hour with a space or two, as in " INFO". */
+static enum layout indented_layout(const char *text, const char *end)
+{
+	const char *start = skip_blanks(text, end);
+
+	if (start == end)
+		return LAYOUT_BLANK;
+	if (*text != ' ' || start - text > 2)
+		return LAYOUT_INDENTED;
+	if (is_digit(*start) && is_time(start, end))
+		return LAYOUT_TIME;
+	return is_level(start, skip_name(start, end), false) ? LAYOUT_LEVEL :
+							       LAYOUT_INDENTED;
+}
+
+static NOINLINE enum layout uncommon_layout(const char *text, const char *end)
+{
+	char plain[2 * PREFIX_REACH];
+	size_t length = 0;
+
+	/* A logger that writes to a terminal colours the parts of its prefix. */
+	if (memchr(text, '\033', MIN(end - text, PREFIX_REACH))) {
+		while (length < sizeof(plain) &&
+		       (text = skip_colours(text, end)) < end)
+			plain[length++] = *text++;
+		text = plain;
+		end = plain + length;
+	}
+	if (text == end || skip_blanks(text, text + 1) > text)
+		return indented_layout(text, end);
+	return unindented_layout(text, end);
+}
+
+/* The container runtime's time is on the lines of a stack trace too. */
+static NOINLINE enum layout layout_behind_runtime_time(const char *text,
+						       const char *end)
+{
+	enum layout layout = uncommon_layout(text, end);
+
+	return layout <= LAYOUT_TRACE ? layout : LAYOUT_TIME;
+}
+
+/* The commonest layouts come first, as this runs for every line. */
+enum layout layout_of(const char *text, const char *end)
+{
+	if (has_uuid_shape(text, end) && *text > ' ' && *text != '{')
+		return LAYOUT_ID;
+	if (starts_with(text, end, "{\""))
+		return LAYOUT_JSON;
+	if (!matches(text, end, "0000-00-"))
+		return uncommon_layout(text, end);
+	if ((size_t)(end - text) >= strlen(RUNTIME_TIME) &&
+	    text[strlen(RUNTIME_TIME) - 2] == 'Z' &&
+	    matches(text, end, RUNTIME_TIME))
+		return layout_behind_runtime_time(text + strlen(RUNTIME_TIME),
+						  end);
+	return LAYOUT_TIME;
+}
+
+static inline bool knows(const struct records *records, enum layout layout)
+{
+	return records->layouts & 1U << layout;
+}
+
+/* Whether the source's records begin with no prefix, or it has had none yet. */
+static inline bool is_plain(const struct records *records)
+{
+	return !records->layouts || knows(records, LAYOUT_PLAIN);
+}
+
+bool records_are_learned(const struct records *records)
+{
+	return records->prefixed + records->plain_with_id >= LEARNED_RECORDS;
+}
+
+bool records_always_start(const struct records *records, enum layout layout)
+{
+	return layout == LAYOUT_JSON || knows(records, layout);
+}
+
+/* A hash of the key in front of the @entry's ID, as in id=ID, or 0 if it has none. */
+static uint32_t key_of(const struct entry *entry)
+{
+	const char *at = entry->id->text;
+	uint32_t hash = 0;
+
+	/* The ID may be in a copy of the field's value. */
+	if ((uintptr_t)at - (uintptr_t)entry->text >= entry->length)
+		return 0;
+	at -= at > entry->text && at[-1] == '"';
+	if (at == entry->text || *--at != '=')
+		return 0;
+	while (at > entry->text && skip_name(at - 1, at) == at)
+		hash = hash * 131 + (unsigned char)*--at;
+	return hash;
+}
+
+/* Take note of a line that starts a record. */
+static void learn(struct records *records, const struct entry *entry,
+		  enum layout layout)
+{
+	bool has_id = entry->kind == ENTRY_ID;
+
+	if (layout <= LAYOUT_PLAIN) {
+		if (records->has_prefixed_id &&
+		    records->near_misses < NEAR_MISSES)
+			return;
+		records->layouts |= 1U << LAYOUT_PLAIN;
+		records->plain++;
+		records->plain_with_id += has_id;
+		return;
+	}
+	records->layouts |= 1U << layout;
+	records->prefixed++;
+	records->has_prefixed_id |= has_id;
+	if (has_id && !records->key)
+		records->key = key_of(entry);
+	/* The plain lines above were only a banner. */
+	if (has_id ? records->plain_with_id <= BANNER_RECORDS :
+		     records->prefixed >= records->plain)
+		records->layouts &= ~(1U << LAYOUT_PLAIN);
+}
+
+/* Counts a line that does not start a record, unless all so far was a banner. */
+static bool is_below_banner(struct records *records)
+{
+	return !records->in_trace && !records_are_learned(records) &&
+	       records->prefixed <= BANNER_RECORDS &&
+	       ++records->near_misses >= NEAR_MISSES;
+}
+
+static bool is_one_word(const struct entry *entry)
+{
+	size_t length = entry->text + entry->length - entry->message;
+
+	return !memchr(entry->message, ' ', length) &&
+	       !memchr(entry->message, '\t', length);
+}
+
+/* For a line with a prefix that the source has not been seen to use. */
+static bool new_prefix_starts(struct records *records,
+			      const struct entry *entry, bool told)
+{
+	if (is_plain(records))
+		return true;
+	/* Another program may share the file, but a bare ID is an item of a list. */
+	if (entry->kind == ENTRY_ID &&
+	    (told || !records->has_prefixed_id || !is_one_word(entry)))
+		return true;
+	return (!records->has_prefixed_id && !records->in_trace &&
+		!records_are_learned(records)) ||
+	       is_below_banner(records);
+}
+
+static bool plain_line_starts(struct records *records,
+			      const struct entry *entry, bool told)
+{
+	if (is_plain(records))
+		return true;
+	if (entry->kind == ENTRY_ID && told)
+		return true;
+	if (entry->kind == ENTRY_ID && !records->in_trace && records->key &&
+	    key_of(entry) == records->key)
+		return true;
+	return is_below_banner(records);
+}
+
+/* Some programs indent every record, or align a number or an object with blanks. */
+static bool indented_line_starts(const struct records *records,
+				 const struct entry *entry, bool told)
+{
+	const char *end = entry->text + entry->length;
+	const char *start = skip_blanks(entry->message, end);
+
+	if (entry->kind != ENTRY_ID)
+		return false;
+	if (json_opens_object(start, end) &&
+	    !(records->layouts & ~(1U << LAYOUT_JSON | 1U << LAYOUT_PLAIN)))
+		return true;
+	if (records->has_prefixed_id)
+		return false;
+	return told || (start < end && is_digit(*start) && is_plain(records));
 }
 
 /* As in "id": ..., which is inside an object that began on an earlier line. */
 static bool is_json_member(const struct entry *entry)
 {
 	const char *end = entry->text + entry->length,
-		   *at = skip_blanks(entry->text, end);
+		   *at = skip_blanks(entry->message, end);
 
-	at = *at == '"' ? memchr(at + 1, '"', end - at - 1) : NULL;
+	at = at < end && *at == '"' ? memchr(at + 1, '"', end - at - 1) : NULL;
 	return at && starts_with(at, end, "\":");
 }
 
-static NOINLINE void judge_id(struct records *records, struct entry *entry,
-			      enum log_format format, bool told)
+static NOINLINE bool judge_line(struct records *records, struct entry *entry,
+				enum layout layout, bool told)
 {
-	bool newer = !records->begun ||
-		     rank_is_before(&records->rank, &entry->rank);
-	bool like_trace = looks_like_trace(entry);
-	bool trace = like_trace && records->begun &&
-		     !records->starts_like_trace;
+	bool is_first = !records->last_line ||
+			entry->line > records->last_line + RECORD_REACH;
+	bool starts;
 
-	if (told || format == FORMAT_JSON || format == FORMAT_LOGFMT ?
-		    !starts_when_told(entry, newer, trace) :
-		    !starts_by_shape(records, entry, newer, trace)) {
-		records->in_trace = is_indented(entry);
+	/* Python names its exception last, below the indented frames. */
+	if (layout == LAYOUT_LABEL)
+		layout = records->last_layout == LAYOUT_INDENTED ||
+					 (!is_plain(records) && !told) ?
+				 LAYOUT_TRACE :
+				 LAYOUT_PLAIN;
+	records->in_trace &= !is_first;
+
+	if (records_always_start(records, layout))
+		starts = true;
+	else if (layout > LAYOUT_PLAIN)
+		starts = new_prefix_starts(records, entry, told);
+	else if (layout == LAYOUT_PLAIN)
+		starts = plain_line_starts(records, entry, told);
+	else
+		starts = layout == LAYOUT_INDENTED &&
+			 indented_line_starts(records, entry, told);
+
+	if (entry->kind == ENTRY_ID && is_json_member(entry) &&
+	    !(records->layouts & ~(1U << LAYOUT_JSON | 1U << LAYOUT_PLAIN)))
+		entry->warning = WARNING_JSON_SPREAD;
+	if (starts) {
+		if (!records_are_learned(records))
+			learn(records, entry, layout);
+		records->in_trace = false;
+		records->near_misses = 0;
+		return true;
+	}
+	if (entry->kind == ENTRY_ID) {
 		entry->kind = ENTRY_TEXT;
-		return;
+		if (layout >= LAYOUT_PLAIN && !records->in_trace)
+			entry->warning = entry->warning ?: WARNING_MENTION;
 	}
-	records->outline = outline_of(entry);
-	if (format != FORMAT_TEXT && is_json_member(entry)) {
-		entry->doubt = DOUBT_JSON_SPREAD;
-		records->outline = 0;
-	}
-	records->begun = true;
-	records->rank = entry->rank;
-	records->starts_like_trace = like_trace;
-	records->in_trace = false;
+	records->in_trace |= layout == LAYOUT_INDENTED ||
+			     layout == LAYOUT_TRACE;
+	return is_first;
 }
 
-void records_judge(struct records *records, const struct pick *pick,
-		   struct entry *entry, bool by_field)
+bool records_next(struct records *records, struct entry *entry,
+		  enum layout layout, bool told)
 {
-	if (entry->kind != ENTRY_ID) {
-		records->in_trace = is_indented(entry);
-	} else if (outline_of(entry) != records->outline ||
-		   !rank_is_before(&records->rank, &entry->rank)) {
-		judge_id(records, entry, pick->format, by_field || pick->first);
-	} else {
-		/* Most lines are newer than the last and laid out like it. */
-		records->rank = entry->rank;
+	bool starts = true;
+
+	if (records_are_learned(records) && knows(records, layout) &&
+	    layout != LAYOUT_PLAIN)
 		records->in_trace = false;
-	}
+	else
+		starts = judge_line(records, entry, layout, told);
+	records->last_layout = layout;
+	return starts;
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A record is held until its log has reached a time more than the window later,
- * since only a late record can then sort before it, or until a log that is followed
- * has no more and the horizon passes it. Most records arrive in order and join a
- * list, which costs less than a heap.
+ * Sorting the records of one log, which is in ID order except within a window of time.
+ * A record is held until the log has reached a time more than the window later, since
+ * only a late record could then sort before it.
+ *
+ * Most records arrive in order and join a list, which costs less than a heap. They lie
+ * end to end in blocks, and a block is freed with its last record. Records leave the
+ * CPU's cache while they wait, and reading them back in order of address costs far less
+ * than fetching them from wherever malloc() would put them.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,16 +15,116 @@
 
 #include "../../common/times.h"
 #include "../formats/text.h"
-#include "../output.h"
-#include "sorter.h"
+#include "merge.h"
 
 #define HELD_LIMIT_MIB 1024
 #define MIB	       ((size_t)1 << 20)
+#define BLOCK_SIZE     ((size_t)32 * 1024)
 
-/* Up to this many records far ahead of the next are the ones out of place. */
+/* If the log's time falls back within this many records of a leap, the leap was wrong. */
 #define FEW_RECORDS 16
-/* Records read at once from a file that cannot make us wait. */
+/* Lines read at once from a file that cannot make us wait. */
 #define BATCH	    64
+
+/*
+ * The time of the records above the first ID, and the time that a log has reached at
+ * its start. The first is more than any window before the second, so those records are
+ * never held. Neither overflows when it is subtracted from a real time.
+ */
+#define NO_ID_MS (INT64_MIN / 2)
+#define START_MS (INT64_MIN / 4)
+
+struct block {
+	size_t size, used;
+	/* Its records, and one more while a draft is written to it. */
+	size_t users;
+	char bytes[] __attribute__((__aligned__(__alignof__(struct record))));
+};
+
+size_t sorter_memory;
+
+/* The children of index i are at 2i + 1 and 2i + 2. */
+void heap_push(struct heap *heap, struct record *record)
+{
+	size_t at = heap->count++;
+
+	if (heap->count > heap->capacity) {
+		heap->capacity = 2 * heap->count;
+		heap->records = resize(heap->records, heap->capacity,
+				       sizeof(struct record *));
+	}
+	while (at && record_is_before(record, heap->records[(at - 1) / 2])) {
+		heap->records[at] = heap->records[(at - 1) / 2];
+		at = (at - 1) / 2;
+	}
+	heap->records[at] = record;
+}
+
+void heap_replace_top(struct heap *heap, struct record *record)
+{
+	struct record **records = heap->records;
+	size_t at = 0;
+
+	if (!record)
+		record = records[--heap->count];
+	for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
+		if (child + 1 < heap->count)
+			child += record_is_before(records[child + 1],
+						  records[child]);
+		if (!record_is_before(records[child], record))
+			break;
+		records[at] = records[child];
+		at = child;
+	}
+	records[at] = record;
+}
+
+static inline void put_block(struct block *block)
+{
+	if (!block || --block->users)
+		return;
+	sorter_memory -= block->size;
+	free(block);
+}
+
+static inline size_t record_size(size_t length)
+{
+	return roundup(sizeof(struct record) + length, _Alignof(struct record));
+}
+
+/* Move the @draft to a new block, in which its record may take @size bytes. */
+static NOINLINE struct record *change_block(const struct sorter *sorter,
+					    struct draft *draft, size_t size)
+{
+	struct block *block;
+
+	/* With room to spare, a growing record is not copied again for each line. */
+	size = MAX(BLOCK_SIZE, size + size / 4);
+	block = resize(NULL, 1, sizeof(*block) + size);
+	*block = (struct block){ .size = size, .users = 1 };
+	if (draft->record)
+		memcpy(block->bytes, draft->record,
+		       sizeof(*draft->record) + draft->record->length);
+	put_block(draft->block);
+	draft->block = block;
+	sorter_memory += size;
+	if (sorter_memory > HELD_LIMIT_MIB * MIB)
+		die("%s: line %" PRIu64
+		    ": the records within the window pass the limit of %d MiB; give a shorter --window",
+		    log_name(&sorter->log), sorter->entry.line, HELD_LIMIT_MIB);
+	return (struct record *)block->bytes;
+}
+
+/* Returns where the @draft's record lies, with room for @length bytes of text. */
+static inline struct record *reserve(const struct sorter *sorter,
+				     struct draft *draft, size_t length)
+{
+	struct block *block = draft->block;
+
+	if (!block || record_size(length) > block->size - block->used)
+		return change_block(sorter, draft, record_size(length));
+	return (struct record *)(block->bytes + block->used);
+}
 
 void sorter_open(struct sorter *sorter, const char *path, uint32_t file,
 		 const struct sorting *sorting)
@@ -29,123 +133,154 @@ void sorter_open(struct sorter *sorter, const char *path, uint32_t file,
 		.sorting = sorting,
 		.file = file,
 		.entry.id = &sorter->id,
+		.draft_floor_ms = INT64_MAX,
+		.rank.unix_ms = NO_ID_MS,
+		.reached_ms = START_MS,
 	};
-	log_open(&sorter->log, path, &sorting->pick);
+	log_open(&sorter->log, path, &sorting->selector);
 }
 
 void sorter_close(struct sorter *sorter)
 {
 	log_close(&sorter->log);
-	store_close(&sorter->store);
+	for (unsigned int i = 0; i < sorter->draft_count; i++)
+		put_block(sorter->drafts[i].block);
+	free(sorter->drafts);
 	free(sorter->strays.records);
 }
 
-static NOINLINE void note_late(struct sorter *sorter,
-			       const struct record *record)
+static NOINLINE void report_late(struct sorter *sorter,
+				 const struct draft *draft)
 {
-	const struct sorting *sorting = sorter->sorting;
-	int64_t behind_ms = sorter->newest_ms - record->rank.unix_ms;
 	char behind[DURATION_TEXT_SIZE], window[DURATION_TEXT_SIZE];
 
 	if (sorter->late)
 		return;
 	sorter->late = true;
-	format_duration(window, sorting->window_ms);
-	if (behind_ms > sorting->window_ms)
+	format_duration(window, sorter->sorting->window_ms);
+	if (draft->behind_ms > sorter->sorting->window_ms)
 		complain("%s: line %" PRIu64
 			 " is late: its ID is %s before that of line %" PRIu64
 			 ", and --window is %s",
-			 log_name(&sorter->log), record->line,
-			 format_duration(behind, behind_ms),
-			 sorter->newest_line, window);
+			 log_name(&sorter->log), draft->record->line,
+			 format_duration(behind, draft->behind_ms),
+			 draft->behind_line, window);
 	else
 		complain(
 			"%s: line %" PRIu64
-			" is late: later records were printed before it was written, and --window is %s",
-			log_name(&sorter->log), record->line, window);
+			" is late: later records were printed before it was read, and --window is %s",
+			log_name(&sorter->log), draft->record->line, window);
 }
 
-/* Whether the time of a record tells how far the log has come. */
-static bool is_newest(struct sorter *sorter, const struct record *record)
+static inline bool is_wanted(const struct draft *draft)
+{
+	return draft->record && draft->in_range && draft->has_mention;
+}
+
+static inline void check_lateness(struct sorter *sorter,
+				  const struct draft *draft)
 {
 	const struct sorting *sorting = sorter->sorting;
-	int64_t behind_ms = sorter->newest_ms - record->rank.unix_ms;
 
-	sorter->since_leap = -behind_ms > sorting->window_ms ?
+	if (draft->has_id &&
+	    (draft->behind_ms > sorting->window_ms ||
+	     draft->record->rank.unix_ms < sorting->printed_ms))
+		report_late(sorter, draft);
+}
+
+/* End the @draft's record, and hold it if it is wanted. */
+static __always_inline void finish_draft(struct sorter *sorter,
+					 struct draft *draft)
+{
+	struct record *record = draft->record;
+
+	if (is_wanted(draft)) {
+		check_lateness(sorter, draft);
+		record->block = draft->block;
+		record->block->used += record_size(record->length);
+		record->block->users++;
+		if (sorter->first && record_is_before(record, sorter->last)) {
+			heap_push(&sorter->strays, record);
+		} else {
+			*(sorter->first ? &sorter->last->next :
+					  &sorter->first) = record;
+			sorter->last = record;
+		}
+	}
+	draft->record = NULL;
+}
+
+/*
+ * Take in the own ID of the record that starts at @entry. The log has reached a time
+ * once two IDs in a row have. If one were enough, a single ID from a clock that is ahead
+ * would release all that is held, and make every record after it late.
+ */
+static inline void advance(struct sorter *sorter, const struct entry *entry)
+{
+	int64_t window_ms = sorter->sorting->window_ms;
+	int64_t unix_ms = entry->rank.unix_ms;
+	int64_t both_ms = MIN(unix_ms, sorter->rank.unix_ms);
+
+	sorter->since_leap = both_ms - sorter->reached_ms > window_ms ?
 				     1 :
 				     sorter->since_leap + 1;
-	/* One ID from the future must not end the sorting for the rest of the log. */
-	return behind_ms <= 0 || (behind_ms > sorting->window_ms &&
-				  sorter->since_leap <= FEW_RECORDS);
+	if (both_ms >= sorter->reached_ms ||
+	    (sorter->reached_ms - unix_ms > window_ms &&
+	     sorter->since_leap <= FEW_RECORDS)) {
+		sorter->reached_ms = MAX(both_ms, START_MS);
+		sorter->reached_line = both_ms == unix_ms ? entry->line :
+							    sorter->rank_line;
+	}
+	sorter->rank = entry->rank;
+	sorter->rank_line = entry->line;
 }
 
-static inline void hold(struct sorter *sorter, struct record *record)
+/*
+ * A record of a followed log is held for the window from when it was read, whatever
+ * its ID says, since its writer's clock may be ahead of ours or behind it. Only for what
+ * was in the log at the start does the ID tell how much of the window has passed.
+ */
+static NOINLINE int64_t due_time(const struct sorter *sorter)
+{
+	int64_t window_ms = sorter->sorting->window_ms;
+	int64_t age_ms = sorter->read_unix_ms - sorter->rank.unix_ms;
+
+	if (sorter->caught_up || age_ms < 0)
+		age_ms = 0;
+	return age_ms > window_ms ? 0 :
+				    sorter->read_ms + window_ms + 1 - age_ms;
+}
+
+static inline bool is_in_range(const struct sorting *sorting, int64_t unix_ms)
+{
+	if (unix_ms == NO_ID_MS && sorting->until_ms != INT64_MAX)
+		return false;
+	return unix_ms >= sorting->since_ms && unix_ms < sorting->until_ms;
+}
+
+/*
+ * Begin a record with the current entry. In a followed log, that may also be a further
+ * line of a record that has been printed. It is then due at once.
+ */
+static inline struct record *begin_draft(struct sorter *sorter,
+					 struct draft *draft)
 {
 	const struct sorting *sorting = sorter->sorting;
-	int64_t unix_ms = record->rank.unix_ms;
+	const struct entry *entry = &sorter->entry;
+	struct record *record = reserve(sorter, draft, entry->raw_length + 1);
 
-	store_commit(&sorter->store, record);
-	if (store_total > HELD_LIMIT_MIB * MIB)
-		die("%s: line %" PRIu64
-		    ": the records within the window pass the limit of %d MiB; give a shorter --window",
-		    log_name(&sorter->log), record->line, HELD_LIMIT_MIB);
-	if (!sorter->is_rest &&
-	    (sorter->newest_ms - unix_ms > sorting->window_ms ||
-	     (sorting->pick.live && unix_ms < sorting->printed_ms)))
-		note_late(sorter, record);
-
-	if (sorter->first && record_is_before(record, sorter->last)) {
-		heap_push(&sorter->strays, record);
-		return;
+	draft->has_id = entry->kind == ENTRY_ID;
+	if (draft->has_id) {
+		draft->behind_ms = sorter->reached_ms - entry->rank.unix_ms;
+		draft->behind_line = sorter->reached_line;
+		advance(sorter, entry);
 	}
-	*(sorter->first ? &sorter->last->next : &sorter->first) = record;
-	sorter->last = record;
-}
-
-static __always_inline void close_record(struct sorter *sorter)
-{
-	const struct sorting *sorting = sorter->sorting;
-	struct record *record = sorter->open;
-
-	if (!record)
-		return;
-	sorter->open = NULL;
-	if (sorter->mentions && sorter->id_ms >= sorting->since_ms &&
-	    sorter->id_ms < sorting->until_ms)
-		hold(sorter, record);
-	if (!sorter->is_rest && is_newest(sorter, record)) {
-		sorter->newest_ms = record->rank.unix_ms;
-		sorter->newest_line = record->line;
-	}
-}
-
-/* An ID from a clock that is far ahead must not wait until ours has caught up. */
-static NOINLINE int64_t within_reach(const struct sorting *sorting,
-				     int64_t unix_ms)
-{
-	struct timespec now;
-
-	if (unix_ms - 2 * sorting->window_ms <= sorting->horizon_ms)
-		return unix_ms;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return MIN(unix_ms, time_to_ms(now) + sorting->window_ms);
-}
-
-/* Lines that come after their record was given make one of the same rank. */
-static struct record *open_record(struct sorter *sorter,
-				  const struct entry *entry)
-{
-	struct record *record = store_reserve(&sorter->store, NULL,
-					      entry->raw_length + 1);
-
-	sorter->is_rest = entry->kind != ENTRY_ID;
-	if (entry->kind == ENTRY_ID) {
-		sorter->rank = entry->rank;
-		sorter->id_ms = entry->rank.unix_ms;
-		if (sorter->sorting->pick.live)
-			sorter->rank.unix_ms = within_reach(
-				sorter->sorting, entry->rank.unix_ms);
-		sorter->mentions = !sorter->sorting->mention;
+	record->due_ms = 0;
+	if (entry->starts || !draft->last_line) {
+		draft->in_range = is_in_range(sorting, sorter->rank.unix_ms);
+		draft->has_mention = !sorting->mention;
+		if (sorting->selector.live)
+			record->due_ms = due_time(sorter);
 	}
 	record->rank = sorter->rank;
 	record->file = sorter->file;
@@ -155,19 +290,31 @@ static struct record *open_record(struct sorter *sorter,
 	return record;
 }
 
+static NOINLINE void add_drafts(struct sorter *sorter, unsigned int count)
+{
+	sorter->drafts = resize(sorter->drafts, count, sizeof(*sorter->drafts));
+	while (sorter->draft_count < count)
+		sorter->drafts[sorter->draft_count++] = (struct draft){ 0 };
+}
+
+/* Add the current entry to its source's draft. */
 static __always_inline void add_entry(struct sorter *sorter)
 {
 	const struct entry *entry = &sorter->entry;
 	struct record *record;
+	struct draft *draft;
 
-	if (entry->kind == ENTRY_ID)
-		close_record(sorter);
-	record = sorter->open;
+	if (entry->source >= sorter->draft_count)
+		add_drafts(sorter, entry->source + 1);
+	draft = &sorter->drafts[entry->source];
+	if (entry->starts)
+		finish_draft(sorter, draft);
+	record = draft->record;
 	if (!record)
-		record = open_record(sorter, entry);
+		record = begin_draft(sorter, draft);
 	else if (record->length + entry->raw_length < RECORD_LIMIT)
-		record = store_reserve(&sorter->store, record,
-				       record->length + entry->raw_length + 1);
+		record = reserve(sorter, draft,
+				 record->length + entry->raw_length + 1);
 	else
 		die("%s: the record at line %" PRIu64
 		    " is longer than the limit of 64 MiB",
@@ -176,10 +323,22 @@ static __always_inline void add_entry(struct sorter *sorter)
 	*(char *)mempcpy(record->text + record->length, entry->raw,
 			 entry->raw_length) = '\n';
 	record->length += entry->raw_length + 1;
-	sorter->open = record;
-	if (!sorter->mentions)
-		sorter->mentions = mention_is_in(sorter->sorting->mention,
-						 entry);
+	draft->record = record;
+	draft->last_line = sorter->log.lines.number;
+	if (!draft->has_mention)
+		draft->has_mention = mention_is_in(sorter->sorting->mention,
+						   entry);
+	sorter->draft_floor_ms = MIN(sorter->draft_floor_ms,
+				     record->rank.unix_ms);
+}
+
+static NOINLINE void stop_reading(struct sorter *sorter)
+{
+	sorter->drained = sorter->log.lines.input.waiting;
+	sorter->caught_up = true;
+	sorter->ended = !sorter->drained;
+	for (unsigned int i = 0; sorter->ended && i < sorter->draft_count; i++)
+		finish_draft(sorter, &sorter->drafts[i]);
 }
 
 static inline bool read_entry(struct sorter *sorter)
@@ -187,8 +346,7 @@ static inline bool read_entry(struct sorter *sorter)
 	if (sorter->ended || sorter->drained)
 		return false;
 	if (!log_next(&sorter->log, &sorter->entry)) {
-		sorter->drained = sorter->log.lines.input.waiting;
-		sorter->ended = !sorter->drained;
+		stop_reading(sorter);
 		return false;
 	}
 	if (sorter->entry.kind == ENTRY_BAD)
@@ -196,21 +354,43 @@ static inline bool read_entry(struct sorter *sorter)
 	return true;
 }
 
+static void read_clocks(struct sorter *sorter)
+{
+	if (!sorter->sorting->selector.live)
+		return;
+	sorter->read_ms = clock_ms(CLOCK_MONOTONIC);
+	if (!sorter->caught_up)
+		sorter->read_unix_ms = clock_ms(CLOCK_REALTIME);
+}
+
+/*
+ * The merger takes the lines above the first ID one by one, as they may hold a table's
+ * header. But lines must be grouped into records if they come from several sources, or
+ * if --id is to choose among them.
+ */
+static bool is_leading(const struct sorter *sorter)
+{
+	const struct selector *selector = &sorter->sorting->selector;
+
+	return sorter->entry.kind != ENTRY_ID && !sorter->entry.source &&
+	       (!sorter->sorting->mention || selector->field ||
+		format_is_table(selector->format));
+}
+
 const struct entry *sorter_next_leading(struct sorter *sorter)
 {
 	if (sorter->begun || !read_entry(sorter))
 		return NULL;
-	if (sorter->entry.kind != ENTRY_ID)
+	if (is_leading(sorter))
 		return &sorter->entry;
 	sorter->begun = true;
+	read_clocks(sorter);
 	add_entry(sorter);
-	sorter->newest_ms = sorter->rank.unix_ms;
-	sorter->newest_line = sorter->entry.line;
 	return NULL;
 }
 
 /* A stray sorts before the list's last record, so the list is the last to empty. */
-static inline struct record *lowest(const struct sorter *sorter)
+static inline struct record *lowest_finished(const struct sorter *sorter)
 {
 	const struct heap *strays = &sorter->strays;
 
@@ -220,59 +400,79 @@ static inline struct record *lowest(const struct sorter *sorter)
 	return sorter->first;
 }
 
-static bool is_settled(const struct sorter *sorter, const struct record *record)
+/* The lowest of @record, which may be NULL, and the wanted drafts. Sets @peeked. */
+static NOINLINE struct record *lowest_with_drafts(struct sorter *sorter,
+						  struct record *record)
 {
-	return record && record->rank.unix_ms <= sorter->sorting->horizon_ms &&
-	       sorter->newest_ms - record->rank.unix_ms >
-		       sorter->sorting->window_ms;
-}
+	sorter->draft_floor_ms = INT64_MAX;
+	for (unsigned int i = 0; i < sorter->draft_count; i++) {
+		struct draft *draft = &sorter->drafts[i];
 
-/* Reading on to the end of a busy log would hold more than a window. */
-static bool is_past_round(const struct sorter *sorter,
-			  const struct record *record)
-{
-	int64_t horizon_ms = sorter->sorting->horizon_ms;
-
-	return record && record->rank.unix_ms > horizon_ms &&
-	       sorter->newest_ms - horizon_ms > sorter->sorting->window_ms;
-}
-
-struct record *sorter_next(struct sorter *sorter)
-{
-	int64_t horizon_ms = sorter->sorting->horizon_ms;
-	struct record *record = lowest(sorter);
-
-	while (!is_settled(sorter, record)) {
-		int count = input_is_regular(&sorter->log.lines.input) ? BATCH :
-									 1;
-		bool more = true;
-
-		while (count-- && (more = read_entry(sorter)))
-			add_entry(sorter);
-		if (!more &&
-		    (sorter->ended || sorter->rank.unix_ms <= horizon_ms))
-			close_record(sorter);
-		record = lowest(sorter);
-		if (!more || is_past_round(sorter, record))
-			break;
+		if (!is_wanted(draft))
+			continue;
+		sorter->draft_floor_ms = MIN(sorter->draft_floor_ms,
+					     draft->record->rank.unix_ms);
+		if (!record || record_is_before(draft->record, record)) {
+			record = draft->record;
+			sorter->peeked = draft;
+		}
 	}
-	if (!record || record->rank.unix_ms > horizon_ms)
-		return NULL;
-	if (record != sorter->first) {
-		heap_replace_top(&sorter->strays, NULL);
-		return record;
-	}
-	sorter->first = record->next;
-	/* Records leave the cache while they wait, and the next lie right behind. */
-	for (size_t ahead = 512; ahead <= 640; ahead += 64)
-		__builtin_prefetch((char *)record + ahead);
 	return record;
 }
 
-int64_t sorter_held_ms(const struct sorter *sorter)
+/* Returns false if the log has no more for now. */
+static bool read_batch(struct sorter *sorter)
 {
-	int64_t open_ms = sorter->open ? sorter->rank.unix_ms : INT64_MAX;
+	int count = input_is_regular(&sorter->log.lines.input) ? BATCH : 1;
 
-	return sorter->first ? MIN(lowest(sorter)->rank.unix_ms, open_ms) :
-			       open_ms;
+	read_clocks(sorter);
+	while (count--) {
+		if (!read_entry(sorter))
+			return false;
+		add_entry(sorter);
+	}
+	return true;
+}
+
+struct record *sorter_peek(struct sorter *sorter)
+{
+	int64_t window_ms = sorter->sorting->window_ms;
+
+	do {
+		struct record *record = lowest_finished(sorter);
+
+		sorter->peeked = NULL;
+		if (!record ||
+		    sorter->reached_ms - record->rank.unix_ms <= window_ms)
+			continue;
+		if (record->rank.unix_ms < sorter->draft_floor_ms)
+			return record;
+		/* A quiet source's last record is whole once no line can reach it. */
+		record = lowest_with_drafts(sorter, record);
+		if (!sorter->peeked ||
+		    sorter->peeked->last_line + RECORD_REACH <=
+			    sorter->log.lines.number)
+			return record;
+	} while (read_batch(sorter));
+
+	sorter->peeked = NULL;
+	return lowest_with_drafts(sorter, lowest_finished(sorter));
+}
+
+void sorter_pop(struct sorter *sorter, struct record *record)
+{
+	if (sorter->peeked) {
+		check_lateness(sorter, sorter->peeked);
+		sorter->peeked->record = NULL;
+		return;
+	}
+	if (record == sorter->first) {
+		sorter->first = record->next;
+		/* The next records lie right behind this one, and have left the cache. */
+		for (size_t ahead = 512; ahead <= 640; ahead += 64)
+			__builtin_prefetch((char *)record + ahead);
+	} else {
+		heap_replace_top(&sorter->strays, NULL);
+	}
+	put_block(record->block);
 }
