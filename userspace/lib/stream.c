@@ -1,56 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Streams: prefetched IDs in file order, for one thread.
+ * Streams. A stream fetches a batch of IDs from the module, in file order, and
+ * hands them to its one thread a call at a time.
  *
- * A batch is good while the status page's generation is what it was before the
- * fill. Batches come through a ring where there is one; with SQPOLL the next is
- * read into a second buffer while the caller uses the first. The caller never
- * sleeps on a polling thread that has lost its CPU: it overtakes it by ioctl.
+ * A batch must not be used for long, or its IDs would show an old time. The
+ * module therefore increments the status page's generation at most hold_us
+ * after each prefetch. The stream reads the generation before it fetches a
+ * batch and again for each ID, and throws a batch away once it is stale.
  *
- * There is one cure for every upset, be it a fork, a closed descriptor or a
- * failed READ: drop the connection and make a new one. A newly opened file
- * starts from the host's newest turn, so the stream still rises.
+ * A batch comes by an io_uring READ, or by ioctl where there is no ring. With
+ * SQPOLL, the kernel's polling thread reads the next batch into a second buffer
+ * while the caller uses the first.
+ *
+ * After a fork, a closed descriptor or a failed READ, the stream drops its file
+ * and its ring and opens new ones. A newly opened file starts from the newest
+ * turn on the host, so the stream's IDs still rise.
  */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "pace.h"
+#include "core/id.h"
+#include "device.h"
 #include "ring.h"
 #include "wipe.h"
 
-#define BUFFERS_SIZE (2 * sizeof(uuid7_t) * UUID7_PREFETCH_MAX)
+#define BATCH_MIN    2
+#define BATCH_MAX    UUID7_PREFETCH_MAX
+#define BUFFERS_SIZE (2 * sizeof(uuid7_t) * BATCH_MAX)
 
-/* Outlasts the largest fill, even where a pause takes only 5 ns. */
+/*
+ * How often to look for the polling thread's result before giving up on it.
+ * That outlasts the largest batch, even where cpu_relax() takes only 5 ns.
+ */
 #define READ_SPINS 4096
 
-/* Wiped on fork; all zero is no connection and no batch. */
-struct connection {
-	const uuid7_t *next, *end;
-	uint64_t generation;
-	uint64_t pending_generation; /* of the READ last submitted */
-	uuid7_t *pending; /* its buffer */
-	bool overtaken; /* by an ioctl, so its IDs may be too low to use */
-	uuid7_t last; /* the last ID before the current batch */
-	unsigned int size;
-	struct uuid7_pace pace;
-	unsigned int transport;
-	bool unbatched; /* each ID comes from uuid7_next() */
-	int reason;
-	struct uuid7_ring ring;
+/* What a call does when it finds no fresh ID in the current batch. */
+enum stream_state {
+	/* Open a file and a ring first. A forked child finds this state. */
+	STREAM_DISCONNECTED,
+	/* Call uuid7_next(), because batches are impossible on this system. */
+	STREAM_UNBATCHED,
+	/*
+	 * Ask for one ID. The caller is so slow that a batch would go stale
+	 * unused, and a plain request does not start the module's timer.
+	 */
+	STREAM_ONE_BY_ONE,
+	/* Fetch another batch. */
+	STREAM_BATCHING,
 };
 
-/* What a forked child inherits, and has to release. */
+/* What has become of the READ that was submitted last. */
+enum read_state {
+	/* It has been collected, or there was none. */
+	READ_NONE,
+	/* It will bring the next batch. */
+	READ_PENDING,
+	/*
+	 * The stream has since fetched IDs by ioctl, which may sort after those
+	 * of the READ. So its IDs must not be used, but it still owns its buffer.
+	 */
+	READ_ABANDONED,
+};
+
+/* The part of a stream that a forked child finds zeroed. */
+struct connection {
+	/* The unused IDs of the current batch, and its generation. */
+	const uuid7_t *next, *end;
+	uint64_t generation;
+
+	enum stream_state state;
+	unsigned int batch_size; /* how many IDs to ask for */
+	uint64_t fetched; /* IDs in all batches since one last went stale */
+	uuid7_t last; /* the newest ID that refill() knows to be handed out */
+
+	enum read_state read_state;
+	uuid7_t *read_buffer;
+	uint64_t read_generation;
+	struct uuid7_ring ring;
+
+	/* What uuid7_stream_transport() reports. */
+	unsigned int transport;
+	int reason;
+};
+
+/* The part that a forked child inherits, and has to release. */
 struct uuid7_stream {
 	struct connection *conn;
-	void *buffers; /* NULL until the first batch */
+	void *buffers; /* room for two batches, or NULL until the first */
 	struct uuid7_descriptor device, ring_file;
 	unsigned int flags;
 	int ring_error; /* why rings are no longer tried */
-	int wipe_error; /* why a fork would not wipe @conn */
+	int wipe_error; /* why a fork would not zero @conn */
 };
 
+/* Maps private pages. -EAGAIN means that RLIMIT_MEMLOCK is used up. */
 static int map(size_t size, void **memory)
 {
 	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -68,6 +113,7 @@ static bool has_ring(const struct connection *conn)
 	       conn->transport == UUID7_TRANSPORT_URING;
 }
 
+/* Releases the ring and the file, and forgets the current batch. */
 static void disconnect(struct uuid7_stream *stream)
 {
 	struct connection *conn = stream->conn;
@@ -75,14 +121,20 @@ static void disconnect(struct uuid7_stream *stream)
 	if (conn->ring.in_flight)
 		uuid7_ring_reap(&conn->ring);
 	if (conn->ring.in_flight) {
-		/* The READ may yet land: free the pages, but not the address. */
+		/*
+		 * We cannot wait for the READ. Free the pages but keep the
+		 * address, or it could overwrite whatever is mapped there next.
+		 */
 		madvise(stream->buffers, BUFFERS_SIZE, MADV_DONTNEED);
 		stream->buffers = NULL;
 	}
 	if (has_ring(conn)) {
 		int state;
 
-		/* On some architectures liburing calls libc's close(). */
+		/*
+		 * No call of ours is a cancellation point, but on some
+		 * architectures liburing calls libc's close(), which is one.
+		 */
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 		uuid7_ring_unmap(&conn->ring);
 		pthread_setcancelstate(state, NULL);
@@ -92,7 +144,11 @@ static void disconnect(struct uuid7_stream *stream)
 	memset(conn, 0, sizeof(*conn));
 }
 
-/* Sets the best transport to be had, and returns why it is not a better one. */
+/*
+ * Opens the stream's own file, and a ring for it if possible. Returns 0 if the
+ * stream got the transport that it asked for, or else the error that ruled it
+ * out. The stream works either way.
+ */
 static int connect_device(struct uuid7_stream *stream)
 {
 	struct connection *conn = stream->conn;
@@ -120,6 +176,7 @@ static int connect_device(struct uuid7_stream *stream)
 	return err ? err : refused;
 }
 
+/* Starts afresh. It fails only if the process has no source of IDs at all. */
 static int reconnect(struct uuid7_stream *stream)
 {
 	struct connection *conn = stream->conn;
@@ -133,23 +190,44 @@ static int reconnect(struct uuid7_stream *stream)
 	conn->transport = backend == UUID7_BACKEND_DEVICE ?
 				  UUID7_TRANSPORT_IOCTL :
 				  UUID7_TRANSPORT_PROCESS;
+	/* Batches need the module, its status page, and a fork that wipes them. */
 	if (!conn->reason)
 		conn->reason = uuid7_device_page_error();
 	if (!conn->reason)
 		conn->reason = stream->wipe_error;
-	conn->unbatched = conn->reason;
-	if (!conn->unbatched)
+	if (conn->reason) {
+		conn->state = STREAM_UNBATCHED;
+	} else {
+		conn->state = STREAM_ONE_BY_ONE;
 		conn->reason = connect_device(stream);
+	}
 	return 0;
 }
 
-/*
- * A stream may have no descriptor of its own, as in a chroot. It then uses the
- * process's, in host order, which never falls behind any file's.
- */
-static int fill(struct uuid7_stream *stream, uuid7_t *ids, unsigned int count,
-		unsigned int flags)
+static uint64_t current_generation(void)
 {
+	return uuid7_status_word(&uuid7_page()->generation);
+}
+
+/* Returns the buffer that is not @used. */
+static uuid7_t *other_buffer(const struct uuid7_stream *stream,
+			     const uuid7_t *used)
+{
+	uuid7_t *first = stream->buffers;
+
+	return used == first ? first + BATCH_MAX : first;
+}
+
+/*
+ * Gets IDs by ioctl, and returns how many. In a chroot, the stream may have been
+ * unable to open a file of its own. It then uses the process's, in host order,
+ * which is never behind the order of any one file.
+ */
+static int request_ids(struct uuid7_stream *stream, uuid7_t *ids,
+		       unsigned int count, unsigned int flags)
+{
+	if (stream->conn->read_state == READ_PENDING)
+		stream->conn->read_state = READ_ABANDONED;
 	if (stream->device.fd < 0)
 		return uuid7_device_fill(ids, count, UUID7_FORMAT_RAW, flags);
 	return uuid7_device_fill_fd(stream->device.fd, ids, count,
@@ -157,143 +235,217 @@ static int fill(struct uuid7_stream *stream, uuid7_t *ids, unsigned int count,
 				    flags | UUID7_FILL_FILE_ORDER);
 }
 
-static int submit(struct connection *conn, uuid7_t *buffer)
+static int submit_read(struct connection *conn, uuid7_t *buffer)
 {
-	conn->pending = buffer;
-	conn->overtaken = false;
-	conn->pending_generation = uuid7_status_word(&uuid7_page()->generation);
+	conn->read_state = READ_PENDING;
+	conn->read_buffer = buffer;
+	conn->read_generation = current_generation();
 	return uuid7_ring_submit(&conn->ring, buffer,
-				 conn->size * sizeof(*buffer));
+				 conn->batch_size * sizeof(*buffer));
 }
 
-/* Makes the pending READ the current batch. Returns its length. */
-static int reap(struct connection *conn)
+/* Waits for the READ, and makes its IDs the current batch. */
+static int collect_read(struct connection *conn)
 {
 	int bytes = uuid7_ring_reap(&conn->ring);
 
 	if (bytes < (int)sizeof(uuid7_t))
 		return bytes < 0 ? bytes : -EIO;
-	conn->generation = conn->pending_generation;
-	conn->next = conn->pending;
-	return bytes / sizeof(uuid7_t);
-}
-
-static bool is_fresh(const struct connection *conn)
-{
-	return uuid7_status_word(&uuid7_page()->generation) == conn->generation;
-}
-
-/* As reap(), but 0 if the polling thread is late, or was and has now caught up. */
-static int reap_if_prompt(struct connection *conn)
-{
-	int spins = conn->overtaken ? 0 : READ_SPINS;
-	int got;
-
-	while (!uuid7_ring_done(&conn->ring)) {
-		if (!spins--)
-			return 0;
-		cpu_relax();
-	}
-	got = reap(conn);
-	return got > 0 && conn->overtaken ? 0 : got;
-}
-
-/* The batch read ahead if it is still fresh, or else a new one, or 0. */
-static int read_polled(struct uuid7_stream *stream)
-{
-	struct connection *conn = stream->conn;
-	int got = conn->ring.in_flight ? reap_if_prompt(conn) : 0;
-	int err;
-
-	if (got < 0 || (got && is_fresh(conn)) || conn->ring.in_flight)
-		return got;
-	err = submit(conn, stream->buffers);
-	return err < 0 ? err : reap_if_prompt(conn);
-}
-
-static uuid7_t *other_buffer(const struct uuid7_stream *stream,
-			     const uuid7_t *used)
-{
-	uuid7_t *first = stream->buffers;
-
-	return used == first ? first + UUID7_PREFETCH_MAX : first;
-}
-
-/* Points conn->next at a batch whose first ID needs no further check. */
-static int read_batch(struct uuid7_stream *stream)
-{
-	struct connection *conn = stream->conn;
-	uuid7_t *buffer;
-	int ret = 0;
-
-	if (conn->transport == UUID7_TRANSPORT_URING) {
-		ret = submit(conn, stream->buffers);
-		return ret < 0 ? ret : reap(conn);
-	}
-	if (conn->transport == UUID7_TRANSPORT_SQPOLL)
-		ret = read_polled(stream);
-	if (ret)
-		return ret;
-	buffer = other_buffer(stream, conn->pending);
-	conn->overtaken = true;
-	conn->generation = uuid7_status_word(&uuid7_page()->generation);
-	conn->next = buffer;
-	return fill(stream, buffer, conn->size, UUID7_FILL_PREFETCH);
-}
-
-static int take_batch(struct uuid7_stream *stream, uuid7_t *id)
-{
-	struct connection *conn = stream->conn;
-	int got = read_batch(stream);
-	const uuid7_t *batch = conn->next;
-
-	if (got < 0)
-		return got;
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): see read_batch() */
-	*id = *batch;
-	conn->next = batch + 1;
-	conn->end = batch + got;
-	if (conn->transport != UUID7_TRANSPORT_SQPOLL || conn->ring.in_flight)
-		return 0;
-	return submit(conn, other_buffer(stream, batch));
-}
-
-static int take_plain(struct uuid7_stream *stream, uuid7_t *id)
-{
-	struct connection *conn = stream->conn;
-	int ret = fill(stream, id, 1, 0);
-
-	conn->next = conn->end = NULL;
-	conn->overtaken = true;
-	if (ret < 0)
-		return ret;
-	conn->size = uuid7_pace_start(uuid7_id_turn(conn->last.bytes),
-				      uuid7_id_turn(id->bytes));
+	conn->read_state = READ_NONE;
+	conn->generation = conn->read_generation;
+	conn->next = conn->read_buffer;
+	conn->end = conn->next + bytes / sizeof(uuid7_t);
 	return 0;
 }
 
-static int take(struct uuid7_stream *stream, uuid7_t *id)
+/* Spins until the READ is complete. Returns false if that takes too long. */
+static bool spin_for_read(const struct connection *conn)
+{
+	for (int spins = 0; spins < READ_SPINS; spins++) {
+		if (uuid7_ring_done(&conn->ring))
+			return true;
+		cpu_relax();
+	}
+	return false;
+}
+
+static int fetch_by_ioctl(struct uuid7_stream *stream)
 {
 	struct connection *conn = stream->conn;
-	int err;
+	uuid7_t *buffer = other_buffer(stream, conn->read_buffer);
+	int got;
 
-	if (conn->next) {
-		conn->last = conn->next[-1];
-		conn->size = uuid7_pace_resize(&conn->pace, conn->size,
-					       conn->end - conn->next);
+	conn->generation = current_generation();
+	got = request_ids(stream, buffer, conn->batch_size,
+			  UUID7_FILL_PREFETCH);
+	if (got < 0)
+		return got;
+	conn->next = buffer;
+	conn->end = buffer + got;
+	return 0;
+}
+
+static int fetch_by_ring(struct uuid7_stream *stream)
+{
+	int err = submit_read(stream->conn, stream->buffers);
+
+	return err ? err : collect_read(stream->conn);
+}
+
+/*
+ * Takes the batch that the polling thread has read ahead, or has it read a new
+ * one. If that thread has lost its CPU, sleeping until it runs again could take
+ * milliseconds, so the batch then comes by ioctl.
+ */
+static int fetch_by_polling(struct uuid7_stream *stream)
+{
+	struct connection *conn = stream->conn;
+	int err = 0;
+
+	switch (conn->read_state) {
+	case READ_PENDING:
+		if (!spin_for_read(conn))
+			return fetch_by_ioctl(stream);
+		err = collect_read(conn);
+		if (!err && conn->generation == current_generation())
+			return 0;
+		break;
+	case READ_ABANDONED:
+		if (!uuid7_ring_done(&conn->ring))
+			return fetch_by_ioctl(stream);
+		err = collect_read(conn);
+		break;
+	case READ_NONE:
+		break;
 	}
-	if (conn->size > 1 && !stream->buffers &&
-	    !map(BUFFERS_SIZE, &stream->buffers))
+	/* Whatever was collected above is stale or abandoned, so replace it. */
+	if (!err)
+		err = submit_read(conn, stream->buffers);
+	if (err)
+		return err;
+	return spin_for_read(conn) ? collect_read(conn) :
+				     fetch_by_ioctl(stream);
+}
+
+static int fetch_batch(struct uuid7_stream *stream)
+{
+	switch (stream->conn->transport) {
+	case UUID7_TRANSPORT_SQPOLL:
+		return fetch_by_polling(stream);
+	case UUID7_TRANSPORT_URING:
+		return fetch_by_ring(stream);
+	default:
+		return fetch_by_ioctl(stream);
+	}
+}
+
+/*
+ * Fetches a batch and hands out its first ID. That ID needs no further look at
+ * the generation: it was either made or found fresh during this call.
+ */
+static int next_from_new_batch(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int err = fetch_batch(stream);
+
+	if (err)
+		return err;
+	conn->fetched += conn->end - conn->next;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): just fetched */
+	*id = *conn->next;
+	if (conn->transport == UUID7_TRANSPORT_SQPOLL &&
+	    conn->read_state == READ_NONE)
+		err = submit_read(conn, other_buffer(stream, conn->next));
+	conn->next++;
+	return err;
+}
+
+/* Maps the buffers unless that is done. Returns false if memory is short. */
+static bool prepare_buffers(struct uuid7_stream *stream)
+{
+	if (!stream->buffers && !map(BUFFERS_SIZE, &stream->buffers))
 		uuid7_wipe_on_fork(stream->buffers, BUFFERS_SIZE);
-	if (conn->size > 1 && stream->buffers)
-		err = take_batch(stream, id);
-	else
-		err = take_plain(stream, id);
+	return stream->buffers;
+}
+
+/*
+ * Whether two calls came so close together that a batch would be used before it
+ * went stale. Their IDs tell the time, which spares us from reading a clock: on
+ * some hosts that is a system call.
+ */
+static bool in_quick_succession(const uuid7_t *earlier, const uuid7_t *later)
+{
+	uint64_t hold = uuid7_turns_in_us(load_relaxed(&uuid7_device_hold_us));
+
+	return uuid7_id_turn(later->bytes) - uuid7_id_turn(earlier->bytes) <
+	       hold / 4;
+}
+
+/* Asks for a single ID, and turns to batches if the caller has become fast. */
+static int next_by_request(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int got = request_ids(stream, id, 1, 0);
+
+	if (got < 0)
+		return got;
+	if (in_quick_succession(&conn->last, id) && prepare_buffers(stream)) {
+		conn->state = STREAM_BATCHING;
+		conn->batch_size = BATCH_MIN;
+	}
+	return 0;
+}
+
+/*
+ * Drops the current batch, and chooses the size of the next. The aim is a batch
+ * that lasts the caller for one generation, as that takes the fewest requests.
+ * So the size doubles when a batch is used up, and halves when a batch of half
+ * the size would have served the whole generation that has just ended.
+ */
+static void end_batch(struct connection *conn)
+{
+	if (conn->next == conn->end) {
+		conn->batch_size = uuid7_min(2 * conn->batch_size, BATCH_MAX);
+	} else {
+		uint64_t used = conn->fetched - (conn->end - conn->next);
+
+		if (used <= conn->batch_size / 2)
+			conn->batch_size /= 2;
+		if (conn->batch_size < BATCH_MIN)
+			conn->state = STREAM_ONE_BY_ONE;
+		conn->fetched = 0;
+	}
+	conn->last = conn->next[-1];
+	conn->next = NULL;
+	conn->end = NULL;
+}
+
+/* Gets an ID in the way that the state calls for. An error asks for reconnect(). */
+static int refill(struct uuid7_stream *stream, uuid7_t *id)
+{
+	struct connection *conn = stream->conn;
+	int err = -ENOTCONN;
+
+	if (conn->next)
+		end_batch(conn);
+	switch (conn->state) {
+	case STREAM_DISCONNECTED:
+		break;
+	case STREAM_UNBATCHED:
+		return uuid7_next(id);
+	case STREAM_ONE_BY_ONE:
+		err = next_by_request(stream, id);
+		break;
+	case STREAM_BATCHING:
+		err = next_from_new_batch(stream, id);
+		break;
+	}
 	if (err)
 		return err;
 	/*
-	 * Our number may have been closed and reused for another opening of the
-	 * device, whose order is not that of the file in the ring.
+	 * The program may have closed our descriptor, and opened the device again
+	 * under the same number. The ring still reads the old file, so the ring
+	 * and the ioctl would then follow two different orders.
 	 */
 	if (memcmp(id, &conn->last, sizeof(*id)) <= 0)
 		return -EBADF;
@@ -307,27 +459,18 @@ static bool is_refusal(int err)
 	return err == -EPERM || err == -EACCES || err == -ENOSYS;
 }
 
+/* Refills, and if that fails tries once more on a new connection. */
 static __slow_path int next_slow(struct uuid7_stream *stream, uuid7_t *id)
 {
 	int saved __restore_errno = errno;
-	struct connection *conn = stream->conn;
-	int err;
+	int err = refill(stream, id);
 
-	if (conn->unbatched)
-		return uuid7_next(id);
-	if (conn->transport) {
-		err = take(stream, id);
-		if (!err)
-			return 0;
-		if (has_ring(conn) && is_refusal(err))
-			stream->ring_error = err;
-	}
+	if (!err)
+		return 0;
+	if (has_ring(stream->conn) && is_refusal(err))
+		stream->ring_error = err;
 	err = reconnect(stream);
-	if (err)
-		return err;
-	if (conn->unbatched)
-		return uuid7_next(id);
-	return take(stream, id);
+	return err ? err : refill(stream, id);
 }
 
 int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id)
@@ -335,7 +478,8 @@ int uuid7_stream_next(struct uuid7_stream *stream, uuid7_t *id)
 	struct connection *conn = stream->conn;
 	const uuid7_t *next = conn->next;
 
-	if (unlikely(next == conn->end || !is_fresh(conn)))
+	if (unlikely(next == conn->end ||
+		     conn->generation != current_generation()))
 		return next_slow(stream, id);
 	conn->next = next + 1;
 	*id = *next;
@@ -379,8 +523,10 @@ int uuid7_stream_transport(struct uuid7_stream *stream, unsigned int *transport,
 			   int *reason)
 {
 	int saved __restore_errno = errno;
-	int err = stream->conn->transport ? 0 : reconnect(stream);
+	int err = 0;
 
+	if (stream->conn->state == STREAM_DISCONNECTED)
+		err = reconnect(stream);
 	if (err)
 		return err;
 	*transport = stream->conn->transport;
