@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Host order, file order and uniqueness, all judged with the random bits
- * removed. While the clock runs, it hides most mistakes of order; the faults
- * suite runs the same load with the clock set back.
+ * Tests host order, file order and uniqueness on the device, with the random bits
+ * of each ID removed. A running clock puts most IDs in order by itself and so
+ * hides mistakes; the faults suite runs the same load with the clock set back.
  */
 #include "../support/load.h"
 #include "../support/test.h"
@@ -48,51 +48,68 @@ TEST_F(load, of_threads)
 	EXPECT_LT(variant->calls, run_load(self->load, variant->calls));
 }
 
-/* With no window open, batches last and the CPUs go on with their turns. */
+/* With no window open, each CPU may reuse its cached turn. */
 TEST_F(load, without_writers)
 {
 	self->load = load_start(LOAD_ALL & ~LOAD_WRITERS);
 	EXPECT_LT(variant->calls, run_load(self->load, variant->calls));
 }
 
-/* Enters one ID in two callers, and returns the exit code of the judging. */
-static int judge_a_repeat(enum order first, enum order second)
+/* Reports IDs in @count turns from @id on, as a fill in a window makes them. */
+static void report(struct order_checker *checker, int caller, enum order order,
+		   struct id id, int count)
 {
-	int fd = open_device(DEV_UUID7, O_RDONLY);
+	struct call call = call_begin(checker, caller, order);
+	char raw[8][UUID7_SIZE_RAW];
+
+	for (int i = 0; i < count; i++, id.turn++)
+		encode_raw(id, raw[i]);
+	call_end(&call, UUID7_FORMAT_RAW, raw, count);
+}
+
+/*
+ * Returns the exit code of a child that reports a fill of turns 1 to 8 with count
+ * 5, then a harmless ID within those turns, and then @last in @order.
+ */
+static int check_after_a_fill(enum order order, struct id last)
+{
 	struct order_checker *checker = checker_new();
-	char raw[UUID7_SIZE_RAW];
 	pid_t child = spawn();
 
 	if (child)
 		return reap(child);
-	require(fill(fd, raw, 1, UUID7_FORMAT_RAW, 0) == 1);
-	for (int i = 0; i < 2; i++) {
-		struct call call = call_begin(checker, i, i ? second : first);
-
-		/* Other random bits must not make it another ID. */
-		raw[15]++;
-		call_end(&call, UUID7_FORMAT_RAW, raw, 1);
-	}
-	if (first != second)
-		checker_audit(checker);
-	_exit(0);
+	report(checker, 0, HOST_ORDER, (struct id){ 1, 5, 0 }, 8);
+	report(checker, 1, FILE_ORDER, (struct id){ 2, 6, 0 }, 1);
+	report(checker, 2, order, last, 1);
+	_exit(checker_audit(checker) == 10 ? 0 : 2);
 }
 
-TEST(the_checker_notices_a_planted_repeat)
+/* The repeats have other random bits, which must not make them other IDs. */
+TEST(the_checker_notices_a_planted_inversion_or_repeat)
 {
-	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, HOST_ORDER));
-	EXPECT_EQ(EXIT_FAILURE, judge_a_repeat(HOST_ORDER, FILE_ORDER));
+	EXPECT_EQ(0, check_after_a_fill(HOST_ORDER, (struct id){ 8, 6, 0 }));
+	EXPECT_EQ(1, check_after_a_fill(HOST_ORDER, (struct id){ 7, 6, 0 }));
+	EXPECT_EQ(1, check_after_a_fill(HOST_ORDER, (struct id){ 8, 5, 1 }));
+	EXPECT_EQ(0, check_after_a_fill(FILE_ORDER, (struct id){ 7, 6, 0 }));
+	EXPECT_EQ(1, check_after_a_fill(FILE_ORDER, (struct id){ 7, 5, 1 }));
 }
 
-/* One task leaves a turn unfinished on each CPU, and keeps coming back. */
+/*
+ * Makes requests of random sizes from one task, which moves between CPUs. It
+ * keeps returning to a CPU that has cached an older turn, which must not be used.
+ */
 static void hop(int fd, int flags)
 {
-	struct id last = {}, id;
+	static char ids[PICKED_FILL_MAX][UUID7_SIZE_RAW];
+	struct id last = {};
+	uint64_t seed = 1;
 
-	for (int i = 0; i < 300; i++, last = id) {
+	for (int i = 0; i < 300; i++) {
+		int count = pick_fill_size(&seed);
+
 		pin(i / 2);
-		id = next_id(fd, flags);
-		require(id_before(last, id));
+		require(fill(fd, ids, count, UUID7_FORMAT_RAW, flags) == count);
+		check_filled(UUID7_FORMAT_RAW, ids, count, &last);
 	}
 }
 
@@ -133,7 +150,7 @@ static bool reuses_an_older_turn(int fd)
 	       id_ns(first) < between;
 }
 
-/* This is what file order is for: the CPUs leave the shared word alone. */
+/* This is what file order is for: CPUs seldom write the newest turn. */
 TEST(file_order_stays_in_a_turn_as_the_clock_moves)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);

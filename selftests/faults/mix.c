@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A seeded random mix of every operation, for the races that nobody thought of.
+ * A seeded random mix of every operation, to find races that no other test names.
  *
- * Three kinds of process run at once. A load checks order and uniqueness.
- * Meddlers make any call with any arguments on a few files that they all share,
- * and check only that each errno is one the interface names. The test itself
- * is the administrator. UUID7_SEED repeats each one's choices, not their timing.
+ * Three kinds of process run at once:
+ * - The callers of a load check order and uniqueness, for requests and for the
+ *   IDs and fills that they make in windows.
+ * - "Meddlers" make any call with any arguments, on a few files that they all
+ *   share. They check only that each errno is one that the interface names.
+ * - The test itself acts as the administrator: it sets floors, resets the module,
+ *   steps the clock, changes the grant and takes CPUs offline.
+ *
+ * Setting UUID7_SEED repeats each process's choices, but not their timing.
  */
 #include <poll.h>
 #include <signal.h>
@@ -37,7 +42,7 @@ static size_t any_length(void)
 	return any(limits[any(ARRAY_SIZE(limits))]);
 }
 
-/* Often so near the end of the buffer that a request runs over its edge. */
+/* An address, often so near the end of the buffer that a request faults. */
 static char *any_address(void)
 {
 	return any(3) ? buffer + any(64) : buffer + BUF_SIZE - any_length();
@@ -84,7 +89,7 @@ static long do_info(int fd)
 static long do_window(int fd)
 {
 	struct uuid7_writer given = { .reserved = !any(8) };
-	/* Numbers are few, and the load needs some. */
+	/* Seldom ask for a writer, or none would be left for the load. */
 	int ret = ask_window(fd, any(8) ? 0 : any(3), &given);
 
 	return ret == -EOPNOTSUPP || ret == -EBUSY ? 0 : ret;
@@ -154,6 +159,7 @@ static long (*const operations[])(int fd) = {
 #endif
 };
 
+/* The main loop of a meddler, which counts its calls in @calls. */
 static void meddle(atomic_long *calls)
 {
 	require(!pipe(pipe_ends));
@@ -172,7 +178,7 @@ static void meddle(atomic_long *calls)
 	}
 }
 
-/* A renewal, a lease that has run out, or another node. */
+/* Renews the Snowflake grant, lets it run out, or changes its node. */
 static void change_grant(void)
 {
 	struct uuid7_info info = get_info();
@@ -192,9 +198,9 @@ static void change_grant(void)
 
 static void administer_once(struct load *load, const pid_t *meddlers)
 {
-	static const int64_t spans[] = { US, MS, SEC, HOUR };
-	int64_t span = spans[any(ARRAY_SIZE(spans))] * (1 + any(5));
-	struct id floor = id_at(wall_ns() + span);
+	static const int64_t steps[] = { US, MS, SEC, HOUR };
+	int64_t step = steps[any(ARRAY_SIZE(steps))] * (1 + any(5));
+	struct id floor = id_at(wall_ns() + step);
 
 	switch (any(8)) {
 	case 0:
@@ -205,7 +211,7 @@ static void administer_once(struct load *load, const pid_t *meddlers)
 		reset_under(load);
 		break;
 	case 2:
-		step_clock(any(2) ? span : -span);
+		step_clock(any(2) ? step : -step);
 		break;
 	case 3:
 		change_grant();
@@ -252,7 +258,7 @@ TEST_F(mix, breaks_no_promise)
 	for (int round = 1; round <= variant->rounds; round++) {
 		administer_once(load, meddlers);
 		load_run(load, 1);
-		/* One that has died or hangs makes no more calls. */
+		/* This times out if a meddler has died or hangs. */
 		for (int i = 0; i < MEDDLERS; i++)
 			await(calls[i] >= 10L * round);
 	}

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Single-call hand-offs on the real clock. */
+/*
+ * Tests order on the real clock with a relay, in which each call starts as soon
+ * as the one before it has returned on another CPU.
+ */
 #include "../support/relay.h"
 
 static void check(struct __test_metadata *_metadata, long handoffs)
@@ -19,6 +22,10 @@ TEST(slow)
 	check(_metadata, 100000000);
 }
 
+/*
+ * Gives the second worker a root without /dev, and so the fallback. Order between
+ * the two back ends is promised only for calls that are 1 us apart.
+ */
 static void hide_device_from_one(long handoff)
 {
 	int64_t start = mono_ns();
@@ -32,7 +39,7 @@ static void hide_device_from_one(long handoff)
 
 TEST(between_the_module_and_the_fallback)
 {
-	/* IDs that were fetched ahead would be old, however slow the guest. */
+	/* Under a long hold, an ID that was made ahead of time would show. */
 	NEED(reload_module(LONG_HOLD), "a guest");
 	NEED(windows_are_on(), "the module and a fine clock");
 	EXPECT_GT(run_relay(PROCESSES, 20000, hide_device_from_one), 0);
@@ -44,7 +51,7 @@ static void go_back_an_hour(long handoff)
 		setenv("FAKETIME", "-1h", 1);
 }
 
-/* It starts afresh, with libfaketime loaded. */
+/* The test runs itself again under faketime, which then takes the first branch. */
 TEST(under_libfaketime)
 {
 	int64_t start = wall_ns();

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Order and uniqueness between workers that watch each other through a
- * checker. Built against the module or the fallback, against the stand-in, and
- * with ThreadSanitizer.
+ * Tests the order and uniqueness of the library's IDs between threads, processes
+ * and signal handlers, through the order checker. The Makefile builds this file
+ * four times: with the library as it ships and with the stand-in for the module,
+ * each with and without ThreadSanitizer.
  */
 #include <sched.h>
 #include <sys/time.h>
 
 #include "../support/library.h"
 
-/* It sees the stand-in's memcpy(), but not the locks around it. */
+/* ThreadSanitizer sees the stand-in's memcpy(), but not the locks around it. */
 const char *__tsan_default_suppressions(void)
 {
 	return "race:random_bytes";
@@ -20,27 +21,29 @@ const char *__tsan_default_suppressions(void)
 #define RUN_NS	   (500 * MS)
 #define MIN_BURSTS 30
 
-struct board {
+/* What the workers of one test share. */
+struct team {
 	struct order_checker *checker;
 	atomic_int started;
-	atomic_long baton; /* counts bursts */
+	atomic_long bursts; /* unless @free_running, it says who is next */
 	atomic_bool done;
 	bool free_running;
 	int64_t end_ns;
 };
 
-/* Mostly uuid7_next(), now and then a fill or a read of @fd. */
-static void call_once(struct order_checker *checker, int caller, int kind,
+/* Gets IDs by uuid7_next(), a fill of a random size, or a read of @fd. */
+static void call_once(struct order_checker *checker, int caller, uint64_t *seed,
 		      int fd)
 {
+	int choice = pick(seed, 32), count = pick_fill_size(seed);
 	struct call call = call_begin(checker, caller, HOST_ORDER);
+	uuid7_t ids[PICKED_FILL_MAX];
 	char line[UUID7_SIZE_ULID];
-	uuid7_t ids[5];
 
-	if (kind == 0) {
-		require(!uuid7_fill(ids, ARRAY_SIZE(ids)));
-		call_end(&call, UUID7_FORMAT_RAW, ids, ARRAY_SIZE(ids));
-	} else if (kind == 1 && fd >= 0) {
+	if (choice < 4) {
+		require(!CALL(uuid7_fill(ids, count)));
+		call_end(&call, UUID7_FORMAT_RAW, ids, count);
+	} else if (choice == 4 && fd >= 0) {
 		require(read(fd, line, sizeof(line)) == sizeof(line));
 		call_end(&call, UUID7_FORMAT_ULID, line, 1);
 	} else {
@@ -49,42 +52,46 @@ static void call_once(struct order_checker *checker, int caller, int kind,
 	}
 }
 
+/* One worker, which makes bursts of calls until the time is up. */
 static void *work(void *arg)
 {
-	struct board *board = arg;
-	int caller = board->started++, fd;
+	struct team *team = arg;
+	int caller = team->started++, fd;
 	uint64_t seed = caller + 1;
 
 	uuid7_open(UUID7_FORMAT_ULID, 0, &fd);
-	await(board->started == WORKERS);
-	while (!board->done) {
-		if (!board->free_running && board->baton % WORKERS != caller) {
+	await(team->started == WORKERS);
+	while (!team->done) {
+		if (!team->free_running && team->bursts % WORKERS != caller) {
 			sched_yield();
 			continue;
 		}
-		call_once(board->checker, caller, pick(&seed, 8), fd);
-		for (int calls = pick(&seed, BURST_MAX); calls; calls--)
-			call_once(board->checker, caller, 2, fd);
-		if ((++board->baton >= MIN_BURSTS &&
-		     mono_ns() > board->end_ns) ||
-		    checker_is_filling(board->checker, caller))
-			board->done = true;
+		for (int calls = 1 + pick(&seed, BURST_MAX); calls; calls--)
+			call_once(team->checker, caller, &seed, fd);
+		if ((++team->bursts >= MIN_BURSTS &&
+		     mono_ns() > team->end_ns) ||
+		    checker_is_filling(team->checker, caller))
+			team->done = true;
 	}
 	return NULL;
 }
 
+/* Runs the workers all at once if @free_running, and otherwise in turn. */
 static void run(enum workers workers, bool free_running)
 {
-	struct board *board = map_shared(sizeof(*board));
+	struct team *team = map_shared(sizeof(*team));
 
-	board->checker = checker_new();
-	board->free_running = free_running;
-	board->end_ns = mono_ns() + RUN_NS;
+	team->checker = checker_new();
+	team->free_running = free_running;
+	team->end_ns = mono_ns() + RUN_NS;
 	fill_one();
-	run_workers(workers, WORKERS, work, board);
-	/* Without the module, processes that meet differ only in random bits. */
+	run_workers(workers, WORKERS, work, team);
+	/*
+	 * Without the module, two processes that call at the same moment may get
+	 * IDs that differ only in their random bits, which the audit ignores.
+	 */
 	if (workers == THREADS || !free_running || order() == UUID7_ORDER_HOST)
-		require(checker_audit(board->checker) >= MIN_BURSTS);
+		require(checker_audit(team->checker) >= MIN_BURSTS);
 }
 
 TEST(threads_running_free)
@@ -101,16 +108,17 @@ TEST(processes_running_free)
 static struct order_checker *with_handler;
 static atomic_long handled;
 
-/* One shot at a time: under emulation a periodic timer starves the thread. */
+/* The handler restarts this timer. A periodic one starves an emulated thread. */
 static const struct itimerval soon = { .it_value.tv_usec = 100 };
 
 static __handler void on_alarm(int signal __attribute__((unused)))
 {
+	static uint64_t seed = 1;
 	int saved = errno;
 
 	if (!standin_holds_lock || !standin_holds_lock()) {
 		for (int i = 0; i < 3; i++)
-			call_once(with_handler, 1, handled % 16, -1);
+			call_once(with_handler, 1, &seed, -1);
 		handled++;
 	}
 	setitimer(ITIMER_REAL, &soon, NULL);
@@ -119,32 +127,37 @@ static __handler void on_alarm(int signal __attribute__((unused)))
 
 TEST(signal_handler_against_its_own_thread)
 {
+	uint64_t seed = 2;
+
 	while (handled < 1000) {
 		with_handler = checker_new();
 		handle_signal(SIGALRM, on_alarm);
 		ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
 		while (handled < 1000 && !checker_is_filling(with_handler, 0))
-			call_once(with_handler, 0, 2, -1);
+			call_once(with_handler, 0, &seed, -1);
 		/* Stopping the timer would not do: a last signal starts it again. */
 		signal(SIGALRM, SIG_IGN);
 		checker_audit(with_handler);
 	}
 }
 
-/* A pause lets the batch expire, and a fill takes the CPU's turn away. */
+/*
+ * Draws from a stream with the flags at @arg. Pauses make its batches go stale,
+ * and large fills in between change the turn that the CPU has cached.
+ */
 static void *draw_stream(void *arg)
 {
 	struct uuid7_stream *stream = open_stream(*(unsigned int *)arg);
 	int64_t end_ns = mono_ns() + RUN_NS;
 	uint64_t seed = *(unsigned int *)arg;
-	uuid7_t last = { 0 };
+	uuid7_t last = NIL, ids[PICKED_FILL_MAX];
 
 	while (mono_ns() < end_ns) {
 		last = draw(stream, last, pick(&seed, 20000));
 		for (int pauses = (int)pick(&seed, 16) - 12; pauses > 0;
 		     pauses--)
 			last = draw(stream, last, !usleep(300));
-		fill_one();
+		require(!uuid7_fill(ids, pick_fill_size(&seed)));
 	}
 	uuid7_stream_close(stream);
 	return NULL;
@@ -173,7 +186,42 @@ TEST(processes_in_turn)
 	run(PROCESSES, false);
 }
 
-/* It comes last, as it changes the module. */
+static atomic_bool stop_stepping;
+
+static void step_clock(int64_t by_ns)
+{
+	int64_t ns = wall_ns() + by_ns;
+
+	require(!clock_settime(CLOCK_REALTIME,
+			       &(struct timespec){ ns / SEC, ns % SEC }));
+}
+
+/* Each step ends the window. The forward steps let the next one open at once. */
+static void *keep_stepping(void *unused)
+{
+	while (!stop_stepping) {
+		step_clock(-SEC);
+		sleep_ns(2 * MS);
+		step_clock(SEC + MS);
+		sleep_ns(5 * MS);
+	}
+	return unused;
+}
+
+/* The library must not go on using what it has cached of a window that ended. */
+TEST(threads_keep_order_while_the_clock_is_stepped)
+{
+	pthread_t stepper;
+
+	NEED_GUEST();
+	stepper = start_thread(keep_stepping, NULL);
+	run(THREADS, true);
+	run(THREADS, false);
+	stop_stepping = true;
+	EXPECT_EQ(0, pthread_join(stepper, NULL));
+}
+
+/* This test comes last, because it leaves the module without windows. */
 TEST(requests_alone_keep_order)
 {
 	NEED(reload_module("windows=0"), "a guest");

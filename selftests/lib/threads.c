@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Threads and signal handlers: many, racing, stalled, cancelled and gone. */
+/*
+ * Tests the library with threads and signal handlers: a thousand threads, a race
+ * for the first call, a handler that interrupts a call, a cancelled thread, and
+ * a stream whose thread has ended.
+ */
 #include <dlfcn.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -19,7 +23,10 @@ static void meet(void)
 
 static void *draw_then_meet(void *unused)
 {
-	draw(NULL, fill_one(), 20);
+	static atomic_uint seed;
+	uuid7_t ids[40];
+
+	draw_mixed(fill_one(), ids, ARRAY_SIZE(ids), ++seed);
 	meet();
 	meet();
 	return unused;
@@ -36,6 +43,7 @@ static int descriptors_for(int count)
 	pthread_barrier_init(&all_here, NULL, count + 1);
 	for (int i = 0; i < count; i++)
 		threads[i] = start_thread(draw_then_meet, NULL);
+	/* With that hook, the threads meet once more, inside their first call. */
 	if (on_open && module_loaded())
 		meet();
 	meet();
@@ -51,7 +59,7 @@ TEST(one_thread_takes_one_descriptor)
 	EXPECT_EQ(module_loaded(), descriptors_for(1));
 }
 
-/* On one CPU: a guest on a loaded host stalls in a thousand TLB shootdowns. */
+/* It uses one CPU, since a thousand TLB shootdowns stall a guest on a busy host. */
 TEST(a_thousand_threads_take_one_descriptor)
 {
 	cpu_set_t one;
@@ -71,7 +79,7 @@ static void meet_once(void)
 	met = true;
 }
 
-/* Every thread has opened or found the device before any has published it. */
+/* The hook holds each thread in its first call until all have opened the device. */
 TEST(racing_first_use_leaves_one_descriptor)
 {
 	on_open = meet_once;
@@ -103,7 +111,7 @@ static void raise_signal(void)
 /* The handler finds the thread's slot taken, and cannot wait for it. */
 TEST(signal_handler_while_its_thread_gets_a_writer)
 {
-	uuid7_t interrupted;
+	uuid7_t interrupted, ids[4 * PICKED_FILL_MAX];
 
 	NEED(windows_are_on(), "the module and a fine clock");
 	handle_signal(SIGUSR1, on_signal);
@@ -111,7 +119,7 @@ TEST(signal_handler_while_its_thread_gets_a_writer)
 	await((interrupted = next(), !on_writer));
 	EXPECT_TRUE(before(NIL, from_handler));
 	EXPECT_TRUE(before(from_handler, interrupted));
-	draw(NULL, interrupted, 1000);
+	draw_mixed(interrupted, ids, ARRAY_SIZE(ids), 1);
 	enter_window();
 }
 
@@ -127,14 +135,16 @@ static void *use_while_cancelled(void *finished)
 {
 	struct uuid7_stream *stream;
 	uint64_t snowflakes[5000];
-	uuid7_t id;
+	uuid7_t ids[PICKED_FILL_MAX];
 
 	pthread_cancel(pthread_self());
 	warm(NULL);
+	uuid7_fill(ids, WINDOW_FILL_MAX);
+	uuid7_fill(ids, ARRAY_SIZE(ids));
 	stream = open_stream(0);
 	warm(stream);
 	uuid7_stream_close(stream);
-	uuid7_at(0, &id, 1);
+	uuid7_at(0, ids, 1);
 	uuid7_snowflake(snowflakes, ARRAY_SIZE(snowflakes), 1000);
 	*(bool *)finished = true;
 	pthread_testcancel();
@@ -153,7 +163,7 @@ TEST(no_call_is_a_cancellation_point)
 
 static int rings_freed, reads_abandoned;
 
-/* Stands between the library and liburing, to see in what state a ring goes. */
+/* Wraps liburing's function, to see whether a ring is freed with a READ pending. */
 void io_uring_queue_exit(struct io_uring *ring)
 {
 	typeof(io_uring_queue_exit) *real = dlsym(RTLD_NEXT, __func__);
@@ -178,6 +188,7 @@ static void *open_and_leave(void *arg)
 	return NULL;
 }
 
+/* One thread opens a stream and ends. This one goes on with it, and closes it. */
 static void check_handover(unsigned int flags)
 {
 	struct handover handover = { .flags = flags };

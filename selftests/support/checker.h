@@ -1,26 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The one judge of order and uniqueness, shared by processes and threads.
+ * The order checker, which tests the promises of order and uniqueness across
+ * processes and threads. A caller wraps each call for IDs like this:
  *
- * Each caller has an caller, to which it alone appends the IDs it gets, with
- * their random bits removed. Before a call it looks up the newest ID that any
- * finished call has entered; the IDs of its own call must sort after that. No
- * lock and no system call lies between the two, which would hide a race. At
- * the end, an audit sorts all entries and looks for an ID given twice.
+ *	struct call call = call_begin(checker, caller, HOST_ORDER);
+ *	uuid7_fill(ids, count);
+ *	call_end(&call, UUID7_FORMAT_RAW, ids, count);
  *
- * A reset gives up both promises, so it starts a new era. IDs are compared only
- * within an era, and those of a call that overlaps a reset not at all.
+ * call_begin() notes the newest ID of any call that has ended. call_end() dies
+ * unless the new IDs sort after that one, and appends them, without their random
+ * bits, to the caller's own history. Neither takes a lock or makes a system
+ * call, since the delay or the barrier would hide a race. At the end of a test,
+ * checker_audit() looks through all histories for an ID that was given twice.
+ *
+ * A reset of the module gives up both promises, so it starts a new era. IDs are
+ * compared only within an era, and those of a call that overlaps a reset are
+ * not compared at all.
  */
 #ifndef UUID7_SELFTESTS_CHECKER_H
 #define UUID7_SELFTESTS_CHECKER_H
 
 #include "ids.h"
 
+/* Callers are numbered from 0. Only one thread at a time may use a number. */
 #define CHECKER_CALLERS 16
 
 enum order {
 	HOST_ORDER,
-	/* Its callers all use one open file. */
+	/* All calls in this order must use the same open file. */
 	FILE_ORDER,
 	SNOWFLAKE_ORDER,
 	ORDERS,
@@ -28,7 +35,7 @@ enum order {
 
 struct order_checker;
 
-/* A call in progress, and what its IDs will be held to. */
+/* A call in progress, and the bounds within which its IDs must lie. */
 struct call {
 	struct order_checker *checker;
 	int caller;
@@ -39,15 +46,16 @@ struct call {
 	int64_t ceiling_ms;
 };
 
+/* A new checker, in memory that children share. */
 struct order_checker *checker_new(void);
-/* The checker in a file, which the first to open it creates. */
+/* A checker in a file, for programs that share no parent. */
 struct order_checker *checker_open(const char *path);
 
 struct call call_begin(struct order_checker *checker, int caller,
 		       enum order order);
-/* Enters the call's @count records; dies if one breaks a promise. */
+/* Records the call's @count records; dies if one breaks a promise. */
 void call_end(struct call *call, int format, const void *records, long count);
-/* Whether the caller is so full that its owner should slow down. */
+/* Whether the caller's history is half full, so that it should slow down. */
 bool checker_is_filling(const struct order_checker *checker, int caller);
 
 /* From now on, every 128-bit ID must have a turn after @id's. */

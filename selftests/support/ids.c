@@ -153,6 +153,23 @@ size_t check_filled(int format, const void *records, size_t count,
 	return at;
 }
 
+/* Most sizes are small, because races lie between calls and not inside them. */
+uint32_t pick_fill_size(uint64_t *seed)
+{
+	switch (pick(seed, 16)) {
+	case 0:
+		return WINDOW_FILL_MAX - 1 + pick(seed, 3);
+	case 1:
+		return 1 + pick(seed, PICKED_FILL_MAX);
+	case 2:
+	case 3:
+	case 4:
+		return 1 + pick(seed, 128);
+	default:
+		return 1 + pick(seed, 8);
+	}
+}
+
 int open_device(const char *path, int flags)
 {
 	int fd = open(path, flags | O_CLOEXEC);

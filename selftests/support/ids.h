@@ -23,6 +23,11 @@
 #define RANDOM_BITS 40
 #define COUNT_BITS  14
 
+/* uuid7_fill() makes up to this many IDs in a window, and asks for more. */
+#define WINDOW_FILL_MAX 1024
+/* The largest size that pick_fill_size() returns. */
+#define PICKED_FILL_MAX (2 * WINDOW_FILL_MAX)
+
 /*
  * An ID taken apart. Order and uniqueness are judged by @turn and @count alone.
  * A Snowflake is split into the same two, at bit COUNT_BITS.
@@ -73,6 +78,9 @@ size_t check_rising(int format, const void *records, size_t len,
 /* The same for @count records, as FILL reports them; returns their length. */
 size_t check_filled(int format, const void *records, size_t count,
 		    struct id *last);
+
+/* A repeatable random size for a fill, on either side of WINDOW_FILL_MAX. */
+uint32_t pick_fill_size(uint64_t *seed);
 
 int open_device(const char *path, int flags);
 /* Opens the device that has @format, and sets that format and @flags. */

@@ -185,6 +185,23 @@ static inline uuid7_t draw(struct uuid7_stream *stream, uuid7_t last,
 	return last;
 }
 
+/*
+ * Stores exactly @count IDs, which must rise from @last, by a random mix of
+ * uuid7_next() and uuid7_fill(). Returns the final one.
+ */
+static inline uuid7_t draw_mixed(uuid7_t last, uuid7_t *ids, size_t count,
+				 uint64_t seed)
+{
+	for (size_t done = 0, size; done < count; done += size) {
+		size = pick(&seed, 4) ? 0 : pick_fill_size(&seed);
+		size = MIN(size, count - done);
+		require(!CALL(size ? uuid7_fill(ids + done, size) :
+				     uuid7_next(ids + done)));
+		size = MAX(size, 1);
+	}
+	return rising(last, ids, count);
+}
+
 /* Enough calls to leave a batch or a pool of random bytes part used. */
 static inline uuid7_t warm(struct uuid7_stream *stream)
 {

@@ -9,152 +9,138 @@
 #include "ring.h"
 #include "writer.h"
 
-/* More than one run, so that some requests are served in two. */
+/* The module reserves 4,096 IDs at a time, so the largest requests take two. */
 #define REQUEST_MAX 4200
 
-/* What a caller has to itself. */
-struct desk {
+/* A caller's private state. struct caller is the part that the test sees. */
+struct caller_state {
 	struct caller *caller;
 	uint64_t *seed;
 	int fd;
 	struct io_uring ring;
-	const struct uuid7_status_page *page;
-	uint64_t generation;
-	int next, prefetched;
 	struct writer writer;
 	char buf[REQUEST_MAX * RECORD_MAX];
 };
 
+/* One way of getting IDs. @possible, if set, says whether this host has it. */
 struct role {
 	unsigned int group;
 	enum order order;
 	const char *device;
-	void (*call)(struct desk *desk, struct call *call);
+	void (*call)(struct caller_state *state, struct call *call);
 	bool (*possible)(void);
 };
 
-/* Mostly tiny, because races lie between calls and not inside them. */
-static uint32_t pick_count(struct desk *desk)
+/* Most requests are tiny, because races lie between calls and not inside them. */
+static uint32_t pick_count(struct caller_state *state)
 {
-	if (!pick(desk->seed, 512))
-		return 1 + pick(desk->seed, REQUEST_MAX);
-	return 1 + pick(desk->seed, pick(desk->seed, 8) ? 2 : 48);
+	if (!pick(state->seed, 512))
+		return 1 + pick(state->seed, REQUEST_MAX);
+	return 1 + pick(state->seed, pick(state->seed, 8) ? 2 : 48);
 }
 
-static void fill_from(struct desk *desk, struct call *call, int fd, int flags)
+static void fill_from(struct caller_state *state, struct call *call, int fd,
+		      int flags)
 {
-	int format = pick(desk->seed, 4) ? UUID7_FORMAT_RAW :
-					   pick(desk->seed, UUID7_FORMAT_U64);
+	int format = pick(state->seed, 4) ? UUID7_FORMAT_RAW :
+					    pick(state->seed, UUID7_FORMAT_U64);
 
-	call_end(call, format, desk->buf,
-		 fill(fd, desk->buf, pick_count(desk), format, flags));
+	call_end(call, format, state->buf,
+		 fill(fd, state->buf, pick_count(state), format, flags));
 }
 
-static void by_fill(struct desk *desk, struct call *call)
+static void by_fill(struct caller_state *state, struct call *call)
 {
-	fill_from(desk, call, desk->fd, 0);
+	fill_from(state, call, state->fd, 0);
 }
 
-static void by_file_order(struct desk *desk, struct call *call)
+static void by_file_order(struct caller_state *state, struct call *call)
 {
-	fill_from(desk, call, desk->caller->load->shared_fd,
+	fill_from(state, call, state->caller->load->shared_fd,
 		  UUID7_FILL_FILE_ORDER);
 }
 
-static void end_read(struct desk *desk, struct call *call, int format, long len)
+static void end_read(struct caller_state *state, struct call *call, int format,
+		     long len)
 {
 	long size = record_size(format);
 
 	require(len < 0 || len % size == 0);
-	call_end(call, format, desk->buf, len < 0 ? len : len / size);
+	call_end(call, format, state->buf, len < 0 ? len : len / size);
 }
 
-static void by_read(struct desk *desk, struct call *call)
+static void by_read(struct caller_state *state, struct call *call)
 {
-	size_t len = pick_count(desk) * UUID7_SIZE_ULID + pick(desk->seed, 27);
+	size_t len = pick_count(state) * UUID7_SIZE_ULID +
+		     pick(state->seed, 27);
 
-	end_read(desk, call, UUID7_FORMAT_ULID,
-		 result(read(desk->fd, desk->buf, len)));
+	end_read(state, call, UUID7_FORMAT_ULID,
+		 result(read(state->fd, state->buf, len)));
 }
 
 #ifndef WITHOUT_LIBURING
-static void by_ring(struct desk *desk, struct call *call)
+static void by_ring(struct caller_state *state, struct call *call)
 {
-	if (!desk->ring.ring_fd)
-		require(!io_uring_queue_init(2, &desk->ring, 0));
-	ring_submit_read(&desk->ring, desk->fd, desk->buf,
-			 pick_count(desk) * UUID7_SIZE_TEXT, 0);
-	end_read(desk, call, UUID7_FORMAT_TEXT, ring_reap(&desk->ring));
+	if (!state->ring.ring_fd)
+		require(!io_uring_queue_init(2, &state->ring, 0));
+	ring_submit_read(&state->ring, state->fd, state->buf,
+			 pick_count(state) * UUID7_SIZE_TEXT, 0);
+	end_read(state, call, UUID7_FORMAT_TEXT, ring_reap(&state->ring));
 }
 #endif
 
-static bool batch_is_valid(const struct desk *desk)
+static void by_prefetch(struct caller_state *state, struct call *call)
 {
-	struct id id;
-
-	if (desk->next == desk->prefetched)
-		return false;
-	decode(UUID7_FORMAT_RAW, desk->buf, &id);
-	return status_word(&desk->page->turn) == id.turn &&
-	       status_word(&desk->page->generation) == desk->generation;
+	fill_from(state, call, state->fd, UUID7_FILL_PREFETCH);
 }
 
-/* Hands out one ID of a batch, by the rules of struct uuid7_status_page. */
-static void by_prefetch(struct desk *desk, struct call *call)
+/*
+ * Does what uuid7_next() and uuid7_fill() do: it makes the IDs itself where a
+ * window allows that, and otherwise asks the module.
+ */
+static void by_window(struct caller_state *state, struct call *call)
 {
-	if (!desk->page)
-		desk->page = map_status(desk->fd);
-	if (!batch_is_valid(desk)) {
-		desk->generation = status_word(&desk->page->generation);
-		desk->next = 0;
-		desk->prefetched = fill(desk->fd, desk->buf, 32,
-					UUID7_FORMAT_RAW, UUID7_FILL_PREFETCH);
-		require(desk->prefetched == 32);
+	int count = pick(state->seed, 2) ? 1 : pick_fill_size(state->seed);
+	struct id ids[WINDOW_FILL_MAX];
+
+	if (!state->writer.shown)
+		state->writer = writer_open();
+	state->writer.by_counter = pick(state->seed, 2);
+	if (count <= WINDOW_FILL_MAX &&
+	    writer_fill(&state->writer, ids, count)) {
+		for (int i = 0; i < count; i++)
+			encode_raw(ids[i], state->buf + i * UUID7_SIZE_RAW);
+		state->caller->window_ids++;
+	} else {
+		count = fill(state->fd, state->buf, count, UUID7_FORMAT_RAW, 0);
 	}
-	call_end(call, UUID7_FORMAT_RAW,
-		 desk->buf + desk->next++ * UUID7_SIZE_RAW, 1);
+	call_end(call, UUID7_FORMAT_RAW, state->buf, count);
 }
 
-/* Makes one ID itself where a window allows that, and else asks for some. */
-static void by_window(struct desk *desk, struct call *call)
+static void fill_snowflakes(struct caller_state *state, struct call *call,
+			    int format, int flags)
 {
-	struct id id;
-
-	if (!desk->writer.shown)
-		desk->writer = writer_open();
-	desk->writer.by_counter = pick(desk->seed, 2);
-	if (!writer_make(&desk->writer, &id)) {
-		by_fill(desk, call);
-		return;
-	}
-	encode_raw(id, desk->buf);
-	call_end(call, UUID7_FORMAT_RAW, desk->buf, 1);
-	desk->caller->window_ids++;
-}
-
-static void fill_snowflakes(struct desk *desk, struct call *call, int format,
-			    int flags)
-{
-	int count = fill(desk->fd, desk->buf, pick_count(desk), format, flags);
-	struct pollfd ready = { .fd = desk->fd, .events = POLLIN };
+	int count = fill(state->fd, state->buf, pick_count(state), format,
+			 flags);
+	struct pollfd ready = { .fd = state->fd, .events = POLLIN };
 
 	if (count == -EAGAIN && flags)
 		require(poll(&ready, 1, PATIENCE / MS) == 1);
 	else if (count == -EKEYEXPIRED &&
-		 desk->caller->load->flags & LOAD_MAY_EXPIRE)
+		 state->caller->load->flags & LOAD_MAY_EXPIRE)
 		sleep_ns(MS);
 	else
-		call_end(call, format, desk->buf, count);
+		call_end(call, format, state->buf, count);
 }
 
-static void by_blocking(struct desk *desk, struct call *call)
+static void by_blocking(struct caller_state *state, struct call *call)
 {
-	fill_snowflakes(desk, call, UUID7_FORMAT_U64, 0);
+	fill_snowflakes(state, call, UUID7_FORMAT_U64, 0);
 }
 
-static void by_polling(struct desk *desk, struct call *call)
+static void by_polling(struct caller_state *state, struct call *call)
 {
-	fill_snowflakes(desk, call, UUID7_FORMAT_DECIMAL, UUID7_FILL_NOWAIT);
+	fill_snowflakes(state, call, UUID7_FORMAT_DECIMAL, UUID7_FILL_NOWAIT);
 }
 
 static const struct role roles[LOAD_MAX] = {
@@ -174,46 +160,46 @@ static const struct role roles[LOAD_MAX] = {
 	  has_snowflakes },
 };
 
-static void make_burst(struct desk *desk)
+static void make_burst(struct caller_state *state)
 {
-	struct caller *caller = desk->caller;
+	struct caller *caller = state->caller;
 	struct load *load = caller->load;
 
-	for (int left = 1 + pick(desk->seed, 32); left && !load->stop; left--) {
+	for (int left = 1 + pick(state->seed, 32); left && !load->stop;
+	     left--) {
 		struct call call = call_begin(load->checker, caller->number,
 					      caller->role->order);
 
-		caller->role->call(desk, &call);
+		caller->role->call(state, &call);
 		caller->calls++;
 		if (checker_is_filling(load->checker, caller->number))
 			sleep_ns(MS);
 	}
 }
 
+/* The main loop of one caller, as a thread or a process. */
 static void *work(void *arg)
 {
 	struct caller *caller = arg;
-	struct desk desk = {
+	struct caller_state state = {
 		.caller = caller,
 		.seed = &caller->seed,
 		.fd = open_device(caller->role->device, O_RDONLY),
 	};
 
 	while (!caller->load->stop) {
-		make_burst(&desk);
+		make_burst(&state);
 		/* Sleeping lets the others in, however few CPUs there are. */
-		if (pick(desk.seed, 4))
+		if (pick(state.seed, 4))
 			sleep_ns(50 * US);
 		else if (!(caller->load->flags & LOAD_UNPINNED))
-			pin(pick(desk.seed, cpu_count()));
+			pin(pick(state.seed, cpu_count()));
 	}
-	if (desk.ring.ring_fd)
-		close(desk.ring.ring_fd);
-	if (desk.page)
-		munmap((void *)desk.page, getpagesize());
-	if (desk.writer.shown)
-		writer_close(&desk.writer);
-	close(desk.fd);
+	if (state.ring.ring_fd)
+		close(state.ring.ring_fd);
+	if (state.writer.shown)
+		writer_close(&state.writer);
+	close(state.fd);
 	return NULL;
 }
 
@@ -264,6 +250,7 @@ static void check_alive(const struct load *load)
 	}
 }
 
+/* Waits for @goal calls in all. Dies if the caller stops making progress. */
 static void await_calls(struct caller *caller, unsigned int goal)
 {
 	int64_t since = mono_ns();
@@ -281,7 +268,7 @@ void load_run(struct load *load, unsigned int calls)
 {
 	unsigned int goals[LOAD_MAX] = {};
 
-	/* One more, because the call in progress began too early to count. */
+	/* The call in progress began before now, so wait for one more. */
 	for (int i = 0; i < load->size; i++)
 		goals[i] = load->callers[i].calls + calls + 1;
 	for (int i = 0; i < load->size; i++)

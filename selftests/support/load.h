@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A load of callers that keeps the module busy while a test does something to
- * it. Each gets IDs in its own way, in bursts of random length, on a CPU that
- * changes now and then, and enters them in one checker. A caller that finds a
- * promise broken dies, and takes the test with it.
+ * A load: several callers that keep the module busy while a test does something
+ * to it, such as stepping the clock. Each caller gets IDs in its own way, in
+ * bursts of random length, and changes CPU now and then. All of them report to
+ * one order checker. A caller that finds a promise broken dies, which fails the
+ * test.
  */
 #ifndef UUID7_SELFTESTS_LOAD_H
 #define UUID7_SELFTESTS_LOAD_H
@@ -12,12 +13,11 @@
 
 #include "checker.h"
 
-/* Who takes part. Those whom the host cannot serve stay away. */
+/* Which callers to start. Those that this host cannot serve are left out. */
 #define LOAD_HOST_ORDER (1 << 0) /* FILL, read, io_uring, prefetches */
 #define LOAD_FILE_ORDER (1 << 1) /* two callers on one open file */
 #define LOAD_SNOWFLAKES (1 << 2) /* one that blocks, one that polls */
-#define LOAD_WRITERS \
-	(1 << 3) /* two in windows, by the vDSO and by the counter */
+#define LOAD_WRITERS	(1 << 3) /* two that make their own IDs in windows */
 #define LOAD_ALL \
 	(LOAD_HOST_ORDER | LOAD_FILE_ORDER | LOAD_SNOWFLAKES | LOAD_WRITERS)
 /* Callers are threads, not processes. */
@@ -27,7 +27,7 @@
 /* Snowflakes may be refused because the grant has run out. */
 #define LOAD_MAY_EXPIRE (1 << 6)
 
-/* The checker's accounts from this one up are the test's own. */
+/* The test itself may use the checker's caller numbers from this one up. */
 #define LOAD_MAX 10
 
 struct caller {
@@ -38,7 +38,7 @@ struct caller {
 	pid_t pid;
 	pthread_t thread;
 	atomic_uint calls;
-	atomic_uint window_ids;
+	atomic_uint window_ids; /* how many of its calls a window served */
 };
 
 struct load {
@@ -55,11 +55,11 @@ struct load *load_start(unsigned int flags);
 /* Waits until each caller has begun and finished @calls more calls. */
 void load_run(struct load *load, unsigned int calls);
 /*
- * Waits until each writer has made @ids more IDs in windows. Returns false if
+ * Waits until each writer has made @ids more calls in windows. Returns false if
  * the module reports that none can open, and dies if none does all the same.
  */
 bool load_run_in_windows(struct load *load, unsigned int ids);
-/* Lets each make a few more calls, ends them, and audits the checker. */
+/* Ends the callers after a few more calls, and returns checker_audit(). */
 uint64_t load_stop(struct load *load);
 
 #endif /* UUID7_SELFTESTS_LOAD_H */

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A relay: two workers, each on a CPU of its own, take turns through shared
- * memory and make one call of the library a turn. This is the tightest hand-off
- * that there is. A worker whose ID does not sort after the other's dies.
+ * A relay. Two workers, each on a CPU of its own, take turns at calling the
+ * library, and pass a baton through shared memory. That is the quickest way in
+ * which one program can tell another that its call has returned. Most calls are
+ * to uuid7_next(), and the rest are fills of random sizes. A worker dies if its
+ * IDs do not sort after the other's.
  */
 #ifndef UUID7_SELFTESTS_RELAY_H
 #define UUID7_SELFTESTS_RELAY_H
@@ -24,7 +26,10 @@ struct relay {
 	atomic_long in_windows;
 };
 
-/* Sleeps if the other has lost its CPU, or a busy host would starve them both. */
+/*
+ * Spins until it is time for @leg. After a while it sleeps: the other worker may
+ * have lost its CPU, and on a busy host our spinning would keep it from running.
+ */
 static inline void await_baton(struct relay *relay, int leg)
 {
 	for (long spins = 1; relay->baton != leg; spins++) {
@@ -36,31 +41,41 @@ static inline void await_baton(struct relay *relay, int leg)
 	}
 }
 
+/* One worker, which makes every second call. */
 static inline void *run_leg(void *arg)
 {
 	struct relay *relay = arg;
 	long leg = relay->started++, in_windows = 0;
+	uuid7_t ours[PICKED_FILL_MAX];
+	uint64_t seed = leg + 1;
 
 	pin(leg);
 	for (; leg < relay->handoffs; leg += 2) {
-		uuid7_t theirs, ours;
+		size_t fill_size = pick(&seed, 8) ? 0 : pick_fill_size(&seed);
+		size_t count = MAX(fill_size, 1);
+		uuid7_t theirs;
 
 		await_baton(relay, leg);
 		if (relay->before_call)
 			relay->before_call(leg);
 		theirs = relay->last;
-		require(!CALL(uuid7_next(&ours)));
-		relay->last = ours;
+		require(!CALL(fill_size ? uuid7_fill(ours, fill_size) :
+					  uuid7_next(ours)));
+		/* Hand over before checking, or the delay would hide a race. */
+		relay->last = ours[count - 1];
 		relay->baton = leg + 1;
 		if (relay->sleepers)
 			syscall(SYS_futex, &relay->baton, FUTEX_WAKE, 1);
-		in_windows += is_from_window(rising(theirs, &ours, 1));
+		in_windows += is_from_window(rising(theirs, ours, count));
 	}
 	relay->in_windows += in_windows;
 	return NULL;
 }
 
-/* Hand-offs 0, 2, 4 and so on are one worker's. Returns how many had a window. */
+/*
+ * Makes @handoffs calls, and returns how many of them a window served. One worker
+ * makes calls 0, 2, 4 and so on. @before_call, if set, runs before each call.
+ */
 static inline long run_relay(enum workers workers, long handoffs,
 			     void (*before_call)(long handoff))
 {

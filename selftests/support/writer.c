@@ -33,6 +33,7 @@ void writer_close(struct writer *writer)
 	close(writer->fd);
 }
 
+/* Whether the window has stayed open since @copy was made. */
 static bool still_shown(const struct writer *writer,
 			const struct uuid7_window *copy)
 {
@@ -51,6 +52,7 @@ bool writer_read_window(const struct writer *writer, struct uuid7_window *copy)
 	return sequence & 1 && still_shown(writer, copy);
 }
 
+/* The raw clock as the host reads it, outside any time namespace. */
 static uint64_t host_clock(const struct writer *writer)
 {
 	return clock_ns(CLOCK_MONOTONIC_RAW) - writer->given.clock_shift_ns;
@@ -88,8 +90,9 @@ static uint64_t counter_ns(const struct uuid7_window *window)
 static uint64_t read_clock(const struct writer *writer,
 			   const struct uuid7_window *window)
 {
-	return (writer->by_counter ? counter_ns(window) : 0) ?:
-							       host_clock(writer);
+	uint64_t ns = writer->by_counter ? counter_ns(window) : 0;
+
+	return ns ? ns : host_clock(writer);
 }
 
 int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns)
@@ -98,49 +101,92 @@ int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns)
 	       ((int64_t)(raw_ns - window->from_ns) * window->rate >> 32);
 }
 
-bool writer_try(struct writer *writer, struct id *id)
+static uint64_t turn_at(const struct uuid7_window *window, uint64_t raw_ns)
+{
+	uint64_t wall = window_wall_ns(window, raw_ns);
+
+	return (wall / MS << 20) + (wall % MS << 20) / MS;
+}
+
+/* The first raw time from @raw_ns on at which the clock has passed @turn. */
+static uint64_t time_past(const struct uuid7_window *window, uint64_t raw_ns,
+			  uint64_t turn)
+{
+	/* A nanosecond is never as much as two turns, so no step goes too far. */
+	while (turn_at(window, raw_ns) <= turn)
+		raw_ns += MAX((turn - turn_at(window, raw_ns)) / 2, 1);
+	return raw_ns;
+}
+
+/* The writer's one ID in @turn. Its count changes with each millisecond. */
+static struct id id_in_turn(const struct writer *writer,
+			    const struct uuid7_window *window, uint64_t turn)
+{
+	uint32_t x = (window->rotation ^ (uint32_t)(turn >> 20)) *
+		     UUID7_ROTATION_FACTOR;
+
+	x = (x ^ x >> 16) * UUID7_ROTATION_FACTOR;
+	return (struct id){
+		.turn = turn,
+		.count = (writer->given.number + (x >> 20)) % UUID7_WRITERS,
+	};
+}
+
+/* Makes @count IDs with no ioctl; returns false if the rules do not allow it. */
+static bool try_fill(struct writer *writer, struct id *ids, uint32_t count)
 {
 	const struct uuid7_writer *given = &writer->given;
 	struct uuid7_window window;
-	uint64_t now, wall;
-	uint32_t x;
+	uint64_t now, end, turn;
 
 	if (!writer_read_window(writer, &window))
 		return false;
 	now = read_clock(writer, &window);
-	if (!still_shown(writer, &window) ||
-	    window.key_generation != given->key_generation ||
+	if (window.key_generation != given->key_generation ||
 	    now < MAX(window.from_ns, given->from_ns) ||
-	    now >= MIN(window.until_ns, given->until_ns) ||
-	    now < writer->last_ns + 2)
+	    now >= window.until_ns || now < writer->last_ns + 2)
 		return false;
-	writer->last_ns = now;
-	wall = window_wall_ns(&window, now);
-	x = (window.rotation ^ (uint32_t)(wall / MS)) * UUID7_ROTATION_FACTOR;
-	x = (x ^ x >> 16) * UUID7_ROTATION_FACTOR;
-	*id = (struct id){
-		.turn = (wall / MS << 20) + (wall % MS << 20) / MS,
-		.count = (given->number + (x >> 20)) % UUID7_WRITERS,
-	};
+	turn = turn_at(&window, now);
+	end = count > 1 ? time_past(&window, now, turn + count - 1) : now;
+	if (end >= MIN(window.until_ns, given->until_ns) ||
+	    !still_shown(writer, &window))
+		return false;
+	writer->last_ns = end;
+	for (uint32_t i = 0; i < count; i++)
+		ids[i] = id_in_turn(writer, &window, turn + i);
+	/* Otherwise the next call, by anyone, could get an earlier turn. */
+	while (count > 1 && read_clock(writer, &window) < end &&
+	       still_shown(writer, &window))
+		;
 	while (window.flags & UUID7_WINDOW_READ_AGAIN &&
 	       host_clock(writer) < now + 2)
 		;
-	return true;
+	return count == 1 || still_shown(writer, &window);
 }
 
-bool writer_make(struct writer *writer, struct id *id)
+bool writer_try(struct writer *writer, struct id *id)
+{
+	return try_fill(writer, id, 1);
+}
+
+bool writer_fill(struct writer *writer, struct id *ids, uint32_t count)
 {
 	struct uuid7_writer *given = &writer->given;
 	bool usable;
 	int err;
 
-	if (writer_try(writer, id))
+	if (try_fill(writer, ids, count))
 		return true;
 	usable = host_clock(writer) < given->until_ns &&
 		 given->key_generation == writer->shown->key_generation;
 	err = ask_window(writer->fd, usable ? 0 : UUID7_WRITER_NEW, given);
 	require(!err || err == -EAGAIN || err == -EBUSY || err == -EOPNOTSUPP);
-	return !err && writer_try(writer, id);
+	return !err && try_fill(writer, ids, count);
+}
+
+bool writer_make(struct writer *writer, struct id *id)
+{
+	return writer_fill(writer, id, 1);
 }
 
 struct id writer_next(struct writer *writer)

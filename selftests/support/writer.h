@@ -13,7 +13,7 @@ struct writer {
 	int fd;
 	const struct uuid7_window *shown; /* in the status page */
 	struct uuid7_writer given;
-	uint64_t last_ns; /* the host's raw clock in its last ID */
+	uint64_t last_ns; /* the host's raw time of its last ID or fill */
 	bool by_counter; /* it reads the CPU's counter where it may */
 };
 
@@ -32,6 +32,8 @@ int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns);
 bool writer_try(struct writer *writer, struct id *id);
 /* The same, but asks once for a window, and for a number if it needs one. */
 bool writer_make(struct writer *writer, struct id *id);
+/* Like writer_make(), for @count IDs in consecutive turns. */
+bool writer_fill(struct writer *writer, struct id *ids, uint32_t count);
 /* Asks until it has made an ID in a window; dies if none opens. */
 struct id writer_next(struct writer *writer);
 
