@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 # These use the libraries as built. The sanitized ones compile its sources.
-SHARED := order fork threads descriptors sandbox fallback snowflake cost dlclose \
-	processes handoffs plugins layouts after startup
+SHARED := order threads descriptors sandbox fallback snowflake cost dlclose \
+	processes handoffs layouts after startup
 EXAMPLES := json_logger ring_logger
 ON_STANDIN := $(addsuffix _standin,order clocks generator processes handoffs)
 NATIVE := text chacha edges public clocks generator $(ON_STANDIN) order_tsan \
@@ -40,7 +40,7 @@ $(addprefix $(OUTPUT)/,$(SHARED)): $(OUTPUT)/%: %.c $(LOCAL_HDRS) | $(LIB)/libuu
 $(addprefix $(OUTPUT)/,$(EXAMPLES)): $(OUTPUT)/%: $(SRC)/userspace/examples/%.c $(LOCAL_HDRS)
 	$(PROGRAM) -L$(LIB) -luuid7 $(LIBS)
 
-$(OUTPUT)/plugins: LDFLAGS += -Wl,-rpath,'$$ORIGIN'
+$(OUTPUT)/dlclose: LDFLAGS += -Wl,-rpath,'$$ORIGIN'
 $(OUTPUT)/plugin%.so: plugin.c $(LIB)/libuuid7.a
 	$(PROGRAM) -shared -fPIC -Wl,--exclude-libs,ALL
 

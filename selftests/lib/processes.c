@@ -1,24 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What the library must not take for granted about its process: that a fork
- * wipes memory or stays out of a call, or that a lone thread is alone. This
- * program defines madvise() and clock_gettime() in place of libc's.
+ * Tests the library across fork() and clone(): a parent and its child must share
+ * neither IDs nor random bits, even if the fork comes in the middle of a call or
+ * the system does not wipe memory for the child. This program defines madvise(),
+ * clock_gettime() and, through hook.h, ioctl() in place of libc's.
  */
 #include <dlfcn.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#include "../support/library.h"
+#include "hook.h"
 
 #define FORK_IDS 4000
 
-/* Emulated, so that a fork or a system call takes many times as long. */
+/* Under the usual hold, a batch would expire during the fork and hide a fault. */
+static __attribute__((constructor)) void lengthen_hold(void)
+{
+	reload_module(LONG_HOLD);
+}
+
+/* Under emulation, a fork or a system call takes many times as long. */
 static bool slow_system(void)
 {
 	return in_guest() || getenv("UUID7_EMULATED");
 }
 
+/* What MADV_WIPEONFORK does. gVisor refuses it, and qemu-user ignores it. */
 static enum {
 	WIPE_WORKS,
 	WIPE_REFUSED,
@@ -35,23 +44,7 @@ int madvise(void *addr, size_t len, int advice)
 	return -1;
 }
 
-static void check_fork(struct uuid7_stream *stream)
-{
-	uuid7_t *ids = map_shared(2 * FORK_IDS * sizeof(*ids));
-	uuid7_t last = draw(stream, NIL, 100);
-	pid_t child = fork();
-
-	for (int i = 0; i < FORK_IDS; i++) {
-		last = draw(stream, last, 1);
-		ids[child ? i : FORK_IDS + i] = last;
-	}
-	if (!child)
-		_exit(0);
-	require(!reap(child));
-	require(count_shared_bits(ids, ids + FORK_IDS, FORK_IDS) < 2);
-}
-
-/* Keeps the fallback on one key and one mask. */
+/* On a stopped clock, the fallback never replaces its key or its mask. */
 static bool clock_stopped;
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
@@ -64,18 +57,80 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 	return clock_stopped ? 0 : real(clock_id, tp);
 }
 
+/* Stores FORK_IDS that must rise from @last, from @stream or else by calls. */
+static void record(struct uuid7_stream *stream, uuid7_t last, uuid7_t *ids)
+{
+	/* Both sides make the same calls, so that a shared key would show. */
+	if (!stream)
+		draw_mixed(last, ids, FORK_IDS, 1);
+	for (int i = 0; stream && i < FORK_IDS; i++) {
+		last = draw(stream, last, 1);
+		ids[i] = last;
+	}
+}
+
+/*
+ * Dies if two rising rows of FORK_IDS share an ID or random bits. The module's
+ * IDs must differ even without their random bits. The fallback has only those to
+ * keep processes apart.
+ */
+static void check_apart(const uuid7_t *ours, const uuid7_t *theirs)
+{
+	bool by_module = backend() == UUID7_BACKEND_DEVICE;
+	size_t size = sizeof(*ours) - (by_module ? RANDOM_BITS / 8 : 0);
+
+	for (int i = 0, j = 0; i < FORK_IDS && j < FORK_IDS;) {
+		int difference = memcmp(&ours[i], &theirs[j], size);
+
+		require(difference);
+		i += difference < 0;
+		j += difference > 0;
+	}
+	require(count_shared_bits(ours, theirs, FORK_IDS) < 2);
+}
+
+/* Forks with @stream, or else the thread's slot, in use. */
+static void check_fork(struct uuid7_stream *stream)
+{
+	uuid7_t *ours = map_shared(2 * FORK_IDS * sizeof(*ours));
+	uuid7_t *theirs = ours + FORK_IDS;
+	uuid7_t last = warm(stream);
+	pid_t child = fork();
+
+	record(stream, last, child ? ours : theirs);
+	if (!child) {
+		uuid7_stream_close(stream);
+		_exit(0);
+	}
+	require(!reap(child));
+	check_apart(ours, theirs);
+	/* The child's closing must not have harmed the parent's stream. */
+	draw(stream, ours[FORK_IDS - 1], 10000);
+}
+
 static void check_forks(void)
 {
+	static const unsigned int flags[] = { 0, UUID7_STREAM_SQPOLL,
+					      UUID7_STREAM_NO_URING };
+	/* Without the wipe there are no batches, so all streams are alike. */
+	size_t streams = wipe == WIPE_WORKS ? ARRAY_SIZE(flags) : 1;
+
 	clock_stopped = !module_loaded() && !standin_holds_lock;
 	if (wipe == WIPE_WORKS)
 		enter_window();
 	check_fork(NULL);
-	check_fork(open_stream(0));
+	for (size_t i = 0; i < streams; i++) {
+		struct uuid7_stream *stream = open_stream(flags[i]);
+		unsigned int transport = transport_of(stream, NULL);
+
+		check_fork(stream);
+		require(transport_of(stream, NULL) == transport);
+		uuid7_stream_close(stream);
+	}
 }
 
 TEST(forks_stay_apart)
 {
-	reload_module(LONG_HOLD);
 	check_forks();
 }
 
@@ -91,13 +146,101 @@ TEST(forks_stay_apart_where_the_wipe_is_only_pretended)
 	check_forks();
 }
 
+TEST(child_has_no_part_in_the_parents_ring)
+{
+	struct uuid7_stream *stream = open_stream(0);
+	int descriptors = count_descriptors();
+	pid_t child;
+
+	NEED(module_loaded() &&
+		     transport_of(stream, NULL) == UUID7_TRANSPORT_URING,
+	     "the module and io_uring");
+	ASSERT_TRUE(is_mapped("[io_uring]"));
+	child = fork();
+	if (!child) {
+		require(!is_mapped("[io_uring]"));
+		require(transport_of(stream, NULL) == UUID7_TRANSPORT_URING);
+		_exit(count_descriptors() != descriptors);
+	}
+	EXPECT_EQ(0, reap(child));
+}
+
+static sem_t paused, resumed;
+
+static void pause_call(void)
+{
+	sem_post(&paused);
+	sem_wait(&resumed);
+}
+
+static void *ask_for_a_writer(void *unused)
+{
+	enter_window();
+	return unused;
+}
+
+/* The child lacks the thread that has locked a slot, yet must get windows. */
+TEST(fork_while_another_thread_gets_a_writer)
+{
+	pthread_t thread;
+	pid_t child;
+
+	NEED(module_loaded() && windows_are_on(),
+	     "the module and a fine clock");
+	sem_init(&paused, 0, 0);
+	sem_init(&resumed, 0, 0);
+	on_writer = pause_call;
+	thread = start_thread(ask_for_a_writer, NULL);
+	sem_wait(&paused);
+	child = fork();
+	if (!child)
+		_exit(!enter_window());
+	EXPECT_EQ(0, reap(child));
+	sem_post(&resumed);
+	pthread_join(thread, NULL);
+}
+
+static pid_t forked = -1;
+
+static void fork_now(void)
+{
+	forked = fork();
+}
+
+/* A signal handler could do this. Only the interrupted call's ID may be shared. */
+TEST(fork_while_this_thread_gets_a_writer)
+{
+	uuid7_t *ours = map_shared(2 * FORK_IDS * sizeof(*ours));
+	uuid7_t *theirs = ours + FORK_IDS;
+	uuid7_t last;
+
+	NEED(module_loaded() && windows_are_on(),
+	     "the module and a fine clock");
+	on_writer = fork_now;
+	await((last = next(), !on_writer));
+	record(NULL, last, forked ? ours : theirs);
+	if (!forked)
+		_exit(0);
+	ASSERT_EQ(0, reap(forked));
+	check_apart(ours, theirs);
+}
+
 static int clone_ids;
 
-static int draw_into(void *ids)
+/* The tasks share errno too, so this cannot use CALL(). */
+static int draw_into(void *start)
 {
-	for (int i = 0; i < clone_ids; i++)
-		if (uuid7_next((uuid7_t *)ids + i))
+	uuid7_t *ids = start, *end = ids + clone_ids;
+	uint64_t seed = 1;
+
+	while (ids < end) {
+		long size = pick(&seed, 256) ? 1 : pick_fill_size(&seed);
+
+		size = MIN(size, end - ids);
+		if (size > 1 ? uuid7_fill(ids, size) : uuid7_next(ids))
 			return 1;
+		ids += size;
+	}
 	return 0;
 }
 
@@ -114,6 +257,7 @@ TEST(tasks_that_share_memory_get_different_ids)
 
 	clone_ids = slow_system() ? 20000 : 500000;
 	ids = map_shared(2 * clone_ids * sizeof(*ids));
+	/* This test and the rest run under the usual hold. */
 	reload_module("");
 	next();
 	task = clone(draw_into, stack + stack_size, CLONE_VM | SIGCHLD, ids);
@@ -127,6 +271,7 @@ TEST(tasks_that_share_memory_get_different_ids)
 
 static volatile sig_atomic_t is_child, forks_left, call_in_child;
 
+/* Forks, waits for the child, and restarts the timer until no forks are left. */
 static __handler void fork_in_handler(int signal __attribute__((unused)))
 {
 	static struct itimerval soon;
@@ -152,7 +297,10 @@ out:
 	errno = saved;
 }
 
-/* Random bits are zero once in 2^40, and a wiped pool's are. */
+/*
+ * Dies unless @ids rise from @last and have random bits. Those of a wiped slot
+ * would all be zero, which otherwise happens once in 2^40 IDs.
+ */
 static uuid7_t check_good(uuid7_t last, const uuid7_t *ids, size_t count)
 {
 	for (size_t i = 0; i < count; last = ids[i++]) {
@@ -163,11 +311,12 @@ static uuid7_t check_good(uuid7_t last, const uuid7_t *ids, size_t count)
 }
 
 /* Each child finishes the call that it was born in, and makes a few more. */
-static void check_forks_inside(size_t fill, bool nested)
+static void check_forks_inside(bool fill, bool nested)
 {
 	const struct itimerval soon = { .it_value.tv_usec = 100 };
-	uuid7_t last = warm(NULL), ids[300];
-	int more = 200;
+	uuid7_t last = warm(NULL), ids[PICKED_FILL_MAX];
+	uint64_t seed = 1;
+	int more = fill ? 8 : 200;
 
 	forks_left = slow_system() ? 20 : 400;
 	call_in_child = nested;
@@ -175,10 +324,10 @@ static void check_forks_inside(size_t fill, bool nested)
 	handle_signal(SIGALRM, fork_in_handler);
 	setitimer(ITIMER_REAL, &soon, NULL);
 	while (is_child ? more-- : forks_left > 0) {
-		require(!(fill ? uuid7_fill(ids, fill) : uuid7_next(ids)));
-		last = check_good(last, ids, fill ? fill : 1);
-		if (is_child && fill)
-			more /= 2;
+		size_t count = fill ? pick_fill_size(&seed) : 1;
+
+		require(!(fill ? uuid7_fill(ids, count) : uuid7_next(ids)));
+		last = check_good(last, ids, count);
 	}
 	if (is_child)
 		_exit(0);
@@ -187,20 +336,20 @@ static void check_forks_inside(size_t fill, bool nested)
 
 TEST(a_handler_forks_inside_next)
 {
-	check_forks_inside(0, false);
+	check_forks_inside(false, false);
 }
 
 TEST(a_handler_forks_inside_next_and_the_child_calls_in_it)
 {
-	check_forks_inside(0, true);
+	check_forks_inside(false, true);
 }
 
 TEST(a_handler_forks_inside_fill)
 {
-	check_forks_inside(300, false);
+	check_forks_inside(true, false);
 }
 
-/* Returns false if the limit cannot be made to count, as for root's own user. */
+/* Returns false if the limit cannot be made to count, as when root cannot change user. */
 static bool lock_all_with_little_to_spare(void)
 {
 	const struct rlimit little = { 16 << 10, 16 << 10 };

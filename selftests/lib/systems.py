@@ -13,8 +13,8 @@ import tap
 from tree import BUILD
 
 PROGRAMS = BUILD / "selftests/lib"
-TESTS = ("fallback", "order", "processes", "fork", "threads", "plugins",
-         "descriptors", "dlclose", "static")
+TESTS = ("fallback", "order", "processes", "threads", "descriptors",
+         "dlclose", "static")
 
 # Neither emulator has subreapers.
 EMULATED_WITHOUT = {"descriptors": ["daemon_closefrom_and_files_on_our_numbers"]}
@@ -58,7 +58,7 @@ class QemuUser(System, unittest.TestCase):
     without = EMULATED_WITHOUT | {
         "processes": ["tasks_that_share_memory_get_different_ids",
                       "ids_need_little_locked_memory_and_a_stream_says_so"],
-        "plugins": ["unloading_leaks_nothing"]}
+        "dlclose": ["unloading_leaks_nothing"]}
 
     def command(self, name):
         return [f"qemu-{platform.machine()}", PROGRAMS / name]

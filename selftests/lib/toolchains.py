@@ -18,7 +18,7 @@ from tree import BUILD, CACHE, JOBS, SRC, run
 GCC_8 = Peer("GCC", "gcc-8", "gcc_impl_linux-64=8 sysroot_linux-64=2.28",
              "bin/x86_64-conda-linux-gnu-gcc")
 
-ON_BOTH = ("order", "processes", "fork", "threads", "plugins", "descriptors",
+ON_BOTH = ("order", "processes", "threads", "descriptors",
            "startup", "dlclose", "handoffs -t quick")
 ON_THE_HOST = ("fallback", "clocks", "generator", "sandbox", "layouts", "after")
 
@@ -130,7 +130,8 @@ class Clang(Toolchain, unittest.TestCase):
 class Musl(Toolchain, unittest.TestCase):
     compiler = staticmethod(lambda: "musl-gcc")
     # musl never unloads anything.
-    without = Toolchain.without | {"plugins": ["unloading_leaks_nothing"]}
+    without = Toolchain.without | {"dlclose": [
+        "unloading_leaks_nothing", "threads_end_and_forks_work_after_unloading"]}
 
 
 class WithoutLiburing(unittest.TestCase):

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""`make install` and `make uninstall`, under a PREFIX and a DESTDIR."""
+"""Tests `make install` and `make uninstall`, and programs built on what they install."""
 
 import os
 import re
@@ -29,21 +29,28 @@ def files(folder):
                   if path.is_symlink() or not path.is_dir())
 
 
-class Prefix(unittest.TestCase):
+class Installed(unittest.TestCase):
+    """Runs the subclass's make target once, with a scratch PREFIX."""
+
     @classmethod
     def setUpClass(cls):
         cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.prefix = cls.scratch / PREFIX
-        make("install", f"PREFIX={cls.prefix}")
+        make(cls.target, f"PREFIX={cls.prefix}")
+
+
+class Library(Installed):
+    target = "install-lib"
 
     def client(self, compiler, *options):
+        """Builds client.c with the flags from pkg-config, and checks its IDs."""
         flags = run("pkg-config", "--cflags", "--libs", *options, "uuid7",
                     env={"PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"})
         program = self.scratch / "client"
         run(*compiler, "-Wall", "-Wextra", "-Werror", "-o", program, CLIENT,
             *shlex.split(flags))
         output = run(program, env={"LD_LIBRARY_PATH": f"{self.prefix}/lib"})
-        # Which source it finds is up to the host.
+        # Whether it uses the module depends on the host, so accept either.
         clients.check(self, output, re.match("(device|process) .*", output)[0])
 
     def test_c_client(self):
@@ -54,6 +61,10 @@ class Prefix(unittest.TestCase):
 
     def test_static_client(self):
         self.client(["cc", "-static"], "--static")
+
+
+class Everything(Installed):
+    target = "install"
 
     def cmake(self, change=("", "")):
         """Builds the manual's project against a copy of the prefix."""
@@ -107,7 +118,7 @@ class Prefix(unittest.TestCase):
         self.assertEqual(len(units), 4)
         done = subprocess.run(["systemd-analyze", "verify", "--man=no", *units],
                               capture_output=True, text=True)
-        # A misspelt setting is only a warning, and the host's units have theirs.
+        # A misspelt setting gives only a warning. Ignore those about other units.
         self.assertNotIn("uuid7", done.stderr)
         self.assertEqual(done.returncode, 0, done.stderr)
 
