@@ -108,12 +108,12 @@ static uint64_t turn_at(const struct uuid7_window *window, uint64_t raw_ns)
 	return (wall / MS << 20) + (wall % MS << 20) / MS;
 }
 
-/* The first raw time from @raw_ns on at which the clock has passed @turn. */
-static uint64_t time_past(const struct uuid7_window *window, uint64_t raw_ns,
-			  uint64_t turn)
+/* The first raw time from @raw_ns on at which the clock has reached @turn. */
+static uint64_t time_of_turn(const struct uuid7_window *window, uint64_t raw_ns,
+			     uint64_t turn)
 {
 	/* A nanosecond is never as much as two turns, so no step goes too far. */
-	while (turn_at(window, raw_ns) <= turn)
+	while (turn_at(window, raw_ns) < turn)
 		raw_ns += MAX((turn - turn_at(window, raw_ns)) / 2, 1);
 	return raw_ns;
 }
@@ -137,7 +137,7 @@ static bool try_fill(struct writer *writer, struct id *ids, uint32_t count)
 {
 	const struct uuid7_writer *given = &writer->given;
 	struct uuid7_window window;
-	uint64_t now, end, turn;
+	uint64_t now, end, turn; /* @now and @end are the header's r and r2 */
 
 	if (!writer_read_window(writer, &window))
 		return false;
@@ -147,21 +147,20 @@ static bool try_fill(struct writer *writer, struct id *ids, uint32_t count)
 	    now >= window.until_ns || now < writer->last_ns + 2)
 		return false;
 	turn = turn_at(&window, now);
-	end = count > 1 ? time_past(&window, now, turn + count - 1) : now;
+	end = time_of_turn(&window, now, turn + count - 1);
 	if (end >= MIN(window.until_ns, given->until_ns) ||
 	    !still_shown(writer, &window))
 		return false;
 	writer->last_ns = end;
 	for (uint32_t i = 0; i < count; i++)
 		ids[i] = id_in_turn(writer, &window, turn + i);
-	/* Otherwise the next call, by anyone, could get an earlier turn. */
-	while (count > 1 && read_clock(writer, &window) < end &&
+	if (count == 1 && !(window.flags & UUID7_WINDOW_READ_AGAIN))
+		return true;
+	/* Otherwise the next call, by anyone, could get our last turn or less. */
+	while (read_clock(writer, &window) < end + 2 &&
 	       still_shown(writer, &window))
 		;
-	while (window.flags & UUID7_WINDOW_READ_AGAIN &&
-	       host_clock(writer) < now + 2)
-		;
-	return count == 1 || still_shown(writer, &window);
+	return still_shown(writer, &window);
 }
 
 bool writer_try(struct writer *writer, struct id *id)
