@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The module's part of window.pml: module/core/window.h and timekeeper.h, an
- * inline for each function. They work on the variables of the calling process,
- * and return their verdict in @ok.
+ * The module's part of window.pml. Each inline stands for the C function of the
+ * same name in the module's core. Promela's inlines have no variables or results
+ * of their own, so these use the calling process's, and leave success in @ok.
  */
 
 /* The status page. */
@@ -11,12 +11,12 @@ byte rotation, key_generation;
 
 /* struct uuid7_window_ctl. */
 bool is_active, stopped, updating, locked;
-byte next_number, writer_until[WRITERS], withdrawn;
-byte figure_base = BASE, figure_slope = SLOPE, figure_source;
+byte next_number, writer_until[WRITERS], invalidated_at;
+byte timebase_base = BASE, timebase_slope = SLOPE, timebase_source;
 
 #define NEVER 255
 
-/* The window shows the line and the source that the kernel's clocks are on. */
+/* Whether the window shows the kernel's current clock map and clock source. */
 #define WINDOW_IS_TRUE \
 	(shown_base == wall_base && shown_slope == wall_slope && shown_source == wall_source)
 
@@ -38,19 +38,20 @@ inline uuid7_window_invalidate()
 
 inline uuid7_window_stop()
 {
-#ifdef FAULT_STOP_WITHDRAWS_FIRST
+#ifdef FAULT_STOP_INVALIDATES_FIRST
 	uuid7_window_invalidate(); stopped = true
 #else
 	stopped = true; uuid7_window_invalidate()
 #endif
 }
 
+/* Raises the newest turn to the highest that the window can have given by @now. */
 inline uuid7_window_sync()
 {
 	d_step {
 		now = MIN(now, until);
-		now = MIN(now, withdrawn);
-		/* However long a window lay idle, it pushes no ID ahead of the clock. */
+		now = MIN(now, invalidated_at);
+		/* A window that lay unused for long must not push IDs ahead of the clock. */
 		assert(shown_base + shown_slope * now <= MAX(wall_peak, WALL));
 		newest = MAX(newest, shown_base + shown_slope * now);
 		now = 0
@@ -63,9 +64,9 @@ inline uuid7_window_close()
 	:: is_active ->
 #if defined(FAULT_CLOSE_READS_CLOCK_FIRST)
 		raw_ns(); uuid7_window_invalidate(); uuid7_window_sync(); is_active = false
-#elif defined(FAULT_CLOSE_ENDS_BEFORE_COVER)
+#elif defined(FAULT_CLOSE_ENDS_BEFORE_SYNC)
 		uuid7_window_invalidate(); is_active = false; raw_ns(); uuid7_window_sync()
-#elif defined(FAULT_CLOSE_WITHOUT_COVER)
+#elif defined(FAULT_CLOSE_WITHOUT_SYNC)
 		uuid7_window_invalidate(); is_active = false
 #else
 		uuid7_window_invalidate(); raw_ns(); uuid7_window_sync(); is_active = false
@@ -126,15 +127,15 @@ inline uuid7_wait_past()
 inline uuid7_window_publish()
 {
 	d_step {
-		assert(!judging);
-#ifndef FAULT_WITHDRAWAL_NEVER_CLEARED
-		withdrawn = NEVER;
+		assert(!checking_window);
+#ifndef FAULT_INVALIDATION_NEVER_CLEARED
+		invalidated_at = NEVER;
 #endif
-		from = now; until = now + SPAN; rotation = 1 - rotation;
+		from = now; until = now + LIFETIME; rotation = 1 - rotation;
 		shown_base = base; shown_slope = slope; shown_source = source
 	}
 	d_step {
-#ifdef FAULT_OPEN_MISSES_A_WITHDRAWAL
+#ifdef FAULT_OPEN_MISSES_AN_INVALIDATION
 		seen = sequence;
 #endif
 		ok = sequence == seen;
@@ -143,11 +144,11 @@ inline uuid7_window_publish()
 	}
 }
 
-/* The copy takes two steps, so an update can tear it. */
-inline read_figures()
+/* Copies the timebase in two steps, so that an update can tear the copy. */
+inline read_timebase()
 {
-	base = figure_base;
-	d_step { slope = figure_slope; source = figure_source }
+	base = timebase_base;
+	d_step { slope = timebase_slope; source = timebase_source }
 }
 
 /* The part of uuid7_window_open() that follows its checks. */
@@ -156,11 +157,7 @@ inline announce_and_publish()
 #ifndef FAULT_OPEN_ANNOUNCED_LATE
 	is_active = true;
 #endif
-#ifdef FAULT_OPEN_KEEPS_BATCHES
-	turn = newest;
-#else
 	d_step { newest++; turn = newest }
-#endif
 #ifdef FAULT_OPEN_AHEAD_OF_CLOCK
 	now = raw;
 #else
@@ -184,15 +181,15 @@ inline uuid7_window_open()
 	:: else ->
 		uuid7_window_close();
 #if defined(FAULT_OPEN_IGNORES_UPDATING)
-		seen = sequence; ok = true; read_figures();
+		seen = sequence; ok = true; read_timebase();
 #elif defined(FAULT_OPEN_READS_UPDATING_FIRST)
-		ok = !updating; seen = sequence; read_figures();
-#elif defined(FAULT_OPEN_READS_FIGURES_FIRST)
-		read_figures(); seen = sequence; ok = !updating;
+		ok = !updating; seen = sequence; read_timebase();
+#elif defined(FAULT_OPEN_READS_TIMEBASE_FIRST)
+		read_timebase(); seen = sequence; ok = !updating;
 #else
 		seen = sequence; ok = !updating;
 		if
-		:: ok -> read_figures()
+		:: ok -> read_timebase()
 		:: else
 		fi;
 #endif
@@ -227,7 +224,7 @@ inline uuid7_window_add_writer()
 		if
 		:: ok ->
 			number = next_number;
-			key_until = earliest + SPAN;
+			key_until = earliest + WRITER_LIFETIME;
 			writer_until[number] = key_until;
 			next_number = (number + 1) % NUMBERS
 		:: else -> earliest = 0
@@ -236,31 +233,31 @@ inline uuid7_window_add_writer()
 	}
 }
 
-/* Each caller has a CPU, and so a cursor, to itself. */
-inline uuid7_reserve(private, above)
+/* Each caller has a CPU to itself, and so its own cached turn. */
+inline uuid7_reserve(above)
 {
 	atomic {
 		if
-		:: !private && cursor_turn >= wall && cursor_turn >= above
+		:: cached_turn >= wall && cached_turn >= above
 		:: else ->
 			if
 			:: newest >= wall -> newest++
 			:: newest < wall -> newest = wall + 1
 			:: newest < wall -> newest = wall + ROUNDING + 2
 			fi;
-			cursor_turn = newest;
+			cached_turn = newest;
 #ifdef FAULT_COUNTS_SHARED
-			cursor_count = 0
+			cached_count = 0
 #else
-			cursor_count = WRITERS
+			cached_count = WRITERS
 #endif
 		fi;
-		id = cursor_turn * COUNTS + cursor_count;
-		cursor_count++
+		id = cached_turn * COUNTS + cached_count;
+		cached_count++
 	}
 }
 
-inline uuid7_window_try_reserve(private)
+inline uuid7_window_try_reserve()
 {
 	uuid7_window_is_open();
 	if
@@ -274,9 +271,6 @@ inline uuid7_window_try_reserve(private)
 			turn = newest;
 			id = turn * COUNTS + WRITERS
 		}
-#ifndef FAULT_PREFETCH_STAYS_NEWEST
-		newest = newest + private;
-#endif
 #ifndef FAULT_REQUEST_DOES_NOT_WAIT
 		uuid7_wait_past();
 #endif
@@ -288,12 +282,12 @@ inline uuid7_window_try_reserve(private)
 	d_step { forget(); id = (ok -> id : 0) }
 }
 
-inline uuid7_window_reserve(private)
+inline uuid7_window_reserve()
 {
 	d_step { !in_update -> wall = WALL - ROUNDING }
 	if
 	:: !is_active ->
-		uuid7_reserve(private, newest);
+		uuid7_reserve(newest);
 #ifdef FAULT_REQUEST_CHECKS_ONCE
 		ok = true
 #else
@@ -302,15 +296,15 @@ inline uuid7_window_reserve(private)
 	:: else
 	fi;
 	if
-	:: !ok -> uuid7_window_try_reserve(private)
+	:: !ok -> uuid7_window_try_reserve()
 	:: else
 	fi;
 	if
 	:: !ok ->
 		lock();
-		uuid7_window_try_reserve(private);
+		uuid7_window_try_reserve();
 		if
-		:: !ok -> uuid7_window_close(); uuid7_reserve(private, newest)
+		:: !ok -> uuid7_window_close(); uuid7_reserve(newest)
 		:: else
 		fi;
 		locked = false
@@ -319,9 +313,9 @@ inline uuid7_window_reserve(private)
 	wall = 0
 }
 
-#define LINES_AGREE(at) (shown_base + shown_slope * (at) == base + slope * (at))
+#define MAPS_AGREE(at) (shown_base + shown_slope * (at) == base + slope * (at))
 
-/* The update's figures are @base, @slope and @source, for the raw time @limit. */
+/* The update brings the clock map @base and @slope, and @source, at raw time @limit. */
 inline uuid7_window_stays_true()
 {
 	d_step {
@@ -329,30 +323,30 @@ inline uuid7_window_stays_true()
 #ifndef FAULT_UPDATE_IGNORES_STEPPED
 		ok = ok && !stepped;
 #endif
-		judging = ok
+		checking_window = ok
 	}
 	d_step {
-		ok = ok && limit < until && LINES_AGREE(limit);
+		ok = ok && limit < until && MAPS_AGREE(limit);
 #ifndef FAULT_UPDATE_IGNORES_RATE
-		ok = ok && LINES_AGREE(until);
+		ok = ok && MAPS_AGREE(until);
 #endif
-		judging = false
+		checking_window = false
 	}
 }
 
-inline note_withdrawal()
+inline note_invalidation()
 {
 	if
-#ifdef FAULT_WITHDRAWAL_NOTED_AGAIN
-	:: true -> read_clock(); d_step { withdrawn = now; now = 0 }
+#ifdef FAULT_INVALIDATION_NOTED_AGAIN
+	:: true -> read_clock(); d_step { invalidated_at = now; now = 0 }
 #else
-	:: withdrawn == NEVER -> read_clock(); d_step { withdrawn = now; now = 0 }
+	:: invalidated_at == NEVER -> read_clock(); d_step { invalidated_at = now; now = 0 }
 	:: else
 #endif
 	fi
 }
 
-/* The wall clock is taken to have gone on along the old line until now. */
+/* The new clock map takes effect. Until now, the wall clock followed the old one. */
 inline update_ends()
 {
 	wall_peak = MAX(wall_peak, WALL);
@@ -374,18 +368,18 @@ inline uuid7_window_update()
 	:: !ok && !(sequence & 1)
 #endif
 	:: else ->
-#if defined(FAULT_WITHDRAWAL_NOT_NOTED)
+#if defined(FAULT_INVALIDATION_NOT_NOTED)
 		uuid7_window_invalidate()
-#elif defined(FAULT_WITHDRAWAL_NOTED_FIRST)
-		note_withdrawal(); uuid7_window_invalidate()
-#elif defined(FAULT_WITHDRAWAL_NOTED_ONLY_IF_OPEN)
+#elif defined(FAULT_INVALIDATION_NOTED_FIRST)
+		note_invalidation(); uuid7_window_invalidate()
+#elif defined(FAULT_INVALIDATION_NOTED_ONLY_IF_OPEN)
 		d_step { ok = sequence & 1; uuid7_window_invalidate() }
 		if
-		:: ok -> note_withdrawal()
+		:: ok -> note_invalidation()
 		:: else
 		fi
 #else
-		uuid7_window_invalidate(); note_withdrawal()
+		uuid7_window_invalidate(); note_invalidation()
 #endif
 	fi;
 #ifdef FAULT_UPDATE_ANNOUNCED_LATE
@@ -400,7 +394,7 @@ inline uuid7_window_update()
 #ifdef FAULT_UPDATE_ENDS_EARLY
 	updating = false;
 #endif
-	figure_base = base;
-	d_step { figure_slope = slope; figure_source = source }
+	timebase_base = base;
+	d_step { timebase_slope = slope; timebase_source = source }
 	d_step { updating = false; update_ends() }
 }

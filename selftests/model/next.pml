@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A model of host order with no window: the module's reserve, hold timer and
- * reset, beside programs that prefetch by the rules of struct uuid7_status_page.
- * Memory is sequentially consistent.
+ * A model of requests while no window is open. It has the module's reservation of
+ * IDs, its hold timer and its reset. Beside them run programs that make plain
+ * requests, and programs that prefetch as a stream does. Memory is sequentially
+ * consistent.
  *
- * A request runs on any CPU and reads any time from the clock, so steps either
- * way are covered.
+ * A request runs on either CPU and reads an arbitrary time from the clock, which
+ * covers steps in both directions. An ID is turn * COUNTS + its counter field.
  *
- * A macro picks one of the scenes in init. Each FAULT_* plants one bug.
+ * A macro picks one of the scenes in init. Each FAULT_* macro plants one bug.
  */
 #define CPUS	2
 #define BATCH	2
@@ -15,49 +16,52 @@
 
 /* The module. */
 byte newest, generation, cache_generation;
-byte cursor_turn[CPUS], cursor_next[CPUS], cursor_stamp[CPUS];
-bool cursor_busy[CPUS], armed, timer_set, timer_firing;
+byte cached_turn[CPUS], cached_next[CPUS], cached_stamp[CPUS];
+bool cached_busy[CPUS], armed, timer_set, timer_firing;
 
 /* The prefetcher's batch: its next ID, or 0 when it is used up. */
 byte batch_id, batch_generation;
 
 /*
- * The observer's. A turn taken before a reset is "old", and only calls that
- * start after the reset has ended are judged.
+ * The observer, which checks each call. A turn that was taken before a reset is
+ * "old". With a reset, only calls that start after it has ended are checked.
  */
 byte highest;
-bool issued[64], cursor_old[CPUS], batch_old;
+bool issued[64], cached_old[CPUS], batch_old;
 #ifdef WITH_RESET
-bool lowered, judging;
+bool lowered, checking;
 #else
-bool lowered = true, judging = true;
+bool lowered = true, checking = true;
 #endif
 
-#define CALLER_VARIABLES byte id, floor, cpu, now, seen, calls; bool old, judged
+#define CALLER_VARIABLES byte id, floor, cpu, now, seen, calls; bool old, checked
 
 inline call_starts()
 {
-	atomic { judged = judging; floor = highest }
+	atomic { checked = checking; floor = highest }
 }
 
-inline call_ends()
+/* The call gave @count IDs from @id on. */
+inline call_ends(count, in_host_order)
 {
 	d_step {
 		if
-		:: judged ->
+		:: checked ->
 			assert(!old);
-			assert(!issued[id]);
-			assert(id > floor);
-			issued[id] = true;
-			highest = (id > highest -> id : highest)
+			assert(!in_host_order || id > floor);
+			for (seen : id .. id + count - 1) {
+				assert(!issued[seen]);
+				issued[seen] = true
+			}
+			highest = (in_host_order && seen - 1 > highest -> seen - 1 : highest)
 		:: else
 		fi;
-		id = 0; floor = 0; old = false; judged = false;
+		id = 0; floor = 0; seen = 0; old = false; checked = false;
 		calls++
 	}
 }
 
-/* A batch that looks fresh always has a move of the generation coming. */
+/* If a batch looks fresh, the timer must be about to change the generation. */
 #ifdef WITH_TIMER
 #define WILL_EXPIRE (batch_id == 0 || batch_generation != generation || \
 	timer_set || timer_firing)
@@ -65,32 +69,32 @@ inline call_ends()
 #define WILL_EXPIRE true
 #endif
 
-#ifdef FAULT_CURSOR_IGNORES_NEWEST
-#define CURSOR_IS_NEWEST (cursor_turn[cpu] > 0)
+#ifdef FAULT_CACHE_IGNORES_NEWEST
+#define CACHE_IS_NEWEST (cached_turn[cpu] > 0)
 #else
-#define CURSOR_IS_NEWEST (cursor_turn[cpu] > 0 && cursor_turn[cpu] >= newest)
+#define CACHE_IS_NEWEST (cached_turn[cpu] > 0 && cached_turn[cpu] >= newest)
 #endif
 
-inline uuid7_turn_reserve(count, private)
+inline uuid7_turn_reserve(count)
 {
 	atomic {
 		if
-		:: !cursor_busy[0] -> cpu = 0
-		:: !cursor_busy[1] -> cpu = 1
+		:: !cached_busy[0] -> cpu = 0
+		:: !cached_busy[1] -> cpu = 1
 		fi;
-		cursor_busy[cpu] = true;
+		cached_busy[cpu] = true;
 		if
 		:: now = 0
 		:: now = 3
 		fi;
-#ifndef FAULT_RESET_KEEPS_CURSORS
-		cursor_turn[cpu] = (cursor_stamp[cpu] == cache_generation -> cursor_turn[cpu] : 0);
+#ifndef FAULT_RESET_KEEPS_CACHES
+		cached_turn[cpu] = (cached_stamp[cpu] == cache_generation -> cached_turn[cpu] : 0);
 #endif
-		cursor_stamp[cpu] = cache_generation
+		cached_stamp[cpu] = cache_generation
 	}
 	if
-	:: !private && cursor_turn[cpu] >= now && CURSOR_IS_NEWEST &&
-	   cursor_next[cpu] + count <= COUNTS
+	:: cached_turn[cpu] >= now && CACHE_IS_NEWEST &&
+	   cached_next[cpu] + count <= COUNTS
 	:: else ->
 #ifdef FAULT_TURN_NOT_ATOMIC
 		seen = newest;
@@ -100,21 +104,17 @@ inline uuid7_turn_reserve(count, private)
 			seen = newest;
 #endif
 			newest = (seen < now -> now : seen) + 1;
-			cursor_turn[cpu] = newest;
-			cursor_next[cpu] = 0;
-			cursor_old[cpu] = !lowered;
+			cached_turn[cpu] = newest;
+			cached_next[cpu] = 0;
+			cached_old[cpu] = !lowered;
 			seen = 0
 		}
 	fi;
 	d_step {
-		id = cursor_turn[cpu] * COUNTS + cursor_next[cpu];
-		old = cursor_old[cpu];
-#ifdef FAULT_PREFETCH_SHARES_TURN
-		cursor_next[cpu] = cursor_next[cpu] + count;
-#else
-		cursor_next[cpu] = (private -> COUNTS : cursor_next[cpu] + count);
-#endif
-		cursor_busy[cpu] = false;
+		id = cached_turn[cpu] * COUNTS + cached_next[cpu];
+		old = cached_old[cpu];
+		cached_next[cpu] = cached_next[cpu] + count;
+		cached_busy[cpu] = false;
 		cpu = 0; now = 0
 	}
 }
@@ -136,43 +136,48 @@ inline prefetch()
 	batch_generation = generation;
 #endif
 	uuid7_page_arm();
-	uuid7_turn_reserve(BATCH, true);
+	uuid7_turn_reserve(BATCH);
 #ifdef FAULT_GENERATION_READ_LATE
 	batch_generation = generation;
 #endif
 	d_step { batch_id = id + 1; batch_old = old; assert(WILL_EXPIRE) }
 }
 
+/* Hands out a batch's second ID only while the generation is unchanged. */
 proctype prefetcher(byte wanted)
 {
 	CALLER_VARIABLES;
-	bool usable;
 
 	do
 	:: calls < wanted ->
 		call_starts();
-		usable = batch_id > 0;
-#ifndef FAULT_NO_TURN_CHECK
-		usable = usable && newest == batch_id / COUNTS;
-#endif
-#ifndef FAULT_NO_GENERATION_CHECK
-		usable = usable && generation == batch_generation;
-#endif
 		if
-		:: usable -> d_step { id = batch_id; old = batch_old; batch_id = 0; usable = false }
-		:: else -> prefetch()
-		fi;
-		call_ends()
+#ifdef FAULT_NO_GENERATION_CHECK
+		:: batch_id > 0 ->
+#else
+		:: batch_id > 0 && generation == batch_generation ->
+#endif
+			d_step { id = batch_id; old = batch_old; batch_id = 0 }
+			call_ends(1, false)
+		:: else -> prefetch(); call_ends(1, true)
+		fi
 	:: else -> break
 	od
 }
 
+/* Makes plain requests for one or two IDs. */
 proctype filler(byte wanted)
 {
 	CALLER_VARIABLES;
+	byte size;
 
 	do
-	:: calls < wanted -> call_starts(); uuid7_turn_reserve(1, false); call_ends()
+	:: calls < wanted ->
+		call_starts();
+		select (size : 1 .. 2);
+		uuid7_turn_reserve(size);
+		call_ends(size, true);
+		size = 0
 	:: else -> break
 	od
 }
@@ -202,7 +207,7 @@ proctype uuid7_turn_reset()
 #ifndef FAULT_RESET_MOVES_GENERATION_FIRST
 	generation++;
 #endif
-	judging = true
+	checking = true
 }
 
 init
@@ -213,7 +218,7 @@ init
 #elif defined(WITH_RESET)
 		run prefetcher(2); run filler(2); run uuid7_turn_reset()
 #else /* TWO_PROCESSES */
-		run prefetcher(3); run filler(2)
+		run filler(3); run filler(2)
 #endif
 	}
 }
