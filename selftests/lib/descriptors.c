@@ -21,7 +21,7 @@ static void live_as_daemon(struct uuid7_stream *stream, uuid7_t last)
 	require(!daemon(0, 0));
 	take_over_numbers();
 	draw(NULL, last, 10000);
-	fill_one();
+	large_fill();
 	draw(stream, last, 10000);
 	require(!module_loaded() || !uuid7_snowflake(&snowflake, 1, -1));
 	uuid7_stream_close(stream);
@@ -55,7 +55,7 @@ TEST(closed_and_not_reused)
 	int descriptors = count_descriptors();
 
 	close_from(FIRST_FREE);
-	EXPECT_TRUE(before(last, fill_one()));
+	EXPECT_TRUE(before(last, large_fill()));
 	EXPECT_EQ(descriptors, count_descriptors());
 }
 
@@ -79,14 +79,14 @@ TEST(tasks_that_share_memory_but_not_descriptors_leak_none)
 
 	NEED_MODULE();
 	take_over_numbers();
-	last = fill_one();
+	last = large_fill();
 	descriptors = count_descriptors();
 	for (intptr_t i = 0; i < 40; i++) {
 		ASSERT_EQ(0, reap(clone(close_all_and_take_an_id,
 					stack + stack_size, CLONE_VM | SIGCHLD,
 					(void *)(i % (2 * OWN_FILES)))));
 		if (i % 3)
-			last = rising(last, (uuid7_t[]){ fill_one() }, 1);
+			last = rising(last, (uuid7_t[]){ large_fill() }, 1);
 	}
 	EXPECT_EQ(descriptors, count_descriptors());
 	EXPECT_TRUE(own_files_untouched());
@@ -101,7 +101,7 @@ TEST(number_reused_for_another_device)
 	close_from(FIRST_FREE);
 	ASSERT_EQ(FIRST_FREE, open("/dev/urandom", O_RDONLY));
 	draw(NULL, last, 10000);
-	fill_one();
+	large_fill();
 	EXPECT_EQ(1, read(FIRST_FREE, &byte, 1));
 }
 

@@ -368,7 +368,7 @@ TEST(ids_need_little_locked_memory_and_a_stream_says_so)
 
 	free(malloc(1));
 	NEED(lock_all_with_little_to_spare(), "a limit on locked memory");
-	draw(NULL, fill_one(), 20000);
+	draw(NULL, large_fill(), 20000);
 	for (int i = 0; i < 100 && !err; i++)
 		err = uuid7_stream_open(&stream, UUID7_STREAM_NO_URING);
 	EXPECT_EQ(-EAGAIN, err);

@@ -55,7 +55,7 @@ static void check_outcome(int spare)
 
 	require(backend() == (module_loaded() ? UUID7_BACKEND_DEVICE :
 						UUID7_BACKEND_PROCESS));
-	draw(NULL, fill_one(), 3);
+	draw(NULL, large_fill(), 3);
 	require(trial->upset != REUSE || !trial->happened ||
 		own_files_untouched());
 	added = count_descriptors() - descriptors - module_loaded();
@@ -163,7 +163,8 @@ static int run_trial(void)
 {
 	const struct sigaction action = { .sa_handler = on_signal,
 					  .sa_flags = SA_RESTART };
-	uuid7_t id;
+	/* Only a fill that is too large for a window needs the descriptor. */
+	uuid7_t ids[WINDOW_FILL_MAX + 1];
 	int err, fd;
 
 	require(!sigaction(SIGUSR1, &action, NULL));
@@ -183,13 +184,14 @@ static int run_trial(void)
 	syscall(SYS_getppid);
 
 	calling = true;
-	err = CALL(trial->situation == CLOSED_SINCE ? uuid7_fill(&id, 1) :
-						      uuid7_next(&id));
+	err = CALL(trial->situation == CLOSED_SINCE ?
+			   uuid7_fill(ids, ARRAY_SIZE(ids)) :
+			   uuid7_next(ids));
 	/* The last place for an upset is after the call. */
 	syscall(SYS_getppid);
 	calling = false;
 
-	require(err ? err == -trial->error : before(NIL, id));
+	require(err ? err == -trial->error : before(NIL, ids[0]));
 	check_outcome(0);
 	return !is_child && handlers_child ? reap(handlers_child) : 0;
 }

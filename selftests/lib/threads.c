@@ -26,7 +26,7 @@ static void *draw_then_meet(void *unused)
 	static atomic_uint seed;
 	uuid7_t ids[40];
 
-	draw_mixed(fill_one(), ids, ARRAY_SIZE(ids), ++seed);
+	draw_mixed(large_fill(), ids, ARRAY_SIZE(ids), ++seed);
 	meet();
 	meet();
 	return unused;

@@ -137,6 +137,19 @@ static inline uuid7_t fill_one(void)
 	return id;
 }
 
+/*
+ * Makes a fill that is too large for a window, so that the library has to use its
+ * descriptor. Returns the last ID.
+ */
+static inline uuid7_t large_fill(void)
+{
+	uuid7_t ids[WINDOW_FILL_MAX + 1];
+
+	require(!CALL(uuid7_fill(ids, ARRAY_SIZE(ids))));
+	require(id_of(ids[WINDOW_FILL_MAX]).turn);
+	return ids[WINDOW_FILL_MAX];
+}
+
 static inline struct uuid7_stream *open_stream(unsigned int flags)
 {
 	struct uuid7_stream *stream;
