@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Checks each pairing of barriers on weak memory, and that it needs each barrier."""
+"""Runs the tests of pairings.txt under three models of weakly ordered memory.
+
+No bad outcome may occur, and each must occur once any one barrier is removed.
+"""
 
 import re
 import unittest
@@ -38,7 +41,7 @@ class Arm64WithExclusives(Model, unittest.TestCase):
 
 
 class Pairings(unittest.TestCase):
-    """The tests are written by hand, so these keep them up with the code."""
+    """pairings.txt is not generated, so these check that it keeps up with the code."""
 
     BARRIER = re.compile(r"\b(smp_[rw]?mb|uuid7_(read|full)_barrier|uuid7_compare_swap|"
                          r"\w*(read|load)_acquire|\w*(write|store)_release)\(|"

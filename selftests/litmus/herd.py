@@ -29,9 +29,10 @@ CAS = "MOV {{r}},#{{a}}; MOV W8,#{{b}}; CAS{} {{r}},W8,[{{x}}]".format
 LDADD = "MOV W8,#1; LDADD{} W8,{{r}},[{{x}}]; ADD {{r}},{{r}},#1".format
 SWP = "MOV W8,#{{a}}; SWP{} W8,{{r}},[{{x}}]".format
 
-# Each operation in the kernel's C, on AArch64 with LSE atomics, and where that
-# differs with exclusive loads and stores. W7 gathers the failures of those, as
-# only the last round of a loop counts.
+# Each operation is given in the kernel's C, and for AArch64 with LSE atomics. A third
+# form, if there is one, is for AArch64 with exclusive loads and stores. Such a store
+# can fail, and real code then loops. Here W7 collects the failures, and only runs
+# without any are counted.
 OPERATIONS = {
     "READ_ONCE": ("{r} = READ_ONCE(*{x})", "LDR {r},[{x}]"),
     "WRITE_ONCE": ("WRITE_ONCE(*{x}, {a})", "MOV W8,#{a}; STR W8,[{x}]"),
@@ -52,8 +53,8 @@ OPERATIONS = {
     "load_then_store": ("{r} = READ_ONCE(*{x}); WRITE_ONCE(*{x}, 1)",
                         "LDR {r},[{x}]; MOV W8,#1; STR W8,[{x}]"),
 }
-# The library's, as GCC emits them. The kernel's model knows no C11, so it gets an
-# operation that is no stronger.
+# The library's C11 operations, as GCC compiles them. The kernel's model knows no C11,
+# so there each is replaced by a kernel operation that is no stronger.
 OPERATIONS |= {
     "acquire_fence": OPERATIONS["smp_rmb"],
     "load_acquire": OPERATIONS["smp_load_acquire"],
@@ -70,6 +71,8 @@ OPERATIONS |= {
 
 @dataclass(frozen=True)
 class Step:
+    """One line of a thread: result = operation(variable, a, b) / weaker."""
+
     thread: int
     operation: str
     variable: str = ""
@@ -97,6 +100,7 @@ class Test:
                               f"{step.operation}({step.variable}) in P{step.thread}")
 
     def threads(self) -> list[list[Step]]:
+        """The steps of each thread, and of one that advances the clock if needed."""
         threads = [[step for step in self.steps if step.thread == number]
                    for number in range(len(self.functions))]
         if any(step.variable == "clock" for step in self.steps):
@@ -109,13 +113,14 @@ class Test:
         return sorted({step.variable for step in self.steps} - {""})
 
     def outcome(self, register: str) -> list[str]:
-        """Each step's result goes to the register with its place in the thread."""
+        """The `never` line in herd's terms. Step n of a thread uses its register n."""
         places = {step.result: f"{step.thread}:{register}{at}"
                   for thread in self.threads() for at, step in enumerate(thread)}
         return [f"{places[name]}={value}" for name, value in self.never.items()]
 
 
 def read(path: Path) -> list[Test]:
+    """Parses pairings.txt."""
     tests: list[Test] = []
     for line in path.read_text().splitlines():
         word, _, rest = line.partition(" ")
@@ -167,7 +172,7 @@ def in_assembly(test: Test, model: str) -> list[str]:
 
 
 def herd7() -> list[object]:
-    """Only Debian sid has it, so it runs on that release's C library."""
+    """The command for herd7. Only Debian sid has it, so it runs on sid's C library."""
     def fill(folder: Path) -> None:
         sid = debian.Archive("sid")
         sid.unpack(["libc6", "libgmp10"], folder)
