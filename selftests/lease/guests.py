@@ -40,7 +40,7 @@ class Guests(Scenarios, Case):
         pool = cls.enterClassContext(ThreadPoolExecutor(2))
         boots = {name: pool.submit(Guest, Machine(
             kernel=kernel, cpus=1, cpu="qemu64", parameters="", network=network,
-            share=share))
+            shares=(share,)))
             for name, kernel in (("a", "6.12"), ("b", "6.1"))}
         cls.guests = {name: cls.enterClassContext(boot.result())
                       for name, boot in boots.items()}

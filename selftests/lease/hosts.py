@@ -200,12 +200,12 @@ class GuestHost(Host):
         return GuestProcess(self, words, output)
 
     def read(self, name):
-        share = self.guest.machine.share
-        if not share:
+        shares = self.guest.machine.shares
+        if not shares:
             return self.run(["cat", self.folder / name]).stdout
         # On a busy machine, IDs pile up faster than a serial port sends them.
         # Each copy has a new name, so that none is taken for an earlier one.
-        copy = share / f"{self.name}.{time.monotonic_ns()}"
+        copy = shares[0] / f"{self.name}.{time.monotonic_ns()}"
         self.shell(f"(cat {self.folder / name} 2>/dev/null || :) >{copy}")
         text = copy.read_text()
         copy.unlink()

@@ -70,8 +70,8 @@ class Machine:
     # for what 9p does not survive: S3, a snapshot, a cloud kernel.
     root: str = "host"
     programs: tuple[Path, ...] = ()
-    # A host folder that the guest may write, under the same path.
-    share: Path | None = None
+    # Host folders that the guest may write, each under the same path.
+    shares: tuple[Path, ...] = ()
     # More of the kernel's own modules to load.
     drivers: tuple[str, ...] = ()
     # Options for a user network that reaches only what they forward.
@@ -124,7 +124,7 @@ class Machine:
             raise Failure(f"a root is host or ram, not {self.root}")
         if self.root == "host" and self.kernel.endswith("cloud"):
             raise Failure("cloud kernels have no 9p, and need a root in ram")
-        if self.root == "ram" and self.share:
+        if self.root == "ram" and self.shares:
             raise Failure("a root in ram shares no folder")
         kernel = kernels.get(self.kernel)
         image = Initramfs(folder / "root")
@@ -138,7 +138,7 @@ class Machine:
         image.add_programs(self.programs, f"{self.build}/lib")
 
         root = debian.arm64_root() if self.arm64 else "/"
-        settings = {"drivers": " ".join(drivers), "share": self.share or "",
+        settings = {"drivers": " ".join(drivers),
                     "root": root if self.root == "host" else ""}
         image.place("/run/vm/settings").write_text("".join(
             f"{name}={shlex.quote(str(value))}\n"
@@ -148,6 +148,8 @@ class Machine:
             keep.add(Path.cwd())
         image.place("/run/vm/keep").write_text("".join(
             f"{path}\n" for path in sorted(keep) if path.exists()))
+        image.place("/run/vm/shares").write_text("".join(
+            f"share{number} {path}\n" for number, path in enumerate(self.shares)))
         image.pack(folder / "initramfs")
 
     def processor(self) -> list[str]:
@@ -174,9 +176,9 @@ class Machine:
         if self.root == "host":
             words += ["-virtfs", "local,path=/,mount_tag=host,readonly=on,"
                       "security_model=none,multidevs=remap"]
-        if self.share:
-            words += ["-virtfs", f"local,path={quote_option(self.share)},"
-                      "mount_tag=share,security_model=none"]
+        for number, path in enumerate(self.shares):
+            words += ["-virtfs", f"local,path={quote_option(path)},"
+                      f"mount_tag=share{number},security_model=none"]
         if self.network is not None:
             words += ["-netdev", f"user,id=net,restrict=on,{self.network}"
                       .rstrip(","), "-device", "virtio-net-pci,netdev=net"]
