@@ -2,8 +2,8 @@
 
 TEST_GEN_PROGS := unseeded
 TEST_GEN_FILES := clamped cloned slewed
-TEST_PROGS := canary.py claims.py clones.py devicetree.py linter.py skew.py \
-	slew.py verdicts.py
+TEST_PROGS := by_hand.py canary.py claims.py clones.py devicetree.py linter.py \
+	skew.py slew.py verdicts.py
 
 include ../common/suite.mk
 

@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# Set-up, and `make run`. A folder lists the Debian packages that it needs in
-# `packages`, or in `packages.slow` if only the long targets need them.
+# The targets that install what is missing, and `make run`. A folder lists the
+# Debian packages that it needs in `packages`, or in `packages.slow` if only the
+# long targets need them.
 #
-# Make has read its files before anything is installed. So a target that sets
-# up first does its work in a second make:
+# Make reads its files, and runs pkg-config, before any recipe has installed
+# anything. So a target that installs packages does its real work in a second make:
 #
 #   target:
 #   	@$(call setup,folder/packages.slow)
 #   	+@$(SUBMAKE) the-real-work
 
+# $(call lists,NAME) finds the package lists of that name in the whole tree.
 lists = $(wildcard $(1) */$(1) */*/$(1) userspace/*/*/$(1))
 BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/% \
 	tools/testbed/% userspace/bindings/% userspace/plugins/% \
@@ -18,7 +20,7 @@ BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/% \
 # Installs what `make` needs, and what the given lists name.
 setup = tools/setup/install $(BUILD_LISTS) $(wildcard $(1))
 
-# It builds on every CPU, unless told otherwise.
+# The second make. It builds on every CPU unless -j or JOBS says otherwise.
 SUBMAKE = $(MAKE) --no-print-directory \
 	$(if $(filter -j%,$(MAKEFLAGS)),,-j$(or $(JOBS),$(shell nproc)))
 
@@ -30,16 +32,14 @@ setup:
 setup-slow:
 	@$(call setup,$(call lists,packages) $(call lists,packages.slow))
 
+CLOCK_STEP := $(BUILD)/tour/clock-step
+
+$(CLOCK_STEP): $(call objects,tools/setup/clock_step.c) $(LIBUUID7_A)
+	$(call show,LD) $(LINK) -o $@ $^
+
+# Only the tour writes to standard output, so `make run >file` keeps just that. A
+# host with the module can show most of it even if it cannot install QEMU.
 run:
-ifneq ($(wildcard /dev/uuid7),)
-	@$(call setup)
-	+@$(SUBMAKE) all
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" \
-		LD_LIBRARY_PATH="$(abspath $(BUILD))/lib" tools/setup/tour
-else
-	@$(call setup,tools/testbed/packages)
-	+@$(SUBMAKE) all module
-	@echo "This host has no /dev/uuid7, so here it is in a throwaway guest."
-	@tools/testbed/boot --kernel $(KERNEL) --cpu qemu64 \
-		--append 'clocksource=tsc tsc=reliable' -- tools/setup/tour
-endif
+	@$(call setup,tools/testbed/packages) >&2 $(if $(wildcard /dev/uuid7),|| :)
+	+@$(SUBMAKE) all $(CLOCK_STEP) >&2
+	@PYTHONPATH=tools/testbed tools/setup/tour $(KERNEL)
