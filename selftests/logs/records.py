@@ -77,6 +77,7 @@ class Traces(Case):
                       ["Error: {} failed", "    at charge ({})", "  {}"]):
             self.assertEqual(self.stays(trace), {""}, trace)
         self.assertEqual(self.stays(["KeyError: 'order {}'"], args=("--first",)), {""})
+        self.assertEqual(self.stays(["    at charge ({})"], ["it failed for {}"], ("--first",)), {""})
 
     def test_prose_with_an_id_stays_and_is_named(self):
         (message,) = self.stays(["while paying for {}, the bank hung up"])

@@ -71,9 +71,9 @@ class Wrappers(Case):
                          [other, *halves, last])
 
     def test_the_journals_own_fields(self):
-        lines = [journal(f"paid {at(-9)}", ID=at(1)), journal("sent", ID=at(2)),
+        lines = [journal(f"paid {at(-9)}", ID=at(1)), journal("KeyError: sent", ID=at(2)),
                  journal(f"{at(3)} failed\nKeyError: {at(-9)}")]
-        self.assertEqual(self.quiet("merge", self.log("a", *lines), self.log("b", IN)), [IN, *lines])
+        self.assertEqual(self.quiet("merge", self.log("a", *lines[::-1]), self.log("b", IN)), [IN, *lines])
         self.assertEqual(self.quiet("grep", *SECOND, "--field", "ID", stdin=text_of(lines[:2])), lines[:2])
 
     def test_a_process_with_its_id_in_a_field_and_one_with_it_in_the_message(self):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""merge and grep on logs, beside sort and jq."""
+"""merge and grep on logs, beside sort, grep and jq."""
 
 import filecmp
 import json
@@ -55,6 +55,11 @@ def compare(lab: Lab, ours: Command, theirs: Command, most: int) -> Figure:
 def merge(lab: Lab) -> Figure:
     logs = service_logs(LINES)
     return compare(lab, [UUID7, "merge", *logs], ["sort", "-m", *logs], 9)
+
+
+def grep_id(lab: Lab) -> Figure:
+    logs, wanted = service_logs(LINES), rising_id(LINES // 2)
+    return compare(lab, [UUID7, "grep", "--id", wanted, *logs], ["grep", "-hF", wanted, *logs], 9)
 
 
 def json_field(lab: Lab) -> Figure:
@@ -127,6 +132,8 @@ def rows() -> list[Row]:
             merge, most=1.2),
         Row("logs.memory", "`uuid7 merge`, peak memory for 1M lines", "100k lines", "native",
             lambda _: memory(False), most=1.25),
+        Row("logs.id", "`uuid7 grep --id`, 8 files, 1M lines", "`LC_ALL=C grep -F`", "native",
+            grep_id, most=3),
         Row("logs.field", "`uuid7 grep --field`, 100k lines of JSON", "`jq`", "native",
             json_field, most=0.5),
         Row("logs.follow", "`uuid7 merge --follow`, from `uuid7 tag` to a pipe", "", "native",

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "../formats/scan.h"
+#include "../formats/uuid.h"
 #include "../options.h"
 #include "../output.h"
 
@@ -136,7 +137,7 @@ struct entry {
 	/* What the program wrote. This is @raw unless there is a wrapper. */
 	const char *text;
 	size_t length;
-	/* Where in @text it starts behind a prefix such as syslog's. Only set for records. */
+	/* @text, or the part behind a prefix such as syslog's if records were asked for. */
 	const char *message;
 	/* The parsed object of a journal's entry, or of a line of Docker's, or NULL. */
 	json_object *wrapper;
@@ -238,6 +239,9 @@ bool selector_finds_id(const struct selector *selector, const char *text,
 /* Whether @text is one long word with many digits: a damaged ID, not a heading. */
 bool resembles_id(const char *text, size_t length);
 
+/* A file spells its IDs as bare hex digits if two are within this many records. */
+#define HEX_REACH 3
+
 /* What the IDs of one file have been like, for selector_is_chance(). */
 struct id_history {
 	/* The time of the last own ID, if there has been one. */
@@ -248,8 +252,25 @@ struct id_history {
 	uint64_t since_hex;
 };
 
+/* The part of selector_is_chance() for all but a UUID with its hyphens. */
+bool selector_judge_id(const struct selector *selector,
+		       struct id_history *history, const struct entry *entry);
+
 /* Takes each record's first line in turn. True if its ID is only a hash or a number. */
-bool selector_is_chance(const struct selector *selector,
-			struct id_history *history, const struct entry *entry);
+static inline bool selector_is_chance(const struct selector *selector,
+				      struct id_history *history,
+				      const struct entry *entry)
+{
+	if (entry->kind != ENTRY_ID || entry->rank.unix_ms == SCAN_NO_TIME) {
+		history->since_hex++;
+		return false;
+	}
+	if (entry->id->length != UUID_TEXT_LENGTH)
+		return selector_judge_id(selector, history, entry);
+	history->has_id = true;
+	history->last_ms = entry->rank.unix_ms;
+	history->since_hex = HEX_REACH;
+	return false;
+}
 
 #endif

@@ -129,7 +129,8 @@ static bool is_own_field(const char *key)
 
 /*
  * A program can give the journal its ID in a field beside the message. Take the own ID
- * from those fields too, and return whether it is in one of them.
+ * from those fields too, and return whether it is in one of them. What a program prints
+ * has no such fields, only those that its unit adds to every line.
  */
 static bool read_journal_fields(const struct selector *selector,
 				struct entry *entry)
@@ -138,6 +139,8 @@ static bool read_journal_fields(const struct selector *selector,
 	struct entry other = { .id = &id };
 	bool found = false;
 
+	if (json_object_object_get(entry->wrapper, "_STREAM_ID"))
+		return false;
 	json_object_object_foreach(entry->wrapper, key, member) {
 		if (!is_own_field(key) ||
 		    !json_object_is_type(member, json_type_string) ||
@@ -176,8 +179,9 @@ static inline bool read_text(struct log *log, struct entry *entry)
 {
 	if (entry->text != entry->raw || *entry->text == '{')
 		return read_json_or_wrapped(log, entry);
-	entry->kind = select_in_text(log->selector, entry->text, entry->length,
-				     entry);
+	entry->kind = select_in_text(
+		log->selector, entry->message,
+		entry->text + entry->length - entry->message, entry);
 	return false;
 }
 
@@ -312,23 +316,39 @@ static NOINLINE bool refuse_document(struct log *log, const struct entry *entry)
 	return true;
 }
 
+/* A quick test that spares most lines the call of wrapper_skip_prefix(). */
+static inline bool may_have_prefix(const char *text, const char *end,
+				   enum layout layout)
+{
+	switch (layout) {
+	case LAYOUT_TIME:
+		return end - text > 15 && (text[10] == 'T' || text[3] == ' ');
+	case LAYOUT_INNER_TIME:
+	case LAYOUT_INNER_LEVEL:
+		return *text != '[' || text[1] == 'p';
+	default:
+		return layout <= LAYOUT_PLAIN;
+	}
+}
+
 /* The layout of the program's own text. A prefix such as syslog's sets the source. */
 static inline enum layout find_layout(struct log *log, struct entry *entry)
 {
 	const char *text = entry->text, *end = text + entry->length;
-	enum layout layout = layout_of(text, end);
+	enum layout layout = LAYOUT_TIME;
+	bool is_syslog = has_syslog_time(text, end);
 
-	entry->message = text;
-	if (entry->source || layout == LAYOUT_ID || layout == LAYOUT_JSON ||
-	    layout == LAYOUT_KEY) {
+	if (!is_syslog || entry->source)
+		layout = layout_of(text, end);
+	if (entry->source || !may_have_prefix(text, end, layout)) {
 		log->prefix_source = 0;
 		return layout;
 	}
 	wrapper_skip_prefix(&log->wrapper, entry);
-	if (entry->source)
+	if (entry->source || is_syslog)
 		layout = layout_of(entry->message, end);
 	/* journalctl prints the further lines of a message without the prefix. */
-	else if (layout <= LAYOUT_PLAIN)
+	if (!entry->source && layout <= LAYOUT_PLAIN)
 		entry->source = log->prefix_source;
 	log->prefix_source = entry->source;
 	return layout;
@@ -379,6 +399,7 @@ bool log_next(struct log *log, struct entry *entry)
 	if (!wrapper_next(&log->wrapper, &log->lines, entry))
 		return false;
 	end = entry->text + entry->length;
+	entry->message = entry->text;
 	if (selector->records && !log->table.width)
 		layout = find_layout(log, entry);
 
@@ -399,6 +420,9 @@ bool log_next(struct log *log, struct entry *entry)
 		return false;
 	}
 
+	/* An entry that has its own ID in a field is no trace, whatever its message says. */
+	if (by_field && !by_format)
+		layout = MAX(layout, LAYOUT_PLAIN);
 	if (selector->records)
 		find_boundary(log, entry, layout, by_field);
 	/* This comes after the boundary, which must not depend on the time in an ID. */

@@ -13,6 +13,12 @@
 /* A line continues a record only if its source wrote one of this many lines above. */
 #define RECORD_REACH 1000
 
+/*
+ * The layouts are learned from this many records, and then stay as they are. A search
+ * can therefore pass over later records, and still find the same boundaries.
+ */
+#define LEARNED_RECORDS 100
+
 /* How a line begins. */
 enum layout {
 	LAYOUT_BLANK,
@@ -44,7 +50,8 @@ struct records {
 	uint32_t key;
 	/* The records that those were learned from, by how they began. */
 	unsigned int prefixed, plain, plain_with_id;
-	bool has_prefixed_id;
+	/* One with an ID has had a prefix; one has begun unlike a stack trace. */
+	bool has_prefixed_id, has_ordinary_id;
 
 	/* The number of the source's last line, or 0. */
 	uint64_t last_line;
@@ -57,17 +64,40 @@ struct records {
 enum layout layout_of(const char *text, const char *end);
 
 /* Whether the layouts have been learned, and no later line will change them. */
-bool records_are_learned(const struct records *records);
+static inline bool records_are_learned(const struct records *records)
+{
+	return records->prefixed + records->plain_with_id >= LEARNED_RECORDS;
+}
 
 /* Whether a line of @layout starts a record, whatever it holds and whatever is above. */
-bool records_always_start(const struct records *records, enum layout layout);
+static inline bool records_always_start(const struct records *records,
+					enum layout layout)
+{
+	return records->layouts & 1U << layout || layout == LAYOUT_JSON;
+}
+
+/* The part of records_next() that few lines need. */
+bool records_judge(struct records *records, struct entry *entry,
+		   enum layout layout, bool told);
 
 /*
  * Takes each of a source's lines in turn, and tells whether it starts a record. @told
  * means that the user has said where a line's own ID is.
  */
-bool records_next(struct records *records, struct entry *entry,
-		  enum layout layout, bool told);
+static inline bool records_next(struct records *records, struct entry *entry,
+				enum layout layout, bool told)
+{
+	bool starts = true;
+
+	/* A line that begins with a quote may be part of JSON, and need a warning. */
+	if (records_are_learned(records) && records->layouts & 1U << layout &&
+	    entry->length && *entry->message != '"')
+		records->in_trace = false;
+	else
+		starts = records_judge(records, entry, layout, told);
+	records->last_layout = layout;
+	return starts;
+}
 
 /* wrapper.c */
 
@@ -128,6 +158,13 @@ unsigned int wrapper_stream_of(const char *line, const char *end);
  * source, and move its message to behind the prefix.
  */
 void wrapper_skip_prefix(struct wrapper *wrapper, struct entry *entry);
+
+/* Whether a line starts with a date and a time as syslog writes them. */
+static inline bool has_syslog_time(const char *text, const char *end)
+{
+	return end - text > 15 && text[3] == ' ' && text[9] == ':' &&
+	       text[12] == ':';
+}
 
 /* Forget the pieces of split lines, as after a seek. */
 void wrapper_reset(struct wrapper *wrapper);

@@ -17,25 +17,21 @@
 #include <ctype.h>
 #include <sys/param.h>
 
+#include "../formats/bytes.h"
 #include "../formats/text.h"
 #include "../formats/uuid.h"
 #include "log.h"
 
-/*
- * The layouts are learned from this many records, and then stay as they are. A search
- * can therefore pass over later records, and still find the same boundaries.
- */
-#define LEARNED_RECORDS 100
 /* Up to this many records may be a banner, and unlike those that follow. */
-#define BANNER_RECORDS	2
+#define BANNER_RECORDS 2
 /* Below a banner, a layout is learned once this many lines have had no known one. */
-#define NEAR_MISSES	8
+#define NEAR_MISSES    8
 /* A time or a level is looked for in this many bytes, behind at most two names. */
-#define PREFIX_REACH	64
-#define PREFIX_NAMES	2
+#define PREFIX_REACH   64
+#define PREFIX_NAMES   2
 /* A number this long at the start of a line is a unix time or a Snowflake. */
-#define TIME_DIGITS	10
-#define KSUID_LENGTH	27
+#define TIME_DIGITS    10
+#define KSUID_LENGTH   27
 
 /* The time that "docker logs -t" and "kubectl logs --timestamps" put on every line. */
 #define RUNTIME_TIME "0000-00-00T00:00:00.000000000Z "
@@ -77,9 +73,14 @@ static inline const char *skip_digits(const char *text, const char *end)
 /* Step over a name such as shop.orders, worker-1 or java.io.IOException. */
 static inline const char *skip_name(const char *text, const char *end)
 {
-	while (text < end &&
-	       (is_letter(*text) || is_digit(*text) || *text == '_' ||
-		*text == '.' || *text == '-' || *text == '$' || *text & 0x80))
+	static const bool in_name[256] = {
+		['0' ... '9'] = true, ['A' ... 'Z'] = true,
+		['a' ... 'z'] = true, ['_'] = true,
+		['.'] = true,	      ['-'] = true,
+		['$'] = true,	      [0x80 ... 0xff] = true,
+	};
+
+	while (text < end && in_name[(uint8_t)*text])
 		text++;
 	return text;
 }
@@ -119,21 +120,21 @@ static bool has_id_shape(const char *word, const char *end)
 /* Whether the word names a level. "Error" and "error" are prose unless @any_case. */
 static bool is_level(const char *word, const char *end, bool any_case)
 {
-	static const char levels[][8] = {
+	static const char levels[][sizeof(uint64_t)] = {
 		"INFO",	 "DEBUG",    "WARN",   "WARNING", "ERROR", "TRACE",
 		"FATAL", "CRITICAL", "NOTICE", "SEVERE",  "CRIT",  "FINE",
 		"INF",	 "DBG",	     "WRN",    "ERR",	  "DEBU",  "ERRO",
 		"FATA",	 "DBUG",     "FAIL",
 	};
-	char upper[sizeof(levels[0])] = { 0 };
+	uint64_t upper = 0;
 
 	if (end - word < 3 || (size_t)(end - word) > sizeof(upper) ||
 	    !(any_case || is_upper(word[1])))
 		return false;
-	for (int i = 0; word + i < end; i++)
-		upper[i] = word[i] & ~0x20;
+	for (int shift = 56; word < end; shift -= 8)
+		upper |= (uint64_t)(*word++ & 0xdf) << shift;
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
-		if (!memcmp(levels[i], upper, sizeof(upper)))
+		if (load64((const uint8_t *)levels[i]) == upper)
 			return true;
 	return false;
 }
@@ -149,22 +150,31 @@ static inline bool is_time(const char *text, const char *end)
 	return mark - text <= 2 && matches(mark, end, ":00:00");
 }
 
-/* Whether @text starts with an address of IPv4, or of IPv6 and then a space. */
-static bool is_address(const char *text, const char *end)
+static inline bool is_ipv4(const char *text, const char *end)
+{
+	for (int dots = 0; dots < 3; dots++) {
+		const char *dot = skip_digits(text, end);
+
+		if (dot == text || dot == end || *dot != '.')
+			return false;
+		text = dot + 1;
+	}
+	return true;
+}
+
+/* The address must be followed by a space. */
+static bool is_ipv6(const char *text, const char *end)
 {
 	const char *at = text;
-	int dots = 0, colons = 0;
 	bool shortened = false;
+	int colons = 0;
 
 	for (; at < end &&
 	       (isxdigit((unsigned char)*at) || *at == '.' || *at == ':');
 	     at++) {
-		dots += *at == '.';
 		colons += *at == ':';
 		shortened |= *at == ':' && at > text && at[-1] == ':';
 	}
-	if (dots == 3 && is_digit(*text))
-		return true;
 	return at < end && *at == ' ' && (shortened || colons == 7);
 }
 
@@ -262,7 +272,7 @@ static enum layout unindented_layout(const char *text, const char *end)
 	    (word > text && matches(skip_digits(skip_blanks(word, end), end),
 				    end, ".000000]")))
 		return LAYOUT_TIME;
-	if (is_address(text, end))
+	if (is_ipv4(text, end) || is_ipv6(text, end))
 		return LAYOUT_ADDRESS;
 	layout = trace_layout(text, word == text ? word_end : text, end);
 	if (layout == LAYOUT_TRACE)
@@ -313,15 +323,46 @@ static NOINLINE enum layout layout_behind_runtime_time(const char *text,
 	return layout <= LAYOUT_TRACE ? layout : LAYOUT_TIME;
 }
 
-/* The commonest layouts come first, as this runs for every line. */
+/* Whether the six bytes at @text start a date such as 2026-01-31. */
+static inline bool has_year(const char *text)
+{
+	return text[4] == '-' && text[0] == '2' && is_digit(text[1]) &&
+	       is_digit(text[2]) && is_digit(text[3]) && is_digit(text[5]);
+}
+
+/* For a line that starts with a letter. Only the commonest cases are told here. */
+static inline enum layout layout_by_first_word(const char *text,
+					       const char *end)
+{
+	const char *at = skip_name(text, end);
+
+	if (end - at < 2 || at - text >= ULID_LENGTH)
+		return uncommon_layout(text, end);
+	if (*at == '=')
+		return LAYOUT_KEY;
+	if (is_upper(*text) && is_level(text, at, false))
+		return LAYOUT_LEVEL;
+	if (*at == ' ' && at[1] >= 'a' && at[1] <= 'z' && !is_upper(*text))
+		return LAYOUT_PLAIN;
+	return uncommon_layout(text, end);
+}
+
+/* This runs for every line, so it has shortcuts for the commonest layouts. */
 enum layout layout_of(const char *text, const char *end)
 {
 	if (has_uuid_shape(text, end) && *text > ' ' && *text != '{')
 		return LAYOUT_ID;
-	if (starts_with(text, end, "{\""))
-		return LAYOUT_JSON;
-	if (!matches(text, end, "0000-00-"))
+	if (end - text < 8)
 		return uncommon_layout(text, end);
+	if (is_letter(*text))
+		return layout_by_first_word(text, end);
+	if (text[0] == '{' && text[1] == '"')
+		return LAYOUT_JSON;
+	if (*text == '[' && has_year(text + 1))
+		return LAYOUT_INNER_TIME;
+	if (!has_year(text))
+		return is_ipv4(text, end) ? LAYOUT_ADDRESS :
+					    uncommon_layout(text, end);
 	if ((size_t)(end - text) >= strlen(RUNTIME_TIME) &&
 	    text[strlen(RUNTIME_TIME) - 2] == 'Z' &&
 	    matches(text, end, RUNTIME_TIME))
@@ -339,16 +380,6 @@ static inline bool knows(const struct records *records, enum layout layout)
 static inline bool is_plain(const struct records *records)
 {
 	return !records->layouts || knows(records, LAYOUT_PLAIN);
-}
-
-bool records_are_learned(const struct records *records)
-{
-	return records->prefixed + records->plain_with_id >= LEARNED_RECORDS;
-}
-
-bool records_always_start(const struct records *records, enum layout layout)
-{
-	return layout == LAYOUT_JSON || knows(records, layout);
 }
 
 /* A hash of the key in front of the @entry's ID, as in id=ID, or 0 if it has none. */
@@ -374,6 +405,7 @@ static void learn(struct records *records, const struct entry *entry,
 {
 	bool has_id = entry->kind == ENTRY_ID;
 
+	records->has_ordinary_id |= has_id && layout >= LAYOUT_PLAIN;
 	if (layout <= LAYOUT_PLAIN) {
 		if (records->has_prefixed_id &&
 		    records->near_misses < NEAR_MISSES)
@@ -438,9 +470,12 @@ static bool plain_line_starts(struct records *records,
 	return is_below_banner(records);
 }
 
-/* Some programs indent every record, or align a number or an object with blanks. */
-static bool indented_line_starts(const struct records *records,
-				 const struct entry *entry, bool told)
+/*
+ * For a line that is indented or names an exception. Some programs write every record
+ * so, and others align an object or a number with blanks.
+ */
+static bool trace_line_starts(const struct records *records,
+			      const struct entry *entry, bool told)
 {
 	const char *end = entry->text + entry->length;
 	const char *start = skip_blanks(entry->message, end);
@@ -450,9 +485,9 @@ static bool indented_line_starts(const struct records *records,
 	if (json_opens_object(start, end) &&
 	    !(records->layouts & ~(1U << LAYOUT_JSON | 1U << LAYOUT_PLAIN)))
 		return true;
-	if (records->has_prefixed_id)
-		return false;
-	return told || (start < end && is_digit(*start) && is_plain(records));
+	if (told && !records->has_ordinary_id)
+		return true;
+	return start < end && is_digit(*start) && is_plain(records);
 }
 
 /* As in "id": ..., which is inside an object that began on an earlier line. */
@@ -465,8 +500,8 @@ static bool is_json_member(const struct entry *entry)
 	return at && starts_with(at, end, "\":");
 }
 
-static NOINLINE bool judge_line(struct records *records, struct entry *entry,
-				enum layout layout, bool told)
+bool records_judge(struct records *records, struct entry *entry,
+		   enum layout layout, bool told)
 {
 	bool is_first = !records->last_line ||
 			entry->line > records->last_line + RECORD_REACH;
@@ -487,8 +522,7 @@ static NOINLINE bool judge_line(struct records *records, struct entry *entry,
 	else if (layout == LAYOUT_PLAIN)
 		starts = plain_line_starts(records, entry, told);
 	else
-		starts = layout == LAYOUT_INDENTED &&
-			 indented_line_starts(records, entry, told);
+		starts = trace_line_starts(records, entry, told);
 
 	if (entry->kind == ENTRY_ID && is_json_member(entry) &&
 	    !(records->layouts & ~(1U << LAYOUT_JSON | 1U << LAYOUT_PLAIN)))
@@ -508,18 +542,4 @@ static NOINLINE bool judge_line(struct records *records, struct entry *entry,
 	records->in_trace |= layout == LAYOUT_INDENTED ||
 			     layout == LAYOUT_TRACE;
 	return is_first;
-}
-
-bool records_next(struct records *records, struct entry *entry,
-		  enum layout layout, bool told)
-{
-	bool starts = true;
-
-	if (records_are_learned(records) && knows(records, layout) &&
-	    layout != LAYOUT_PLAIN)
-		records->in_trace = false;
-	else
-		starts = judge_line(records, entry, layout, told);
-	records->last_layout = layout;
-	return starts;
 }

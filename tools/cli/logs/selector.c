@@ -18,8 +18,6 @@
 
 /* As long as a Snowflake that a spreadsheet has rounded, such as 1.29403E+18. */
 #define SHORTEST_DAMAGED_ID 11
-/* A file spells its IDs as bare hex digits if two are within this many records. */
-#define HEX_REACH	    3
 
 static enum log_format read_format(const struct args *args)
 {
@@ -128,23 +126,30 @@ static bool are_days_apart(int64_t a_ms, int64_t b_ms)
  * the line beats one that is spelled otherwise, and an ID from the future loses to one
  * that could have been made already. No other line has a say in the choice.
  */
-bool selector_prefers(const struct selector *selector,
-		      const struct entry *later, const struct entry *best)
+static NOINLINE bool prefers_distant(const struct selector *selector,
+				     const struct entry *later,
+				     const struct entry *best)
 {
 	int64_t later_ms = later->rank.unix_ms, best_ms = best->rank.unix_ms;
-	bool newer = rank_is_before(&best->rank, &later->rank);
 	int64_t tomorrow_ms;
 
-	if (!are_days_apart(later_ms, best_ms))
-		return newer && !selector->first;
 	if (is_bare_hex(later->id) != is_bare_hex(best->id))
 		return !is_bare_hex(later->id);
-	if (selector->first || (best->id->text == best->text &&
+	if (selector->first || (best->id->text == best->message &&
 				best->id->length != later->id->length))
 		return false;
 	tomorrow_ms = time_to_ms(when_now()) + DAY_MS;
-	return (later_ms > tomorrow_ms) == (best_ms > tomorrow_ms) ? newer :
-								     !newer;
+	if ((later_ms > tomorrow_ms) != (best_ms > tomorrow_ms))
+		return later_ms < best_ms;
+	return later_ms > best_ms;
+}
+
+bool selector_prefers(const struct selector *selector,
+		      const struct entry *later, const struct entry *best)
+{
+	if (are_days_apart(later->rank.unix_ms, best->rank.unix_ms))
+		return prefers_distant(selector, later, best);
+	return !selector->first && rank_is_before(&best->rank, &later->rank);
 }
 
 enum entry_kind select_in_text(const struct selector *selector,
@@ -173,17 +178,13 @@ enum entry_kind select_in_text(const struct selector *selector,
  * Real IDs in that spelling come in most records, or are close in time to the last ID.
  * Likewise, any small number is a Snowflake from the first hour of its epoch.
  */
-bool selector_is_chance(const struct selector *selector,
-			struct id_history *history, const struct entry *entry)
+bool selector_judge_id(const struct selector *selector,
+		       struct id_history *history, const struct entry *entry)
 {
 	int64_t unix_ms = entry->rank.unix_ms;
 	const struct id *id = entry->id;
 	bool is_near, chance = false;
 
-	if (entry->kind != ENTRY_ID || unix_ms == SCAN_NO_TIME) {
-		history->since_hex++;
-		return false;
-	}
 	is_near = history->has_id && llabs(unix_ms - history->last_ms) < DAY_MS;
 	if (is_bare_hex(id) && selector->type->kind == ID_ANY) {
 		/* Version 7 is rare among hashes, so it needs no company at the start. */

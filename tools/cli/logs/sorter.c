@@ -262,8 +262,8 @@ static inline bool is_in_range(const struct sorting *sorting, int64_t unix_ms)
  * Begin a record with the current entry. In a followed log, that may also be a further
  * line of a record that has been printed. It is then due at once.
  */
-static inline struct record *begin_draft(struct sorter *sorter,
-					 struct draft *draft)
+static __always_inline struct record *begin_draft(struct sorter *sorter,
+						  struct draft *draft)
 {
 	const struct sorting *sorting = sorter->sorting;
 	const struct entry *entry = &sorter->entry;

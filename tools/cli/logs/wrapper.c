@@ -26,6 +26,7 @@
 #define DOCKER_PIECE  16384
 #define DOCKER_START  "{\"log\":"
 #define ISO_TIME_SIZE sizeof("2026-01-31T12:00:00.123456789+01:00")
+#define HASH_FACTOR   0x9e3779b97f4a7c15
 #define MESSAGE_KEY   "MESSAGE\""
 
 void wrapper_init(struct wrapper *wrapper, enum log_format format)
@@ -60,12 +61,21 @@ void wrapper_reset(struct wrapper *wrapper)
 	wrapper->split_lines = 0;
 }
 
-/* FNV-1a, with a step more at the end so that two names cannot run together. */
-static uint64_t hash_name(uint64_t hash, const char *name, const char *end)
+/* Add a name to @hash, eight bytes at a time. Its length keeps two names apart. */
+static inline uint64_t hash_name(uint64_t hash, const char *name,
+				 const char *end)
 {
-	while (name < end)
-		hash = (hash ^ (unsigned char)*name++) * 0x100000001b3;
-	return (hash ^ 0xff) * 0x100000001b3;
+	uint64_t word = 0;
+
+	for (hash += end - name; end - name > 8; name += 8) {
+		memcpy(&word, name, sizeof(word));
+		hash = (hash ^ word) * HASH_FACTOR;
+		hash ^= hash >> 32;
+	}
+	for (word = 0; name < end; name++)
+		word = word << 8 | (uint8_t)*name;
+	hash = (hash ^ word) * HASH_FACTOR;
+	return hash ^ hash >> 32;
 }
 
 /* Whether @a should be reused before @b. One that holds pieces is the last resort. */
@@ -427,10 +437,12 @@ bool wrapper_next(struct wrapper *wrapper, struct lines *lines,
 	return !lines->input.waiting && give_unfinished(wrapper, entry);
 }
 
-/* The space behind the word at @text, or NULL. */
+/* The space behind the word at @text, or NULL. Words are too short to pay for memchr(). */
 static inline const char *find_space(const char *text, const char *end)
 {
-	return memchr(text, ' ', end - text);
+	while (text < end && *text != ' ')
+		text++;
+	return text < end ? text : NULL;
 }
 
 /*
@@ -461,7 +473,7 @@ static const char *skip_compose_name(const char *text, const char *end)
 	const char *at = text, *name_end;
 
 	while (at < end &&
-	       (islower((unsigned char)*at) || isdigit((unsigned char)*at) ||
+	       ((*at >= 'a' && *at <= 'z') || (*at >= '0' && *at <= '9') ||
 		*at == '-' || *at == '_'))
 		at++;
 	name_end = at;
@@ -482,11 +494,10 @@ void wrapper_skip_prefix(struct wrapper *wrapper, struct entry *entry)
 	if (entry->length < 4 || wrapper->format != FORMAT_AUTO)
 		return;
 	if (has_iso_time(text, end)) {
-		name = find_space(text, end);
+		name = find_space(text + MIN(end - text, 19), end);
 		name_end = name ? skip_syslog_names(++name, end, true) : NULL;
-	} else if (end - text > 15 && text[3] == ' ' && text[9] == ':' &&
-		   text[12] == ':') {
-		name = find_space(text + 12, end);
+	} else if (has_syslog_time(text, end)) {
+		name = find_space(text + 15, end);
 		name_end = name ? skip_syslog_names(++name, end, false) : NULL;
 	} else if (*text >= 'a' && *text <= 'z') {
 		name_end = skip_compose_name(text, end);
