@@ -144,6 +144,9 @@ static __always_inline __u32 uuid7_writer_counter(__u32 number, __u32 rotation,
  * x86 they need not: rdtscp does not hold back later instructions, and a read
  * barrier is no instruction there. UUID7_CLOSE_MARGIN_NS, in window.h, allows
  * for that.
+ *
+ * uuid7_cycles_read_lfence() is the faster reading that UUID7_WINDOW_LFENCE
+ * allows. Only x86 has one.
  */
 #if defined(__x86_64__)
 
@@ -157,6 +160,17 @@ static __always_inline __u64 uuid7_cycles_read(void)
 			     : "=a"(low), "=d"(high)
 			     :
 			     : "rcx", "memory");
+	return high << 32 | low;
+}
+
+static __always_inline __u64 uuid7_cycles_read_lfence(void)
+{
+	__u64 low, high;
+
+	__asm__ __volatile__("lfence; rdtsc"
+			     : "=a"(low), "=d"(high)
+			     :
+			     : "memory");
 	return high << 32 | low;
 }
 
@@ -193,6 +207,10 @@ static inline __u64 uuid7_cycles_read(void)
 	return 0;
 }
 
+#endif
+
+#if !defined(__x86_64__)
+#define uuid7_cycles_read_lfence uuid7_cycles_read
 #endif
 
 #endif /* UUID7_CORE_TIMEBASE_H */

@@ -149,12 +149,42 @@ static int cpu_came_online(unsigned int cpu)
 	return 0;
 }
 
+static u64 cycles_to_ns(u64 cycles)
+{
+	return mul_u64_u32_shr(cycles, READ_ONCE(source_counter.mult),
+			       READ_ONCE(source_counter.shift));
+}
+
 /* Reads the clock as a process does when the window offers it the counter. */
 static u64 read_counter(void)
 {
-	return mul_u64_u32_shr(uuid7_cycles_read(),
-			       READ_ONCE(source_counter.mult),
-			       READ_ONCE(source_counter.shift));
+	return cycles_to_ns(uuid7_cycles_read());
+}
+
+/* Reads it as a process does when the window has UUID7_WINDOW_LFENCE. */
+static u64 read_counter_lfence(void)
+{
+	return cycles_to_ns(uuid7_cycles_read_lfence());
+}
+
+/*
+ * Whether lfence keeps rdtsc from running ahead of earlier loads. It always does
+ * on Intel. On AMD that depends on an MSR, unless the CPU reports
+ * LFenceAlwaysSerializing. We do not go by X86_FEATURE_LFENCE_RDTSC, because the
+ * kernel sets that even if a hypervisor has ignored its write to the MSR.
+ */
+static bool lfence_orders_rdtsc(void)
+{
+#if defined(CONFIG_X86_64)
+	const u32 leaf = 0x80000021, always_serializing = BIT(2);
+
+	if (boot_cpu_data.x86_vendor == X86_VENDOR_AMD)
+		return boot_cpu_data.extended_cpuid_level >= leaf &&
+		       (cpuid_eax(leaf) & always_serializing);
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+#else
+	return false;
+#endif
 }
 
 /*
@@ -178,7 +208,12 @@ static int assess_source(void)
 	 */
 	if (!READ_ONCE(source_counter.mult))
 		return UUID7_WINDOW_READ_AGAIN;
-	return uuid7_clock_assess(read_counter, step_ns) ?: flags;
+	flags = uuid7_clock_assess(read_counter, step_ns) ?: flags;
+	/* The faster reading is no gain if callers would have to repeat it. */
+	if (!flags && lfence_orders_rdtsc() &&
+	    !uuid7_clock_assess(read_counter_lfence, step_ns))
+		return UUID7_WINDOW_LFENCE;
+	return flags;
 }
 
 /*

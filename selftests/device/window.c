@@ -3,6 +3,9 @@
  * UUID7_IOC_WINDOW, and what it shows and hands out. faults/windows has the
  * tests that need the clock, or all the writer numbers.
  */
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
 #include <stddef.h>
 
 #include "../support/test.h"
@@ -91,7 +94,34 @@ TEST_F(window, lasts_a_second_at_most)
 	EXPECT_LT(before - self->writer.given.clock_shift_ns, window.until_ns);
 	EXPECT_LE(window.until_ns - window.from_ns, SEC);
 	EXPECT_GE(window.until_ns - window.from_ns, SEC / 2);
-	EXPECT_EQ(0, window.flags & ~UUID7_WINDOW_READ_AGAIN);
+	EXPECT_EQ(0, window.flags &
+			     ~(UUID7_WINDOW_READ_AGAIN | UUID7_WINDOW_LFENCE));
+}
+
+/* Whether the CPU's maker says that lfence always waits for earlier loads. */
+static bool lfence_is_ordered(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	unsigned int eax = 0, ebx, ecx, edx;
+
+	__get_cpuid(0x80000021, &eax, &ebx, &ecx, &edx);
+	return __builtin_cpu_is("intel") || (eax & 1 << 2);
+#else
+	return false;
+#endif
+}
+
+TEST_F(window, offers_lfence_only_where_it_is_ordered_and_never_ties)
+{
+	struct uuid7_window window;
+
+	do
+		writer_next(&self->writer);
+	while (!writer_read_window(&self->writer, &window));
+	SKIP_UNLESS(!lfence_is_ordered() || !window.counter_mult ||
+			    (window.flags & UUID7_WINDOW_READ_AGAIN),
+		    "the window offers lfence if it measures well");
+	EXPECT_EQ(0, window.flags & UUID7_WINDOW_LFENCE);
 }
 
 TEST_F(window, counter_gives_the_nanoseconds_of_the_raw_clock)

@@ -7,6 +7,9 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include "../../userspace/lib/base.h"
 #include "core/clock_check.h"
@@ -97,9 +100,40 @@ static void update_timekeeper(bool stepped)
 	unlock();
 }
 
+#ifdef __x86_64__
+static __u64 read_counter_lfence(void)
+{
+	const struct uuid7_cycle_scale *scale = &standin_host->origin.counter;
+
+	return (unsigned __int128)uuid7_cycles_read_lfence() * scale->mult >>
+	       COUNTER_SHIFT;
+}
+
+/* Whether the module would set UUID7_WINDOW_LFENCE on this CPU. */
+static bool offers_lfence(void)
+{
+	unsigned int eax = 0, ebx, ecx, edx;
+
+	__builtin_cpu_init();
+	__get_cpuid(0x80000021, &eax, &ebx, &ecx, &edx);
+	return standin_host->origin.counter.mult &&
+	       (__builtin_cpu_is("intel") || (eax & 1 << 2)) &&
+	       !uuid7_clock_assess(read_counter_lfence, 1);
+}
+#else
+static bool offers_lfence(void)
+{
+	return false;
+}
+#endif
+
 static void judge_clock(void)
 {
-	standin_host->clock_flags = uuid7_clock_assess(raw_ns, 1);
+	int flags = uuid7_clock_assess(raw_ns, 1);
+
+	if (!flags && offers_lfence())
+		flags = UUID7_WINDOW_LFENCE;
+	standin_host->clock_flags = flags;
 	update_timekeeper(true);
 }
 

@@ -161,13 +161,20 @@ struct uuid7_status_page {
  */
 #define UUID7_WINDOW_READ_AGAIN		(1U << 0)
 
+/*
+ * A process that reads the CPU's cycle counter may use "lfence; rdtsc", which
+ * is faster than rdtscp. The module sets this on x86 CPUs where lfence waits
+ * for earlier loads, if two such readings cannot be equal.
+ */
+#define UUID7_WINDOW_LFENCE		(1U << 1)
+
 #define UUID7_ROTATION_FACTOR		0x9e3779b1U
 
 /**
  * struct uuid7_window - a period in which processes make their own IDs
  * @sequence: ODD while the other fields are valid, which is the reverse of a
  *	seqcount. They change only while it is even.
- * @flags: UUID7_WINDOW_*
+ * @flags: UUID7_WINDOW_*; ignore any that you do not know
  * @from_ns: the window's start, on the host's CLOCK_MONOTONIC_RAW
  * @until_ns: its exclusive end, at most a second later
  * @offset_ns: the wall clock minus the raw clock at @from_ns, modulo 2^64

@@ -84,8 +84,10 @@ static __always_inline bool window_has_cycles(void)
 static __always_inline uint64_t read_cycles_as_ns(void)
 {
 	const struct uuid7_window *page = window();
-	uint64_t cycles = uuid7_cycles_read() -
-			  uuid7_read_once(page->counter_base);
+	bool lfence = uuid7_read_once(page->flags) & UUID7_WINDOW_LFENCE;
+	uint64_t reading = likely(lfence) ? uuid7_cycles_read_lfence() :
+					    uuid7_cycles_read();
+	uint64_t cycles = reading - uuid7_read_once(page->counter_base);
 	const struct uuid7_cycle_scale scale = {
 		.mult = uuid7_read_once(page->counter_mult),
 		.fraction = uuid7_read_once(page->counter_fraction),
