@@ -7,11 +7,8 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include <linux/perf_event.h>
-
 #include "../support/library.h"
 
-#define SYS_ENTER  "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
 #define PREFETCHES "/sys/class/misc/uuid7/prefetches"
 #define LIMIT_KIB  256
 
@@ -20,28 +17,6 @@
 #define PER_HOLD     6
 /* Batches of the largest size, and those that it takes to grow to it. */
 #define FULL_BATCHES (BUSY_IDS / UUID7_PREFETCH_MAX + 40)
-
-static int tracepoint;
-
-/* The system calls of this thread since the last time, less our own read. */
-static uint64_t syscalls(void)
-{
-	static uint64_t earlier;
-	uint64_t total, made;
-
-	if (!tracepoint) {
-		struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
-						.size = sizeof(attr),
-						.config = get_number(SYS_ENTER,
-								     "") };
-
-		tracepoint = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-	}
-	require(read(tracepoint, &total, sizeof(total)) == sizeof(total));
-	made = total - earlier - 1;
-	earlier = total;
-	return made;
-}
 
 /*
  * Whether BUSY_IDS took at most @base system calls, and PER_HOLD more for each

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A program written against a release's library, for mixed.py.
+ * A program that mixed.py builds against each release of the library.
  *
- *   caller FOLDER CALLER CALLERS
+ *   caller FOLDER NUMBER CALLERS
  *
- * Takes IDs beside other callers, who all share a checker in FOLDER and die at an
- * ID that is out of order. Prints how many have a count that belongs to writers.
+ * It is one of CALLERS copies that run at once, and that share an order checker in
+ * FOLDER. Each calls uuid7_next() and makes fills of random sizes, and dies if an ID
+ * is out of order. At the end it prints struct tally and its run time as JSON.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,39 +17,53 @@
 
 #define BURSTS 1500
 
+/* Shared by all callers. */
 struct progress {
-	atomic_int finished, left;
+	atomic_int finished; /* those that have made BURSTS bursts */
+	atomic_int left; /* those that have stopped */
 };
 
-static int make_burst(struct order_checker *checker, int caller, uint64_t *seed)
+struct tally {
+	long fills;
+	long large_fills; /* of more than WINDOW_FILL_MAX IDs */
+	long nexts_in_windows;
+	long fills_in_windows;
+	long syscalls; /* inside the library */
+};
+
+static void call_once(struct order_checker *checker, int caller, uint64_t *seed,
+		      struct tally *tally)
 {
-	int from_windows = 0;
+	static uuid7_t ids[PICKED_FILL_MAX];
+	bool is_fill = !pick(seed, 32);
+	int count = is_fill ? pick_fill_size(seed) : 1;
+	struct call call = call_begin(checker, caller, HOST_ORDER);
+	struct id id;
 
-	for (int left = 1 + pick(seed, 64); left; left--) {
-		struct call call = call_begin(checker, caller, HOST_ORDER);
-		int count = pick(seed, 64) ? 1 : 3;
-		uuid7_t ids[3];
-		struct id id;
-
-		require(!(count == 1 ? uuid7_next(ids) :
-				       uuid7_fill(ids, count)));
-		call_end(&call, UUID7_FORMAT_RAW, ids, count);
-		decode(UUID7_FORMAT_RAW, ids, &id);
-		from_windows += id.count < UUID7_WRITERS;
-	}
-	return from_windows;
+	require(!(is_fill ? uuid7_fill(ids, count) : uuid7_next(ids)));
+	call_end(&call, UUID7_FORMAT_RAW, ids, count);
+	decode(UUID7_FORMAT_RAW, ids, &id);
+	tally->fills += is_fill;
+	tally->large_fills += count > WINDOW_FILL_MAX;
+	if (is_fill)
+		tally->fills_in_windows += id.count < UUID7_WRITERS;
+	else
+		tally->nexts_in_windows += id.count < UUID7_WRITERS;
 }
 
-static long keep_order(int caller, int callers)
+static struct tally keep_order(int caller, int callers)
 {
 	struct progress *progress = map_file("progress", sizeof(*progress));
 	struct order_checker *checker = checker_open("checker");
 	uint64_t seed = caller + 1;
-	long from_windows = 0;
+	struct tally tally = {};
 
 	/* Each goes on until the slowest is done, so that they all overlap. */
 	for (int bursts = 1; progress->finished < callers; bursts++) {
-		from_windows += make_burst(checker, caller, &seed);
+		syscalls();
+		for (int left = 1 + pick(&seed, 64); left; left--)
+			call_once(checker, caller, &seed, &tally);
+		tally.syscalls += syscalls();
 		progress->finished += bursts == BURSTS;
 		if (!pick(&seed, 4))
 			sleep_ns(pick(&seed, 400) * US);
@@ -57,13 +72,21 @@ static long keep_order(int caller, int callers)
 	}
 	if (++progress->left == callers)
 		checker_audit(checker);
-	return from_windows;
+	return tally;
 }
 
 int main(int argc, char **argv)
 {
+	int64_t start = mono_ns();
+	struct tally tally;
+
 	require(!uuid7_init(UUID7_REQUIRE_DEVICE));
 	require(argc == 4 && !chdir(argv[1]));
-	printf("%ld\n", keep_order(atoi(argv[2]), atoi(argv[3])));
+	tally = keep_order(atoi(argv[2]), atoi(argv[3]));
+	printf("{\"fills\": %ld, \"large_fills\": %ld, \"nexts_in_windows\": %ld, ",
+	       tally.fills, tally.large_fills, tally.nexts_in_windows);
+	printf("\"fills_in_windows\": %ld, \"syscalls\": %ld, \"seconds\": %.1f}\n",
+	       tally.fills_in_windows, tally.syscalls,
+	       (double)(mono_ns() - start) / SEC);
 	return 0;
 }

@@ -17,16 +17,22 @@ from guest import Guest
 from machine import Machine
 from tree import BUILD, JOBS, SRC, Failure, cached, locked, run
 
-RELEASES = {"1.0.0": "fc73323", "1.1.0": "3f88b05"}
+RELEASES = {"1.0.0": "fc73323", "1.1.0": "3f88b05", "1.2.0": "75bf242"}
 OUTPUT = BUILD / "selftests/released"
 MACHINE = Machine()
 SOURCES = [Path(__file__).with_name("caller.c"),
            *(SRC / f"selftests/support/{name}.c"
              for name in ("base", "ids", "checker"))]
 
+# A window and a writer each last a second. Release 1.2.0 needs no more system calls
+# a second than this to renew them.
+RENEWALS_A_SECOND = 4
 
-# For each name, the command that runs a caller; for each version, its tree.
-callers, trees = {}, {}
+# The command that runs each caller. "1.2.0-static" and "1.2.0-shared" use that
+# release's library. "1.2.0-upgraded" was linked with it, but runs with today's.
+callers = {}
+# The folder in which each release was built.
+trees = {}
 
 
 def build_release(commit):
@@ -44,25 +50,40 @@ def build_release(commit):
     return cached(f"release-{commit}", fill)
 
 
+def build_caller(name, include, libraries, *words):
+    run("cc", "-O2", "-D_GNU_SOURCE", f"-I{SRC}/uapi", f"-I{include}", *SOURCES,
+        f"-L{libraries}", *words, "-o", OUTPUT / name)
+
+
 def setUpModule():
     OUTPUT.mkdir(parents=True, exist_ok=True)
     for version, commit in RELEASES.items():
         trees[version] = tree = build_release(commit)
         libraries = tree / ".build/lib"
-        for kind, words in (("shared", ["-luuid7"]),
-                            ("static", ["-static", "-luuid7", "-luring", "-lsodium"])):
-            run("cc", "-O2", "-D_GNU_SOURCE", f"-I{SRC}/uapi",
-                f"-I{tree}/userspace/include", *SOURCES, f"-L{libraries}", *words,
-                "-o", OUTPUT / f"{version}-{kind}")
+        include = tree / "userspace/include"
+        build_caller(f"{version}-shared", include, libraries, "-luuid7")
+        build_caller(f"{version}-static", include, libraries,
+                     "-static", "-luuid7", "-luring", "-lsodium")
         # One binary serves both shared libraries, as it would through an upgrade.
         for name, path, kind in (("static", "", "static"), ("shared", libraries, "shared"),
                                  ("upgraded", BUILD / "lib", "shared")):
             callers[f"{version}-{name}"] = shlex.join(
                 ["env", f"LD_LIBRARY_PATH={path}", f"{OUTPUT}/{version}-{kind}"])
+    build_caller("new", SRC / "userspace/include", BUILD / "lib", "-static", "-luuid7")
+    callers["new"] = shlex.quote(str(OUTPUT / "new"))
 
 
-def named(*kinds):
-    return [f"{version}-{kind}" for version in RELEASES for kind in kinds]
+def released(version):
+    """The callers that use this release's own library."""
+    return [f"{version}-static", f"{version}-shared"]
+
+
+def using_todays_library():
+    return ["new", *(f"{version}-upgraded" for version in RELEASES)]
+
+
+def those_with(key, tallies):
+    return {name for name, tally in tallies.items() if tally[key]}
 
 
 def keys(value, path=""):
@@ -89,28 +110,51 @@ class InGuest(unittest.TestCase):
         return done.stdout
 
     def keep_order(self, *names):
-        """Runs callers together; gives how many of each one's IDs had a writer's count."""
+        """Runs these callers at once, and returns the tally of each by its name."""
         script = ['cd "$(mktemp -d)"']
         for caller, name in enumerate(names):
             # One that fails must not leave the others waiting for it.
             script.append(f"({callers[name]} . {caller} {len(names)} "
                           f">{caller} || kill $$) &")
         script += ["wait", f"cat {' '.join(map(str, range(len(names))))}"]
-        counts = [int(word) for word in self.output("\n".join(script)).split()]
-        self.assertEqual(len(counts), len(names))
-        print("# IDs with a writer's count:", dict(zip(names, counts)))
-        return dict(zip(names, counts))
+        lines = self.output("\n".join(script)).splitlines()
+        tallies = dict(zip(names, map(json.loads, lines), strict=True))
+        for name, tally in tallies.items():
+            print("#", name, tally)
+            self.assertGreater(tally["fills"], tally["large_fills"])
+            self.assertGreater(tally["large_fills"], 0)
+        return tallies
+
+    def check_system_calls(self):
+        """Runs release 1.2.0 beside today's library, and holds both to its cost.
+
+        That release makes one system call for each fill, and a few a second for
+        windows. Today's library makes none for a fill that fits in a window.
+        """
+        tallies = self.keep_order(*released("1.2.0"), "1.2.0-upgraded", "new")
+        for name, tally in tallies.items():
+            requests = tally["fills" if name in released("1.2.0") else "large_fills"]
+            self.assertGreaterEqual(tally["syscalls"], requests, name)
+            self.assertLessEqual(tally["syscalls"] - requests,
+                                 RENEWALS_A_SECOND * (tally["seconds"] + 1), name)
 
 
 class OnTheNewModule(InGuest):
     machine = staticmethod(lambda: MACHINE)
 
     def test_released_programs_keep_order_beside_new_ones(self):
-        for name, count in self.keep_order(*callers).items():
-            self.assertEqual(count > 0, name in named("upgraded"), name)
+        tallies = self.keep_order(*callers)
+        # Release 1.0.0 has no windows, and 1.1.0 has a kind that is now refused.
+        self.assertEqual(those_with("nexts_in_windows", tallies),
+                         {*using_todays_library(), *released("1.2.0")})
+        self.assertEqual(those_with("fills_in_windows", tallies), set(using_todays_library()))
 
-    def test_released_programs_keep_order_among_themselves(self):
-        self.assertFalse(any(self.keep_order(*named("static", "shared")).values()))
+    def test_programs_without_windows_keep_order_among_themselves(self):
+        tallies = self.keep_order(*released("1.0.0"), *released("1.1.0"))
+        self.assertEqual(those_with("nexts_in_windows", tallies), set())
+
+    def test_nobody_needs_more_system_calls_than_in_release_1_2(self):
+        self.check_system_calls()
 
     def test_the_released_commands_work(self):
         for version, tree in trees.items():
@@ -126,6 +170,8 @@ class OnTheNewModule(InGuest):
 
 
 class OnAReleasedModule:
+    """Boots the guest with the module of the release that a subclass names."""
+
     @classmethod
     def machine(cls):
         kernel = kernels.get(MACHINE.kernel)
@@ -154,8 +200,19 @@ class OnTheSecondModule(OnAReleasedModule, InGuest):
     version = "1.1.0"
 
     def test_the_new_library_keeps_order_beside_its_windows(self):
-        for name, count in self.keep_order(*callers).items():
-            self.assertEqual(count > 0, name in ("1.1.0-static", "1.1.0-shared"), name)
+        self.assertEqual(those_with("nexts_in_windows", self.keep_order(*callers)),
+                         set(released("1.1.0")))
+
+
+class OnTheThirdModule(OnAReleasedModule, InGuest):
+    version = "1.2.0"
+
+    def test_the_new_library_keeps_order_and_fills_in_its_windows(self):
+        self.assertEqual(those_with("fills_in_windows", self.keep_order(*callers)),
+                         set(using_todays_library()))
+
+    def test_the_bound_on_system_calls_is_one_that_this_release_keeps(self):
+        self.check_system_calls()
 
 
 tap.main()

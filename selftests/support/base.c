@@ -9,10 +9,15 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <linux/perf_event.h>
+
 #include "base.h"
+
+#define SYS_ENTER_ID "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
 
 static cpu_set_t first_cpus;
 
@@ -232,6 +237,28 @@ void close_from(int fd)
 {
 	for (; fd < 256; fd++)
 		close(fd);
+}
+
+uint64_t syscalls(void)
+{
+	static uint64_t earlier;
+	static int tracepoint;
+	uint64_t total, made;
+
+	if (!tracepoint) {
+		struct perf_event_attr attr = {
+			.type = PERF_TYPE_TRACEPOINT,
+			.size = sizeof(attr),
+			.config = get_number(SYS_ENTER_ID, ""),
+		};
+
+		tracepoint = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	}
+	require(read(tracepoint, &total, sizeof(total)) == sizeof(total));
+	/* Leave out that read. */
+	made = total - earlier - 1;
+	earlier = total;
+	return made;
 }
 
 int get_text(const char *path, char *text, size_t size)

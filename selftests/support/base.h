@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * What every test needs around its subject: time, CPUs, children and files.
+ * Helpers for any test: time, CPUs, memory, children, files and random choices.
  *
  * These helpers work in any process or thread, so they do not return errors.
  * One that fails says why and ends the process, which fails the test.
@@ -22,9 +22,10 @@
 #define MS  (1000 * US)
 #define SEC (1000 * MS)
 
-/* How long the slowest guest may take over what should happen at once. */
+/* How long to wait, on the slowest guest, for what should happen at once. */
 #define PATIENCE (60 * SEC)
 
+/* Prints a message as a TAP comment, and ends the process with a failure. */
 void __attribute__((noreturn, format(printf, 1, 2))) die(const char *fmt, ...);
 
 #define require(cond)                                                    \
@@ -42,6 +43,7 @@ static inline long result(long ret)
 
 int64_t clock_ns(clockid_t clock);
 void sleep_ns(int64_t ns);
+/* Sleeps briefly. Dies, naming @what, if PATIENCE has passed since @start. */
 void await_pause(int64_t start, const char *what);
 
 static inline int64_t wall_ns(void)
@@ -67,7 +69,7 @@ static inline int64_t mono_ns(void)
 			await_pause(start_, #cond); \
 	} while (0)
 
-/* The CPUs that the test was started on. @nth counts them, and wraps. */
+/* The CPUs that the test was started on. @nth is an index into them, and wraps. */
 int cpu_count(void);
 int cpu_number(int nth);
 void pin(int nth);
@@ -77,7 +79,10 @@ void unpin(void);
 void *map_shared(size_t size);
 /* The same in a file, for programs that share no parent. */
 void *map_file(const char *path, size_t size);
-/* @size bytes that end where a page with protection @prot, or -1: none, starts. */
+/*
+ * Returns @size bytes that end at a page boundary. The next page has protection
+ * @prot, or is not mapped if @prot is -1.
+ */
 char *map_before_edge(size_t size, int prot);
 
 /* fork(), for a child that dies with its parent. */
@@ -85,6 +90,7 @@ pid_t spawn(void);
 /* Waits for a child, and returns its exit code, or minus its fatal signal. */
 int reap(pid_t pid);
 void end_child(pid_t pid);
+/* Whether the process is in an interruptible sleep. */
 bool is_asleep(pid_t pid);
 
 pthread_t start_thread(void *(*run)(void *), void *arg);
@@ -98,7 +104,7 @@ enum workers {
 void run_workers(enum workers workers, int count, void *(*run)(void *),
 		 void *arg);
 
-/* Without SA_RESTART. */
+/* Installs @handler without SA_RESTART. */
 void handle_signal(int signal, void (*handler)(int signal));
 /* Makes @signal interrupt system calls, and do nothing else. */
 void catch_signal(int signal);
@@ -107,10 +113,16 @@ void catch_signal(int signal);
 bool is_mapped(const char *name);
 
 int count_entries(const char *folder);
-/* Off by a constant: use differences. */
+/* The result is too high by a constant, so compare it only with another. */
 int count_descriptors(void);
 /* closefrom(), which not every libc has. */
 void close_from(int fd);
+
+/*
+ * Returns how many system calls this thread has made since it last called this
+ * function. The first call only starts the counting. It needs root and tracefs.
+ */
+uint64_t syscalls(void);
 
 /* These two return a negative errno when the file refuses. */
 int get_text(const char *path, char *text, size_t size);
