@@ -37,6 +37,7 @@ size_t record_size(int format)
 	return sizes[format];
 }
 
+/* Reads @text into the halves of a 128-bit number, if it matches @pattern. */
 static bool read_pattern(const char *pattern, const uint8_t *text,
 			 uint64_t words[2])
 {
@@ -263,7 +264,7 @@ const struct uuid7_status_page *map_status(int fd)
 	return page;
 }
 
-/* Loads a word of the status page, in the way that the uapi header asks. */
+/* Loads a 64-bit field of the status page, in the way that the uapi header asks. */
 uint64_t status_word(const __u64 *word)
 {
 	const uint32_t *halves = (const uint32_t *)word;

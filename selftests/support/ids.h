@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The three devices, as a caller sees them.
+ * Helpers that call the three devices, and decode and check their records.
  *
  * Records are decoded here from the uapi header's description alone. Nothing
  * comes from module/core/, so a mistake there cannot hide itself.
@@ -29,7 +29,8 @@
 #define PICKED_FILL_MAX (2 * WINDOW_FILL_MAX)
 
 /*
- * An ID taken apart. Order and uniqueness are judged by @turn and @count alone.
+ * An ID taken apart. @count is its counter field. Tests of order and uniqueness
+ * compare only @turn and @count, so that random bits cannot hide a fault.
  * A Snowflake is split into the same two, at bit COUNT_BITS.
  */
 struct id {
@@ -93,7 +94,7 @@ int set_mode(int fd, uint32_t format, uint32_t flags);
 struct id next_id(int fd, uint32_t flags);
 uint64_t next_snowflake(int fd);
 struct uuid7_info get_info(void);
-/* The ID that, by INFO, none so far sorts after. */
+/* UUID7_IOC_INFO's last_id: no ID so far sorts after it. */
 struct id last_id(void);
 bool has_prefetch(void);
 bool has_snowflakes(void);

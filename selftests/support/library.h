@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The library, as a caller sees it. The harness runs each test in a child of its
- * own, so each meets the library unused. Most tests run on whichever back end
- * the machine has: the module in a guest, the fallback on a host without it.
+ * Helpers for tests of the library. Each wraps a call, and dies if that fails or
+ * changes errno.
+ *
+ * The harness runs each test in a new child process, so every test finds the
+ * library unused. Most tests run on whichever back end the machine has: the module
+ * in a guest, and the fallback on a host without it.
  */
 #ifndef UUID7_SELFTESTS_LIBRARY_H
 #define UUID7_SELFTESTS_LIBRARY_H
@@ -16,7 +19,7 @@
 #include "module.h"
 #include "test.h"
 
-/* So long that a stream's batch and a thread's mask outlive a fork. */
+/* With a hold this long, a stream's batch and a thread's mask outlive a fork. */
 #define LONG_HOLD "hold_us=1000000"
 
 /* For tests that define ioctl() in place of libc's. */
@@ -68,7 +71,7 @@ static inline bool enter_empty_root(void)
 #define NEED_MODULE()	 NEED(module_loaded(), "the module")
 #define NEED_GUEST()	 NEED(in_guest(), "a guest")
 
-/* Returns false, and does nothing, outside a guest. */
+/* Reloads the module with @parameters. Outside a guest, it only returns false. */
 static inline bool reload_module(const char *parameters)
 {
 	if (!in_guest())
@@ -80,7 +83,7 @@ static inline bool reload_module(const char *parameters)
 /* Sorts before every ID. */
 #define NIL ((uuid7_t){ 0 })
 
-/* Dies unless @uuid is NIL or of version 7. */
+/* Takes @uuid apart. Dies unless it is NIL or of version 7. */
 static inline struct id id_of(uuid7_t uuid)
 {
 	struct id id = { 0 };
@@ -100,6 +103,7 @@ static inline int64_t ms_of(uuid7_t id)
 	return uuid7_id_ms(id.bytes);
 }
 
+/* On the module, only IDs that were made in a window have such low counts. */
 static inline bool is_from_window(uuid7_t id)
 {
 	return id_of(id).count < UUID7_WRITERS;
@@ -215,7 +219,7 @@ static inline uuid7_t draw_mixed(uuid7_t last, uuid7_t *ids, size_t count,
 	return rising(last, ids, count);
 }
 
-/* Enough calls to leave a batch or a pool of random bytes part used. */
+/* Makes enough calls to leave a batch, or a pool of random bytes, partly used. */
 static inline uuid7_t warm(struct uuid7_stream *stream)
 {
 	return draw(stream, NIL, 1000);
@@ -242,7 +246,8 @@ static inline bool enter_window(void)
 
 /*
  * Counts the places at which two rows of IDs have random bits from the same
- * bytes. A mask would hide that, so it goes by the XOR of neighbours.
+ * bytes. Different masks would hide that, so this compares the XOR of each ID with
+ * the one before it, in which the mask cancels out.
  */
 static inline int count_shared_bits(const uuid7_t *ours, const uuid7_t *theirs,
 				    size_t count)

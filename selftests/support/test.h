@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What every program of this suite starts with. */
+/* The kselftest harness, with macros for skipping tests that this host cannot run. */
 #ifndef UUID7_SELFTESTS_TEST_H
 #define UUID7_SELFTESTS_TEST_H
 
@@ -44,6 +44,7 @@ static inline bool in_guest(void)
 		__VA_ARGS__                \
 	}
 
+/* The main() of a program whose tests all need the module. */
 static inline int run_device_tests(int argc, char **argv)
 {
 	/* A guest without the module is a failure, which the tests will show. */
