@@ -18,9 +18,12 @@ COMMENT ON FUNCTION uuid7_decrypt(uuid, bytea) IS
 
 -- PostgreSQL silently converts a timestamp or a date to a timestamptz, in the
 -- session's time zone, so the same row would get a different time in each zone.
--- Every function that takes a timestamptz therefore has an overload for each of
--- those two types, which raises an error.  An untyped literal or parameter still
--- goes to the timestamptz function, because that is the preferred type.
+-- The functions that take a timestamptz therefore have overloads that raise an
+-- error.  An untyped literal or parameter still goes to the timestamptz function,
+-- because that is the preferred type.
+--
+-- The lower bounds still take a date.  They store nothing, and a query for the
+-- rows since current_date does mean midnight in the session's zone.
 --
 -- The overloads are stable, so that the planner evaluates a constant call and
 -- reports the mistake even if the table is empty.
@@ -43,20 +46,8 @@ LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION uuid7_lower_bound(timestamp) IS
     'an error: name the time zone with AT TIME ZONE';
 
-CREATE FUNCTION uuid7_lower_bound(date) RETURNS uuid
-AS 'MODULE_PATHNAME', 'pg_uuid7_refuse_date'
-LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION uuid7_lower_bound(date) IS
-    'an error: name the time zone with AT TIME ZONE';
-
 CREATE FUNCTION uuid7_snowflake_lower_bound(since timestamp, layout text) RETURNS bigint
 AS 'MODULE_PATHNAME', 'pg_uuid7_refuse_timestamp'
 LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION uuid7_snowflake_lower_bound(timestamp, text) IS
-    'an error: name the time zone with AT TIME ZONE';
-
-CREATE FUNCTION uuid7_snowflake_lower_bound(since date, layout text) RETURNS bigint
-AS 'MODULE_PATHNAME', 'pg_uuid7_refuse_date'
-LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION uuid7_snowflake_lower_bound(date, text) IS
     'an error: name the time zone with AT TIME ZONE';

@@ -8,28 +8,30 @@ CREATE TABLE old (created_at timestamp, born date, seen local_time, zoned timest
 INSERT INTO old VALUES ('2022-02-22 19:22:22', '2022-02-22', '2022-02-22 19:22:22',
                         '2022-02-22 19:22:22Z');
 
--- A timestamp or a date is an error, in each function that takes a time.
+-- A timestamp is an error in each function that takes a time, and a date in uuid7().
 SELECT uuid7(created_at) FROM old;
 \echo :SQLSTATE
 SELECT uuid7(born) FROM old;
 SELECT uuid7(seen) FROM old;
 SELECT uuid7(now() AT TIME ZONE 'UTC');
 SELECT uuid7_lower_bound(created_at) FROM old;
-SELECT uuid7_lower_bound(current_date);
 SELECT uuid7_snowflake_lower_bound(created_at, 'twitter') FROM old;
-SELECT uuid7_snowflake_lower_bound(layout => 'twitter', since => born) FROM old;
 
 -- The error does not wait for the table to have rows.
 CREATE TABLE empty (id uuid PRIMARY KEY);
 SELECT * FROM empty WHERE id >= uuid7_lower_bound(localtimestamp);
 
--- No function that takes a time lacks an overload for a type that converts to it.
+-- Only the lower bounds convert anything to a timestamptz, and only a date.
 SELECT count(*) AS pairs, count(*) FILTER (WHERE NOT EXISTS (
     SELECT FROM pg_proc overload
     WHERE overload.proname = p.proname AND castsource = ANY (overload.proargtypes))) AS unguarded
 FROM pg_proc p JOIN pg_cast ON casttarget = ANY (p.proargtypes)
 WHERE probin = '$libdir/uuid7' AND casttarget = 'timestamptz'::regtype
   AND castcontext = 'i' AND castsource <> casttarget;
+SELECT uuid7_lower_bound(born) = uuid7_lower_bound('2022-02-22 00:00-05') AS uuid,
+       uuid7_snowflake_lower_bound(born, 'twitter') =
+       uuid7_snowflake_lower_bound('2022-02-22 00:00-05', 'twitter') AS snowflake
+FROM old;
 
 -- What the hints advise gives the right time.
 SELECT uuid7_timestamp(uuid7(created_at AT TIME ZONE 'UTC')) = zoned AS timestamp_in_utc,
