@@ -233,7 +233,7 @@ static enum layout trace_layout(const char *text, const char *name_end,
 		"panic: ",     "goroutine 0",	       "thread '",
 		"#0",
 	};
-	const char *class = name_end;
+	const char *last_part = name_end;
 
 	for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
 		if (*text == *openings[i] && matches(text, end, openings[i]))
@@ -245,9 +245,9 @@ static enum layout trace_layout(const char *text, const char *name_end,
 	if (ends_with(text + 1, name_end, "Error") ||
 	    ends_with(text, name_end, "Exception"))
 		return LAYOUT_TRACE;
-	while (class > text && class[-1] != '.')
-		class --;
-	return class < name_end && is_upper(*class) &&
+	while (last_part > text && last_part[-1] != '.')
+		last_part--;
+	return last_part < name_end && is_upper(*last_part) &&
 			       !is_level(text, name_end, false) ?
 		       LAYOUT_LABEL :
 		       LAYOUT_PLAIN;
@@ -309,7 +309,9 @@ static NOINLINE enum layout uncommon_layout(const char *text, const char *end)
 		text = plain;
 		end = plain + length;
 	}
-	if (text == end || skip_blanks(text, text + 1) > text)
+	if (text == end)
+		return LAYOUT_BLANK;
+	if (skip_blanks(text, text + 1) > text)
 		return indented_layout(text, end);
 	return unindented_layout(text, end);
 }
