@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The liburing side of a stream. The device is a registered file, so a READ
- * reaches it whatever the program has done to its descriptors. The ring is tied
- * to no thread, since a stream may change hands.
+ * All of the library's calls to liburing; see ring.h.
+ *
+ * The device is registered with the ring, so a READ reaches it even if the program
+ * has closed or reused its descriptor. A stream may pass to another thread, so the
+ * ring uses no flag that ties it to one, such as IORING_SETUP_SINGLE_ISSUER.
  */
 #include "ring.h"
 
 #ifdef UUID7_NO_URING
 
-/* No ring ever opens, so only the first of these is called. */
+/* Without liburing, opening a ring always fails, and the rest is never called. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
@@ -38,9 +40,13 @@ void uuid7_ring_unmap(struct uuid7_ring *ring)
 
 #else
 
-/* With SQPOLL, a completion can show before its entry is given back. */
-#define RING_ENTRIES 4
+/*
+ * One entry would not do. The polling thread can post a completion before it frees
+ * the submission's entry, and the next submission would then find no room.
+ */
+#define RING_ENTRIES   4
 
+/* The polling thread goes to sleep after this long without work. */
 #define SQPOLL_IDLE_MS 10
 
 int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
@@ -82,7 +88,7 @@ int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size)
 	ret = io_uring_submit(&ring->uring);
 	if (ret >= 0)
 		return 0;
-	/* Only a polling thread could still pick the entry up. */
+	/* The READ was not submitted, but a polling thread may still find it. */
 	ring->in_flight = ring->uring.flags & IORING_SETUP_SQPOLL;
 	return uuid7_descriptor_is_ours(ring->file) ? ret : -EBADF;
 }
@@ -97,7 +103,10 @@ int uuid7_ring_reap(struct uuid7_ring *ring)
 	struct io_uring_cqe *cqe;
 	int ret;
 
-	/* Sleeping on a number that is now another ring's would never end. */
+	/*
+	 * If the program has reused our descriptor's number for a ring of its
+	 * own, we would wait on that ring for ever.
+	 */
 	if (!uuid7_ring_done(ring) && !uuid7_descriptor_is_ours(ring->file))
 		return -EBADF;
 	do
@@ -113,7 +122,7 @@ int uuid7_ring_reap(struct uuid7_ring *ring)
 
 void uuid7_ring_unmap(struct uuid7_ring *ring)
 {
-	/* liburing would close the number without asking whose it is. */
+	/* liburing would close the descriptor, which may now be the program's. */
 	ring->uring.ring_fd = -1;
 	io_uring_queue_exit(&ring->uring);
 }

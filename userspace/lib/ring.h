@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * An io_uring that reads one file, one READ at a time.
+ * An io_uring that reads one file, with at most one READ outstanding.
  *
- * A fork shares a ring rather than copy it, so the struct must live in memory
- * that the child finds wiped. The ring's descriptor is kept apart, for the
- * child to close. Results are 0, a count of bytes or a negative errno; -EBADF
- * means that the program has closed the descriptor.
+ * After a fork, parent and child would share the ring's queues. So the struct must
+ * live in memory that the child finds zeroed. The ring's descriptor is stored
+ * outside it, so that the child can still close that.
+ *
+ * The functions return 0, a count of bytes, or a negative errno. -EBADF means that
+ * the program has closed the ring's descriptor.
  */
 #ifndef UUID7_RING_H
 #define UUID7_RING_H
@@ -26,17 +28,20 @@ struct uuid7_ring {
 	bool in_flight; /* the kernel may yet write to the buffer */
 };
 
+/* Makes a ring that reads @device_fd, and stores its descriptor in @file. */
 int uuid7_ring_open(struct uuid7_ring *ring, struct uuid7_descriptor *file,
 		    int device_fd, bool sqpoll);
+
+/* Starts a READ of @size bytes into @buffer. */
 int uuid7_ring_submit(struct uuid7_ring *ring, void *buffer, unsigned int size);
 
 /* Whether the READ is complete. Makes no system call. */
 bool uuid7_ring_done(const struct uuid7_ring *ring);
 
-/* Waits for the READ. If it cannot, the READ stays in flight. */
+/* Waits for the READ and returns its result. If waiting fails, it stays in flight. */
 int uuid7_ring_reap(struct uuid7_ring *ring);
 
-/* Frees all but the descriptor. */
+/* Frees the ring's memory, but leaves its descriptor open. */
 void uuid7_ring_unmap(struct uuid7_ring *ring);
 
 #pragma GCC visibility pop
