@@ -196,15 +196,24 @@ static void step_clock(int64_t by_ns)
 			       &(struct timespec){ ns / SEC, ns % SEC }));
 }
 
-/* Each step ends the window. The forward steps let the next one open at once. */
+/*
+ * Each step ends the window. After a step forward the next one opens at once, while
+ * the slots still have the old one cached. After a step back none can open.
+ */
 static void *keep_stepping(void *unused)
 {
+	int64_t gained_ns = 0;
+
 	while (!stop_stepping) {
+		for (int i = 0; i < 16; i++, gained_ns += 10 * MS) {
+			step_clock(10 * MS);
+			sleep_ns(300 * US);
+		}
 		step_clock(-SEC);
 		sleep_ns(2 * MS);
-		step_clock(SEC + MS);
-		sleep_ns(5 * MS);
+		step_clock(SEC);
 	}
+	step_clock(-gained_ns);
 	return unused;
 }
 
@@ -213,7 +222,8 @@ TEST(threads_keep_order_while_the_clock_is_stepped)
 {
 	pthread_t stepper;
 
-	NEED_GUEST();
+	/* Under a short hold, a slow guest would refresh the cache anyway. */
+	NEED(reload_module(LONG_HOLD), "a guest");
 	stepper = start_thread(keep_stepping, NULL);
 	run(THREADS, true);
 	run(THREADS, false);
