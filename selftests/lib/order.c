@@ -135,7 +135,7 @@ TEST(signal_handler_against_its_own_thread)
 		ASSERT_EQ(0, setitimer(ITIMER_REAL, &soon, NULL));
 		while (handled < 1000 && !checker_is_filling(with_handler, 0))
 			call_once(with_handler, 0, &seed, -1);
-		/* Stopping the timer would not do: a last signal starts it again. */
+		/* If we only stopped the timer, a pending signal would restart it. */
 		signal(SIGALRM, SIG_IGN);
 		checker_audit(with_handler);
 	}

@@ -189,7 +189,7 @@ static void *work(void *arg)
 
 	while (!caller->load->stop) {
 		make_burst(&state);
-		/* Sleeping lets the others in, however few CPUs there are. */
+		/* Sleep now and then, or callers without a CPU would seldom run. */
 		if (pick(state.seed, 4))
 			sleep_ns(50 * US);
 		else if (!(caller->load->flags & LOAD_UNPINNED))
@@ -279,7 +279,7 @@ static bool windows_can_open(void)
 {
 	struct uuid7_info info = get_info();
 
-	/* Closing a window can leave IDs ahead for a moment. */
+	/* Allow a small lead, which closing a window can cause for a moment. */
 	return UUID7_WINDOW_STATE(info.features) == UUID7_WINDOWS_ON &&
 	       info.lead_ns <= (uint64_t)info.hold_us * US;
 }

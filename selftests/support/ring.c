@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A READ through io_uring, one at a time. */
+/* Helpers that read a device through io_uring, one READ at a time. */
 #include <unistd.h>
 
 #include "ring.h"
@@ -8,7 +8,7 @@ bool has_rings(void)
 {
 	struct io_uring_params params = {};
 
-	/* A ring of no entries is refused last, and leaves nothing to undo. */
+	/* The kernel checks permission before size, so EINVAL means allowed. */
 	return io_uring_queue_init_params(0, &(struct io_uring){}, &params) ==
 	       -EINVAL;
 }

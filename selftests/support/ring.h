@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A READ through io_uring, one at a time. */
+/* Helpers that read a device through io_uring, one READ at a time. */
 #ifndef UUID7_SELFTESTS_RING_H
 #define UUID7_SELFTESTS_RING_H
 
@@ -7,7 +7,7 @@
 
 #include "base.h"
 
-/* A sysctl or a sandbox may refuse io_uring. */
+/* Whether io_uring is allowed here. A sysctl or a sandbox may refuse it. */
 bool has_rings(void);
 void ring_submit_read(struct io_uring *ring, int fd, void *buf, size_t len,
 		      int rw_flags);

@@ -58,6 +58,7 @@ static uint64_t host_clock(const struct writer *writer)
 	return clock_ns(CLOCK_MONOTONIC_RAW) - writer->given.clock_shift_ns;
 }
 
+/* Reads the CPU's counter, in order with the instructions on both sides. */
 static uint64_t read_cycles(void)
 {
 	uint64_t cycles = 0;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A caller that makes its own IDs in the module's windows. It is written from
- * the uapi header alone, and shares no code with the module or the library.
- * Its random bits are zero, since they must decide neither order nor uniqueness.
+ * A caller that makes its own IDs in the module's windows, singly or in fills. It
+ * is written from the uapi header alone and shares no code with the module or the
+ * library, so it also tests that the header is right. Its IDs have no random bits,
+ * because order and uniqueness must hold without them.
  */
 #ifndef UUID7_SELFTESTS_WRITER_H
 #define UUID7_SELFTESTS_WRITER_H
@@ -12,7 +13,7 @@
 struct writer {
 	int fd;
 	const struct uuid7_window *shown; /* in the status page */
-	struct uuid7_writer given;
+	struct uuid7_writer given; /* by the module */
 	uint64_t last_ns; /* the host's raw time of its last ID or fill */
 	bool by_counter; /* it reads the CPU's counter where it may */
 };
@@ -27,6 +28,7 @@ void writer_close(struct writer *writer);
 
 /* Copies the window's fields; returns false if they are not valid. */
 bool writer_read_window(const struct writer *writer, struct uuid7_window *copy);
+/* Converts a raw time to wall time by the header's formula. */
 int64_t window_wall_ns(const struct uuid7_window *window, uint64_t raw_ns);
 /* Makes an ID with no ioctl; returns false if the rules allow none. */
 bool writer_try(struct writer *writer, struct id *id);
