@@ -6,6 +6,7 @@ the shape of a real logger. The records have stack traces, request IDs, random h
 digits and split lines. The same seed gives the same scene wherever its IDs are moved.
 """
 
+import itertools
 import json
 import random
 import uuid
@@ -201,20 +202,21 @@ class Scene:
         record.mentions.add(number)
         return self.mentioned(number)
 
-    def hex_digits(self, like_an_id):
-        """A trace ID. By chance, one can be a valid UUID of version 1 or 6 from 1990."""
+    def hex_digits(self, year):
+        """A trace ID. Given a year from 0 to 22, it passes for a UUID from 1972 to 2012."""
         digits = f"{self.chance.getrandbits(128):032x}"
-        if like_an_id:
-            return self.chance.choice((f"{digits[:12]}11c88{digits[17:]}", f"1c8{digits[3:12]}6{digits[13:16]}8"
-                                       f"{digits[17:]}"))
-        return f"{digits[:16]}0{digits[17:]}"
+        if year is None:
+            return f"{digits[:16]}0{digits[17:]}"
+        top = f"{0x1b5 + 2 * year:x}"
+        return self.chance.choice((f"{digits[:12]}1{top}8{digits[17:]}",
+                                   f"{top}{digits[3:12]}6{digits[13:16]}8{digits[17:]}"))
 
-    def program_lines(self, logger, record, spell, may_mislead):
+    def program_lines(self, logger, record, spell, year):
         chance, text = self.chance, self.chance.choice(("order placed", "café is shut", "retry 3 of 5"))
         if record.own and chance.random() < 0.4:
             text += f" req={self.mention(record)}"
-        if chance.random() < 0.3:
-            text += f" trace={self.hex_digits(may_mislead and chance.random() < 0.3)}"
+        if year is not None or chance.random() < 0.3:
+            text += f" trace={self.hex_digits(year)}"
         own = logger.own.format(spell(self.text_of(record.own))) if record.own else ""
         lines = [logger.line.format(level=chance.choice(logger.levels), text=text, own=own)]
         if logger.traces and chance.random() < 0.25:
@@ -243,8 +245,8 @@ class Scene:
         names = [chance.choice([*LOGGERS]) for _ in range(chance.randint(1, WRAPPERS[wrapper]))]
         spell = chance.choice((str, str, str, str.upper, as_ulid))
         lines, records, unwritten, begun = [], [], [[] for _ in names], set()
-        # The number of the last record without an ID whose trace ID could pass for one.
-        misled = -99
+        # Where a trace ID is all that a record has, one like a UUID is rare and far from the last.
+        years = itertools.cycle(range(23))
 
         def write(source, count):
             for line, completes_first, record in unwritten[source][:count]:
@@ -272,15 +274,17 @@ class Scene:
             has_id = logger.always_has_id or source not in begun or chance.random() < 0.85
             begun.add(source)
             record = Record((number * STEP_MS, number) if has_id else None)
-            may_mislead = has_id or index - misled > 20
-            misled = index if may_mislead and not has_id else misled
+            if has_id:
+                year = chance.randrange(23) if chance.random() < 0.1 else None
+            else:
+                year = next(years) if index % 8 == 7 else None
             if wrapper is journal_native and has_id and source == 0:
                 record.lines = journal_native(chance, source, f"paid for {self.mention(record)}", False,
                                               UUID7=self.text_of(record.own))
                 add(source, record, [(record.lines[0], True)])
             else:
                 add(source, record, self.write_record(
-                    wrapper, source, record, self.program_lines(logger, record, spell, may_mislead)))
+                    wrapper, source, record, self.program_lines(logger, record, spell, year)))
         for source in range(len(names)):
             write(source, len(unwritten[source]))
         self.names.append(f"{'+'.join(names)} in {wrapper.__name__}")

@@ -137,8 +137,8 @@ struct entry {
 	/* What the program wrote. This is @raw unless there is a wrapper. */
 	const char *text;
 	size_t length;
-	/* @text, or the part behind a prefix such as syslog's if records were asked for. */
-	const char *message;
+	/* How much of @text is a prefix such as syslog's, if records were asked for. */
+	size_t prefix;
 	/* The parsed object of a journal's entry, or of a line of Docker's, or NULL. */
 	json_object *wrapper;
 	/* The index of the process, container or stream that wrote the line. */
@@ -161,6 +161,12 @@ static inline enum entry_kind entry_bad(struct entry *entry, const char *text,
 	entry->id->length = length;
 	entry->problem = problem;
 	return ENTRY_BAD;
+}
+
+/* The program's own text, behind any prefix. */
+static inline const char *entry_message(const struct entry *entry)
+{
+	return entry->text + entry->prefix;
 }
 
 static inline void entry_take_id(struct entry *entry, const struct entry *from)

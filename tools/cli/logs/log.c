@@ -179,9 +179,8 @@ static inline bool read_text(struct log *log, struct entry *entry)
 {
 	if (entry->text != entry->raw || *entry->text == '{')
 		return read_json_or_wrapped(log, entry);
-	entry->kind = select_in_text(
-		log->selector, entry->message,
-		entry->text + entry->length - entry->message, entry);
+	entry->kind = select_in_text(log->selector, entry_message(entry),
+				     entry->length - entry->prefix, entry);
 	return false;
 }
 
@@ -346,7 +345,7 @@ static inline enum layout find_layout(struct log *log, struct entry *entry)
 	}
 	wrapper_skip_prefix(&log->wrapper, entry);
 	if (entry->source || is_syslog)
-		layout = layout_of(entry->message, end);
+		layout = layout_of(entry_message(entry), end);
 	/* journalctl prints the further lines of a message without the prefix. */
 	if (!entry->source && layout <= LAYOUT_PLAIN)
 		entry->source = log->prefix_source;
@@ -399,7 +398,7 @@ bool log_next(struct log *log, struct entry *entry)
 	if (!wrapper_next(&log->wrapper, &log->lines, entry))
 		return false;
 	end = entry->text + entry->length;
-	entry->message = entry->text;
+	entry->prefix = 0;
 	if (selector->records && !log->table.width)
 		layout = find_layout(log, entry);
 

@@ -91,7 +91,7 @@ static inline bool records_next(struct records *records, struct entry *entry,
 
 	/* A line that begins with a quote may be part of JSON, and need a warning. */
 	if (records_are_learned(records) && records->layouts & 1U << layout &&
-	    entry->length && *entry->message != '"')
+	    entry->length && *entry_message(entry) != '"')
 		records->in_trace = false;
 	else
 		starts = records_judge(records, entry, layout, told);
@@ -155,7 +155,7 @@ unsigned int wrapper_stream_of(const char *line, const char *end);
 
 /*
  * If the line has a prefix that names its writer, as syslog's does, set the @entry's
- * source, and move its message to behind the prefix.
+ * source and prefix.
  */
 void wrapper_skip_prefix(struct wrapper *wrapper, struct entry *entry);
 

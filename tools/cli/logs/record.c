@@ -438,10 +438,10 @@ static bool is_below_banner(struct records *records)
 
 static bool is_one_word(const struct entry *entry)
 {
-	size_t length = entry->text + entry->length - entry->message;
+	size_t length = entry->length - entry->prefix;
 
-	return !memchr(entry->message, ' ', length) &&
-	       !memchr(entry->message, '\t', length);
+	return !memchr(entry_message(entry), ' ', length) &&
+	       !memchr(entry_message(entry), '\t', length);
 }
 
 /* For a line with a prefix that the source has not been seen to use. */
@@ -480,7 +480,7 @@ static bool trace_line_starts(const struct records *records,
 			      const struct entry *entry, bool told)
 {
 	const char *end = entry->text + entry->length;
-	const char *start = skip_blanks(entry->message, end);
+	const char *start = skip_blanks(entry_message(entry), end);
 
 	if (entry->kind != ENTRY_ID)
 		return false;
@@ -496,7 +496,7 @@ static bool trace_line_starts(const struct records *records,
 static bool is_json_member(const struct entry *entry)
 {
 	const char *end = entry->text + entry->length,
-		   *at = skip_blanks(entry->message, end);
+		   *at = skip_blanks(entry_message(entry), end);
 
 	at = at < end && *at == '"' ? memchr(at + 1, '"', end - at - 1) : NULL;
 	return at && starts_with(at, end, "\":");

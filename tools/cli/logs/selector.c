@@ -135,7 +135,7 @@ static NOINLINE bool prefers_distant(const struct selector *selector,
 
 	if (is_bare_hex(later->id) != is_bare_hex(best->id))
 		return !is_bare_hex(later->id);
-	if (selector->first || (best->id->text == best->message &&
+	if (selector->first || (best->id->text == entry_message(best) &&
 				best->id->length != later->id->length))
 		return false;
 	tomorrow_ms = time_to_ms(when_now()) + DAY_MS;

@@ -507,5 +507,5 @@ void wrapper_skip_prefix(struct wrapper *wrapper, struct entry *entry)
 	if (!name_end)
 		return;
 	set_source(wrapper, entry, hash_name(0, name, name_end));
-	entry->message = name_end + (name_end < end && *name_end == ' ');
+	entry->prefix = name_end - text + (name_end < end && *name_end == ' ');
 }
