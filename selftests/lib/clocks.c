@@ -107,22 +107,14 @@ TEST(fallback_threads_keep_order_through_a_step)
 /* The library reads the variable when it is loaded, so this starts afresh. */
 TEST(the_environment_turns_windows_off)
 {
-	pid_t child;
-
 	NEED_STANDIN();
 	if (getenv("UUID7_WINDOWS")) {
 		use_clock(1, READ_NS);
 		ASSERT_EQ(0, run_relay(THREADS, HANDOFFS, pass_time));
 		return;
 	}
-	child = fork();
-	if (!child) {
-		setenv("UUID7_WINDOWS", "Off", 1);
-		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-		execl("/proc/self/exe", "clocks", "-t", _metadata->name, NULL);
-		_exit(1);
-	}
-	EXPECT_EQ(0, reap(child));
+	setenv("UUID7_WINDOWS", "Off", 1);
+	EXPECT_EQ(0, run_test_afresh(_metadata->name, NULL));
 }
 
 /* It leaves the stand-in without windows, so it comes last. */

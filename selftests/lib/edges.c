@@ -207,6 +207,22 @@ TEST(a_draw_that_fails_is_tried_again)
 	EXPECT_EQ(1, script.asks);
 }
 
+/* Two clones of a VM with no generator in the CPU differ only in their writers' keys. */
+TEST(an_id_for_a_past_time_leaves_the_writers_key_in_force)
+{
+	uint64_t random[2];
+
+	for (int clone = 0; clone < 2; clone++) {
+		open_window(0, false);
+		script.failed_draws = 1000;
+		script.writers = clone;
+		next_at(START_NS);
+		ASSERT_EQ(0, uuid7_at(1, ids, 1));
+		random[clone] = next_at(START_NS + 10).random;
+	}
+	EXPECT_NE(random[0], random[1]);
+}
+
 /* The clock goes back here, as it seems to for a thread that shares the slot. */
 TEST(a_writer_never_takes_a_turn_twice)
 {

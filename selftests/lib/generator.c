@@ -179,6 +179,27 @@ TEST(ids_for_a_past_time_get_new_keys)
 		EXPECT_LT(live(plan)->longest_unchecked_ns, HOLD_NS);
 }
 
+TEST(ids_for_a_past_time_part_on_a_clock_that_stands_still)
+{
+	uuid7_t *ids = map_shared(2 * sizeof(*ids));
+
+	NEED(!ON_STANDIN, "the fallback");
+	life = map_shared(sizeof(*life));
+	use_clock(1, 0);
+	for (life->clone = 0; life->clone < 2; life->clone++) {
+		pid_t child = spawn();
+
+		if (!child) {
+			life->checks = 0;
+			require(!uuid7_at(1, &ids[life->clone], 1));
+			step = SNAPSHOT;
+			_exit(uuid7_at(1, &ids[life->clone], 1));
+		}
+		ASSERT_EQ(0, reap(child));
+	}
+	EXPECT_NE(0, memcmp(&ids[0], &ids[1], sizeof(*ids)));
+}
+
 /* The clock stands still, so that only the wipe can tell the two apart. */
 TEST(ids_for_a_past_time_differ_in_a_forked_child)
 {

@@ -54,8 +54,9 @@ static void go_back_an_hour(long handoff)
 /* The test runs itself again under faketime, which then takes the first branch. */
 TEST(under_libfaketime)
 {
+	static const char *const faketime[] = { "faketime", "-m", "-f", "+0",
+						NULL };
 	int64_t start = wall_ns();
-	pid_t child;
 	int status;
 
 	NEED(!module_loaded(), "the fallback");
@@ -64,16 +65,8 @@ TEST(under_libfaketime)
 		ASSERT_LT(wall_ns(), start);
 		return;
 	}
-	child = spawn();
-	if (!child) {
-		setenv("FAKETIME_NO_CACHE", "1", 1);
-		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-		execlp("faketime", "faketime", "-m", "-f", "+0",
-		       realpath("/proc/self/exe", NULL), "-t", _metadata->name,
-		       NULL);
-		_exit(KSFT_SKIP);
-	}
-	status = reap(child);
+	setenv("FAKETIME_NO_CACHE", "1", 1);
+	status = run_test_afresh(_metadata->name, faketime);
 	NEED(status != KSFT_SKIP, "faketime");
 	EXPECT_EQ(0, status);
 }

@@ -11,19 +11,12 @@
 /* Returns true under valgrind. Otherwise it runs this test there, and checks that. */
 static bool under_valgrind(struct __test_metadata *_metadata)
 {
-	pid_t child;
+	static const char *const valgrind[] = { "valgrind", "-q",
+						"--error-exitcode=9", NULL };
 
 	if (RUNNING_ON_VALGRIND)
 		return true;
-	child = spawn();
-	if (!child) {
-		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-		execlp("valgrind", "valgrind", "-q", "--error-exitcode=9",
-		       realpath("/proc/self/exe", NULL), "-t", _metadata->name,
-		       NULL);
-		die("cannot run valgrind: %m");
-	}
-	EXPECT_EQ(0, reap(child));
+	EXPECT_EQ(0, run_test_afresh(_metadata->name, valgrind));
 	return false;
 }
 

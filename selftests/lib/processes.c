@@ -27,18 +27,22 @@ static bool slow_system(void)
 	return in_guest() || getenv("UUID7_EMULATED");
 }
 
-/* What MADV_WIPEONFORK does. gVisor refuses it, and qemu-user ignores it. */
-static enum {
-	WIPE_WORKS,
-	WIPE_REFUSED,
-	WIPE_PRETENDED
-} wipe;
+/*
+ * gVisor refuses MADV_WIPEONFORK, and qemu-user only pretends to follow it. The
+ * library asks when it is loaded, so a test sets this variable and starts afresh.
+ */
+#define BROKEN_WIPE "UUID7_TEST_BROKEN_WIPE"
+
+static bool wipe_works(void)
+{
+	return !getenv(BROKEN_WIPE);
+}
 
 int madvise(void *addr, size_t len, int advice)
 {
-	if (wipe == WIPE_PRETENDED)
+	if (!wipe_works() && !strcmp(getenv(BROKEN_WIPE), "pretended"))
 		return 0;
-	if (wipe == WIPE_WORKS || advice != MADV_WIPEONFORK)
+	if (wipe_works() || advice != MADV_WIPEONFORK)
 		return syscall(SYS_madvise, addr, len, advice);
 	errno = EINVAL;
 	return -1;
@@ -113,10 +117,10 @@ static void check_forks(void)
 	static const unsigned int flags[] = { 0, UUID7_STREAM_SQPOLL,
 					      UUID7_STREAM_NO_URING };
 	/* Without the wipe there are no batches, so all streams are alike. */
-	size_t streams = wipe == WIPE_WORKS ? ARRAY_SIZE(flags) : 1;
+	size_t streams = wipe_works() ? ARRAY_SIZE(flags) : 1;
 
 	clock_stopped = !module_loaded() && !standin_holds_lock;
-	if (wipe == WIPE_WORKS)
+	if (wipe_works())
 		enter_window();
 	check_fork(NULL);
 	for (size_t i = 0; i < streams; i++) {
@@ -134,16 +138,24 @@ TEST(forks_stay_apart)
 	check_forks();
 }
 
+static void check_forks_with_wipe(const char *test, const char *how)
+{
+	if (!wipe_works()) {
+		check_forks();
+		return;
+	}
+	setenv(BROKEN_WIPE, how, 1);
+	require(!run_test_afresh(test, NULL));
+}
+
 TEST(forks_stay_apart_where_the_wipe_is_refused)
 {
-	wipe = WIPE_REFUSED;
-	check_forks();
+	check_forks_with_wipe(_metadata->name, "refused");
 }
 
 TEST(forks_stay_apart_where_the_wipe_is_only_pretended)
 {
-	wipe = WIPE_PRETENDED;
-	check_forks();
+	check_forks_with_wipe(_metadata->name, "pretended");
 }
 
 TEST(child_has_no_part_in_the_parents_ring)

@@ -344,6 +344,14 @@ TEST(the_listed_system_calls_suffice_through_a_change_of_clock_source)
 	EXPECT_EQ(0, put_text(CLOCKSOURCE "current_clocksource", was));
 }
 
+TEST(ids_for_a_past_time_need_no_madvise)
+{
+	uuid7_t id;
+
+	filter(SYS_madvise, SYS_madvise, SECCOMP_RET_KILL_PROCESS);
+	EXPECT_EQ(0, CALL(uuid7_at(0, &id, 1)));
+}
+
 /* The IDs would have no random bits. */
 TEST(without_getrandom_the_fallback_fails)
 {

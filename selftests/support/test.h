@@ -44,6 +44,30 @@ static inline bool in_guest(void)
 		__VA_ARGS__                \
 	}
 
+/*
+ * Runs the test @name again in a new program, and returns its exit status. That is
+ * for what the library does when it is loaded, and for tools that start a program.
+ * @tool is NULL, or the tool's command line. A missing tool gives KSFT_SKIP.
+ */
+static inline int run_test_afresh(const char *name, const char *const tool[])
+{
+	const char *argv[16];
+	pid_t child = spawn();
+	int argc = 0;
+
+	if (child)
+		return reap(child);
+	for (; tool && tool[argc]; argc++)
+		argv[argc] = tool[argc];
+	argv[argc++] = realpath("/proc/self/exe", NULL);
+	argv[argc++] = "-t";
+	argv[argc++] = name;
+	argv[argc] = NULL;
+	dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+	execvp(argv[0], (char **)argv);
+	_exit(KSFT_SKIP);
+}
+
 /* The main() of a program whose tests all need the module. */
 static inline int run_device_tests(int argc, char **argv)
 {

@@ -31,10 +31,7 @@ static __slow_path int choose(void)
 	unsigned int backend = UUID7_BACKEND_DEVICE, none = 0;
 	int err = uuid7_module_prepare();
 
-	/*
-	 * The fallback and uuid7_random() need slots too. Preparing them now means
-	 * that they need no madvise() later, when a sandbox may forbid it.
-	 */
+	/* If this fails, the fallback works without slots, and more slowly. */
 	uuid7_slots_prepare();
 	/* A process that is out of descriptors gets EMFILE even with no device. */
 	if (is_transient(err) && uuid7_sys_exists(UUID7_DEVICE_IDS) == -ENOENT)

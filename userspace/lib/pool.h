@@ -33,7 +33,7 @@ static inline uint8_t *uuid7_pool_key(struct uuid7_pool *pool)
 	return pool->bytes + UUID7_POOL_BYTES;
 }
 
-/* Drops the unused bytes, and returns where the caller must put a new key. */
+/* Drops the unused bytes, and returns the key, which the caller must then change. */
 static inline uint8_t *uuid7_pool_rekey(struct uuid7_pool *pool)
 {
 	pool->left = 0;

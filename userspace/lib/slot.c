@@ -99,9 +99,18 @@ __fast_path bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
 int uuid7_slot_seed(struct uuid7_slot *slot, uint64_t wall_ns)
 {
 	int saved __restore_errno = errno;
-	int err = uuid7_getrandom(uuid7_pool_rekey(&slot->pool),
-				  UUID7_CHACHA_KEY_SIZE);
+	uint8_t fresh[UUID7_CHACHA_KEY_SIZE] = { 0 };
+	uint8_t *key = uuid7_pool_rekey(&slot->pool);
+	int err = uuid7_getrandom(fresh, sizeof(fresh));
 
+	/*
+	 * The old key may be a writer's, which the module made different in each
+	 * clone of a VM. getrandom() can be the same in both, so we must add to
+	 * that key and not replace it.
+	 */
+	for (size_t i = 0; i < sizeof(fresh); i++)
+		key[i] ^= fresh[i];
+	explicit_bzero(fresh, sizeof(fresh));
 	/* A faked clock can read 0, which must not mean that there is no key. */
 	slot->seeded_ns = err ? 0 : uuid7_max(wall_ns, 1);
 	return err;
