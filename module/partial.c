@@ -129,40 +129,24 @@ static int fill_record(struct uuid7_file *file, struct partial_record *record,
 	return ret < 0 ? ret : 0;
 }
 
-/*
- * Gives the calling process an entry with a new record.
- *
- * The record is made before the lock is taken. Making a Snowflake can sleep
- * until the next time unit, and other processes must be able to finish their
- * records meanwhile. If another thread of this process has added an entry by
- * then, that one stays, and our ID is never used.
- */
-static int add_record(struct uuid7_file *file, u32 flags, bool nowait)
+/* Copies what is left of @record, as far as it fits. Returns how many bytes. */
+static ssize_t copy_rest(struct partial_record *record, struct iov_iter *to)
 {
-	gfp_t gfp = nowait ? GFP_NOWAIT : GFP_KERNEL;
-	struct partial_record *record;
-	int err;
+	size_t copied = copy_to_iter(record->bytes + record->pos,
+				     record->len - record->pos, to);
 
-	record = kmalloc(sizeof(*record), gfp | __GFP_ACCOUNT | __GFP_NOWARN);
-	if (!record)
-		return nowait ? -EAGAIN : -ENOMEM;
-	err = fill_record(file, record, flags) ?: lock_partials(file, nowait);
-	if (err)
-		goto out_free;
-	if (find_own(file))
-		goto out_unlock;
-	if (reclaim_records(file) >= UUID7_PARTIAL_MAX) {
-		err = -EUSERS;
-		goto out_unlock;
-	}
-	record->owner = get_pid(task_tgid(current));
-	list_add_rcu(&record->node, &file->partials);
-	record = NULL;
-out_unlock:
-	mutex_unlock(&file->partials_lock);
-out_free:
-	kfree(record);
-	return err;
+	record->pos += copied;
+	return copied ? (ssize_t)copied : -EFAULT;
+}
+
+/* Copies from an entry of the list, and removes it when it is used up. */
+static ssize_t read_entry(struct partial_record *record, struct iov_iter *to)
+{
+	ssize_t ret = copy_rest(record, to);
+
+	if (record->pos == record->len)
+		remove_record(record);
+	return ret;
 }
 
 /* Copies from the calling process's entry. Returns 0 only if it has none. */
@@ -175,16 +159,52 @@ static ssize_t read_own(struct uuid7_file *file, struct iov_iter *to,
 	if (ret)
 		return ret;
 	record = find_own(file);
-	if (record) {
-		size_t copied = copy_to_iter(record->bytes + record->pos,
-					     record->len - record->pos, to);
+	if (record)
+		ret = read_entry(record, to);
+	mutex_unlock(&file->partials_lock);
+	return ret;
+}
 
-		record->pos += copied;
-		if (record->pos == record->len)
-			remove_record(record);
-		ret = copied ? (ssize_t)copied : -EFAULT;
+/*
+ * Makes a new record, copies its start, and keeps the rest as the calling
+ * process's entry.
+ *
+ * The record is made before the lock is taken. Making a Snowflake can sleep
+ * until the next time unit, and other processes must be able to finish their
+ * records meanwhile. If another thread of this process has added an entry by
+ * then, we read from that one, and our ID is never used.
+ *
+ * A record is kept only if this read delivers a part of it. One that a failed
+ * read had left behind would reach a much later read as if it were new.
+ */
+static ssize_t read_new(struct uuid7_file *file, struct iov_iter *to, u32 flags,
+			bool nowait)
+{
+	gfp_t gfp = nowait ? GFP_NOWAIT : GFP_KERNEL;
+	struct partial_record *record, *existing;
+	ssize_t ret;
+
+	record = kmalloc(sizeof(*record), gfp | __GFP_ACCOUNT | __GFP_NOWARN);
+	if (!record)
+		return nowait ? -EAGAIN : -ENOMEM;
+	ret = fill_record(file, record, flags) ?: lock_partials(file, nowait);
+	if (ret)
+		goto out_free;
+	existing = find_own(file);
+	if (existing)
+		ret = read_entry(existing, to);
+	else if (reclaim_records(file) >= UUID7_PARTIAL_MAX)
+		ret = -EUSERS;
+	else
+		ret = copy_rest(record, to);
+	if (record->pos && record->pos < record->len) {
+		record->owner = get_pid(task_tgid(current));
+		list_add_rcu(&record->node, &file->partials);
+		record = NULL;
 	}
 	mutex_unlock(&file->partials_lock);
+out_free:
+	kfree(record);
 	return ret;
 }
 
@@ -202,14 +222,7 @@ static ssize_t read_own(struct uuid7_file *file, struct iov_iter *to,
 ssize_t uuid7_partial_read(struct uuid7_file *file, struct iov_iter *to,
 			   u32 flags, bool nowait)
 {
-	ssize_t ret;
-
-	/* Another thread of this process may use up the record that we add. */
-	do {
-		ret = read_own(file, to, nowait) ?:
-			      add_record(file, flags, nowait);
-	} while (!ret);
-	return ret;
+	return read_own(file, to, nowait) ?: read_new(file, to, flags, nowait);
 }
 
 /*

@@ -104,6 +104,20 @@ TEST_F(each_format, loses_no_part_of_the_partial_record)
 	check_rising(self->format, record, len, &self->last);
 }
 
+TEST_F(each_format, keeps_no_record_from_a_small_read_that_failed)
+{
+	char record[RECORD_MAX], *edge = map_before_edge(0, PROT_NONE);
+	long len;
+
+	ASSERT_EQ(-EFAULT, result(read(self->fd, edge, 1)));
+	/* This ID is newer than any that the failed read can have made. */
+	ASSERT_EQ(1, fill(self->fd, record, 1, self->format, 0));
+	check_filled(self->format, record, 1, &self->last);
+	len = read(self->fd, record, sizeof(record));
+	ASSERT_LT(0, len);
+	check_rising(self->format, record, len, &self->last);
+}
+
 int main(int argc, char **argv)
 {
 	return run_device_tests(argc, argv);
