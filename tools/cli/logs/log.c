@@ -163,8 +163,8 @@ static NOINLINE bool read_json_or_wrapped(struct log *log, struct entry *entry)
 {
 	const char *text = entry->text, *end = text + entry->length;
 
-	/* A wrapper's message may have a stack trace below its first line. */
-	if (text != entry->raw)
+	/* A journal's message may have a stack trace below its first line. */
+	if (entry->wrapper)
 		end = memchr(text, '\n', entry->length) ?: end;
 	entry->kind = select_in_text(log->selector, text, end - text, entry);
 	if (starts_with(text, end, "{") && may_be_json(log->selector) &&
@@ -177,7 +177,7 @@ static NOINLINE bool read_json_or_wrapped(struct log *log, struct entry *entry)
 /* Take the first or newest ID, whatever --field says. Returns as the above does. */
 static inline bool read_text(struct log *log, struct entry *entry)
 {
-	if (entry->text != entry->raw || *entry->text == '{')
+	if (entry->wrapper || *entry->text == '{')
 		return read_json_or_wrapped(log, entry);
 	entry->kind = select_in_text(log->selector, entry_message(entry),
 				     entry->length - entry->prefix, entry);

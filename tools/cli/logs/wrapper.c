@@ -431,6 +431,7 @@ bool wrapper_next(struct wrapper *wrapper, struct lines *lines,
 			return true;
 		}
 		if (entry->text == entry->raw ||
+		    !(partial || wrapper->split_lines) ||
 		    join(wrapper, lines, entry, partial))
 			return true;
 	}
