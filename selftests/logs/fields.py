@@ -16,7 +16,7 @@ CLEAN = "3 IDs, 0 bad lines, 0 duplicates, 0 out of order"
 
 
 class Keys(Case):
-    def picks(self, field, *lines):
+    def selects(self, field, *lines):
         """ID marks the field's value in each line, and XX some other ID."""
         wanted = [line.replace("ID", IN).replace("XX", OUT) for line in lines]
         others = [line.replace("ID", OUT).replace("XX", IN) for line in lines]
@@ -24,24 +24,24 @@ class Keys(Case):
                                     stdin=text_of(others + wanted)), wanted)
 
     def test_json(self):
-        self.picks("id", '{"user":"XX","id":"ID"}', ' { "id" : "ID" , "user":"XX"} ',
-                   '{"a":{"id":"XX"},"b":[{"id":"XX"},"id","XX"],"id":"ID"}',
-                   '{"msg":"\\"id\\":\\"XX\\" id=XX","ids":"XX","i":"XX","\\u0069d":"ID"}',
-                   '{"id":"ID","id":"XX"}', '{"id":"req-ID","msg":"cut sho', '{"n":NaN,"id":"ID"}',
-                   '{"a":{"id":"XX"},"id":"ID","req_id":"XX","id":"XX"}', '{"user":"XX"} id=ID',
-                   '{"id":"ID"} user=XX', '{"user":"XX"}{"id":"ID"}', '{"id":"ID"} /path',
-                   '2026-01-31T12:00:00Z stdout F {"msg":"a id=XX","id":"ID"}')
+        self.selects("id", '{"user":"XX","id":"ID"}', ' { "id" : "ID" , "user":"XX"} ',
+                     '{"a":{"id":"XX"},"b":[{"id":"XX"},"id","XX"],"id":"ID"}',
+                     '{"msg":"\\"id\\":\\"XX\\" id=XX","ids":"XX","i":"XX","\\u0069d":"ID"}',
+                     '{"id":"ID","id":"XX"}', '{"id":"req-ID","msg":"cut sho', '{"n":NaN,"id":"ID"}',
+                     '{"a":{"id":"XX"},"id":"ID","req_id":"XX","id":"XX"}', '{"user":"XX"} id=ID',
+                     '{"id":"ID"} user=XX', '{"user":"XX"}{"id":"ID"}', '{"id":"ID"} /path',
+                     '2026-01-31T12:00:00Z stdout F {"msg":"a id=XX","id":"ID"}')
 
     def test_dots_nest_or_belong_to_a_key(self):
-        self.picks("a.b.c", '{"c":"XX","b":{"c":"XX"},"a":{"c":"XX","b":{"c":"ID"}}}',
-                   '{"a.b.c":"ID"}', '{"a":{"b":"XX"},"a.b":{"x":{"c":"XX"},"c":"ID"}}',
-                   '{"a":[{"b":{"c":"XX"}}],"x":{"a.b.c":"XX"},"a":{"b.c":"ID"}}', "a.b.c=ID")
+        self.selects("a.b.c", '{"c":"XX","b":{"c":"XX"},"a":{"c":"XX","b":{"c":"ID"}}}',
+                     '{"a.b.c":"ID"}', '{"a":{"b":"XX"},"a.b":{"x":{"c":"XX"},"c":"ID"}}',
+                     '{"a":[{"b":{"c":"XX"}}],"x":{"a.b.c":"XX"},"a":{"b.c":"ID"}}', "a.b.c=ID")
 
     def test_logfmt(self):
-        self.picks("id", "user_id=XX trace.id=XX id=ID", 'msg="a \\" id=XX b" id="ID"',
-                   "url=/x?id=XX id=ID", 'Jan 31 app[1]: 5" disk [id=ID] for XX',
-                   "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX",
-                   "x=XX \033[3mid\033[0m\033[2m=\033[0mID", 'id\033[2m=\033[0m\033[1m"ID"\033[0m x=XX')
+        self.selects("id", "user_id=XX trace.id=XX id=ID", 'msg="a \\" id=XX b" id="ID"',
+                     "url=/x?id=XX id=ID", 'Jan 31 app[1]: 5" disk [id=ID] for XX',
+                     "\033[36mid\033[0m=ID x=XX", "\033[36mid=\033[0mID x=XX",
+                     "x=XX \033[3mid\033[0m\033[2m=\033[0mID", 'id\033[2m=\033[0m\033[1m"ID"\033[0m x=XX')
         self.call("grep", "--field", "id", "--as", "discord", "--since", "2016-01-01",
                   stdin="\033[3mid\033[0m\033[2m=\033[0m175928847299117063\033[0m\r\n")
 

@@ -11,39 +11,39 @@ from logs import SECOND, UUID7, V4, V7, V7_MS, Case, as_ulid, at, text_of, ulid_
 
 
 class Grep(Case):
-    def picks(self, wanted, others, *args):
+    def selects(self, wanted, others, *args):
         text = "".join(f"{line}\n" for line in others + wanted + others)
         self.assertEqual(self.lines("grep", *args, stdin=text), wanted)
 
     def test_every_kind_anywhere_in_a_line(self):
         ksuid = self.out("-t", "ksuid", "--at", "@1645557742")
-        self.picks([V7, f'{{"id":"{V7.upper()}"}}\r', f"req-{V7}-retry", f"x_{V7}_y",
-                    f"{at(-9000)} then {V7}", "0x" + V7.replace("-", ""),
-                    f"/u/{ulid_of(V7_MS << 80).lower()}.png", f"ksuid={ksuid};",
-                    f"\033[1;32m{V7}\033[0m", f"\033[31m\033[K{ksuid}",
-                    "C232AB00-9414-11EC-B3C8-9F6BDECED846 \udcff\0",
-                    "1EC9414C-232A-6B00-B3C8-9F6BDECED846", at(999)],
-                   ["", at(-1), at(1000), f"a{V7}", f"{V7}0",
-                    V7.replace("-7cc3", "-4cc3"), V7[:-1]], *SECOND)
+        self.selects([V7, f'{{"id":"{V7.upper()}"}}\r', f"req-{V7}-retry", f"x_{V7}_y",
+                      f"{at(-9000)} then {V7}", "0x" + V7.replace("-", ""),
+                      f"/u/{ulid_of(V7_MS << 80).lower()}.png", f"ksuid={ksuid};",
+                      f"\033[1;32m{V7}\033[0m", f"\033[31m\033[K{ksuid}",
+                      "C232AB00-9414-11EC-B3C8-9F6BDECED846 \udcff\0",
+                      "1EC9414C-232A-6B00-B3C8-9F6BDECED846", at(999)],
+                     ["", at(-1), at(1000), f"a{V7}", f"{V7}0",
+                      V7.replace("-7cc3", "-4cc3"), V7[:-1]], *SECOND)
 
     def test_every_offset_in_the_line(self):
-        self.picks([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [],
-                   *SECOND)
+        self.selects([("a-b c" * 20)[:n] + ":" + V7 for n in range(100)], [],
+                     *SECOND)
 
     def test_hashes_and_words_are_not_ids_from_centuries_away(self):
         session = "3k9d0s8f7g6h5j4k3l2m1n0p9q"
         wanted = [V7, V7.replace("-", ""), ulid_of(V7_MS << 80)]
-        self.picks(wanted, ["d41d8cd98f007204a9800998ecf8427e", session,
-                            "AbstractSingletonProxyBeans", "0697deec-0123-7abc-8def-0123456789ab",
-                            "52ab34cd-1e2f-6a3b-9c4d-5e6f7a8b9c0d"],
-                   "--since", "2020-01-01")
-        self.picks(wanted, ["d41d8cd98f001004a9800998ecf8427e"],
-                   "--until", "2023-01-01")
-        self.picks([session], [V7], "--since", "2020-01-01", "--as", "ulid")
+        self.selects(wanted, ["d41d8cd98f007204a9800998ecf8427e", session,
+                              "AbstractSingletonProxyBeans", "0697deec-0123-7abc-8def-0123456789ab",
+                              "52ab34cd-1e2f-6a3b-9c4d-5e6f7a8b9c0d"],
+                     "--since", "2020-01-01")
+        self.selects(wanted, ["d41d8cd98f001004a9800998ecf8427e"],
+                     "--until", "2023-01-01")
+        self.selects([session], [V7], "--since", "2020-01-01", "--as", "ulid")
 
     def test_snowflakes_need_their_layout(self):
-        self.picks(["msg=175928847299117063,"], ["200 1462015105796", V7],
-                   "--as", "discord", "--until", "2017-01-01")
+        self.selects(["msg=175928847299117063,"], ["200 1462015105796", V7],
+                     "--as", "discord", "--until", "2017-01-01")
         self.refused("layout", "grep", *SECOND, "--as", "snowflake")
 
     def test_no_match(self):
@@ -64,16 +64,16 @@ class Grep(Case):
                    "#033[0m", r"\033[m", r"\e[38;5;208m", "^[[32m", "\033(B",
                    # These are no escapes, though an ID's first digits complete one.
                    "%", "#", "\\")
-        self.picks([f"x {escape}{text}{escape}" for escape in escapes[:-3]
-                    for text in (V7, digits, as_ulid(V7), ksuid)], [], *SECOND)
-        self.picks([f"{escape}{text}" for escape in escapes[-3:]
-                    for text in (V7, digits, as_ulid(V7))], [], *SECOND)
-        self.picks([f"pod{V7}", f"{V7}x", rf"\x{digits}", rf"\\x{digits}", f"X'{digits}'",
-                    f"kubepods-pod{V7.replace('-', '_')}.slice",
-                    *(V7.replace("-", hyphen) for hyphen in (r"\x2d", "%2D", r"\u002d"))],
-                   [f"pod{digits}", f"x{as_ulid(V7)}", f"%2F0{V7}", f"%2F{at(1000)}"], *SECOND)
-        self.picks([r"\n175928847299117063", "%2F175928847299117063"], [],
-                   "--as", "discord", "--since", "2016-04-30", "--for", "1d")
+        self.selects([f"x {escape}{text}{escape}" for escape in escapes[:-3]
+                      for text in (V7, digits, as_ulid(V7), ksuid)], [], *SECOND)
+        self.selects([f"{escape}{text}" for escape in escapes[-3:]
+                      for text in (V7, digits, as_ulid(V7))], [], *SECOND)
+        self.selects([f"pod{V7}", f"{V7}x", rf"\x{digits}", rf"\\x{digits}", f"X'{digits}'",
+                      f"kubepods-pod{V7.replace('-', '_')}.slice",
+                      *(V7.replace("-", hyphen) for hyphen in (r"\x2d", "%2D", r"\u002d"))],
+                     [f"pod{digits}", f"x{as_ulid(V7)}", f"%2F0{V7}", f"%2F{at(1000)}"], *SECOND)
+        self.selects([r"\n175928847299117063", "%2F175928847299117063"], [],
+                     "--as", "discord", "--since", "2016-04-30", "--for", "1d")
 
 
 class Output(Case):
