@@ -138,5 +138,5 @@ module_init(uuid7_init);
 module_exit(uuid7_exit);
 
 MODULE_DESCRIPTION("Monotonic UUIDv7, ULID and Snowflake IDs");
-MODULE_VERSION("1.2.0");
+MODULE_VERSION("1.3.0");
 MODULE_LICENSE("Dual MIT/GPL");

@@ -57,7 +57,7 @@ class Steps(unittest.TestCase):
         packed.rename(home / packed.name)
         (home / "steps").write_text("\n".join(steps))
         (home / "app").mkdir()
-        (home / "app/app.c").write_text(pages.example("README.md", "c"))
+        (home / "app/app.c").write_text(pages.example("docs/library.md", "c"))
         (home / "app/CMakeLists.txt").write_text(
             pages.example("docs/building.md", "cmake"))
         return run(*roots.as_root("bash", "-ec", SCRIPT, roots.HERE,
