@@ -5,11 +5,14 @@
     <elf-symbol name='uuid7_backfill' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_backfill_us' version='LIBUUID7_1.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_bounds' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_decrypt' version='LIBUUID7_1.3' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_encrypt' version='LIBUUID7_1.3' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_fill' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_format' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_format_lines' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_get_info' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_init' version='LIBUUID7_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='uuid7_key_parse' version='LIBUUID7_1.3' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_layout_format' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_layout_name' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='uuid7_layout_parse' version='LIBUUID7_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -294,6 +297,35 @@
     <function-decl name='uuid7_layout_name' mangled-name='uuid7_layout_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_layout_name@@LIBUUID7_1.1'>
       <parameter type-id='f0981eec' name='index'/>
       <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='userspace/lib/public.c' language='LANG_C11'>
+    <class-decl name='uuid7_key' size-in-bits='128' is-struct='yes' visibility='default' id='66e97217'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='bytes' type-id='fa9986a5' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <qualified-type-def type-id='66e97217' const='yes' id='fe78cb64'/>
+    <pointer-type-def type-id='fe78cb64' size-in-bits='64' id='e6280bca'/>
+    <pointer-type-def type-id='66e97217' size-in-bits='64' id='99ba602f'/>
+    <function-decl name='uuid7_encrypt' mangled-name='uuid7_encrypt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_encrypt@@LIBUUID7_1.3'>
+      <parameter type-id='e6280bca' name='key'/>
+      <parameter type-id='9148b423' name='id'/>
+      <parameter type-id='a73be702' name='public_id'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='uuid7_decrypt' mangled-name='uuid7_decrypt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_decrypt@@LIBUUID7_1.3'>
+      <parameter type-id='e6280bca' name='key'/>
+      <parameter type-id='9148b423' name='public_id'/>
+      <parameter type-id='a73be702' name='id'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='uuid7_key_parse' mangled-name='uuid7_key_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='uuid7_key_parse@@LIBUUID7_1.3'>
+      <parameter type-id='80f4b756' name='text'/>
+      <parameter type-id='b59d7dce' name='length'/>
+      <parameter type-id='99ba602f' name='key'/>
+      <parameter type-id='7d3cd834' name='why'/>
+      <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='userspace/lib/snowflake.c' language='LANG_C11'>
