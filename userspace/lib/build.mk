@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# libuuid7. One set of position-independent objects makes both libraries.
+# Builds and installs libuuid7. The static and the shared library are made from
+# the same position-independent objects.
 
 LIBUUID7_SRCS := $(wildcard userspace/lib/*.c)
 LIBUUID7_OBJS := $(call objects,$(LIBUUID7_SRCS))
@@ -14,7 +15,7 @@ ifeq ($(URING),0)
 UUID7_CPPFLAGS += -DUUID7_NO_URING
 else
 URING_LIBS := -luring
-# Only streams use it, and a program without one should not load it.
+# Only streams use liburing, so a program that has none should not load it.
 LIBUUID7_LIBS := -Wl,--push-state,--as-needed $(URING_LIBS) -Wl,--pop-state
 endif
 
@@ -24,15 +25,17 @@ $(LIBUUID7_OBJS): UUID7_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt -fd
 
 $(LIBUUID7_OBJS): $(URING_STAMP)
 
+# The stamp's name has the value of URING, so a new value rebuilds the objects.
 $(URING_STAMP):
 	@mkdir -p $(@D) && rm -f $(@D)/uring.* && touch $@
 
 $(LIBUUID7_A): $(LIBUUID7_OBJS)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
 
-# nodelete: the order of IDs, the descriptor and the keys outlive dlclose().
-# now: a signal handler's first call must not run the dynamic linker.
-# sort-section: no gaps between the state's page-aligned parts.
+# -z nodelete keeps the library in memory after dlclose(), which would otherwise
+# lose its last ID, its descriptor and its keys. -z now resolves symbols at load
+# time, so that a first call from a signal handler does not run the dynamic
+# linker. --sort-section avoids gaps between the page-aligned variables.
 $(LIBUUID7_SO).$(VERSION): $(LIBUUID7_OBJS) userspace/lib/libuuid7.map
 	$(call show,LD) $(LINK) -shared -o $@ -Wl,-soname,libuuid7.so.1 \
 		-Wl,--version-script,userspace/lib/libuuid7.map \

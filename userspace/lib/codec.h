@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Conversions between IDs and text, as one table for each instruction set.
- * text.c checks the arguments and picks the table.
+ * The interface of the code that converts between IDs and text. There is one
+ * table of functions for each instruction set. text.c checks the caller's
+ * arguments, and then calls through the table that suits the CPU.
  */
 #ifndef UUID7_CODEC_H
 #define UUID7_CODEC_H
@@ -13,7 +14,11 @@
 #define UUID7_HEX_DIGITS  "0123456789abcdef"
 #define UUID7_ULID_DIGITS "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
-/* Crockford's value of each letter, padded to two vectors; U has none. */
+/*
+ * The value of each letter from A to Z in Crockford's base 32, which ULIDs use.
+ * I and L are read as 1, O is read as 0, and U is not a digit. The table has 32
+ * bytes so that vector code can load it in two halves.
+ */
 #define UUID7_NO_DIGIT 0xff
 static const uint8_t uuid7_ulid_letters[32] = {
 	10, 11, 12, 13, 14, 15, 16,
@@ -23,9 +28,10 @@ static const uint8_t uuid7_ulid_letters[32] = {
 };
 
 /**
- * struct uuid7_codec - both arrays are indexed by UUID7_FORMAT_*
- * @format: writes whole lines, and not a byte past the last
- * @parse: reads exactly one record less its newline; stores only on success
+ * struct uuid7_codec - conversion functions, indexed by UUID7_FORMAT_*
+ * @format: Writes each ID and a newline, and nothing after the last newline.
+ * @parse: Reads one ID, which needs no newline or NUL after it. Returns 0, or
+ *         a negative errno and leaves the ID unchanged.
  */
 struct uuid7_codec {
 	void (*format[UUID7_FORMAT_ULID + 1])(const uuid7_t *ids, size_t count,
@@ -33,6 +39,7 @@ struct uuid7_codec {
 	int (*parse[UUID7_FORMAT_ULID + 1])(const char *text, uuid7_t *id);
 };
 
+/* Tells whether @text has its hyphens where the form 8-4-4-4-12 puts them. */
 static inline int uuid7_has_hyphens(const char *text)
 {
 	return text[8] == '-' && text[13] == '-' && text[18] == '-' &&
@@ -41,7 +48,7 @@ static inline int uuid7_has_hyphens(const char *text)
 
 extern const struct uuid7_codec uuid7_codec_scalar;
 
-/* The best table that this CPU can run. */
+/* Returns the fastest table that this CPU can run. */
 const struct uuid7_codec *uuid7_codec_pick(void);
 
 #pragma GCC visibility pop

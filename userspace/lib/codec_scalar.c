@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The portable conversions. A ULID is handled as three groups of eight digits,
- * five bytes each, after two digits that hold the first byte.
+ * Converts between IDs and text in plain C, for any CPU.
+ *
+ * A ULID has 26 digits of five bits each. The first two digits hold the ID's
+ * first byte. The other 24 are handled as three groups, because eight digits
+ * hold exactly five bytes.
  */
 #include <errno.h>
 #include <stdbool.h>
@@ -9,7 +12,7 @@
 
 #include "codec.h"
 
-/* Where each byte's two digits stand. */
+/* The offset of each byte's two digits in the form with hyphens. */
 static const uint8_t text_columns[16] = { 0,  2,  4,  6,  9,  11, 14, 16,
 					  19, 21, 24, 26, 28, 30, 32, 34 };
 
@@ -70,7 +73,11 @@ static void format_ulid(const uuid7_t *ids, size_t count, char *text)
 	}
 }
 
-/* A hex digit has the same value as in a ULID, but for the aliases of 0 and 1. */
+/*
+ * Returns the value of the digit @c in either case, or UUID7_NO_DIGIT. @letters
+ * is how many letters count as digits: 6 for hex, and 26 for a ULID. One table
+ * serves both, because A to F mean 10 to 15 in each.
+ */
 static inline unsigned int digit_value(uint8_t c, unsigned int letters)
 {
 	unsigned int digit = c - '0';
@@ -81,6 +88,11 @@ static inline unsigned int digit_value(uint8_t c, unsigned int letters)
 	return letter < letters ? uuid7_ulid_letters[letter] : UUID7_NO_DIGIT;
 }
 
+/*
+ * Reads 32 hex digits. To avoid a branch for each digit, it ORs their values
+ * together and checks once. UUID7_NO_DIGIT has all eight bits set, so the
+ * result equals it only if some character was not a digit.
+ */
 static inline int get_hex(const char *text, uuid7_t *id, bool hyphens)
 {
 	unsigned int seen = 0;
@@ -109,7 +121,10 @@ static int parse_hex(const char *text, uuid7_t *id)
 	return get_hex(text, id, false);
 }
 
-/* Returns the union of the digits' bits. */
+/*
+ * Reads eight digits into five bytes. Returns the OR of the digits' values,
+ * which is UUID7_NO_DIGIT if some character was not a digit.
+ */
 static unsigned int get_ulid_group(const char *text, uint8_t *bytes)
 {
 	unsigned int seen = 0;
@@ -139,6 +154,7 @@ static int parse_ulid(const char *text, uuid7_t *id)
 				       &value.bytes[1 + 5 * i]);
 	if (seen == UUID7_NO_DIGIT)
 		return -EINVAL;
+	/* 26 digits hold 130 bits, so the top two bits must be zero. */
 	if (first > 7)
 		return -ERANGE;
 	*id = value;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Reading and writing dates. We work out the calendar here, because timegm() and gmtime_r() take a lock,
- * and strptime() reads 01/02/03 as the year 1 and knows no fractions.
+ * Reads and writes dates. We do the calendar arithmetic ourselves, because
+ * timegm() and gmtime_r() take a lock, and because strptime() reads 01/02/03 as
+ * the year 1 and cannot read a fraction of a second.
  */
 #include "date.h"
 
@@ -10,13 +11,22 @@
 #define DAY_MS	  (24 * HOUR_MS)
 #define BILLION	  1000000000
 
-/* In the year 11476. Unix times in ms have been larger since 1979. */
+/*
+ * The most seconds that we accept after an @, which is a time in the year
+ * 11476. Unix times in milliseconds have been larger than this since 1979, so
+ * we notice when one is given by mistake.
+ */
 #define MAX_SECONDS 300000000000ULL
 
-/* Days from 1970 to the first of a month, where month 13 is the next January. */
+/*
+ * Returns the number of days from 1970-01-01 to the first day of a month. Month
+ * 13 means January of the next year.
+ */
 static int64_t days_until(int64_t year, int64_t month)
 {
-	/* In a year that starts in March, the leap day comes last. */
+	/*
+	 * Count years from March, so that the leap day comes at a year's end.
+	 */
 	if (month < 3) {
 		year--;
 		month += 12;
@@ -25,6 +35,7 @@ static int64_t days_until(int64_t year, int64_t month)
 	       (153 * (month - 3) + 2) / 5 - 719468;
 }
 
+/* Reads the digits after a decimal point, and ignores those after the ninth. */
 static uint32_t take_billionths(struct string_view *text)
 {
 	uint32_t billionths = 0;
@@ -87,6 +98,9 @@ const char *uuid7_date_read_clock(struct string_view text, struct date *date)
 				  NULL;
 }
 
+/*
+ * Reads the Unix seconds that follow an @, with an optional sign and fraction.
+ */
 static const char *read_seconds(struct string_view text, struct date *date)
 {
 	bool negative = take(&text, "-");
@@ -103,6 +117,7 @@ static const char *read_seconds(struct string_view text, struct date *date)
 
 	date->has_offset = true;
 	date->seconds = (int64_t)seconds;
+	/* ns is never negative, so -1.25 becomes -2 seconds plus 0.75. */
 	if (negative) {
 		date->seconds = -date->seconds - (date->ns > 0);
 		date->ns = (BILLION - date->ns) % BILLION;
@@ -110,13 +125,17 @@ static const char *read_seconds(struct string_view text, struct date *date)
 	return NULL;
 }
 
+/* Reads a month or a day, with the hyphen or slash that comes before it. */
 static bool take_after_mark(struct string_view *text, uint64_t *value)
 {
 	return (take(text, "-") || take(text, "/")) &&
 	       take_digits(text, 2, value);
 }
 
-/* The year comes first, the one order that no reader mistakes. */
+/*
+ * We accept only dates that start with the year. In any other order, 01/02 is
+ * January to some people and February to others.
+ */
 const char *uuid7_date_read(struct string_view text, struct date *date)
 {
 	uint64_t year, month, day;
@@ -151,6 +170,10 @@ bool uuid7_date_parse(struct string_view text, int64_t *unix_ms)
 	return true;
 }
 
+/*
+ * No year has more than 366 days, so the first guess at the year is never too
+ * late, and the loops need only count upwards.
+ */
 char *uuid7_date_format(char *to, uint64_t unix_ms)
 {
 	int64_t days = unix_ms / DAY_MS, year = 1970 + days / 366, month = 1;

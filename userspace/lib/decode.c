@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Reading a Snowflake's fields, and finding the Snowflakes of a time range. The time
- * is the highest field and has at least one bit, so no shift here is by 64.
+ * Splits a Snowflake into its fields, and finds the lowest and highest
+ * Snowflake of a time range.
+ *
+ * C leaves a shift by 64 undefined. None can happen here, because in a valid
+ * layout the time is the highest field and has at least one bit.
  */
 #include <uuid7.h>
 
@@ -41,7 +44,9 @@ int uuid7_snowflake_decode(const struct uuid7_layout *layout, uint64_t id,
 	return 0;
 }
 
-/* The first unit that starts at @unix_ms or later. */
+/*
+ * Returns the number of the first time unit that starts at or after @unix_ms.
+ */
 static uint64_t unit_from(const struct uuid7_layout *layout, uint64_t unix_ms)
 {
 	if (unix_ms <= layout->epoch_ms)
@@ -62,7 +67,10 @@ int uuid7_snowflake_bounds(const struct uuid7_layout *layout, uint64_t since_ms,
 	last = mask(layout->time_bits);
 	if (since_ms > INT64_MAX || first >= end || first > last)
 		return -ERANGE;
-	/* Every time from INT64_MAX on is decoded as INT64_MAX. */
+	/*
+	 * uuid7_snowflake_decode() reports every time from INT64_MAX on as
+	 * INT64_MAX. So a range that includes that time runs to the last unit.
+	 */
 	if (until_ms <= INT64_MAX)
 		last = uuid7_min(end - 1, last);
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Error text. Each errno has few meanings in this library, so the text can name
- * the cure. strerror() is no help with the others: it depends on the locale and
- * is not safe in a signal handler.
+ * The messages of uuid7_strerror(). Each errno has only a few causes in this
+ * library, so its message can say what to do. We do not call strerror() even
+ * for the ordinary errors at the end of the table, because it depends on the
+ * locale and is not safe in a signal handler.
  */
 #include <errno.h>
 
@@ -17,7 +18,10 @@ static const struct {
 } messages[] = {
 	{ 0, "success" },
 
-	/* Opening the device, and what the process may not have. */
+	/*
+	 * The device cannot be opened, or the process lacks a right or
+	 * resource.
+	 */
 	{ ENOENT,
 	  "the device is missing: run 'modprobe uuid7', and pass the device into any container or chroot" },
 	{ ENXIO, no_driver },
@@ -38,7 +42,7 @@ static const struct {
 	{ EAGAIN,
 	  "out of locked memory, which the process needs under mlockall(): raise 'ulimit -l'" },
 
-	/* Snowflake requests and grants. */
+	/* A request for Snowflakes, or a grant, has failed. */
 	{ ENODATA,
 	  "no Snowflake node is set: run uuid7-lease or 'uuid7 snowflake grant', or load the module with snowflake_node=" },
 	{ EKEYEXPIRED,
@@ -52,7 +56,7 @@ static const struct {
 	{ EBUSY,
 	  "the host has a lease, or a grant for another layout or node: only force replaces it" },
 
-	/* Arguments. */
+	/* The call cannot be satisfied with these arguments. */
 	{ ETIMEDOUT,
 	  "timed out: wait longer, ask for fewer Snowflakes, or check the clock of the host that made the ID to sort after" },
 	{ EINVAL,
@@ -69,7 +73,7 @@ static const struct {
 	  "the buffer is too small: give each ID the format's UUID7_SIZE_* bytes, and a layout UUID7_LAYOUT_TEXT_SIZE" },
 	{ E2BIG, "too many IDs for one millisecond: spread them over several" },
 
-	/* What else open() and ioctl() can give. */
+	/* open() and ioctl() can also give these, with their usual meanings. */
 	{ EBADF, "Bad file descriptor" },
 	{ EFAULT, "Bad address" },
 	{ EINTR, "Interrupted system call" },

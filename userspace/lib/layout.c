@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Snowflake layouts to and from text. The kernel knows only their numbers.
- * uuid7-lease stores what uuid7_layout_format() writes, so a layout's spelling
- * must never change, not even by its gaining a name.
+ * Converts Snowflake layouts to and from text. The kernel knows a layout only
+ * as numbers, so the names are defined here.
+ *
+ * uuid7-lease stores the text that uuid7_layout_format() writes, so the text
+ * for a given layout must never change. Even a new entry in named[] would
+ * change it, from a list of settings to a name.
  */
 #include <string.h>
 
@@ -11,7 +14,10 @@
 #include "core/snowflake.h"
 #include "date.h"
 
-/* As unix ms this is in 1973, so a smaller number is seconds, or a year. */
+/*
+ * As Unix milliseconds, this is a time in 1973. We refuse a smaller epoch other
+ * than 0, because the user probably meant seconds or a year.
+ */
 #define MIN_NUMERIC_EPOCH_MS 100000000000ULL
 
 static const struct {
@@ -51,7 +57,11 @@ static bool is_number(struct string_view text, uint64_t *value)
 	return take_digits(&text, 19, value) && at_end(&text);
 }
 
-/* Cuts @text at its first @mark. @head gets what lies before that, trimmed. */
+/*
+ * Splits @text at its first @mark. @head gets the part before the mark, @text
+ * keeps the part after it, and both are trimmed. If there is no mark, @head
+ * gets everything and the result is false.
+ */
 static bool cut(struct string_view *text, char mark, struct string_view *head)
 {
 	bool found = false;
@@ -66,6 +76,10 @@ static bool cut(struct string_view *text, char mark, struct string_view *head)
 	return found;
 }
 
+/*
+ * This function, and each parse function below, returns NULL on success, or
+ * else a constant phrase that says what is wrong.
+ */
 static const char *parse_width(struct string_view text, __u8 *bits)
 {
 	uint64_t value;
@@ -94,7 +108,10 @@ static const char *parse_epoch(struct string_view text,
 	return NULL;
 }
 
-/* The milliseconds in the word that follows a number. */
+/*
+ * Reads a unit such as "ms", "s" or "minutes", and returns its length in
+ * milliseconds. No unit means milliseconds, and an unknown one gives 0.
+ */
 static uint64_t take_scale(struct string_view *text)
 {
 	if (take(text, "ms") || at_end(text))
@@ -110,6 +127,7 @@ static uint64_t take_scale(struct string_view *text)
 	return 0;
 }
 
+/* Reads a length such as "10" or "0.5 s", which must be whole milliseconds. */
 static const char *parse_unit(struct string_view text,
 			      struct uuid7_layout *layout)
 {
@@ -129,6 +147,7 @@ static const char *parse_unit(struct string_view text,
 	return NULL;
 }
 
+/* Reads one setting, such as "node=10", and sets its bit in @seen. */
 static const char *parse_setting(struct string_view text,
 				 struct uuid7_layout *layout,
 				 unsigned int *seen)
@@ -165,6 +184,7 @@ static const char *parse_setting(struct string_view text,
 	}
 }
 
+/* Reads a layout's name, or a list of settings with commas between them. */
 static const char *parse(struct string_view text, struct uuid7_layout *layout)
 {
 	unsigned int seen = 0;
@@ -209,7 +229,10 @@ int uuid7_layout_parse(const char *text, size_t length,
 	return 0;
 }
 
-/* Returns the layout's name, or else @text with its settings. */
+/*
+ * Returns the layout's name if it has one. Otherwise it writes the layout's
+ * settings into @text, and returns that.
+ */
 static const char *spell(const struct uuid7_layout *layout, char *text)
 {
 	char *to = text;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Reading and writing short ASCII text. The C library's ways to do that depend
- * on the locale, need a NUL, or are not safe in a signal handler.
+ * Helpers that read and write short ASCII text. We avoid the C library's
+ * functions for this, because they depend on the locale, need a NUL at the end,
+ * or are not safe in a signal handler.
  */
 #ifndef UUID7_VIEW_H
 #define UUID7_VIEW_H
@@ -34,7 +35,10 @@ static inline void trim(struct string_view *text)
 		text->end--;
 }
 
-/* Moves past @word, which is in lower case, if it comes next in any case. */
+/*
+ * If @text starts with @word, in upper or lower case, moves past it and returns
+ * true. @word itself must be in lower case.
+ */
 static inline bool take(struct string_view *text, const char *word)
 {
 	const char *at = text->at;
@@ -47,7 +51,10 @@ static inline bool take(struct string_view *text, const char *word)
 	return true;
 }
 
-/* Moves past up to @most digits, 19 at the most, and returns how many. */
+/*
+ * Reads up to @most decimal digits into @value, and returns how many there
+ * were. @most must not exceed 19, or the value could overflow.
+ */
 static inline int take_digits(struct string_view *text, int most,
 			      uint64_t *value)
 {
