@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The one entry point. Each part of the tree keeps its rules in its build.mk,
-# and hooks them to all, install and uninstall. Output goes under $(BUILD).
+# This is the entry point for every build; `make help` lists the targets. Each
+# part of the tree keeps its rules in its own build.mk, and adds them to the
+# targets all, install and uninstall. Output goes under $(BUILD).
 
-# The module's sources are installed alone, so the version stands among them.
+# The version is kept in module/main.c, because DKMS gets the module's sources
+# without this file.
 VERSION := $(shell sed -n 's/^MODULE_VERSION("\(.*\)");$$/\1/p' module/main.c)
 
 BUILD ?= .build
-# Downloads, and what takes long to build from them.
+# CACHE holds downloads, and what takes long to build from them.
 CACHE ?= $(BUILD)/cache
 
 PREFIX ?= /usr/local
@@ -29,7 +31,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 # $(call objects,a/b.c) is $(BUILD)/obj/a/b.o.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-# $(call show,CC) starts a recipe line: a short label, or with V=1 the command.
+# $(call show,CC) starts a line of a recipe. It makes the target's folder, and
+# prints a short label, or with V=1 the whole command.
 show = @mkdir -p $(@D);$(if $(V), set -x;, printf '  %-7s %s\n' '$(1)' '$@';)
 
 .PHONY: all lib install uninstall clean help
@@ -46,6 +49,8 @@ help:
 clean:
 	rm -rf $(filter-out $(CACHE),$(wildcard $(BUILD)/*))
 
+# The library and tools/common come first, because the other files use their
+# variables as prerequisites, which make expands as it reads them.
 include $(wildcard userspace/lib/build.mk tools/common/build.mk)
 include $(filter-out tools/common/%,$(wildcard tools/*/build.mk))
 include $(wildcard userspace/*/*/build.mk userspace/examples/build.mk)

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The man pages. Each gets the version in its footer, and every further name in
-# its NAME section becomes a link.
+# Installs the man pages. Each gets the version in its footer, and every further
+# name in its NAME section becomes a link to it.
 
 MAN_PAGES := $(wildcard docs/man/*.[1-8])
 
+# Given a page, man_dir is the folder that it goes in, and man_links lists the
+# names in its NAME section that have no page of their own.
 man_dir = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))
 man_links = $(filter-out $(notdir $(MAN_PAGES)),$(addsuffix $(suffix $(1)), \
 	$(shell sed -n '/^\.S[Hh] "*NAME/,/^\.Nd\| \\- \|^\\- \| \\-$$/p' $(1) | \

@@ -37,8 +37,9 @@ CLOCK_STEP := $(BUILD)/tour/clock-step
 $(CLOCK_STEP): $(call objects,tools/setup/clock_step.c) $(LIBUUID7_A)
 	$(call show,LD) $(LINK) -o $@ $^
 
-# Only the tour writes to standard output, so `make run >file` keeps just that. A
-# host with the module can show most of it even if it cannot install QEMU.
+# Only the tour writes to standard output, so `make run >file` keeps just that. If
+# this host has the module, a failure to install QEMU is ignored, because most of
+# the tour can run without a guest.
 run:
 	@$(call setup,tools/testbed/packages) >&2 $(if $(wildcard /dev/uuid7),|| :)
 	+@$(SUBMAKE) all $(CLOCK_STEP) >&2

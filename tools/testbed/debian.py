@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Unpacks Debian packages into folders, and installs nothing.
 
-apt runs on lists of its own under the cache. So it needs no root, can serve
-another release or architecture, and still checks Debian's signatures.
+We give apt its own package lists, which lie under the cache. That way it needs
+no root, can fetch from another release or architecture, and still checks
+Debian's signatures.
 """
 
 import re
@@ -27,7 +28,7 @@ ARM64_PACKAGES = (
 
 
 def mirror(label: str) -> str:
-    """The address under which this system's apt finds one of the archives."""
+    """Returns the address that this system's apt uses for a Debian archive."""
     found = run("apt-get", "indextargets", "--format", "$(REPO_URI)",
                 f"Label: {label}", "Created-By: Packages").split()
     if not found:
@@ -38,11 +39,14 @@ def mirror(label: str) -> str:
 
 @dataclass(frozen=True)
 class Archive:
+    """The packages of one Debian release for one architecture."""
+
     release: str = "bookworm"
     arch: str = "amd64"
     backports: bool = False
 
     def sources(self) -> str:
+        """Returns the text of a sources.list for this archive."""
         suites = [(mirror("Debian"), self.release)]
         if self.backports:
             suites.append((mirror("Debian"), f"{self.release}-backports"))
@@ -53,6 +57,10 @@ class Archive:
                        for address, suite in suites)
 
     def apt(self, *argv: object, cwd: Path | None = None) -> str:
+        """Runs apt-get or apt-cache on this archive, and returns its output.
+
+        The package lists are fetched first if they are missing or old.
+        """
         suite = f"{self.release}-backports" if self.backports else self.release
         state = CACHE / "apt" / f"{suite}-{self.arch}"
         settings = {
@@ -86,18 +94,19 @@ class Archive:
                        env={"LC_ALL": "C"})
 
     def depends(self, package: str, pattern: str) -> list[str]:
-        """The direct dependencies of a package that match a pattern."""
+        """Returns the direct dependencies of a package that match a pattern."""
         text = self.apt("apt-cache", "depends", package)
         return re.findall(rf"Depends: ({pattern})$", text, re.MULTILINE)
 
     def closure(self, packages: Sequence[str]) -> list[str]:
-        """The packages, and all that they need on an empty system."""
+        """Returns the packages, and all that they need on an empty system."""
         text = self.apt("apt-get", "install", "--simulate",
                         "--no-install-recommends", *packages)
         return re.findall(r"^Inst (\S+)", text, re.MULTILINE)
 
     def unpack(self, packages: Sequence[str], folder: Path,
                *tar_options: str) -> None:
+        """Downloads the packages, and extracts their files into a folder."""
         say("FETCH", " ".join(packages) if len(packages) < 5 else
             f"{len(packages)} packages for {self.arch}")
         with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
@@ -109,6 +118,7 @@ class Archive:
 
 
 def unpack_linux_source(folder: Path, *members: str) -> None:
+    """Extracts the kernel's source, or only the paths that match `members`."""
     Archive().unpack(["linux-source-6.12"], folder, "--strip-components=3",
                      "./usr/src/linux-source-6.12.tar.xz")
     tarball = folder / "linux-source-6.12.tar.xz"
@@ -119,7 +129,10 @@ def unpack_linux_source(folder: Path, *members: str) -> None:
 
 
 def linux_tools() -> Path:
-    """The kselftest harness and checkpatch, which no binary package holds."""
+    """Returns a folder with the kselftest harness and checkpatch.
+
+    They come from the kernel's source, because no binary package has them.
+    """
     return cached("linux-tools", lambda folder: unpack_linux_source(
         folder, "tools/testing/selftests/kselftest*",
         "tools/testing/selftests/lib.mk",
@@ -128,41 +141,51 @@ def linux_tools() -> Path:
 
 
 def busybox(arch: str) -> Path:
-    """Unpacked, as installing it would remove the host's own busybox."""
+    """Returns the path of a static busybox.
+
+    We only unpack it, because installing it would remove the host's own busybox.
+    """
     return cached(f"busybox-{arch}", lambda folder: Archive(arch=arch).unpack(
         ["busybox-static"], folder)) / "bin/busybox"
 
 
 def backported_qemu() -> Path:
-    """It runs on the libraries that Debian 12's own QEMU has brought in."""
+    """Returns the usr folder of the newer QEMU from Debian's backports.
+
+    It uses the libraries that were installed with Debian 12's own QEMU.
+    """
     return cached("qemu", lambda folder: Archive(backports=True).unpack(
         ["qemu-system-x86", "qemu-system-data", "seabios"], folder,
         "--exclude=usr/share/doc", "--exclude=qemu-system-i386")) / "usr"
 
 
 def arm64_root() -> Path:
-    """An arm64 system, to cross-compile against and to be a guest's root."""
+    """Returns an arm64 system, which is the cross-compiler's and the guests' root."""
     def fill(folder: Path) -> None:
         archive = Archive(arch="arm64")
         archive.unpack(archive.closure(ARM64_PACKAGES), folder)
         (folder / "usr/bin/awk").symlink_to("mawk")
 
-    # A change to the list makes a new one.
+    # The name has a checksum of the list, so that a changed list gets a new
+    # folder.
     root = cached(f"root-arm64-{zlib.crc32(repr(ARM64_PACKAGES).encode()):x}", fill)
-    # A guest cannot make mount points in a root that is read-only.
+    # The guest's root is read-only, so its mount points must be made here.
     for path in (SRC, BUILD, CACHE, VECTORS):
         (root / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
     return root
 
 
 def arm64_compiler() -> Path:
-    """Unpacked, as installing it would remove the host's gcc-multilib."""
+    """Returns the path of a cross-compiler for arm64.
+
+    We only unpack it, because installing it would remove the host's gcc-multilib.
+    """
     def fill(folder: Path) -> None:
         Archive().unpack(
             ["cpp-12-aarch64-linux-gnu", "gcc-12-aarch64-linux-gnu",
              "libatomic1-arm64-cross", "libgcc-12-dev-arm64-cross",
              "libgcc-s1-arm64-cross"], folder)
-        # It looks for the assembler and the linker beside itself.
+        # The compiler looks for the assembler and the linker beside itself.
         (folder / "usr/aarch64-linux-gnu/bin").symlink_to(
             "/usr/aarch64-linux-gnu/bin")
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Which QEMU emulates x86, and the one fault of its own that earns a retry.
+"""Chooses the QEMU that emulates x86, and recognises a known bug in QEMU.
 
 The kernel patches its running code by putting a breakpoint there first. An
 emulated CPU can translate that breakpoint and run it after it has gone, which
 the kernel reports as an int3 oops. QEMU 8.1 closed all but a narrow case of
-this race, so an older one is not used if a newer can be had.
+this race, so we fetch a newer QEMU if the system's is older. A guest that dies
+of this bug is started again, which is done for no other failure.
 """
 
 import functools
@@ -26,13 +27,13 @@ retries: list[str] = []
 class EmulatorFault(Failure):
     """A guest died of a stale breakpoint, which says nothing about the test."""
 
-    # Tells tap.py to stop the script without failing the test.
+    # This attribute tells tap.py to stop the script without failing the test.
     bail_out = "QEMU ran a stale breakpoint"
 
 
 @functools.cache
 def command() -> tuple[str, ...]:
-    """The start of the command line for an emulated x86 guest."""
+    """Returns the start of the command line for an emulated x86 guest."""
     version = re.findall(r"\d+", run(INSTALLED, "--version"))
     if (int(version[0]), int(version[1])) >= (8, 1):
         return (INSTALLED,)
@@ -46,11 +47,12 @@ def command() -> tuple[str, ...]:
 
 
 def is_stale_breakpoint(report: str) -> bool:
-    """Whether the kernel's first report, which starts the text, is that fault.
+    """Tells whether the oops at the start of `report` comes from QEMU's bug.
 
-    It must be in a function of the kernel itself. A module's function is
-    followed by the module's name, and code that has been freed has no symbol.
-    The byte that trapped comes before the marked one, and must no longer be a
+    The trap must be in a function of the kernel itself, so that a fault of ours
+    is never excused. In an oops, a module's function is followed by the module's
+    name, and code that has been freed has no symbol. The byte that trapped, which
+    comes before the marked one in the Code line, must also no longer be a
     breakpoint (cc).
     """
     where = re.search(r"\bRIP: 0010:(\S+)(.*)", report)
@@ -61,7 +63,7 @@ def is_stale_breakpoint(report: str) -> bool:
 
 
 def record_retry(log: str) -> None:
-    """Keeps the log of the try that is given up, and says where it is."""
+    """Saves the log of the failed attempt, and prints its path."""
     (BUILD / "logs").mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(
             "w", dir=BUILD / "logs", prefix="retry-", suffix=".log",

@@ -32,6 +32,7 @@ BOOT_SECONDS = 600
 REPORT_SECONDS = 30
 POLL_SECONDS = 0.1
 
+# A line on the console that matches this pattern fails the guest.
 KERNEL_TROUBLE = re.compile(
     r"WARNING: (CPU|at |possible|suspicious|inconsistent|bad|lock)|BUG[: ]|"
     r"Oops|UBSAN:|Kernel panic|Call [Tt]race:|blocked for more than|"
@@ -42,13 +43,18 @@ Sink = Callable[[str], object]
 
 @dataclass
 class Done:
+    """The result of a command that has ended."""
+
     status: int
     stdout: str
     stderr: str
 
 
 class Port:
-    """What a serial port has sent. A file never makes the guest wait."""
+    """The output of a serial port, which QEMU writes to a file.
+
+    A pipe could fill up and make the guest wait, but a file cannot.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -58,6 +64,7 @@ class Port:
         self.sink: Sink | None = None
 
     def follow(self) -> None:
+        """Reads the new output, and passes it to the sink if there is one."""
         news = self.file.read()
         self.text += news
         if news and self.sink:
@@ -82,6 +89,7 @@ class Guest:
 
     def boot(self, snapshot: Path | None, terminal: bool,
              console: Sink | None) -> None:
+        """Makes one attempt to start the guest, and ends QEMU if that fails."""
         self.answer = b""
         try:
             self.launch(snapshot, terminal)
@@ -108,6 +116,7 @@ class Guest:
         self.cleanup.close()
 
     def launch(self, snapshot: Path | None, terminal: bool) -> None:
+        """Builds the initramfs, and starts QEMU with its ports connected to us."""
         own = self.cleanup.enter_context
         folder = Path(own(tempfile.TemporaryDirectory(prefix="uuid7-vm-")))
         self.machine.write_initramfs(folder)
@@ -134,17 +143,18 @@ class Guest:
         if snapshot:
             words += ["-S", "-incoming", f"exec:cat {shlex.quote(str(snapshot))}"]
 
-        # setpriv ends QEMU with us, however we end.
+        # setpriv has the kernel end QEMU when this process ends, even by SIGKILL.
         with control, qmp, open(self.log.path, "w") as log:
             self.qemu = own(subprocess.Popen(
                 ["setpriv", "--pdeathsig", "TERM", *words], stderr=log,
                 stdin=None if terminal else subprocess.DEVNULL,
                 pass_fds=(control.fileno(), qmp.fileno())))
-        # On SIGTERM it gives a terminal back as it found it.
+        # QEMU restores the terminal's settings on SIGTERM, but cannot on SIGKILL.
         self.cleanup.callback(self.qemu.terminate if terminal
                               else self.qemu.kill)
 
     def failure(self, what: str) -> Failure:
+        """Returns an exception that has `what` and the relevant part of the console."""
         self.console.follow()
         self.log.follow()
         lines = self.console.text.splitlines()
@@ -158,9 +168,11 @@ class Guest:
         return Failure(text)
 
     def check_console(self) -> None:
+        """Raises Failure if the kernel has logged a warning."""
         self.console.follow()
         if KERNEL_TROUBLE.search(self.console.text):
-            # The rest of the report is still on its way, and then a panic.
+            # Wait until the console is quiet, or we would show only the first
+            # lines of the kernel's report.
             for _ in range(REPORT_SECONDS // 2):
                 seen = len(self.console.text)
                 with contextlib.suppress(subprocess.TimeoutExpired):
@@ -171,7 +183,7 @@ class Guest:
             raise self.failure("the kernel logged a warning")
 
     def hear(self, timeout: float | None) -> str:
-        """The next line from init."""
+        """Waits for the next line from init, and watches the console meanwhile."""
         started = time.monotonic()
         while b"\n" not in self.answer:
             ended = False
@@ -192,14 +204,14 @@ class Guest:
         return line.decode()
 
     def send(self, line: str) -> None:
-        """Starts a line of shell in init's busybox."""
+        """Sends init one line of shell to run, and does not wait for the result."""
         if self.console.file.closed:
             raise Failure("the guest has been shut down")
         self.check_console()
         if self.qemu.poll() is not None:
             raise self.failure("the guest has ended")
         self.stdout.text = self.stderr.text = ""
-        # If it ends just now, hear() says why.
+        # If the guest ends just now, hear() will report why.
         with contextlib.suppress(ConnectionError):
             self.control.sendall(f"{line}\n".encode(errors="surrogateescape"))
 
@@ -210,9 +222,11 @@ class Guest:
             command = f"exec {shlex.join(map(str, command))}"
         words = shlex.join(f"{name}={value}" for name, value
                            in self.machine.environment().items())
-        # /bin/sh, or busybox would run its own applets in place of the root's.
+        # Use the root's /bin/sh. busybox's shell would run its own applets in
+        # place of the root's programs.
         line = (f"cd {shlex.quote(str(cwd or Path.cwd()))} 2>/dev/null || cd /tmp; "
                 f"export {words}; exec /bin/sh -c {shlex.quote(command)}")
+        # init reads one line, so each newline is sent as a shell variable.
         self.send("nl=$(printf '\\n.'); " + line.replace("\n", "'\"${nl%.}\"'"))
 
     def wait(self, timeout: float | None = 60) -> Done:
@@ -233,6 +247,7 @@ class Guest:
             raise self.failure(f"the module did not load: {done.stderr}")
 
     def qmp(self, command: str, **arguments: object) -> Any:
+        """Sends a command to QEMU's monitor, and returns the reply."""
         with contextlib.suppress(OSError):
             print(json.dumps({"execute": command, "arguments": arguments}),
                   file=self.monitor, flush=True)
@@ -244,6 +259,7 @@ class Guest:
         raise self.failure("QEMU does not answer")
 
     def await_state(self, query: str, wanted: str) -> None:
+        """Repeats a query to QEMU's monitor until the status is `wanted`."""
         deadline = time.monotonic() + BOOT_SECONDS
         while (state := self.qmp(query).get("status")) != wanted:
             if state == "failed" or time.monotonic() > deadline:

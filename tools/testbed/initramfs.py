@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Gathers a guest's first root in a folder, and packs it."""
+"""Collects the files of a guest's initramfs in a folder, and packs them with cpio."""
 
 import re
 import shutil
@@ -18,6 +18,7 @@ class Initramfs:
         (folder / "tmp").chmod(0o1777)
 
     def place(self, path: str | Path) -> Path:
+        """Returns where a guest's path lies in the folder, and makes its parents."""
         inside = self.folder / Path(path).relative_to("/")
         inside.parent.mkdir(parents=True, exist_ok=True)
         return inside

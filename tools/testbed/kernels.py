@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The guest kernels, by name, and the module built for each.
+"""Fetches or builds the guests' kernels, and builds the module for each.
 
 A kernel is a folder of the cache, laid out as Debian would install it. Debian's
-metapackages choose the point release, once: delete the folder to move on.
+metapackages choose the point release when the folder is first made. To get a
+newer one, delete the folder.
 """
 
 import lzma
@@ -17,7 +18,8 @@ from tree import BUILD, JOBS, SRC, Failure, cached, locked, run, say
 
 DEFAULT = ("6.1", "6.12")
 
-# The name, and what follows "linux-image-" in the metapackage's.
+# For each of our names, the archive that has the kernel, and what follows
+# "linux-image-" in the name of its metapackage.
 PACKAGED = {
     "6.1": (Archive(), "amd64"),
     "6.1-cloud": (Archive(), "cloud-amd64"),
@@ -30,7 +32,8 @@ PACKAGED = {
 }
 NAMES = (*PACKAGED, "debug")
 
-# Nine tenths of an image package are drivers that no guest has use for.
+# We do not unpack these drivers. No guest needs them, and they make up nine
+# tenths of an image package.
 UNUSED = ("sound", "drivers/gpu", "drivers/media", "drivers/net/*/*",
           "drivers/scsi", "drivers/usb", "drivers/iio", "drivers/infiniband",
           "drivers/staging", "drivers/input", "drivers/hid", "drivers/hwmon",
@@ -61,7 +64,11 @@ class Kernel:
         return self.folder / f"usr/src/linux-headers-{self.release}"
 
     def drivers(self, names: list[str]) -> dict[str, bytes]:
-        """The kernel's own modules in loading order, less those built in."""
+        """Returns the named modules and those that they need, in loading order.
+
+        Each file name maps to the uncompressed file. Built-in drivers are left
+        out.
+        """
         text = run("modprobe", "-C", os.devnull, "-d", self.folder, "-S",
                    self.release, "--show-depends", "-a", *names) if names else ""
         paths = map(Path, re.findall(r"^insmod (.*\.ko\S*)", text, re.M))
@@ -70,20 +77,20 @@ class Kernel:
                 else path.read_bytes() for path in dict.fromkeys(paths)}
 
     def chacha(self) -> list[str]:
-        """The ChaCha20 library, whose modules' names vary."""
+        """Returns the names of the ChaCha20 modules, which differ between kernels."""
         listed = (self.folder / "lib/modules" / self.release /
                   "modules.dep").read_text()
         return re.findall(r"^\S*/(libchacha|chacha-\w+)\.ko", listed, re.M)
 
     def kbuild(self, folder: Path, *arguments: str) -> list[str]:
-        """The command that builds the external module in a folder."""
+        """Returns the command that builds the external module in a folder."""
         # BTF would need pahole, and nothing here reads it.
         words = ["make", "-s", "-C", str(self.headers), f"M={folder}",
                  "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments]
         if self.arch == "arm64":
             words.append(f"CC={arm64_compiler()}")
         if self.name == "newest":
-            # It was configured for a later compiler than Debian 12's.
+            # This kernel was configured for a later compiler than Debian 12's.
             words += ["CC=gcc-12", "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT="]
         return words
 
@@ -103,7 +110,7 @@ class Kernel:
 
 
 def link_sources(folder: Path) -> float:
-    """Mirrors the module's sources in links, and gives their newest mtime.
+    """Links the module's sources into a folder, and returns their newest mtime.
 
     kbuild writes beside its sources, and its `clean` deletes every object
     below them. In a copy, several kernels' builds can lie side by side.
@@ -120,7 +127,11 @@ def link_sources(folder: Path) -> float:
 
 
 def borrow_libc(archive: Archive, folder: Path) -> None:
-    """Lets a later release's kbuild tools run, on that release's libraries."""
+    """Makes the kbuild tools of a later Debian release run on this system.
+
+    They need a newer libc. So we unpack that release's libraries, and replace
+    each tool with a script that runs it on them.
+    """
     archive.unpack(archive.closure(["libelf1t64", "libssl3t64", "libdw1t64"]),
                    folder)
     for tool in list(folder.glob("usr/lib/linux-kbuild-*/**/*")):
@@ -137,10 +148,11 @@ def borrow_libc(archive: Archive, folder: Path) -> None:
 
 
 def headers_package(archive: Archive, flavour: str) -> str:
+    """Returns the name of the package with the newest headers for a flavour."""
     if not archive.backports:
         return archive.depends(f"linux-headers-{flavour}",
                                r"linux-headers-\S+")[0]
-    # There the metapackage can be some releases behind.
+    # In backports the metapackage can be some releases behind, so search by name.
     names = re.findall(rf"^linux-headers-[\d.]+\+deb\d+-{flavour}$",
                        archive.apt("apt-cache", "pkgnames", "linux-headers-"),
                        re.MULTILINE)
@@ -149,9 +161,11 @@ def headers_package(archive: Archive, flavour: str) -> str:
 
 
 def unpack(name: str, folder: Path) -> None:
+    """Unpacks a kernel's image, modules, headers and kbuild tools into a folder."""
     archive, flavour = PACKAGED[name]
     headers = headers_package(archive, flavour)
-    # Later releases split the image package, and sign it last.
+    # Later releases split the image package into three. We take the unsigned
+    # image, because the signed one is published later.
     parts = ([headers.replace("headers", part)
               for part in ("base", "binary-unsigned", "modules")]
              if archive.backports else [headers.replace("headers", "image")])
@@ -169,13 +183,14 @@ def unpack(name: str, folder: Path) -> None:
 
     kernel = Kernel(name, folder)
     run("depmod", "-b", folder, kernel.release)
-    # Debian's stub of a Makefile has absolute paths.
+    # Debian's Makefile refers to /usr/src, so point it at our folder instead.
     stub = kernel.headers / "Makefile"
     stub.write_text(stub.read_text().replace(
         "/usr/src/", "$(dir $(realpath $(dir $(lastword $(MAKEFILE_LIST)))))"))
 
 
 def build_debug(folder: Path) -> None:
+    """Builds the debug kernel from source, and lays it out like a packaged one."""
     source = folder / "source"
     source.mkdir()
     unpack_linux_source(source)
@@ -198,12 +213,13 @@ def build_debug(folder: Path) -> None:
     shutil.copy(source / "arch/x86/boot/bzImage", kernel.image)
     run(*make, "run-command", "KBUILD_RUN_COMMAND=scripts/package/"
         f"install-extmod-build {kernel.headers}")
-    # For scripts/faddr2line, when a report needs reading.
+    # Keep vmlinux, so that scripts/faddr2line can find the lines of a report.
     shutil.move(source / "vmlinux", folder)
     shutil.rmtree(source)
 
 
 def get(name: str) -> Kernel:
+    """Returns the named kernel, after fetching or building it if necessary."""
     if name not in NAMES:
         raise Failure(f"no kernel is called {name}; there are {', '.join(NAMES)}")
     return Kernel(name, cached(

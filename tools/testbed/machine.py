@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""What a guest is made of, and the initramfs and QEMU options that follow."""
+"""Describes a guest, and derives its initramfs and QEMU's options from that."""
 
 import os
 import re
@@ -17,29 +17,36 @@ from tree import (BUILD, CACHE, JOBS, SRC, SYSTEM_PATH, VECTORS, Failure,
 
 MODULE = "/run/vm/uuid7.ko"
 
-# A warning ends the guest at once, and level 5 shows it on the console. A busy
-# host can keep a guest's CPU waiting for longer than the watchdogs' defaults. It
-# can also make a guest drop the TSC for the HPET, on which no window opens.
+# With these options a warning ends the guest at once, and log level 5 shows it on
+# the console. The watchdogs get longer limits, because a busy host can keep a
+# guest's CPU waiting. Such a wait could also make the guest drop the TSC for the
+# HPET, on which no window opens; tsc=reliable prevents that.
 COMMAND_LINE = ("loglevel=5 panic=-1 panic_on_warn=1 "
                 "oops=panic 8250.nr_uarts=8 no_timer_check cryptomgr.notests "
                 "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120 "
                 "tsc=reliable")
 
-# With ERMS the kernel clears pages a byte at a time, which emulation drags out.
+# QEMU's options for our CPU models. With ERMS the kernel clears pages a byte at a
+# time, which is very slow under emulation, so we turn it off.
 CPUS = {"qemu64": "qemu64,+rdrand", "max": "max,-erms,-fsrm"}
 
 
 def has_kvm() -> bool:
-    """/dev/kvm alone is no proof: on some hosts its guests then hang."""
+    """Tells whether guests can use KVM.
+
+    Some hosts have /dev/kvm though their CPU lacks vmx and svm, and guests hang
+    there. So we check the CPU's flags too.
+    """
     return os.access("/dev/kvm", os.R_OK | os.W_OK) and bool(
         re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text()))
 
 
 def tsc_rate() -> str:
-    """Tells an emulated x86 guest the rate of its TSC, which is the host's.
+    """Returns the kernel option that gives an emulated x86 guest its TSC's rate.
 
-    On a busy host its own calibration can be wrong many times over. An x86
-    kernel's BogoMIPS are twice the TSC's MHz, whatever the CPU's present speed.
+    The guest's TSC runs at the host's rate, but on a busy host the guest's own
+    calibration can be wrong many times over. We take the rate from the host's
+    BogoMIPS, which on x86 are twice the TSC's MHz, whatever the CPU's speed.
     """
     found = re.search(r"^bogomips\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text(),
                       re.MULTILINE)
@@ -49,11 +56,14 @@ def tsc_rate() -> str:
 
 
 def quote_option(path: Path) -> str:
+    """Escapes a path for a QEMU option, in which a comma must be doubled."""
     return str(path).replace(",", ",,")
 
 
 @dataclass(frozen=True)
 class Machine:
+    """The settings of a guest. Guest, in guest.py, boots one."""
+
     kernel: str = "6.12"
     cpus: int = 2
     # Plain "qemu64" gains RDRAND, without which the generator seeds slowly.
@@ -66,8 +76,9 @@ class Machine:
     kbuild: tuple[str, ...] = ()
     # A uuid7.ko to use in place of the one built from this tree.
     module: Path | None = None
-    # "host" is the host's root through 9p. "ram" is busybox and `programs`,
-    # for what 9p does not survive: S3, a snapshot, a cloud kernel.
+    # "host" mounts the host's root through 9p. "ram" has only busybox and
+    # `programs`. Use it where 9p does not work: across a suspend to RAM or a
+    # snapshot, and on a cloud kernel.
     root: str = "host"
     programs: tuple[Path, ...] = ()
     # Host folders that the guest may write, each under the same path.
@@ -120,6 +131,7 @@ class Machine:
         return names
 
     def write_initramfs(self, folder: Path) -> None:
+        """Writes folder/initramfs, with init, its settings and the modules."""
         if self.root not in ("host", "ram"):
             raise Failure(f"a root is host or ram, not {self.root}")
         if self.root == "host" and self.kernel.endswith("cloud"):
@@ -153,6 +165,7 @@ class Machine:
         image.pack(folder / "initramfs")
 
     def processor(self) -> list[str]:
+        """Returns QEMU's program, and its options for the board and the CPU."""
         emulated = ["-accel", "tcg,thread=multi"]
         if self.arm64:
             return ["qemu-system-aarch64", "-M", "virt", *emulated,
@@ -165,6 +178,7 @@ class Machine:
                 "-cpu", CPUS.get(self.cpu, self.cpu)]
 
     def qemu_command(self, folder: Path) -> list[str]:
+        """Returns QEMU's command line, to which Guest adds the serial ports."""
         console = "ttyAMA0" if self.arm64 else "ttyS0"
         words = [*self.processor(), "-nodefaults", "-no-user-config",
                  "-display", "none", "-no-reboot", "-smp", str(self.cpus),

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A throwaway nginx with the uuid7 module, on a socket in its own folder.
+"""Runs a throwaway nginx with the uuid7 module, on a socket in its own folder.
 
-The tests of the module use it too. `make nginx` builds the module.
+The tests of the module and of logs use it. `make nginx` builds the module.
 """
 
 import contextlib
@@ -70,7 +70,7 @@ class Nginx:
         return (self.folder / "error.log").read_text()
 
     def await_workers(self, count: int) -> None:
-        """Until that many have started in all, those before a reload included."""
+        """Waits until `count` workers have started, counting those before a reload."""
         end = time.monotonic() + START_SECONDS
         while self.log().count("uuid7 back end") < count:
             if self.process.poll() is not None or time.monotonic() > end:
@@ -81,7 +81,10 @@ class Nginx:
 @contextlib.contextmanager
 def running(locations: str, workers: int = 1, directives: str = "",
             module: Path = MODULE) -> Iterator[Nginx]:
-    """`locations` go in the server block, and `directives` in the http block."""
+    """Runs nginx for the length of a with statement.
+
+    `locations` go in the server block, and `directives` in the http block.
+    """
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:{SYSTEM_PATH}")
     if not program:
         raise Failure("nginx is missing; `make setup` installs it")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Other people's programs, fetched into the cache when they are first needed.
+"""Fetches other people's programs into the cache when they are first needed.
 
 They come through micromamba and npm, as the user has set those up. The file
 that uses a peer declares it:
@@ -41,7 +41,7 @@ class Peer:
     npm: bool = False
 
     def need(self) -> Path:
-        """Gives the file, or raises Skip if the package cannot be had."""
+        """Returns the file's path, or raises Skip if the package cannot be fetched."""
         folder = FOLDER / self.folder
         with locked(folder):
             if not (folder / self.file).exists():

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A throwaway PostgreSQL, reached only through a socket in its own folder.
+"""Runs a throwaway PostgreSQL, reached only through a socket in its own folder.
 
-A server in the cache has the extension installed into it.
-The system's server is left as it is: it looks for its files
-relative to its program, so a copy of that runs in a tree of links, to which the
-extension from `make stage-postgresql` is added.
+If the server comes from the cache, we install the extension into it. The system's
+server must not be changed, so it is handled differently. PostgreSQL looks for its
+files relative to its program. We therefore copy the program into a tree of links
+to those files, and add the extension that `make stage-postgresql` built.
 """
 
 import contextlib
@@ -30,7 +30,7 @@ SETTINGS = ("listen_addresses=", "fsync=off", "autovacuum=off", "jit=off",
 
 
 def equip(peer: peers.Peer) -> Path:
-    """Installs the extension into a server of the cache. Gives its pg_config."""
+    """Installs the extension into a cached server, and returns its pg_config."""
     pg_config = peer.need().with_name("pg_config")
     make("install-postgresql", f"PG_CONFIG={pg_config}", "DESTDIR=")
     return pg_config
@@ -41,12 +41,14 @@ class Server:
         self.folder = folder
         self.bin, self.lib, self.share = map(Path, run(
             pg_config, "--bindir", "--pkglibdir", "--sharedir").splitlines())
-        # All that a client needs, so that the user's settings stay out.
+        # Clients get only this environment, so the user's settings cannot affect
+        # them.
         self.environment = {"PGHOST": str(folder), "PGPORT": "5432",
                             "PGUSER": "admin", "PGDATABASE": "postgres"}
 
     def client(self, program: str | Path, *arguments: str | Path,
                data: str = "") -> str:
+        """Runs one of PostgreSQL's client programs, and returns its output."""
         done = subprocess.run([self.bin / program, *arguments], input=data,
                               capture_output=True, text=True,
                               env=self.environment)
@@ -56,14 +58,17 @@ class Server:
 
     def sql(self, *statements: str, data: str = "",
             database: str = "postgres") -> str:
-        """Runs them in one session. An error's text starts with its SQLSTATE."""
+        """Runs the statements in one session, and returns their output.
+
+        An error raises Failure, whose message has the SQLSTATE.
+        """
         return self.client("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-v",
                            "VERBOSITY=verbose", "-d", database,
                            *(f"--command={text}" for text in statements),
                            data=data)
 
     def with_extension(self) -> Path:
-        """Gives a copy of the server's program that finds the extension."""
+        """Returns a copy of the server's program that finds the staged extension."""
         def under(root: Path, path: Path) -> Path:
             return root / path.relative_to("/")
 
@@ -89,7 +94,11 @@ class Server:
 
 
 def identity(folder: Path) -> dict[str, Any]:
-    """PostgreSQL refuses to run as root, so root hands the folder to nobody."""
+    """Returns the options of subprocess that choose the server's user.
+
+    PostgreSQL refuses to run as root. So if we are root, the server runs as the
+    user nobody, who is also given the folder.
+    """
     if os.geteuid():
         return {}
     user = pwd.getpwnam("nobody")
@@ -101,7 +110,11 @@ def identity(folder: Path) -> dict[str, Any]:
 @contextlib.contextmanager
 def running(pg_config: Path, staged: bool = False,
             settings: Sequence[str] = ()) -> Iterator[Server]:
-    # Not under the build folder: a socket's path is limited to 107 bytes.
+    """Runs a server with a new database for the length of a with statement.
+
+    With `staged`, it loads the extension from the build folder.
+    """
+    # The build folder may lie too deep: a socket's path is limited to 107 bytes.
     with tempfile.TemporaryDirectory(prefix="uuid7-pg-") as name:
         server = Server(Path(name), pg_config)
         data = server.folder / "data"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Current versions of the bindings' languages, beside Debian 12's old ones."""
+"""Fetches current versions of the bindings' languages; Debian 12's are old."""
 
 from pathlib import Path
 
@@ -16,6 +16,7 @@ GO_VERSION = "1.27"
 
 
 def go() -> Path:
+    """Returns the path of the go command, which is unpacked from Debian sid."""
     packages = [f"golang-{GO_VERSION}-{part}" for part in ("go", "src")]
     root = cached(f"go-{GO_VERSION}",
                   lambda folder: Archive("sid").unpack(packages, folder))
@@ -23,7 +24,7 @@ def go() -> Path:
 
 
 def crates() -> Path:
-    """A folder that stands in for a registry, with uuid, rand and cc."""
+    """Returns a folder of Debian's crates, which Cargo can use as a registry."""
     def unpack(folder: Path) -> None:
         sid = Archive("sid")
         needed = sid.closure([f"librust-{name}-dev"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Where things lie, and how a folder that several runs share gets made."""
+"""The project's folders, and helpers that run tools and fill the shared cache."""
 
 import contextlib
 import fcntl
@@ -14,9 +14,10 @@ SRC = Path(__file__).resolve().parents[2]
 
 
 def setting(name: str, default: Path) -> Path:
-    """The folder that make's variable names, from the root of the tree.
+    """Returns the folder that a make variable such as BUILD names.
 
-    make hands it on as UUID7_NAME, which no other program's build heeds.
+    A relative path starts at the root of the tree. Our makefiles export the
+    variable as UUID7_BUILD, a name that cannot affect another project's build.
     """
     return (SRC / (os.environ.get(f"UUID7_{name}") or os.environ.get(name)
                    or default)).resolve()
@@ -37,14 +38,18 @@ class Failure(Exception):
 
 
 def say(label: str, text: object) -> None:
+    """Prints a line of progress in the style of the Makefile's."""
     print(f"  {label:<7} {text}", file=sys.stderr, flush=True)
 
 
 def run(*argv: object, cwd: Path | None = None, quiet: bool = True,
         env: Mapping[str, str] | None = None) -> str:
-    """Gives a tool's output, and if quiet its complaints only on failure."""
+    """Runs a tool and returns its standard output, or raises Failure.
+
+    If `quiet` is set, the tool's standard error is shown only when it fails.
+    """
     words = [str(word) for word in argv]
-    # The make that called us must not steer the ones that we call.
+    # A make that we start must not inherit the flags of one that started us.
     base = {name: value for name, value in os.environ.items()
             if name not in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")}
     base["PATH"] = f"{os.environ['PATH']}:{SYSTEM_PATH}"
@@ -64,7 +69,11 @@ def run(*argv: object, cwd: Path | None = None, quiet: bool = True,
 
 
 def make(*words: str | Path) -> None:
-    """Paths are spelled as a plain `make` does, so that it sees the same files."""
+    """Runs make at the root of the tree.
+
+    Paths inside the tree are made relative, as in a plain `make`. make compares
+    targets by name, and would take an absolute path for a different file.
+    """
     def spell(word: str | Path) -> str:
         return str(word).removeprefix(f"{SRC}/")
 
@@ -74,6 +83,7 @@ def make(*words: str | Path) -> None:
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
+    """Holds a lock that keeps other processes from working on the same folder."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with open(folder.parent / f".{folder.name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -81,7 +91,11 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
-    """Gives CACHE/name, which appears only once fill() has completed it."""
+    """Returns CACHE/name, and first calls fill() to make it if it is missing.
+
+    fill() works in another folder, which is renamed at the end. Otherwise an
+    interrupted run would leave half a folder that later runs took for complete.
+    """
     folder = CACHE / name
     if folder.exists():
         return folder
@@ -96,7 +110,7 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def environment(path: str, build: Path = BUILD) -> dict[str, str]:
-    """What every test gets, on the host or in a guest."""
+    """Returns the variables that every test gets, on the host or in a guest."""
     return {
         "UUID7_SRC": str(SRC),
         "UUID7_BUILD": str(build),

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# make bench and the targets around it. docs/performance.md has the options.
+# Defines `make bench` and its related targets. docs/performance.md has the
+# options.
 
 # A source package has no selftests, and builds none of this.
 -include selftests/standin/standin.mk
@@ -10,7 +11,7 @@ PATHS_OBJ := $(BUILD)/obj/tools/bench/programs/paths.o
 BENCH_PROGRAMS := $(BUILD)/bench/peers $(BUILD)/bench/modelled
 BENCH_SUITE := PYTHONPATH=tools/testbed python3 tools/bench/suite
 
-# The last prerequisite has it built again once Boost has been fetched.
+# The last prerequisite makes this file compile again once Boost has been fetched.
 $(PATHS_OBJ): tools/bench/programs/paths.cc tools/bench/path.h \
 		userspace/include/uuid7.h $(wildcard $(CACHE)/peers/boost/conda-meta)
 	$(call show,CXX) $(CXX) -std=gnu++17 -Wall -Wextra -DNDEBUG -Iuapi -Iuserspace/include \
@@ -24,7 +25,8 @@ MODELLED_OBJS := $(MODELLED_OBJS:%/sodium_chacha.o=%/kernel_chacha.o) \
 	$(BUILD)/obj/linux/chacha-avx2.o $(BUILD)/obj/linux/chacha-avx512vl.o
 endif
 
-# The kernel's assembly includes one header, for these three macros.
+# The kernel's assembly needs linux/linkage.h only for these three macros, so we
+# define them here and delete the #include.
 LINKAGE_MACROS := -DRET=ret -D'SYM_FUNC_END(name)=.size name, . - name' \
 	-D'SYM_FUNC_START(name)=.globl name; .type name, @function; .balign 16; name:'
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The npm package. It is built in a copy, which has the node_modules.
+# Builds the npm package. The work is done in a copy of the sources, so that
+# node_modules stays under the build folder.
 
 NPM_SRC := userspace/bindings/node
 NPM_OUT := $(BUILD)/bindings/node
@@ -35,8 +36,9 @@ $(NPM_WORK)/index.d.ts: $(addprefix $(NPM_WORK)/,index.js addon.node.d.ts \
 		tsconfig.json node_modules)
 	$(call show,TSC) cd $(@D) && node_modules/.bin/tsc
 
-# The library is compiled again, so that this needs no liburing. nodelete: its
-# state must outlive a worker thread that was the only one to load it.
+# The library is compiled again without liburing, so that the package does not
+# depend on it. -z nodelete keeps the addon in memory. Otherwise the library would
+# lose its state when the only worker thread that had loaded it ended.
 $(NPM_WORK)/addon.node: $(NPM_SRC)/addon.c $(NPM_SRC)/addon.map $(NPM_WORK)/node_modules \
 		$(LIBUUID7_SRCS) $(wildcard userspace/*/*.h module/core/*.h uapi/linux/*.h)
 	$(call show,CC) $(LINK) $(UUID7_CPPFLAGS) $(CPPFLAGS) $(UUID7_CFLAGS) \

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The wheel. It is built in a copy, because setuptools writes beside its sources.
+# Builds the Python wheel. The work is done in a copy, because setuptools writes
+# beside its sources.
 
 PYTHON ?= /usr/bin/python3
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The crate. Cargo works on a copy, because it writes a lock file beside its
-# sources. $(CARGO) is Debian's, with Debian's crates in place of a registry.
+# Builds the Rust crate. Cargo works on a copy, because it writes a lock file
+# beside its sources. $(CARGO) is Debian's, with Debian's crates in place of a
+# registry.
 
 CRATE_SRC := userspace/bindings/rust
 CRATE_OUT := $(BUILD)/bindings/rust

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The SQLite extension.
+# Builds and installs the SQLite extension.
 
 include userspace/plugins/plugins.mk
 
