@@ -11,10 +11,17 @@ export CACHE ?= $(BUILD)/cache
 KSELFTEST := $(CACHE)/linux-tools/tools/testing/selftests
 INSTALL_PATH ?= $(BUILD)/kselftest_install
 
-TARGETS ?= $(patsubst %/Makefile,%,$(wildcard */Makefile))
+ALL := $(patsubst %/Makefile,%,$(wildcard */Makefile */*/Makefile))
+TARGETS ?= $(ALL)
+
+# In TARGETS, "cli" also selects the suites below that folder, and "logs" is short
+# for "cli/logs".
+SELECTED := $(sort $(foreach name,$(TARGETS),$(or \
+	$(filter $(name) $(name)/% %/$(name),$(ALL)), \
+	$(error there is no suite called $(name)))))
 
 # The suites that run without this tree, on a machine that is not a throwaway.
-INSTALLED := $(filter device faults lib perf,$(TARGETS))
+INSTALLED := $(filter device faults lib perf,$(SELECTED))
 
 # The programs of a suite that test the loaded module, and ask nothing of their
 # guest but its kernel.
@@ -22,11 +29,11 @@ on_hardware = $(sort $(shell awk \
 	'$$1 == "quick" && $$2 ~ /^guest(:kernel=[^,]*)?$$/ { print $$4 }' $(1)/plan))
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all install run_tests clean $(TARGETS)
+.PHONY: all install run_tests clean $(ALL)
 
-all: $(TARGETS)
+all: $(SELECTED)
 
-$(TARGETS):
+$(ALL):
 	@$(MAKE) -s -C $@
 
 install:

@@ -44,7 +44,7 @@ test test-all test-debug:
 # The quick tests of these suites that run on the host, less those that need
 # other people's programs or ThreadSanitizer. They are built with another
 # harness, so they have a build folder of their own, with links to the product.
-CHECK_SUITES := lib cli logs
+CHECK_SUITES := lib cli
 CHECK_EXCEPT := _tsan|memcheck|npm_ulid|peers|logs/page
 CHECK_BUILD := $(UUID7_BUILD)/check
 

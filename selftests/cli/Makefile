@@ -4,4 +4,4 @@ TEST_PROGS := making.py reading.py formats.py public.py checking.py ranges.py \
 	plumbing.py peers.py exports.py sql.py vectors.py administration.py causes.py \
 	lockdown.py
 
-include ../common/suite.mk
+include ../harness/suite.mk

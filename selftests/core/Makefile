@@ -3,7 +3,7 @@
 TEST_GEN_PROGS := encode reserve window timekeeper clock_check snowflake queue
 CFLAGS += -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -pthread
 
-include ../common/suite.mk
+include ../harness/suite.mk
 
 CORE := $(SRC)/module/core/src
 ON_SIMULATED_HOST := $(OUTPUT)/window $(OUTPUT)/timekeeper

@@ -6,7 +6,7 @@
  */
 #include <termios.h>
 
-#include "../support/test.h"
+#include "../harness/test.h"
 
 #define NO_SUCH_FLAG (UUID7_FILL_NOWAIT << 1)
 

@@ -3,7 +3,7 @@
  * The FILL, SET_MODE and INFO ioctls, when used rightly. This file is also
  * built as a 32-bit program.
  */
-#include "../support/formats.h"
+#include "../harness/formats.h"
 
 #define COUNT_MAX 8200
 

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/uio.h>
 
-#include "../support/test.h"
+#include "../harness/test.h"
 
 #define PIECE	 (2 << 20)
 #define MARKER	 8

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "../support/formats.h"
+#include "../harness/formats.h"
 
 #define START 3 /* bytes, fewer than in any record */
 

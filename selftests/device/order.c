@@ -4,8 +4,8 @@
  * of each ID removed. A running clock puts most IDs in order by itself and so
  * hides mistakes; the faults suite runs the same load with the clock set back.
  */
-#include "../support/load.h"
-#include "../support/test.h"
+#include "../harness/load.h"
+#include "../harness/test.h"
 
 FIXTURE(load)
 {

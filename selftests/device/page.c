@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The status page, the timer behind its generation, and PREFETCH. */
-#include "../support/test.h"
+#include "../harness/test.h"
 
 static char buf[2 * UUID7_PREFETCH_MAX * UUID7_SIZE_RAW];
 

@@ -6,7 +6,7 @@
  */
 #include <sys/uio.h>
 
-#include "../support/formats.h"
+#include "../harness/formats.h"
 
 #define ASKED 6000
 

@@ -7,7 +7,7 @@
  */
 #include <math.h>
 
-#include "../support/test.h"
+#include "../harness/test.h"
 
 #define SIGMAS 7
 #define TAKERS 4

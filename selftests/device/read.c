@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
-#include "../support/formats.h"
+#include "../harness/formats.h"
 
 static const struct {
 	const char *path;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An ID carries the wall clock: the time of its call, and never a later one. */
-#include "../support/test.h"
+#include "../harness/test.h"
 
 /* An ID's time is rounded down to a 4096th of a millisecond. */
 #define STEP_NS 245

@@ -6,8 +6,8 @@
  */
 #include <poll.h>
 
-#include "../support/ring.h"
-#include "../support/formats.h"
+#include "../harness/ring.h"
+#include "../harness/formats.h"
 
 #define BUF_SIZE (UUID7_PREFETCH_MAX * RECORD_MAX)
 

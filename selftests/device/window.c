@@ -8,7 +8,7 @@
 #endif
 #include <stddef.h>
 
-#include "../support/test.h"
+#include "../harness/test.h"
 
 #define SAMPLES 64
 

@@ -14,5 +14,5 @@ endif
 # The harness's macros take long to optimise, to no purpose.
 CFLAGS += -O0
 
-include ../common/suite.mk
-include ../support/support.mk
+include ../harness/suite.mk
+include ../harness/support.mk

@@ -5,7 +5,7 @@
  */
 #include <sched.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define HOG_STEP  (4 << 20)
 #define SPARE_KIB (24 << 10)

@@ -5,7 +5,7 @@
  */
 #include <sched.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 /* An ID's time is rounded down; turns within one coarse tick add a little. */
 #define SLACK (2 * US)

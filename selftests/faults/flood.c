@@ -5,7 +5,7 @@
  */
 #include <sys/uio.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define FLOODERS_MAX 16
 #define HOLD_US	     50

@@ -3,7 +3,7 @@
  * A floor lifts the sequence and a reset brings it back to the clock. After
  * either, no CPU goes on with an old turn and no process with an old batch.
  */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 FIXTURE_LOADED_WITH(floor, LONG_HOLD);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Snowflakes are issued only inside a grant: its nonce, range and changes. */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define MINUTE_MS 60000
 

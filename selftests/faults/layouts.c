@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel issues any layout by its numbers, each field in its place. */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define LOW UUID7_LAYOUT_NODE_LOW
 

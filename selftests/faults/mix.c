@@ -16,9 +16,9 @@
 #include <signal.h>
 #include <sys/uio.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 #ifndef WITHOUT_LIBURING
-#include "../support/ring.h"
+#include "../harness/ring.h"
 #endif
 
 #define MEDDLERS 3

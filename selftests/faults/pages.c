@@ -6,7 +6,7 @@
 #include <linux/userfaultfd.h>
 #include <sys/syscall.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define PAGES 4
 

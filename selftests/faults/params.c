@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module's parameters, good and bad, and its counters. */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define PARAMETERS "/sys/module/uuid7/parameters/"
 

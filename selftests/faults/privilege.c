@@ -12,8 +12,8 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "../support/ring.h"
-#include "support/test.h"
+#include "../harness/ring.h"
+#include "../harness/faults.h"
 
 #define COUNTERS \
 	"/sys/class/misc/{uuid7,snowflake}/{ids,last_id,re*,turns,prefetches,waits}"

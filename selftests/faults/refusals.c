@@ -5,7 +5,7 @@
  */
 #include <poll.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 static const char *const counters[] = {
 	"snowflake/refused_no_node",	    "snowflake/refused_expired",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Many processes read from one open file, as the jobs of a shell script do. */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define READERS 6
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The machine sleeps in S3 under load, or with a window left open. */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
 #define TRIES	   4

@@ -2,7 +2,7 @@
 /* A window's time stays true to the kernel's, whatever is done to the clock. */
 #include <sys/wait.h>
 
-#include "support/test.h"
+#include "../harness/faults.h"
 
 FIXTURE_LOADED_WITH(slewed, DEFAULT_PARAMETERS)
 {

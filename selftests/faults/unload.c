@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module stays while anything uses it, and leaves nothing when it goes. */
-#include "../support/ring.h"
-#include "support/test.h"
+#include "../harness/ring.h"
+#include "../harness/faults.h"
 
 #define OPENERS 3
 

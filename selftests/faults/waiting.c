@@ -6,8 +6,8 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "../support/ring.h"
-#include "support/test.h"
+#include "../harness/ring.h"
+#include "../harness/faults.h"
 
 #define LONG_UNIT_MS UUID7_LAYOUT_MAX_UNIT_MS
 

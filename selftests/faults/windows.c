@@ -3,7 +3,7 @@
  * Windows open and close at the right moments, and IDs made in them keep their
  * order with the module's own.
  */
-#include "support/test.h"
+#include "../harness/faults.h"
 
 FIXTURE_LOADED_WITH(open, LONG_HOLD);
 

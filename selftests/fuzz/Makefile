@@ -8,7 +8,7 @@ FUZZ_CC ?= clang-14
 TEST_PROGS := brief.py long.py
 TEST_GEN_FILES := $(basename $(wildcard *.c))
 
-include ../common/suite.mk
+include ../harness/suite.mk
 
 FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE $(CPPFLAGS) \
 	-DUUID7_VERSION='"fuzz"' \

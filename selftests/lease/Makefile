@@ -9,7 +9,7 @@ TEST_PROGS_EXTENDED := guests.py load.py
 TEST_GEN_FILES := simulate $(PLANTS:%=simulate-%) agent-standin flakes-standin \
 	flakes
 
-include ../common/suite.mk
+include ../harness/suite.mk
 
 CPPFLAGS += -D_GNU_SOURCE= -DUUID7_VERSION='"test"'
 HEADERS := $(LOCAL_HDRS) $(wildcard sim/*.h $(SRC)/tools/lease/*.h \

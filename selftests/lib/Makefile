@@ -20,15 +20,15 @@ endif
 CFLAGS += -D_GNU_SOURCE= -O1 -pthread
 OVERRIDE_TARGETS := 1
 
-include ../common/suite.mk
-include ../standin/standin.mk
+include ../harness/suite.mk
+include ../harness/standin/standin.mk
 
 LIB := $(BUILD)/lib
 LIBS := -Wl,--as-needed -luring -ldl
 SOURCES := $(wildcard $(SRC)/userspace/lib/*.c)
 STANDIN := $(STANDIN_SRCS:%.c=$(OUTPUT)/obj/%.o)
-SUPPORT := $(addprefix $(OUTPUT)/obj/selftests/support/,base.o ids.o checker.o)
-LOCAL_HDRS += $(wildcard ../support/*.h ../standin/*.h)
+SUPPORT := $(addprefix $(OUTPUT)/obj/selftests/harness/,base.o ids.o checker.o)
+LOCAL_HDRS += $(wildcard ../harness/standin/*.h)
 HEADERS := $(LOCAL_HDRS) $(wildcard $(SRC)/userspace/lib/*.h)
 PROGRAM = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
 

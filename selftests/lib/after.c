@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/time.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define HOUR_MS 3600000
 

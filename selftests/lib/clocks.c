@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Order on bad clocks: coarse ones, ones that differ between CPUs or are set. */
-#include "../support/relay.h"
+#include "../harness/relay.h"
 #include "fake_clock.h"
 
 #define HANDOFFS 8000

@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define PREFETCHES "/sys/class/misc/uuid7/prefetches"
 #define LIMIT_KIB  256

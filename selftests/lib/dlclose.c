@@ -6,7 +6,7 @@
  */
 #include <dlfcn.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define SHARED_LIBRARY "libuuid7.so.1"
 

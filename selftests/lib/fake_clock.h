@@ -9,7 +9,7 @@
 
 #include <sched.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define EPOCH_NS (1700000000 * SEC)
 #define READ_NS	 30

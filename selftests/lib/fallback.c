@@ -5,7 +5,7 @@
  */
 #include <sys/ioctl.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define START_MS 1700000000000ULL
 #define IDS	 100000

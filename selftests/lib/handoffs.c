@@ -3,7 +3,7 @@
  * Tests order on the real clock with a relay, in which each call starts as soon
  * as the one before it has returned on another CPU.
  */
-#include "../support/relay.h"
+#include "../harness/relay.h"
 
 static void check(struct __test_metadata *_metadata, long handoffs)
 {

@@ -10,7 +10,7 @@
 #include <stdarg.h>
 #include <sys/ioctl.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 typedef void hook_fn(void);
 

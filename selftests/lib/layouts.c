@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The calls that need no device: layouts, Snowflakes' fields, and backfills. */
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define FIELDS "time=41,node=10,sequence=12,epoch="
 #define Y2020  1577836800000ULL

@@ -6,7 +6,7 @@
  */
 #include <valgrind/memcheck.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 /* Returns true under valgrind. Otherwise it runs this test there, and checks that. */
 static bool under_valgrind(struct __test_metadata *_metadata)

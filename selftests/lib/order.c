@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <sys/time.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 /* ThreadSanitizer sees the stand-in's memcpy(), but not the locks around it. */
 const char *__tsan_default_suppressions(void)

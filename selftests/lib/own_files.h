@@ -3,7 +3,7 @@
 #ifndef UUID7_TEST_LIB_OWN_FILES_H
 #define UUID7_TEST_LIB_OWN_FILES_H
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define FIRST_FREE (STDERR_FILENO + 1)
 #define OWN_FILES  8

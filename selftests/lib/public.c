@@ -6,7 +6,7 @@
 #include <math.h>
 #include <sodium.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define KEY_TEXT  "000102030405060708090a0b0c0d0e0f"
 #define FREE_BITS 122

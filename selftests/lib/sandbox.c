@@ -6,7 +6,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/"
 

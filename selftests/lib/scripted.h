@@ -24,8 +24,8 @@ static uint64_t scripted_cycles(void);
 #undef clock_ns
 
 #include "../../userspace/lib/entropy.h"
-#include "../support/ids.h"
-#include "../support/test.h"
+#include "../harness/ids.h"
+#include "../harness/test.h"
 
 #define START_NS  (5000 * SEC)
 #define OFFSET_NS (1700000000 * SEC - START_NS + 123456)

@@ -2,7 +2,7 @@
 /* A fully static program. It uses no stream, and links without liburing. */
 #include <sys/auxv.h>
 
-#include "../support/library.h"
+#include "../harness/library.h"
 
 /* Runs before any constructor that the library might come to have. */
 static uuid7_t early;

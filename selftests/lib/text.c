@@ -9,7 +9,7 @@
 #include <sys/random.h>
 
 #include "../../userspace/lib/codec.h"
-#include "../support/library.h"
+#include "../harness/library.h"
 
 #define RFC_TEXT "017f22e2-79b0-7cc3-98c4-dc0c0c07398f" /* RFC 9562, A.6 */
 #define RFC_HEX	 "017f22e279b07cc398c4dc0c0c07398f"

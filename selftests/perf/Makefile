@@ -3,7 +3,7 @@
 TEST_PROGS := rates.py bench.py module.py
 TEST_GEN_FILES := faulty-bench
 
-include ../common/suite.mk
+include ../harness/suite.mk
 
 # uuid7-bench's own objects, with paths that break order on purpose.
 BENCH_OBJS := $(patsubst $(SRC)/%.c,$(BUILD)/obj/%.o,$(wildcard $(SRC)/tools/bench/*.c))

@@ -27,7 +27,7 @@ MAY_INCLUDE = {
     "tools/common": PUBLIC,
     # The benchmark's programs that are never installed.
     "tools/bench/programs": ("tools/bench", "tools/common", "module/core",
-                             "selftests/standin", *PUBLIC),
+                             "selftests/harness/standin", *PUBLIC),
     "tools/*": ("tools/common", *PUBLIC),
 }
 # The commands link the static library, and share its parser of dates and its
@@ -35,13 +35,13 @@ MAY_INCLUDE = {
 EXCEPTIONS = {("tools/common", "userspace/lib/date.h"),
               ("tools/cli", "userspace/lib/random.h")}
 # Where an included file is looked for, after the folder of the file that names it.
-SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/common")
+SEARCH_PATH = ("uapi", "userspace/include", "module", "selftests/harness")
 
 # For each folder of Python modules, the other folders that may import them.
 IMPORTERS = {
     "tools/testbed": ("tools", "selftests"),
     "tools/bench/suite": (),
-    "selftests/common": ("selftests",),
+    "selftests/harness": ("selftests",),
 }
 
 

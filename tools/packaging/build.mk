@@ -69,7 +69,7 @@ deb:
 	@tools/packaging/make-deb $(VERSION) '$(BUILD)/deb'
 
 abi-record: all
-	@selftests/abi/record
+	@selftests/release/abi/record
 
 # The CMake package, which is installed with the library.
 CMAKE_DIR = $(DESTDIR)$(LIBDIR)/cmake/uuid7

@@ -12,7 +12,7 @@
 #   	+@$(SUBMAKE) the-real-work
 
 # $(call lists,NAME) finds the package lists of that name in the whole tree.
-lists = $(wildcard $(1) */$(1) */*/$(1) userspace/*/*/$(1))
+lists = $(wildcard $(1) */$(1) */*/$(1) userspace/*/*/$(1) selftests/*/*/$(1))
 BUILD_LISTS := $(filter-out selftests/% tools/lint/% tools/packaging/% \
 	tools/testbed/% userspace/bindings/% userspace/plugins/% \
 	userspace/examples/%,$(call lists,packages))

@@ -118,6 +118,6 @@ def environment(path: str, build: Path = BUILD) -> dict[str, str]:
         "UUID7_VECTORS": str(VECTORS),
         "PATH": f"{build}/bin:{path}",
         "LD_LIBRARY_PATH": f"{build}/lib",
-        "PYTHONPATH": f"{SRC}/selftests/common:{SRC}/tools/testbed",
+        "PYTHONPATH": f"{SRC}/selftests/harness:{SRC}/tools/testbed",
         "PYTHONDONTWRITEBYTECODE": "1",
     }

@@ -14,7 +14,7 @@ PLUGIN_DEPENDS := $(LIBUUID7_A) userspace/include/uuid7.h uapi/linux/uuid7.h
 PLUGIN_LIBS := $(abspath $(LIBUUID7_A)) $(LIBUUID7_LIBS) \
 	-Wl,--exclude-libs,ALL,-z,nodelete
 
-ifneq ($(filter plugins,$(or $(SUITES),plugins)),)
+ifneq ($(filter plugins integration integration/plugins,$(or $(SUITES),plugins)),)
 # The Python package is for the tests of the manual's Django examples.
 selftests: stage-postgresql sqlite nginx $(BUILD)/bindings/python/site
 endif

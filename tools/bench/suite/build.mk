@@ -4,7 +4,7 @@
 # options.
 
 # A source package has no selftests, and builds none of this.
--include selftests/standin/standin.mk
+-include selftests/harness/standin/standin.mk
 
 CXXFLAGS ?= -O2 -g
 PATHS_OBJ := $(BUILD)/obj/tools/bench/programs/paths.o

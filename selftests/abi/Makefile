@@ -1,5 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only OR MIT
-
-TEST_PROGS := headers.py library.py names.py
-
-include ../common/suite.mk
