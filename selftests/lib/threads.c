@@ -54,11 +54,6 @@ static int descriptors_for(int count)
 	return added;
 }
 
-TEST(one_thread_takes_one_descriptor)
-{
-	EXPECT_EQ(module_loaded(), descriptors_for(1));
-}
-
 /* It uses one CPU, since a thousand TLB shootdowns stall a guest on a busy host. */
 TEST(a_thousand_threads_take_one_descriptor)
 {

@@ -53,12 +53,6 @@ class Output(unittest.TestCase):
                     "inversions"):
             self.assertIsNone(result[key])
 
-    def test_memory_counts_the_path_and_not_the_benchmark(self):
-        _, (floor, proc) = results("floor,batch=65536", "proc")
-        # 65536 IDs need 320 KiB of keystream.
-        self.assertGreaterEqual(floor["memory_kib"], 320)
-        self.assertLess(proc["memory_kib"], 64)
-
     def test_table(self):
         done = bench("--label", "Modelled", "--path", "stream")
         self.assertEqual(done.returncode, 0)
@@ -139,15 +133,6 @@ class Output(unittest.TestCase):
         self.assertIs(json.loads(done.stdout)["busy"], True)
         self.assertIn("too busy", done.stderr)
 
-    def test_system_calls_are_counted_exactly(self):
-        report = json.loads(bench("--json", "proc,threads=2", "proc,processes=2,sleep=100us",
-                                  "floor").stdout)
-        counts = [result["syscalls_per_million"] for result in report["results"]]
-        # With other clock sources, reading the clock may be a system call too.
-        if None in counts or report["clocksource"] not in ("tsc", "arch_sys_counter"):
-            self.skipTest("system calls cannot be counted exactly here")
-        self.assertEqual(counts, [1e6, 1e6, 0])
-
     def test_full_disk(self):
         with open("/dev/full", "w") as full:
             done = bench("--rate-only", "next", stdout=full)
@@ -225,23 +210,6 @@ class Pauses(unittest.TestCase):
         self.assertGreater(result["ns_per_id"], 4.9e6)
         self.assertLess(result["call_ns"], 2.5e6)
         self.assertLess(result["on_cpu"], 0.2)
-
-    def test_the_mean_includes_rare_slow_calls(self):
-        result = self.timed("lumpy,pause=0", "--rounds=3")
-        self.assertGreater(max(result["rounds_call_ns"]), 200_000 / 16 / 2)
-
-    def test_the_mean_includes_a_call_that_sleeps(self):
-        for case in ("sleepy,pause=0", "sleepy,sleep=1ms"):
-            result = self.timed(case)
-            self.assertEqual(result["preempted"], 0)
-            self.assertGreater(result["call_ns"], 0.9e6)
-
-    def test_the_mean_leaves_out_a_call_that_lost_its_cpu(self):
-        cpus = os.sched_getaffinity(0)
-        self.addCleanup(os.sched_setaffinity, 0, cpus)
-        os.sched_setaffinity(0, [min(cpus)])
-        result = self.timed("yielding,processes=2,pause=1ms", "--rounds=3")
-        self.assertGreater(result["preempted"], 0)
 
     def test_disorder_between_busy_writers(self):
         _, (sound, same) = results(

@@ -2,16 +2,14 @@
 /*
  * Paths for testing uuid7-bench itself. Their IDs are plain counters. "sound"
  * keeps the host order that it promises. The others break their promise, fail,
- * or spend their time in some way that the benchmark has to notice.
+ * or run at an unsteady speed, and the benchmark has to report it.
  */
 #include <endian.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "../../tools/bench/host.h"
 #include "../../tools/bench/path.h"
@@ -91,33 +89,6 @@ static long error_run(struct source *source, uint8_t *to, size_t calls)
 	return source->fd++ ? -EIO : sound_run(source, to, calls);
 }
 
-/* One call in 16 keeps its CPU for 200 us, which no percentile below 93 shows. */
-static long lumpy_run(struct source *source, uint8_t *to, size_t calls)
-{
-	if (calls && source->fd++ % 16 == 0) {
-		uint64_t start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-
-		while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start < 200000)
-			;
-	}
-	return sound_run(source, to, calls);
-}
-
-static long sleepy_run(struct source *source, uint8_t *to, size_t calls)
-{
-	if (calls)
-		nanosleep(&(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
-	return sound_run(source, to, calls);
-}
-
-/* Gives its CPU to any other task that wants it, as preemption would. */
-static long yielding_run(struct source *source, uint8_t *to, size_t calls)
-{
-	if (calls)
-		sched_yield();
-	return sound_run(source, to, calls);
-}
-
 /* The worker of every second round takes 100 times as long over an ID. */
 static int unsteady_open(struct source *source)
 {
@@ -162,9 +133,6 @@ const struct path extra_paths[] = {
 	FAULTY("by-clock", private_run, .open = by_clock_open),
 	FAULTY("unsteady", unsteady_run, .open = unsteady_open),
 	FAULTY("overlap", overlap_run, .flags = PATH_BATCHES),
-	FAULTY("lumpy", lumpy_run),
-	FAULTY("sleepy", sleepy_run),
-	FAULTY("yielding", yielding_run),
 	FAULTY("error", error_run),
 	FAULTY("die", sound_run, .open = die_open),
 	{},

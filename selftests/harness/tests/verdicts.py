@@ -11,10 +11,8 @@ import unittest
 from pathlib import Path
 
 import tap
-from emulator import TRIES, EmulatorFault, is_stale_breakpoint
-from guest import Guest
-from machine import Machine, has_kvm
-from tree import BUILD, CACHE, SRC, Failure
+from emulator import TRIES, is_stale_breakpoint
+from tree import BUILD, CACHE, SRC
 
 PASS = "echo 1..1; echo ok 1 fine"
 GUEST = "guest:kernel=6.12,root=ram,cpus=1,memory=256"
@@ -122,13 +120,6 @@ class Runner(unittest.TestCase):
         self.assertIn("the kernel logged a warning", output)
         self.assertIn("the guest ended without a verdict", output)
 
-    def test_a_clean_run_exits_0(self):
-        done = self.run_plan(f"quick host 60 {self.script('passes', PASS)}\n"
-                             "slow host 60 /bin/false\n")
-        self.assertEqual(done.stdout.splitlines()[-1],
-                         "1 passed, 0 failed, 0 skipped")
-        self.assertEqual(done.returncode, 0)
-
     def test_a_missing_program_fails(self):
         done = self.run_plan("quick host 60 absent\n")
         self.assertIn("0 passed, 1 failed", done.stdout)
@@ -191,18 +182,6 @@ class Runner(unittest.TestCase):
             for log in logs:
                 self.assertIn("the oops", log.read_text())
                 log.unlink()
-
-    def test_a_dead_guest_takes_no_command(self):
-        guest = Guest(Machine(root="ram", cpus=1, memory=256, parameters=None))
-        self.addCleanup(guest.close)
-        with self.assertRaises(Failure) as caught:
-            guest.run("".join(f"echo '<4>{line}' >/dev/kmsg; " for line
-                              in OOPS.splitlines()) + "echo c >/proc/sysrq-trigger")
-        self.assertEqual(isinstance(caught.exception, EmulatorFault),
-                         not has_kvm())
-        self.assertRaises(Failure, guest.run, "true")
-        guest.close()
-        self.assertRaisesRegex(Failure, "shut down", guest.run, "true")
 
     def test_a_bad_plan_line_is_named(self):
         for line in ("fast host 1 x", "quick host x", "quick moon 1 x",

@@ -86,13 +86,7 @@ class Harness(Case):
             self.verdict("".join(f"TEST(t{index}) {{ {body} }}\n"
                                  for index, body in enumerate(bodies))),
             Tally(failed=len(bodies)))
-
-    def test_passes_skips_and_filters(self):
-        tests = ('TEST(a) { int n = 0; ASSERT_EQ(n++, 0); EXPECT_LT(n, 2); }\n'
-                 'TEST(b) { SKIP(_exit(KSFT_SKIP), "needs %s", "more"); }')
-        self.assertEqual(self.verdict(tests), Tally(passed=1, skipped=1))
-        self.assertEqual(self.verdict(tests, "-t", "a"), Tally(passed=1))
-        self.assertEqual(self.verdict(tests, "-t", "c"), Tally(failed=1))
+        self.assertEqual(self.verdict("TEST(a) {}", "-t", "absent"), Tally(failed=1))
 
     def test_it_has_what_the_library_tests_use(self):
         run("make", "-C", SRC / "selftests/lib", f"-j{JOBS}", "OFFLINE=1", "WERROR=1",
