@@ -3,9 +3,11 @@
  * Serving a read or UUID7_IOC_FILL for 128-bit IDs.
  *
  * A request is split into ranges of up to 4096 IDs. Each range is reserved in
- * one step, and gets its own ChaCha20 key. It is then written in chunks, whose
- * random bytes are few enough to stay in the L1 cache. Memory use therefore
- * does not grow with the request.
+ * one step. It is then written in chunks, whose random bytes are few enough to
+ * stay in the L1 cache. Memory use therefore does not grow with the request.
+ *
+ * A small request takes its random bytes straight from the CSPRNG. A larger one
+ * takes a key for each range, and expands it with ChaCha20, which is faster.
  *
  * Records are stored straight into user memory where that is possible. No lock
  * is held meanwhile, so a page fault that blocks delays only its own caller.
@@ -17,11 +19,13 @@
 #include "internal.h"
 
 /*
- * How many IDs a chunk has. Up to STACK_IDS, random bytes come straight from
- * the CSPRNG, because setting up a key and saving the FPU's state would cost
- * more.
+ * The size of a chunk, in IDs, when random bytes come straight from the CSPRNG.
+ * A request that fits in one such chunk never uses ChaCha20, because setting up
+ * a key and saving the FPU's state would cost more than it gains.
  */
-#define STACK_IDS     48
+#define STACK_IDS 48
+
+/* The size of a chunk, in IDs, when random bytes come from ChaCha20. */
 #define KEYSTREAM_IDS (UUID7_KEYSTREAM_MAX / UUID7_RANDOM_BYTES)
 
 /* The size of a buffer for the random bytes of @ids IDs. */
@@ -151,8 +155,9 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 }
 
 /*
- * Reserves @count IDs. The reservation needs only part of a random draw, and
- * leaves the rest in @spare, which is enough for one ID.
+ * Reserves @count IDs. A reservation starts the IDs' counter at a random value,
+ * so that different hosts seldom collide. That uses 24 bits of a 64-bit random
+ * number. The other 40 go into @spare, and can serve as one ID's random bits.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 					u32 flags, __le64 *spare)
@@ -161,9 +166,10 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * Start the expiry timer before reserving. In the other order,
-	 * preemption between the two would start it late, and the batch would
-	 * look fresh for longer than hold_us.
+	 * With PREFETCH, the caller will hand the IDs out later. It may do so
+	 * for hold_us microseconds, and then a timer tells it to stop. Start
+	 * that timer before reserving. Otherwise we could be preempted between
+	 * the two, and the IDs would stay in use for longer than hold_us.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
@@ -175,9 +181,10 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 }
 
 /*
- * Returns a buffer for ChaCha20's output, or NULL if the request is to do
- * without. When memory is short, a request is therefore slower, but neither
- * waits nor fails.
+ * Allocates a buffer for ChaCha20's output. Returns NULL if the request is too
+ * small for ChaCha20, if the kernel lacks it, or if memory is short. The request
+ * then takes its random bytes straight from the CSPRNG, so it never has to wait
+ * for memory.
  */
 static u8 *alloc_keystream(u32 count)
 {

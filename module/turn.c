@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The host's sequence of 128-bit IDs. This file runs core/reserve.h with a turn
- * cache for each CPU, and makes the changes that come from outside: a floor, a
- * reset and a VM fork.
+ * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * Each of those changes takes three steps. It closes the window and sets the
- * newest turn. It then moves cache_generation, which makes every CPU drop its
- * cached turn. Last, it expires all prefetched batches. In the other order, a
- * program could replace its batch with one from an old turn.
+ * An ID starts with a timestamp that we call its turn, which is followed by a
+ * counter. One atomic holds the newest turn on the host. Each CPU caches the
+ * last turn that it took from there, and counts within it for as long as it
+ * can. core/reserve.h has that logic, and this file supplies the clock and the
+ * per-CPU caches.
+ *
+ * IDs also come from two places outside the kernel. A process may make its own
+ * from the clock during a window, which is a period that the module announces
+ * (see window/). And a process may prefetch a batch of IDs, and hand them out
+ * until the module expires the batch.
+ *
+ * Three events set the newest turn from outside. A floor is an ID that the
+ * administrator wants all later IDs to sort after. A reset brings IDs back to
+ * the clock. A VM fork means that this VM is a clone. Each takes these steps:
+ *
+ * 1. End the current window, and set the newest turn.
+ * 2. Increment cache_generation, which makes every CPU drop its cached turn.
+ * 3. Expire all prefetched batches. If this came before step 2, a process could
+ *    fetch its next batch from a cached turn that is about to be dropped.
  *
  * Every possible CPU has a cache, and its generation is checked at each use.
  * CPU hotplug therefore needs no handling.
- *
- * A reset can leave a file's last turn ahead of the newest turn. No cached turn
- * is then new enough for that file, so each of its requests in file order takes
- * a new one.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -82,6 +91,14 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	int generation;
 	u64 old_turn;
 
+	/*
+	 * With this flag, IDs need only rise within the open file. The CPU may
+	 * then use its cached turn even if that is not the newest on the host,
+	 * as long as it is not below file->last.
+	 *
+	 * A reset does not lower file->last. So after a reset, the file can no
+	 * longer use cached turns, which only makes its requests slower.
+	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
 		req.hold = uuid7_turns_in_us(uuid7_hold_us);
@@ -105,9 +122,12 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * A program may hand out a prefetched batch in host order for as long
-	 * as the status page shows the batch's turn as the newest. Other IDs
-	 * can be issued without changing that value, so never let it match.
+	 * The ABI promises that a batch which is prefetched without FILE_ORDER
+	 * never has the newest turn, so move the newest turn past it.
+	 *
+	 * Processes can read the newest turn in a shared page. If it equalled
+	 * the turn of their batch, they could wrongly conclude that the host
+	 * had issued no ID since, although others may have made IDs in a window.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -159,8 +179,9 @@ void uuid7_turn_reset(void)
 	uuid7_windows_block();
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/*
-	 * A lead of up to 2 us also occurs with a correct clock. Leave that
-	 * alone, so that a needless reset breaks no order.
+	 * Even with a correct clock, the newest turn can be up to 2 us ahead of
+	 * it, because the end of a window adds a safety margin. Do not move it
+	 * back in that case, so that a needless reset breaks no order.
 	 */
 	do {
 		now = turn_now();
@@ -177,8 +198,9 @@ void uuid7_turn_reset(void)
 }
 
 /*
- * Handles a VM fork. Both clones hold the same cached turns, prefetched batches
- * and writers' keys, so none of them may be used again.
+ * Handles a VM fork. Both clones hold the same cached turns and prefetched
+ * batches. Their processes also hold the same keys for making random bits in a
+ * window. None of these may be used again.
  */
 void uuid7_turn_fork(void)
 {
@@ -189,7 +211,10 @@ void uuid7_turn_fork(void)
 	drop_turns();
 }
 
-/* Gives an ID that no ID so far sorts after: the highest of the newest turn. */
+/*
+ * Builds the highest ID that is possible in the newest turn. It is an upper
+ * bound on every ID issued so far.
+ */
 void uuid7_turn_last_id(u8 id[16])
 {
 	uuid7_id_build(id, uuid7_windows_newest_turn(), UUID7_TURN_COUNTERS - 1,

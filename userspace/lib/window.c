@@ -1,12 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The module as a back end: IDs that a thread makes by itself, in a window.
+ * uuid7_next() and uuid7_fill() on a host that has the module. They make IDs from
+ * the clock, with no system call, whenever the module allows it. The terms are:
  *
- * A call makes an ID much as the vDSO tells the time. It reads the window's
- * sequence, then the clock, and then the sequence again, by the rules of struct
- * uuid7_window. Each slot holds one writer. If the window has ended or the writer
- * has expired, the call asks the module for a new one and tries again. If that
- * fails too, it gets its IDs from the module with a plain request.
+ * turn    The unit of an ID's timestamp: 2^-20 ms of the wall clock, or just under
+ *         a nanosecond. An ID consists of the number of its turn, a 14-bit counter
+ *         field, and 40 random bits.
+ * raw     CLOCK_MONOTONIC_RAW, which nobody can adjust. We read this clock, and
+ *         convert it to the wall clock with an offset and a rate from the module.
+ * window  A period of up to a second in which we may make our own IDs. The
+ *         module describes it in a read-only page, as a struct uuid7_window.
+ * writer  A permit from the module, good for a second. It holds a value for the
+ *         counter field that no other thread has, and a key for random bits.
+ * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
+ *         change. Each call locks a slot. A thread usually has one to itself, but
+ *         many threads have to share. See slot.h.
+ * mask    A number from the CPU's random generator, such as RDRAND, that we XOR
+ *         into the random bits. Clones of a VM have the same keys, but each draws
+ *         its own masks. We draw a new one after hold_us microseconds, which
+ *         is a module parameter.
+ *
+ * A call works much as the vDSO does. It reads the window's sequence number, then
+ * the clock, and then the sequence number again. If the window has ended or the
+ * writer has expired, it asks the module for a new one and tries again. If that
+ * fails too, it has the module make the IDs, which we call a request.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +35,7 @@
 #include "device.h"
 #include "generator.h"
 
-/* For more IDs than this, a request is faster unless the CPU has AVX-512. */
+/* Larger fills go to the module, which on most CPUs makes that many IDs faster. */
 #define WINDOW_FILL_MAX 1024
 
 /*
@@ -28,7 +45,10 @@
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
 
-/* A call that has to ask for a window also replaces a writer this close to its end. */
+/*
+ * When we ask for a window, we also ask for a new writer if ours has less than this
+ * much time left. That saves a second system call a moment later.
+ */
 #define WRITER_MARGIN_NS 100000
 
 static atomic_bool windows_forbidden;
@@ -38,8 +58,9 @@ static __fast_data atomic_bool uses_windows, has_generation_id;
 static __fast_data atomic_bool clock_is_faked;
 
 /*
- * This runs when the library is loaded. A call could not do it, because getenv()
- * is not safe beside setenv() or in a signal handler.
+ * Reads UUID7_WINDOWS when the library is loaded. uuid7_next() cannot read it,
+ * because getenv() is not safe in a signal handler or while another thread calls
+ * setenv().
  */
 static __attribute__((__constructor__(101))) void read_environment(void)
 {
@@ -71,14 +92,14 @@ static __always_inline const struct uuid7_window *window(void)
 	return (const void *)((const char *)uuid7_page() + UUID7_WINDOW_OFFSET);
 }
 
-/* Whether the window lets us read the CPU's counter, and not call the vDSO. */
+/* Whether we may read the CPU's cycle counter directly, instead of calling the vDSO. */
 static __always_inline bool window_has_cycles(void)
 {
 	return UUID7_CAN_READ_CYCLES && uuid7_read_once(window()->counter_mult);
 }
 
 /*
- * Reads the host's raw clock from the CPU's counter. The result is right only if
+ * Reads the host's raw clock from the cycle counter. The result is right only if
  * the window's sequence stays the same. It is 0 if the window is long over.
  */
 static __always_inline uint64_t read_cycles_as_ns(void)
@@ -151,9 +172,11 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 }
 
 /*
- * Returns how many raw nanoseconds are surely enough for @turns turns to pass. A
- * turn is just under a nanosecond of the wall clock, which may run slow. The 2
- * covers rounding, both here and in the wall clock.
+ * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
+ *
+ * One nanosecond of the wall clock is enough for one turn. If the wall clock runs
+ * slow by some fraction, we wait longer by twice that fraction, which is enough
+ * down to half speed. The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -163,13 +186,15 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 }
 
 /**
- * refresh() - check that the slot can make IDs in the window, and cache for how long
+ * refresh() - check that the slot can make IDs in the window, and fill its cache
  * @slot: the locked slot
  * @sequence: the window's sequence, as the caller read it before the clock
  * @now: the caller's reading of the clock
  *
- * The cache then holds until the millisecond, the mask, the writer or the window
- * ends. If the window changes meanwhile, what is cached may be nonsense. It is
+ * The cache stays valid until the first of four events: the wall clock enters the
+ * next millisecond, the mask expires, the writer expires, or the window ends.
+ *
+ * If the window changes meanwhile, what is cached may be nonsense. It is
  * never used, because the window will not show @sequence again.
  *
  * Return: the reading to make IDs for, or 0 if the module must be asked first.
@@ -193,7 +218,11 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	    !writer_outlasts(slot, now) || !clock_is_usable())
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
-		/* With no new mask, only the module can tell us of a clone. */
+		/*
+		 * The draw fails if the CPU has no working generator. A clone of
+		 * this VM could then make the same IDs as we do. So in that case
+		 * we have the module check for a clone, if it is able to.
+		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
 			return 0;
@@ -213,11 +242,11 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 }
 
 /*
- * Writes up to @count IDs for the reading @now, for which the cache holds. Returns
- * how many, or 0 if the clock stood still.
+ * Writes up to @count IDs for the time @now. The cache must be valid for that time.
+ * Returns how many it wrote, or 0 if the clock stood still.
  *
  * A writer owns one value of the counter field in each turn. So several IDs need
- * consecutive turns, and all of those must pass while the cache still holds.
+ * consecutive turns, and all of those must pass before the cache expires.
  */
 static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
 					  uuid7_t *ids, uint32_t count)
@@ -240,12 +269,17 @@ static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
 	} else {
 		uuid7_write_id(slot, range.turn, ids);
 	}
-	/* An earlier reading could give this writer one of the same turns again. */
+	/*
+	 * The slot's next call must have a later reading than our last ID has.
+	 * Otherwise it could make an ID with the same turn and counter field.
+	 */
 	cache->from_ns = last_ns + UUID7_WRITER_GAP_NS;
 	/*
 	 * A call that starts after we return must read a later time than our last
-	 * ID has, or it could sort before that ID. A fill's turns lie ahead of the
-	 * clock, and some clocks can give the same reading twice.
+	 * ID has, or it could sort before that ID. That takes a wait in two cases:
+	 *
+	 * - We made several IDs, so their last turns are still in the future.
+	 * - The module has found that this clock can give the same reading twice.
 	 */
 	if ((range.nr > 1 || unlikely(uuid7_read_once(window()->flags) &
 				      UUID7_WINDOW_READ_AGAIN)) &&
@@ -271,8 +305,9 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	if (unlikely(!(sequence & 1) || !load_relaxed(&uses_windows)))
 		return 0;
 	/*
-	 * The CPU finishes all earlier work before it reads the clock, but gets on
-	 * with later work meanwhile. So the reading comes before the lock.
+	 * We read the clock before we lock the slot only because that is faster.
+	 * The CPU can overlap the reading with later instructions, but not with
+	 * earlier ones.
 	 */
 	has_cycles = window_has_cycles();
 	now = likely(has_cycles) ? read_cycles_as_ns() :
@@ -292,8 +327,9 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	/*
 	 * Pairs with uuid7_window_invalidate(). Either we see that the window has
 	 * ended and discard our IDs, or the module reads the clock after we did and
-	 * starts its own IDs above ours. Without this barrier, we could test the
-	 * sequence before our last reading, and neither would hold.
+	 * starts its own IDs above ours. Without this barrier, the CPU could load
+	 * the sequence before it reads the clock. We might then keep an ID from
+	 * after the window's end, which the module's next IDs could sort before.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
@@ -301,10 +337,12 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 }
 
 /*
- * Puts a new writer into the slot. The module read its clock for @writer->from_ns
- * after the vDSO gave us @before_ns. If our clock does not bear that out, something
- * like libfaketime is changing it. IDs made from it would then be out of order with
- * the rest of the host's.
+ * Puts a new writer into the slot, and checks that our clock is the real one.
+ *
+ * @writer->from_ns is the time of the ioctl by the module's clock. It must lie
+ * between our own readings before the ioctl (@before_ns) and after it. If it does
+ * not, something like libfaketime is changing our clock, and IDs made from that
+ * clock would be out of order with the rest of the host's.
  */
 static void adopt_writer(struct uuid7_slot *slot, struct uuid7_writer *writer,
 			 uint64_t before_ns)
@@ -325,9 +363,10 @@ static void adopt_writer(struct uuid7_slot *slot, struct uuid7_writer *writer,
 }
 
 /*
- * Asks the module for a window, and for a writer if the slot needs one. This fails
- * if the program has closed our descriptor, and the plain request that follows then
- * opens the device again.
+ * Asks the module for a window, and for a writer if the slot needs one.
+ *
+ * If the program has closed our descriptor, this just returns false. The call then
+ * ends up in request(), which opens the device again.
  */
 static bool ask_for_slot(struct uuid7_slot *slot)
 {
@@ -349,8 +388,8 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * The module has just looked for a clone of the VM. So the slot is good
-	 * for another hold_us, even if the CPU gives no new mask.
+	 * The ioctl has just checked that this VM has not been cloned. So we may
+	 * use the mask for another hold_us, even if the CPU gives no new one.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
