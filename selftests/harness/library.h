@@ -39,7 +39,7 @@
 /* These are NULL in programs that are not linked with the stand-in. */
 #pragma weak standin_host
 #pragma weak standin_holds_lock
-#pragma weak standin_judge_clock
+#pragma weak standin_check_clock
 #pragma weak standin_compare_cpus
 
 #define ERRNO_CANARY 4242

@@ -59,7 +59,7 @@ static void change_source(long handoff)
 	fake->step_ns = fake->step_ns == 1 ? 4000000 : 1;
 	fake->ns += 4000000;
 	if (ON_STANDIN)
-		standin_judge_clock();
+		standin_check_clock();
 }
 
 TEST(threads_keep_order_through_changes_of_source)

@@ -14,7 +14,7 @@
 #define EPOCH_NS (1700000000 * SEC)
 #define READ_NS	 30
 
-#define ON_STANDIN	(standin_judge_clock != NULL)
+#define ON_STANDIN	(standin_check_clock != NULL)
 #define NEED_STANDIN()	NEED(ON_STANDIN, "the module")
 #define NEED_FALLBACK() NEED(!ON_STANDIN && !module_loaded(), "the fallback")
 
@@ -61,7 +61,7 @@ static inline void use_clock(int64_t step_ns, int64_t read_ns)
 	fake->read_ns = read_ns;
 	fake->ns += SEC;
 	if (ON_STANDIN)
-		standin_judge_clock();
+		standin_check_clock();
 }
 
 #endif /* UUID7_TEST_LIB_FAKE_CLOCK_H */

@@ -117,7 +117,7 @@ bool standin_holds_lock(void);
  * source changes, and when a CPU comes online. The first makes the stand-in and
  * its callers read that clock, and not the CPU's counter.
  */
-void standin_judge_clock(void);
+void standin_check_clock(void);
 void standin_compare_cpus(unsigned int one, unsigned int other);
 
 #endif /* UUID7_STANDIN_H */

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -127,7 +128,7 @@ static bool offers_lfence(void)
 }
 #endif
 
-static void judge_clock(void)
+static void check_clock(void)
 {
 	int flags = uuid7_clock_assess(raw_ns, 1);
 
@@ -193,14 +194,19 @@ void standin_windows_start(void)
 
 	windows->newest_turn = &standin_host->newest_turn;
 	windows->page = (void *)&standin_host->bytes[UUID7_WINDOW_OFFSET];
-	if (UUID7_CAN_READ_CYCLES && source_is_counter())
+	/* The benchmark sets this variable to measure a hypervisor's clock. */
+	if (UUID7_CAN_READ_CYCLES && source_is_counter() &&
+	    !getenv("UUID7_HIDE_CYCLE_COUNTER"))
 		calibrate(origin);
 	/* Two readings never give quite the same offset, so it is taken once. */
 	origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
-	judge_clock();
+	check_clock();
+	/* The module does the same for a clock that only the vDSO can read. */
+	if (!origin->counter.mult && clock_flags() >= 0)
+		standin_host->clock_flags = UUID7_WINDOW_READ_AGAIN;
 }
 
-void standin_judge_clock(void)
+void standin_check_clock(void)
 {
 	struct uuid7_timebase *origin = &standin_host->origin;
 
@@ -209,7 +215,7 @@ void standin_judge_clock(void)
 		origin->wall.offset_ns = clock_ns(CLOCK_REALTIME) - raw_ns();
 		uuid7_atomic64_set(&standin_host->newest_turn, 0);
 	}
-	judge_clock();
+	check_clock();
 }
 
 static struct uuid7_clock_probe probe;

@@ -22,6 +22,7 @@ class Ratio(NamedTuple):
     most: float | None = None
     uses_avx512: bool = False
     baseline: str = "boost"
+    hides_cycle_counter: bool = False
 
 
 BASELINES = {"boost": "Boost", "boost-text": "Boost and its `to_chars`"}
@@ -43,6 +44,8 @@ BULK = (
 OTHER_CALLS = (
     Ratio("modelled", "format", "`uuid7_next` and `uuid7_format`", "next,format=text", 0.75,
           baseline="boost-text"),
+    Ratio("modelled", "vdso", "`uuid7_next` on a hypervisor's clock", "next",
+          hides_cycle_counter=True),
     Ratio("native", "at", "`uuid7_at` of 4,096", "at", 0.15, True),
     Ratio("native", "backfill-us", "`uuid7_backfill_us`", "backfill-us", 1.5),
     Ratio("native", "encrypt", "`uuid7_encrypt`", "encrypt", 3),
@@ -59,10 +62,13 @@ def snowflakes(lab: Lab) -> Figure:
 
 
 def row(ratio: Ratio, hide_avx512: bool = False) -> Row:
+    environment = {"UUID7_HIDE_AVX512": str(int(hide_avx512))}
+    if ratio.hides_cycle_counter:
+        environment["UUID7_HIDE_CYCLE_COUNTER"] = "1"
     return Row(f"bulk.{'no-avx512' if hide_avx512 else ratio.place}.{ratio.name}",
                ratio.title, BASELINES[ratio.baseline], label(ratio.place),
                partial(Lab.ratio, place=ratio.place, case=ratio.case, baseline=ratio.baseline,
-                       environment={"UUID7_HIDE_AVX512": str(int(hide_avx512))}),
+                       environment=environment),
                None if hide_avx512 else ratio.most)
 
 
