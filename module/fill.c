@@ -166,10 +166,10 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * With PREFETCH, the caller will hand the IDs out later. It may do so
-	 * for hold_us microseconds, and then a timer tells it to stop. Start
+	 * With PREFETCH, the process stores the IDs and uses them later. A timer
+	 * tells it when they are too old, which is after 250 us by default. Start
 	 * that timer before reserving. Otherwise we could be preempted between
-	 * the two, and the IDs would stay in use for longer than hold_us.
+	 * the two steps, and the IDs would stay in use for too long.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();

@@ -3,7 +3,7 @@
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
  * An ID starts with a timestamp that we call its turn, which is followed by a
- * counter. One atomic holds the newest turn on the host. Each CPU caches the
+ * counter. One atomic holds the newest turn that the module has used. Each CPU caches the
  * last turn that it took from there, and counts within it for as long as it
  * can. core/reserve.h has that logic, and this file supplies the clock and the
  * per-CPU caches.
@@ -94,10 +94,7 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
 	 * then use its cached turn even if that is not the newest on the host,
-	 * as long as it is not below file->last.
-	 *
-	 * A reset does not lower file->last. So after a reset, the file can no
-	 * longer use cached turns, which only makes its requests slower.
+	 * as long as it is not below the last turn that this file has used.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -122,12 +119,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * The ABI promises that a batch which is prefetched without FILE_ORDER
-	 * never has the newest turn, so move the newest turn past it.
-	 *
-	 * Processes can read the newest turn in a shared page. If it equalled
-	 * the turn of their batch, they could wrongly conclude that the host
-	 * had issued no ID since, although others may have made IDs in a window.
+	 * The newest turn is visible to user space. A process that has
+	 * prefetched a batch might compare the two, to find out whether anyone
+	 * has issued an ID since. That test cannot work, because IDs made in a
+	 * window do not update the newest turn. We make sure that it always
+	 * says "yes", by moving the newest turn past the batch.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -165,6 +161,10 @@ int uuid7_turn_set_floor(const u8 id[16])
 /*
  * Brings IDs back to the wall clock, after that was wrongly far ahead. May
  * sleep.
+ *
+ * We do not visit the open files to lower their last turns. A file's last turn
+ * only decides whether a cached turn may be reused, so one that is too high just
+ * makes that file take a new turn for each request.
  */
 void uuid7_turn_reset(void)
 {
@@ -180,8 +180,8 @@ void uuid7_turn_reset(void)
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/*
 	 * Even with a correct clock, the newest turn can be up to 2 us ahead of
-	 * it, because the end of a window adds a safety margin. Do not move it
-	 * back in that case, so that a needless reset breaks no order.
+	 * it. Do not move it back in that case, so that a reset which was not
+	 * needed breaks no order.
 	 */
 	do {
 		now = turn_now();

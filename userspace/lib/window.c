@@ -10,8 +10,9 @@
  *         convert it to the wall clock with an offset and a rate from the module.
  * window  A period of up to a second in which we may make our own IDs. The
  *         module describes it in a read-only page, as a struct uuid7_window.
- * writer  A permit from the module, good for a second. It holds a value for the
- *         counter field that no other thread has, and a key for random bits.
+ * writer  A permit from the module, good for a second. It holds a key for random
+ *         bits, and a number that no other writer has. The counter field is that
+ *         number plus an offset, which the window's rotation field determines.
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
  *         change. Each call locks a slot. A thread usually has one to itself, but
  *         many threads have to share. See slot.h.
@@ -161,8 +162,8 @@ static __always_inline bool clock_is_usable(void)
 }
 
 /*
- * Returns how many raw nanoseconds surely pass before the wall clock has gained
- * @wall_ns. It errs on the low side, but is at least 1.
+ * Converts @wall_ns of the wall clock to raw nanoseconds, erring on the low side.
+ * The result is at least 1.
  */
 static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 {
@@ -174,9 +175,10 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 /*
  * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
  *
- * One nanosecond of the wall clock is enough for one turn. If the wall clock runs
- * slow by some fraction, we wait longer by twice that fraction, which is enough
- * down to half speed. The last 2 ns make up for rounding.
+ * That is one for each turn, unless the wall clock runs slower than the raw clock.
+ * If it is slower by a fraction f, we need 1 / (1 - f) for each turn. To avoid the
+ * division we use 1 + 2f, which is at least as much for any f that @rate can hold.
+ * The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -220,8 +222,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
 		 * The draw fails if the CPU has no working generator. A clone of
-		 * this VM could then make the same IDs as we do. So in that case
-		 * we have the module check for a clone, if it is able to.
+		 * this VM could then make the same IDs as we do. If the module
+		 * can detect clones, we therefore return 0. That leads our caller
+		 * to ask for a window, and the module looks for a clone then.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -245,7 +248,8 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
  * Writes up to @count IDs for the time @now. The cache must be valid for that time.
  * Returns how many it wrote, or 0 if the clock stood still.
  *
- * A writer owns one value of the counter field in each turn. So several IDs need
+ * A writer has only one value for the counter field at a time, so it can make only
+ * one ID in each turn. Several IDs therefore need
  * consecutive turns, and all of those must pass before the cache expires.
  */
 static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
@@ -270,13 +274,14 @@ static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
 		uuid7_write_id(slot, range.turn, ids);
 	}
 	/*
-	 * The slot's next call must have a later reading than our last ID has.
-	 * Otherwise it could make an ID with the same turn and counter field.
+	 * This keeps IDs unique: the slot may make its next ID only for a time
+	 * after the turns that we have just used.
 	 */
 	cache->from_ns = last_ns + UUID7_WRITER_GAP_NS;
 	/*
-	 * A call that starts after we return must read a later time than our last
-	 * ID has, or it could sort before that ID. That takes a wait in two cases:
+	 * This keeps IDs in order: we must not return until the clock has passed
+	 * our last turn, or another thread's next ID could sort before ours. That
+	 * takes a wait in two cases:
 	 *
 	 * - We made several IDs, so their last turns are still in the future.
 	 * - The module has found that this clock can give the same reading twice.
@@ -306,8 +311,8 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 		return 0;
 	/*
 	 * We read the clock before we lock the slot only because that is faster.
-	 * The CPU can overlap the reading with later instructions, but not with
-	 * earlier ones.
+	 * The instruction that reads it waits for all earlier ones to finish, so
+	 * it would wait for the lock. In this order the CPU overlaps the two.
 	 */
 	has_cycles = window_has_cycles();
 	now = likely(has_cycles) ? read_cycles_as_ns() :
