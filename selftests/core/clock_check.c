@@ -38,7 +38,7 @@ TEST(a_clock_that_ties_is_read_again)
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(20, 100, 100));
 }
 
-/* These seldom tie now, if ever, but would on a CPU that had sped up. */
+/* These clocks seldom repeat a reading now, but would on a faster CPU. */
 TEST(a_clock_that_could_come_to_tie_is_read_again)
 {
 	EXPECT_EQ(UUID7_WINDOW_READ_AGAIN, assess(200, 16, 16));
@@ -53,7 +53,10 @@ TEST(a_long_step_is_refused_whatever_the_source_declares)
 	EXPECT_EQ(-EOPNOTSUPP, assess(20, 4000000, 1));
 }
 
-/* Two CPUs take turns, and a hand-off takes 20 to 40 ns. */
+/*
+ * Returns the skew that the test finds between two CPUs whose clocks lag by the
+ * given amounts. They read in turn, and each reading takes 20 to 40 ns.
+ */
 static __u64 found_behind_ns(__u64 first_ns, __u64 second_ns)
 {
 	struct uuid7_clock_probe probe = {};

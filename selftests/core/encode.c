@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table encoders, against slow ones that go a bit or a byte at a time. */
+/*
+ * Compares the encoders of core/encode.h with slow and simple ones, which work
+ * on a bit or a byte at a time.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,8 +54,11 @@ static void plain_record(char *text, __u32 format, const __u8 id[16])
 	*text = '\n';
 }
 
-/* Buffers are exact, so that ASan sees a load or a store past them. */
-static bool run_matches(__u32 format, struct uuid7_range range)
+/*
+ * Tells whether both encoders give the same records for @range. The buffers
+ * have no spare room, so that ASan sees any load or store past their end.
+ */
+static bool range_matches(__u32 format, struct uuid7_range range)
 {
 	size_t len = range.nr * UUID7_RANDOM_BYTES + UUID7_RANDOM_SLACK;
 	size_t size = uuid7_record_size(format);
@@ -80,9 +86,9 @@ TEST(every_count_in_every_format)
 	for (__u32 format = 0; format <= UUID7_FORMAT_ULID; format++) {
 		struct uuid7_range range = { 0, 0, UUID7_TURN_COUNTERS };
 
-		ASSERT_TRUE(run_matches(format, range));
+		ASSERT_TRUE(range_matches(format, range));
 		range.turn = ~0ULL;
-		ASSERT_TRUE(run_matches(format, range));
+		ASSERT_TRUE(range_matches(format, range));
 	}
 }
 
@@ -94,11 +100,11 @@ TEST(random_runs)
 		range.turn = (__u64)random() << 33 ^ (__u64)random() << 2 ^
 			     i / 4;
 		range.first = random() % (UUID7_TURN_COUNTERS - range.nr + 1);
-		ASSERT_TRUE(run_matches(i % 4, range));
+		ASSERT_TRUE(range_matches(i % 4, range));
 	}
 }
 
-/* RFC 9562, appendix A.6. */
+/* This is the example of RFC 9562, appendix A.6. */
 TEST(published_example)
 {
 	static const __u8 bytes[8] = { 0x0c, 0x0c, 0x07, 0x39, 0x8f };

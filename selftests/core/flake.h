@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A Snowflake generator on a clock that the test moves. */
+/*
+ * A Snowflake generator on a simulated clock, for queue.c and snowflake.c.
+ */
 #ifndef CORE_FLAKE_H
 #define CORE_FLAKE_H
 

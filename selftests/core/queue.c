@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The queue for Snowflakes, with callers that run only when they are woken. */
+/*
+ * Tests core/queue.h, which shares Snowflakes among waiting callers. The
+ * callers are simulated, and run only after they have been woken.
+ */
 #include <stdlib.h>
 
 #include "kselftest_harness.h"
@@ -40,13 +43,14 @@ static int take(struct caller *caller, __u32 want)
 	return err;
 }
 
+/* Takes IDs until the caller has to wait. */
 static void drain(struct caller *caller)
 {
 	while (!caller->asleep)
 		take(caller, ~0U);
 }
 
-/* The timer, which always fires a little late. */
+/* Lets time pass until the queue's timer fires, which is always 0.1 ms late. */
 static void tick(void)
 {
 	struct uuid7_unit unit;
@@ -55,7 +59,7 @@ static void tick(void)
 	uuid7_queue_serve(&queue, &flake, &now, &unit);
 }
 
-/* The greedy run first and often; the modest caller runs last, and once. */
+/* In each unit the greedy callers ask first, and the modest one asks last. */
 TEST(greedy_callers_starve_nobody)
 {
 	struct caller greedy[GREEDY] = {}, modest = {};
@@ -92,8 +96,12 @@ TEST(a_caller_that_is_always_late_gets_an_id)
 	EXPECT_GE(slow.ids, 9);
 }
 
-/* Callers that were woken never run again, as in a throttled container. */
-static void outlast(struct __test_metadata *_metadata, __u64 step_back_ms)
+/*
+ * Checks that a busy caller still gets IDs when other waiters are woken but
+ * never run again, as can happen in a throttled container.
+ */
+static void check_absent_waiters(struct __test_metadata *_metadata,
+				 __u64 step_back_ms)
 {
 	struct caller busy = {}, gone[GREEDY] = {};
 	__u64 end_ns;
@@ -119,15 +127,17 @@ static void outlast(struct __test_metadata *_metadata, __u64 step_back_ms)
 
 TEST(callers_that_never_return_stall_nobody)
 {
-	outlast(_metadata, 0);
+	check_absent_waiters(_metadata, 0);
 }
 
 TEST(nor_do_they_while_the_clock_is_behind)
 {
-	outlast(_metadata, 3600000);
+	check_absent_waiters(_metadata, 3600000);
 }
 
-/* Whatever a waiter is set to want while it waits, as by a read after a poll. */
+/*
+ * A waiter can come to want more while it waits, as when a read follows a poll.
+ */
 TEST(no_waiter_is_promised_more_than_an_eighth)
 {
 	struct caller busy = {}, polled = {};

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turn arithmetic and reservation, with clocks that a host seldom shows. */
+/*
+ * Tests the turn arithmetic and the reservations of core/reserve.h, on
+ * simulated clocks that stand still or step back far more often than a real
+ * one.
+ */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -11,7 +15,10 @@
 #define STEPS  200000
 #define START  uuid7_turn_at(1700000000, 0)
 
-/* Turns near START leave room for the counter in 64 bits. */
+/*
+ * Returns a number that sorts as the range's first ID does. The turn is taken
+ * relative to START, so that it fits in 64 bits together with the counter.
+ */
 static __u64 first_key(struct uuid7_range range)
 {
 	return (range.turn - START + (1ULL << 48)) << UUID7_COUNTER_BITS |
@@ -33,7 +40,7 @@ static struct uuid7_request any_request(__u64 now)
 	};
 }
 
-/* Mostly still, as a coarse clock is; sometimes a step either way. */
+/* Moves the clock. It mostly stands still, and sometimes steps either way. */
 static __u64 wander(__u64 now)
 {
 	__u64 step = random() % 2000 << UUID7_TIEBREAK_BITS;
@@ -128,7 +135,10 @@ TEST(a_cached_turn_serves_until_another_is_newer)
 	EXPECT_EQ(turn + 2, uuid7_reserve(&newest_turn, &cache, &req).turn);
 }
 
-/* Over 500,000 IDs in 244 ns, from the highest tiebreak and counter. */
+/*
+ * One step of the clock, 244 ns, must hold over 500,000 IDs, even if they start
+ * from the highest tiebreak and counter.
+ */
 TEST(a_burst_stays_inside_its_clock_step)
 {
 	struct uuid7_request req = { .now = START, .nr = UUID7_RANGE_MAX };
@@ -145,7 +155,7 @@ TEST(a_burst_stays_inside_its_clock_step)
 	}
 }
 
-/* Enough to span many time slices, so that threads race even on one CPU. */
+/* This many turns last many time slices, so threads race even on one CPU. */
 #define RACED_TURNS 8000000
 
 static struct uuid7_atomic64 shared;

@@ -37,7 +37,10 @@ static __u64 reading_ns = 3, step_ns = 1;
 static int clock_flags, locks_taken;
 static bool locked;
 
-/* Where a caller goes that finds the lock held by one that it interrupted. */
+/*
+ * A caller that finds the lock held cannot wait, because it has interrupted the
+ * holder on the same stack. So it abandons its call, by jumping here.
+ */
 static jmp_buf *blocked;
 
 static __u64 read_raw_ns(void)
@@ -83,7 +86,7 @@ static inline __u64 wall_ns(void)
 	return uuid7_wall_ns(&wall, true_ns);
 }
 
-/* The timekeeper's update, at which the wall clock may step and change rate. */
+/* Plays a timekeeper update, which may step the clock and change its rate. */
 static inline void update(__s64 by_ns, __s32 rate, bool resumed)
 {
 	struct uuid7_update update = { .tick_ns = TICK_NS,
@@ -97,7 +100,10 @@ static inline void update(__s64 by_ns, __s32 rate, bool resumed)
 	update.timebase.wall = (struct uuid7_clock_map){
 		true_ns, wall_ns() - true_ns + by_ns, rate
 	};
-	/* Otherwise rounding would add up. A timekeeper keeps the fractions. */
+	/*
+	 * Rebase our wall clock only when we must, or rounding errors would add
+	 * up. A real timekeeper avoids them by keeping the fractions.
+	 */
 	if (by_ns || rate != wall.rate || true_ns - wall.from_ns > UINT32_MAX)
 		wall = update.timebase.wall;
 	in_update = true;
@@ -122,7 +128,7 @@ static inline void idle(__u64 ns)
 	step_wall_clock(0);
 }
 
-/* An ID as one number that sorts as it does. Never 0. */
+/* Returns a number, never 0, that sorts as the ID with these fields does. */
 static inline __u64 rank(__u64 turn, __u32 count)
 {
 	__u64 origin = uuid7_turn_of_ns(OFFSET_NS) - (1ULL << 48);
@@ -130,6 +136,7 @@ static inline __u64 rank(__u64 turn, __u32 count)
 	return (turn - origin) << UUID7_COUNTER_BITS | count;
 }
 
+/* Asks for a window, and also for a new writer unless @writer is NULL. */
 static inline int ask(struct uuid7_writer *writer)
 {
 	if (writer)
@@ -137,7 +144,7 @@ static inline int ask(struct uuid7_writer *writer)
 	return uuid7_window_request(&ctl, &ops, random(), writer);
 }
 
-/* Makes an ID as struct uuid7_window says, or returns 0. */
+/* Makes an ID by the rules of struct uuid7_window. Returns its rank, or 0. */
 static inline __u64 own_id(const struct uuid7_writer *writer)
 {
 	struct uuid7_window seen = page;
@@ -157,7 +164,9 @@ static inline __u64 own_id(const struct uuid7_writer *writer)
 					       turn >> UUID7_TURN_MS_SHIFT));
 }
 
-/* A request to the module, in file order if there is a @file_last. */
+/*
+ * Plays a request to the module, which is in file order if @file_last is set.
+ */
 static inline struct uuid7_range request(struct uuid7_turn_cache *cache,
 					 __u32 count,
 					 struct uuid7_atomic64 *file_last)

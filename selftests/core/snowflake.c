@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The Snowflake generator of core/snowflake.h, and its grants. */
+/*
+ * Tests the Snowflake generator of core/snowflake.h, and its grants.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +11,7 @@
 
 static struct uuid7_flake_range got;
 
-/* Returns the number of IDs taken into got, or the refusal. */
+/* Takes IDs into the variable "got". Returns how many, or a negative errno. */
 static int take(__u32 count)
 {
 	struct uuid7_unit unit;

@@ -14,7 +14,7 @@ static __u64 random_u64(void)
 	return (__u64)random() << 33 ^ (__u64)random() << 11 ^ random();
 }
 
-/* How far the open window is from the wall clock. */
+/* Returns how far the open window's time is from the wall clock. */
 static __s64 error_ns(void)
 {
 	struct uuid7_clock_map map = uuid7_window_clock_map(&page);
@@ -32,7 +32,7 @@ TEST(a_rate_has_the_sign_and_size_of_the_slew)
 TEST(advancing_the_timebase_changes_no_reading)
 {
 	for (int i = 0; i < 200000; i++) {
-		/* Counters from 20 MHz to 5 GHz. */
+		/* The counter runs at 20 MHz to 5 GHz. */
 		__u32 shift = 20 + random() % 7, mhz = 20 + random() % 4980;
 		struct uuid7_timebase was = {
 			.wall = { random_u64() >> 4, random_u64(),
@@ -105,7 +105,10 @@ TEST(a_window_is_invalidated_before_it_strays)
 	EXPECT_LT(ctl.opened, ticks / 20);
 }
 
-/* The kernel takes the largest multiplier that lasts ten minutes in 64 bits. */
+/*
+ * Returns the multiplier that the kernel would choose for a TSC: the largest
+ * with which ten minutes of cycles do not overflow 64 bits.
+ */
 static __u32 tsc_mult(__u32 mhz)
 {
 	int room = __builtin_clzll(600 * 1000000ULL * mhz), shift = 32;
@@ -115,7 +118,7 @@ static __u32 tsc_mult(__u32 mhz)
 	return (1000ULL << shift) / mhz;
 }
 
-/* The timekeeper alternates between two multipliers to make a rate between. */
+/* To get a rate between two multipliers, the timekeeper alternates them. */
 TEST(dither_ends_no_window_at_any_frequency)
 {
 	for (__u32 mhz = 1000; mhz <= 7000; mhz += 100) {
@@ -135,7 +138,7 @@ TEST(dither_ends_no_window_at_any_frequency)
 	}
 }
 
-/* As when a tick comes just after an opening. */
+/* This happens when a tick comes just after a window has opened. */
 TEST(an_update_for_a_time_before_the_window_leaves_it_open)
 {
 	struct uuid7_update tick = { .tick_ns = TICK_NS,
@@ -179,7 +182,7 @@ TEST(an_idle_window_does_not_push_ids_ahead)
 	}
 }
 
-/* With no tick until long after, as on an idle host. */
+/* The next tick comes much later, as it can on an idle host. */
 TEST(a_small_change_of_rate_pushes_no_id_ahead)
 {
 	struct uuid7_turn_cache cache = {};
@@ -205,6 +208,9 @@ TEST(a_stopped_window_pushes_no_id_ahead)
 
 static int pauses_left;
 
+/*
+ * Runs a tick at one point of interleave.h, after skipping pauses_left others.
+ */
 static void tick_once(void)
 {
 	if (!pauses_left--)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Windows: one order for the IDs that callers make and those they request. */
+/*
+ * Tests core/window.h on the host of simulation.h. The IDs that writers make
+ * and those that the module issues must fall in one order.
+ */
 #include "kselftest_harness.h"
 
 #include "simulation.h"
@@ -8,7 +11,7 @@
 #define DEPTH	3 /* how many callers can be in the middle of a call */
 #define HOUR_NS (3600 * 1000000000LL)
 
-/* Each depth is a CPU with one process on it. */
+/* The callers, each on its own CPU. Caller n + 1 can interrupt caller n. */
 static struct caller {
 	struct uuid7_turn_cache cache;
 	struct uuid7_writer writer;
@@ -51,6 +54,9 @@ static __u64 any_call(struct caller *caller)
 	return 0;
 }
 
+/*
+ * Makes a random call, whose ID must exceed that of every call that has ended.
+ */
 static void call_and_check(void)
 {
 	jmp_buf here, *outer = blocked;
@@ -68,6 +74,7 @@ static void call_and_check(void)
 	depth = mine;
 }
 
+/* Now and then, runs up to four calls in the middle of the present one. */
 static void interrupt(void)
 {
 	if (depth == DEPTH || random() % (8 << 2 * (depth - 1)))
@@ -173,6 +180,7 @@ TEST(no_window_until_the_clock_catches_up)
 
 static int pauses_left;
 
+/* Steps the clock at one point of interleave.h, after skipping pauses_left. */
 static void step_once(void)
 {
 	if (!pauses_left--)

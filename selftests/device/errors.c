@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each way to ask wrongly, and its errno. A case starts from a request that is
- * shown to work, and changes one thing. Nothing here could harm the host if it
- * were let through; the faults suite has the errors of administration.
+ * Tests the errno of each kind of invalid request. Each case starts from a
+ * request that is shown to work, and changes one thing. None of these could
+ * harm the host if the module accepted it. The errors of the administrator's
+ * ioctls are tested in the faults suite.
  */
 #include <termios.h>
 
@@ -46,7 +47,7 @@ FIXTURE_SETUP(asking)
 	memset(buf, POISON, sizeof(buf));
 }
 
-/* A refused request has written nothing, and has left the mode as it was. */
+/* A refused request must write nothing, and leave the mode as it was. */
 FIXTURE_TEARDOWN(asking)
 {
 	long size = record_size(variant->format);
@@ -55,6 +56,7 @@ FIXTURE_TEARDOWN(asking)
 	EXPECT_EQ(size, read(self->fd, buf, size + 1));
 }
 
+/* Makes the fixture's valid request with one field changed. */
 #define FILL_WITH(field, value)                            \
 	({                                                 \
 		struct uuid7_fill_args args_ = self->args; \
@@ -83,7 +85,9 @@ TEST_F(asking, fill_with_a_bad_address)
 		  FILL_WITH(addr, (uintptr_t)map_before_edge(0, PROT_READ)));
 	EXPECT_EQ(-EFAULT, FILL_WITH(addr, 0xffff888000001000));
 	EXPECT_EQ(-EFAULT, FILL_WITH(addr, UINT64_MAX - 3));
-	/* The upper half counts, whatever the size of the caller's pointers. */
+	/*
+	 * The upper 32 bits must count even if the caller is a 32-bit program.
+	 */
 	EXPECT_EQ(-EFAULT, FILL_WITH(addr, self->args.addr ^ 1ULL << 46));
 }
 
@@ -115,7 +119,7 @@ TEST_F(asking, with_an_unknown_command)
 	const unsigned long commands[] = {
 		TCGETS,
 		_IO(UUID7_IOC_MAGIC, 0x7f),
-		/* FILL with another magic, size and direction. */
+		/* These differ from FILL in magic, size or direction. */
 		_IOW(UUID7_IOC_MAGIC + 1, 0, struct uuid7_fill_args),
 		_IOW(UUID7_IOC_MAGIC, 0, uint64_t),
 		_IOWR(UUID7_IOC_MAGIC, 0, struct uuid7_fill_args),

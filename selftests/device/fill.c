@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The FILL, SET_MODE and INFO ioctls, when used rightly. This file is also
+ * Tests valid uses of the FILL, SET_MODE and INFO ioctls. This file is also
  * built as a 32-bit program.
  */
 #include "../harness/formats.h"
@@ -9,7 +9,7 @@
 
 static char buf[COUNT_MAX * RECORD_MAX + 128];
 
-/* The counts lie around the sizes at which a request may be cut into parts. */
+/* The counts lie around the sizes at which the module splits a request. */
 TEST_F(each_format, writes_what_was_asked_and_no_more)
 {
 	static const int counts[] = { 1,   2,	 3,    4,	 5,   7,

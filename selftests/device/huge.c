@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A request for gigabytes yields the CPU, stops at a signal and takes no
- * memory. Its buffer is the same few pages over and over, but for one marker
- * that tells the test how far the request has got.
+ * Tests that a request for gigabytes yields the CPU, stops at a signal and
+ * allocates no memory. The buffer maps the same 2 MiB again and again, so it
+ * needs little real memory. Only piece number MARKER has pages of its own. When
+ * an ID appears there, we know that the request is under way.
  */
 #include <limits.h>
 #include <signal.h>
@@ -32,7 +33,10 @@ FIXTURE_VARIANT(huge)
 VARIANT(huge, read, false);
 VARIANT(huge, fill, true);
 
-/* Maps the first piece of @memory again and again, and its second once. */
+/*
+ * Maps @len bytes in which every piece is the first piece of @memory, except
+ * that piece number MARKER is the second.
+ */
 static char *map_pieces(int memory, size_t len)
 {
 	char *base = mmap(NULL, len, PROT_NONE,
@@ -46,6 +50,9 @@ static char *map_pieces(int memory, size_t len)
 	return base;
 }
 
+/*
+ * Makes the huge request, and returns its length in bytes or a negative number.
+ */
 static long ask(bool by_fill, char *pieces)
 {
 	int fd = open_format(FORMAT, 0);
@@ -99,7 +106,7 @@ TEST_F(huge, yields_and_stops_at_a_signal)
 	EXPECT_EQ(0, *self->written % SIZE);
 }
 
-/* What is neither free, nor a process's, nor a cache. */
+/* Returns the memory that is not free, not a process's and not a cache. */
 static int64_t kernel_kib(void)
 {
 	static const char *const others[] = { "MemFree:", "Buffers:", "Cached:",
@@ -113,11 +120,11 @@ static int64_t kernel_kib(void)
 
 TEST_F(huge, takes_no_memory)
 {
-	/* A quarter of what has been written when the marker is reached. */
+	/* The limit is a quarter of what is written before the marker. */
 	const int64_t limit_kib = MARKER * PIECE / 4 / 1024;
 	int64_t grown_kib = INT64_MAX;
 
-	/* The rest of the host allocates too, so one calm try is enough. */
+	/* Other programs allocate too, so one try under the limit is enough. */
 	for (int try = 0; try < 8 && grown_kib >= limit_kib; try++) {
 		int64_t before = kernel_kib();
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Processes that share one open file, as the jobs of a shell script do. A record
- * that is read in parts belongs to the process that started it.
+ * Tests processes that share one open file, as the jobs of a shell script do. A
+ * record that is read in parts belongs to the process that started it.
  */
 #include <sched.h>
 #include <signal.h>
@@ -37,7 +37,7 @@ TEST_F(each_format, a_child_gets_no_part_of_its_parents_record)
 			     read(self->fd, record, self->size), &self->last);
 		require(read(self->fd, record, START) == START);
 		finish(self->fd, self->format, record);
-		/* What it leaves unfinished reaches nobody. */
+		/* The parent must not get the rest of this record. */
 		_exit(read(self->fd, record, 1) != 1);
 	}
 	ASSERT_EQ(0, reap(child));
@@ -89,7 +89,10 @@ static int hold_record(void *fd)
 		pause();
 }
 
-/* A process that shares our memory, because a thousand forks would be slow. */
+/*
+ * Starts a process that runs hold_record(). It shares our memory, because a
+ * thousand forks would be slow.
+ */
 static pid_t start_holder(int *fd)
 {
 	char *stack = malloc(STACK_SIZE);

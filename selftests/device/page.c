@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The status page, the timer behind its generation, and PREFETCH. */
+/*
+ * Tests the status page, UUID7_FILL_PREFETCH, and the timer that expires
+ * prefetched IDs by changing the page's generation.
+ */
 #include "../harness/test.h"
 
 static char buf[2 * UUID7_PREFETCH_MAX * UUID7_SIZE_RAW];
@@ -83,7 +86,11 @@ TEST_F(status, outlives_its_descriptor_and_follows_a_fork)
 	EXPECT_EQ(0, reap(child));
 }
 
-/* A program that found it the newest would hand it out behind later IDs. */
+/*
+ * A prefetched batch must never have the newest turn. A program that saw that
+ * turn on the page would take the batch for current, and could hand out its IDs
+ * after later ones.
+ */
 TEST_F(status, a_prefetched_batch_is_in_order_but_never_the_newest)
 {
 	struct id last = {};
@@ -116,7 +123,7 @@ TEST_F(status, a_prefetch_is_at_most_one_range)
 	EXPECT_EQ(first.turn, last.turn);
 }
 
-/* A timer may be very late now and then, so this judges the median. */
+/* A timer may be very late now and then, so this checks the median. */
 TEST_F(status, every_prefetch_expires)
 {
 	int64_t late[9];

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A buffer that ends in a bad page. The caller gets the whole IDs that were
- * written before it, or EFAULT if there are none, and the stream goes on at a
- * record's start.
+ * Tests requests whose buffer runs into a page that cannot be written. The
+ * caller gets the whole IDs that fit before that page, or EFAULT if none does.
+ * The next read starts at the beginning of a record.
  */
 #include <sys/uio.h>
 
@@ -11,10 +11,15 @@
 #define ASKED 6000
 
 static const int bad_pages[] = { -1, PROT_NONE, PROT_READ };
-/* In the first record, in a small request's, and in a later range of IDs. */
+/*
+ * How many records fit before the bad page. These put the fault in the first
+ * record, early in a request, and in a later range of IDs.
+ */
 static const int whole_records[] = { 0, 1, 3, 200, 4099 };
 
-/* Decimal records are shorter than their limit, so measure one. */
+/*
+ * Returns a record's length. Decimal records can be shorter than their limit.
+ */
 static long measure(FIXTURE_DATA(each_format) * self)
 {
 	char record[RECORD_MAX];
@@ -53,6 +58,10 @@ static long by_readv(FIXTURE_DATA(each_format) * self, char *buf)
 		       (long)check_rising(self->format, buf, len, &self->last);
 }
 
+/*
+ * Calls @ask with each kind of bad page, which starts between two records, just
+ * inside a record, or at a record's last byte.
+ */
 static void try_each_edge(struct __test_metadata *_metadata,
 			  FIXTURE_DATA(each_format) * self,
 			  long (*ask)(FIXTURE_DATA(each_format) *, char *))

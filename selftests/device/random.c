@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The 40 random bits: no bias, no tie to a neighbour or to the ID's other
- * fields, and no repeat across CPUs, chunks and forks. Statistics cannot show
- * that bits are secret, only that they are wired up rightly. Each limit is so
- * wide that a sound module fails less than one run in a million.
+ * Tests the 40 random bits of each ID. They must be unbiased, be independent of
+ * the next ID and of the ID's other fields, and not repeat across CPUs, chunks
+ * and forks. Statistics cannot show that the bits are secret, only that the
+ * generator's output is used correctly. Each limit is so wide that a sound
+ * module fails less than one run in a million.
  */
 #include <math.h>
 
@@ -29,6 +30,9 @@ VARIANT(bits, dozens, 32, 1 << 14);
 VARIANT(bits, batch, 1 << 13, 1 << 16);
 VARIANT(bits, slow, 1 << 13, 1 << 20);
 
+/*
+ * Stores the random bits of @total IDs, and changes format with each request.
+ */
 static void take(int fd, int per_request, int64_t *values, int total)
 {
 	static char buf[(1 << 13) * RECORD_MAX];
@@ -46,7 +50,10 @@ static void take(int fd, int per_request, int64_t *values, int total)
 	}
 }
 
-/* Children on different CPUs take the values, from a file already in use. */
+/*
+ * Collects the values in children on different CPUs. The parent makes a request
+ * first, so that the children would repeat any state that they inherited.
+ */
 FIXTURE_SETUP(bits)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY),
@@ -72,7 +79,10 @@ FIXTURE_TEARDOWN(bits)
 {
 }
 
-/* The constant covers the longer tail of small counts. */
+/*
+ * Tells whether @hits in @tries is plausible for an event with these @odds. The
+ * 10 allows for small counts, whose tail is longer than a normal curve's.
+ */
 static bool is_likely(int hits, int tries, double odds)
 {
 	return fabs(hits - tries * odds) <=
@@ -100,12 +110,14 @@ static void check_bias(const int64_t *values, int total, int byte)
 		if (!is_likely(ones[bit], total, 0.5))
 			die("bit %d is set in %d of %d IDs", byte * 8 + bit,
 			    ones[bit], total);
-	/* 255 degrees of freedom; too even a spread means a counter. */
+	/*
+	 * There are 255 degrees of freedom. A counter would spread too evenly.
+	 */
 	if (chi2 < 130 || chi2 > 440)
 		die("byte %d has a chi-square of %.0f", byte, chi2);
 }
 
-/* A byte that is used twice shows up again in the same ID or the next. */
+/* Looks for a random byte that is used again in the same ID or the next. */
 static void check_reuse(const int64_t *values, int total, int byte)
 {
 	for (int other = byte + 1; other < 10; other++) {
@@ -123,20 +135,21 @@ static void check_reuse(const int64_t *values, int total, int byte)
 TEST_F(bits, are_even_and_fresh)
 {
 	int repeats = 0, total = variant->total;
-	/* The birthday bound; a reused chunk or key would give hundreds. */
+	/* Chance gives this many repeats. A reused key would give hundreds. */
 	double expected = (double)total * total / 2 / (1ULL << RANDOM_BITS);
 
 	for (int byte = 0; byte < RANDOM_BITS / 8; byte++) {
 		check_bias(self->values, total, byte);
 		check_reuse(self->values, total, byte);
 	}
+	/* This call is made only because it sorts the values. */
 	percentile(self->values, total, 0);
 	for (int i = 1; i < total; i++)
 		repeats += self->values[i] == self->values[i - 1];
 	EXPECT_LE(repeats, (int)(2 + 8 * expected));
 }
 
-/* The tiebreak and the first count are what else sets two hosts apart. */
+/* Besides the random bits, these two keep the IDs of two hosts apart. */
 TEST(a_new_turn_starts_at_a_random_tiebreak_and_count)
 {
 	int tiebreaks[8] = {}, counts[8] = {}, copied[RANDOM_BITS] = {};

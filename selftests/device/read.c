@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The devices as files: read() gives whole records, a smaller read goes through
- * a partial record, and readv, poll, splice and sendfile see the same stream.
+ * Tests the devices as files. read() returns whole records if at least one
+ * fits, and a smaller read returns one record in parts. readv, poll, splice and
+ * sendfile must behave in the same way.
  */
 #include <poll.h>
 #include <sys/epoll.h>

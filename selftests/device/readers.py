@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The programs that people really point at the devices give whole, rising IDs.
+"""Tests that common programs read whole, rising IDs from the devices.
 
 Each reads in its own way: a shell one byte at a time, head 8 KiB, busybox's cat
 by sendfile. Python's uuid and base64 modules decode what they print.
@@ -32,7 +32,7 @@ wait
 
 
 def from_ulid(text):
-    """Six more digits make 160 bits, which base32 decodes without padding."""
+    """Decodes a ULID. Six more digits make 160 bits, so base32 needs no padding."""
     raw = base64.b32decode(("0" * 6 + text).translate(CROCKFORD))
     return uuid.UUID(int=int.from_bytes(raw, "big"))
 
@@ -50,7 +50,7 @@ class Readers(unittest.TestCase):
     devices = [device for device in DEVICES if IN_GUEST or readable(device)]
 
     def decode(self, device, line):
-        """The ID as a number, less any random bits."""
+        """Checks a line's form, and returns its ID as a number without random bits."""
         if device == "/dev/snowflake":
             self.assertRegex(line, r"^[1-9][0-9]*$")
             return int(line)
@@ -80,7 +80,7 @@ class Readers(unittest.TestCase):
             self.check(device, lines[i * count:(i + 1) * count], count)
 
     def run_read(self, *shell):
-        """Twice from a file of its own, then thrice from one that stays open."""
+        """Runs `read` twice on a newly opened file, then three times on one file."""
         self.run_script(shell, 'for i in 1 2; do read -r id <$device; echo "$id"; '
                         'done; for i in 1 2 3; do read -r id; echo "$id"; '
                         "done <$device", 5)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An ID carries the wall clock: the time of its call, and never a later one. */
+/*
+ * Tests that an ID has the wall-clock time of its call, and never a later one.
+ */
 #include "../harness/test.h"
 
 /* An ID's time is rounded down to a 4096th of a millisecond. */
@@ -24,7 +26,10 @@ FIXTURE_TEARDOWN(clock)
 {
 }
 
-/* The most by which an ID's time lay before its call, and after it. */
+/*
+ * Makes many calls, and finds how far an ID's time was at most before the start
+ * of its call (@behind), and after the end (@ahead).
+ */
 static void measure(int fd, int flags, int64_t *behind, int64_t *ahead)
 {
 	*behind = *ahead = INT64_MIN;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A plain io_uring READ is the asynchronous fill. It completes while it is
- * being submitted; where Snowflakes make it wait, it waits on poll. Neither
- * starts a worker thread, which would show as a second thread of the process.
+ * Tests reads through io_uring. A read completes while it is being submitted,
+ * or, if it must wait for Snowflakes, waits by poll. In neither case may
+ * io_uring start a worker thread, which we would see as a second thread of the
+ * process.
  */
 #include <poll.h>
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * UUID7_IOC_WINDOW, and what it shows and hands out. faults/windows has the
- * tests that need the clock, or all the writer numbers.
+ * Tests UUID7_IOC_WINDOW: the window that it publishes, and the writers that it
+ * hands out. Tests that set the clock, or that use up all writer numbers, are
+ * in faults/windows.c.
  */
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
@@ -29,7 +30,10 @@ FIXTURE_TEARDOWN(window)
 {
 }
 
-/* A request may have left the newest turn a moment ahead of the clock. */
+/*
+ * Asks for a window until one is given. The module refuses while an earlier
+ * request has left the newest turn a moment ahead of the clock.
+ */
 static void take(int fd, uint32_t flags, struct uuid7_writer *given)
 {
 	await(!ask_window(fd, flags, given));
@@ -98,7 +102,7 @@ TEST_F(window, lasts_a_second_at_most)
 			     ~(UUID7_WINDOW_READ_AGAIN | UUID7_WINDOW_LFENCE));
 }
 
-/* Whether the CPU's maker says that lfence always waits for earlier loads. */
+/* Tells whether the CPU's maker says that lfence waits for earlier loads. */
 static bool lfence_is_ordered(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -194,7 +198,7 @@ TEST_F(window, writers_have_their_own_numbers_and_keys)
 		for (size_t at = 0; at < sizeof(one->key); at++)
 			ones += __builtin_popcount(one->key[at]);
 	}
-	/* Seven standard deviations. */
+	/* The limit is seven standard deviations. */
 	EXPECT_GT(7 * 64, abs(ones - SAMPLES * 128));
 }
 

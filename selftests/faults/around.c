@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CPUs and memory come and go under load. Most tests set the clock back
- * first, so that no CPU's turn ends by itself and time puts no ID in order.
+ * Tests the module under load while CPUs go offline and memory runs short. Most
+ * tests first set the clock back. Otherwise the advancing clock would end each
+ * CPU's cached turn and put IDs in order, which would hide a mistake.
  */
 #include <sched.h>
 
@@ -38,7 +39,7 @@ TEST_F(around, cpus_go_offline_and_return)
 		int cpu = 1 + i % (cpu_count() - 1);
 		struct id floor = id_at(wall_ns() + (i + 2) * HOUR);
 
-		/* The CPU leaves with a turn unfinished, and misses a floor. */
+		/* Take the CPU offline with a cached turn, then set a floor. */
 		pin(cpu);
 		next_id(fd, UUID7_FILL_FILE_ORDER);
 		ASSERT_TRUE(set_online(cpu, false));
@@ -93,7 +94,7 @@ TEST_F(around, callers_are_moved_in_mid_request)
 		pid_t pid = load->callers[pick(&seed, load->size)].pid;
 		cpu_set_t one;
 
-		/* The first half is made in windows. */
+		/* Windows are open until this step, halfway through. */
 		if (i == 100 * variant->rounds)
 			step_clock(-HOUR);
 		CPU_ZERO(&one);
@@ -105,7 +106,7 @@ TEST_F(around, callers_are_moved_in_mid_request)
 	load_stop(load);
 }
 
-/* Stops short of the OOM killer, but leaves the kernel reclaiming. */
+/* Takes enough memory to make the kernel reclaim, but not to run out. */
 static void hog_memory(int most_steps)
 {
 	while (most_steps-- &&
@@ -127,11 +128,16 @@ TEST_F(around, memory_runs_short)
 		struct call call = call_begin(load->checker, LOAD_MAX,
 					      HOST_ORDER);
 
-		/* Each page that the module writes has to be found first. */
+		/*
+		 * Make the module take a page fault on each page that it
+		 * writes.
+		 */
 		ASSERT_EQ(0, madvise(buf, sizeof(buf), MADV_DONTNEED));
 		ASSERT_EQ(4096, fill(fd, buf, 4096, UUID7_FORMAT_RAW, 0));
 		call_end(&call, UUID7_FORMAT_RAW, buf, 4096);
-		/* Where the kernel can, it moves pages under the callers. */
+		/*
+		 * Compaction, if the kernel has it, moves the callers' pages.
+		 */
 		put_text("/proc/sys/vm/compact_memory", "1");
 		load_run(load, 5);
 	}

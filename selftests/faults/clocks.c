@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The clock misbehaves under load. IDs stay in order and unique, follow the
- * clock forward, and hold still while it is behind them.
+ * Tests the module under load while the clock is stepped, slewed or replaced.
+ * IDs must stay unique and in order. Their time must follow the clock forward,
+ * and stand still while the clock is behind it.
  */
 #include <sched.h>
 
@@ -10,6 +11,7 @@
 /* An ID's time is rounded down; turns within one coarse tick add a little. */
 #define SLACK (2 * US)
 
+/* Tells whether a new ID has the wall-clock time of its call. */
 static bool tells_true_time(void)
 {
 	int fd = open_device(DEV_UUID7, O_RDONLY);
@@ -106,7 +108,11 @@ TEST_F(clock, inserts_a_leap_second)
 
 	writer = writer_open();
 	load = load_start(LOAD_ALL);
-	/* The kernel has to see a second begin before it heeds the flag. */
+	/*
+	 * Set the clock to just before midnight, and ask for a leap second. The
+	 * kernel heeds the flag only when a new second begins, so try again if
+	 * we were too slow to set it before the day's last second.
+	 */
 	for (;;) {
 		struct timex leap = { .modes = ADJ_STATUS, .status = STA_INS };
 		struct timex no_leap = { .modes = ADJ_STATUS };
@@ -120,6 +126,7 @@ TEST_F(clock, inserts_a_leap_second)
 		ASSERT_LE(0, adjtimex(&no_leap));
 		sleep_ns(2 * SEC);
 	}
+	/* The wall clock has now gone back by the leap second. */
 	await(boot_ns() < booted - 500 * MS);
 	/* A window from before the leap would be a second ahead. */
 	if (writer_make(&writer, &id))
@@ -153,7 +160,7 @@ static bool switch_source(const char *name)
 	return !strcmp(strtok(now, "\n"), name);
 }
 
-/* Of the sources that guests offer, these are fine and have a vDSO. */
+/* Of the guests' clock sources, these have fine steps and a vDSO. */
 static bool suits_windows(const char *name)
 {
 	return !strcmp(name, "tsc") || !strcmp(name, "arch_sys_counter");
@@ -165,7 +172,10 @@ static bool is_unfit_for_windows(const char *name)
 	       strstr(name, "jiffies");
 }
 
-/* Switches while a window is open, if the present source allows one. */
+/*
+ * Changes the clock source, with a window open if the old source allows one,
+ * and checks that windows go off or on as the new source requires.
+ */
 static void switch_in_mid_window(struct writer *writer, const char *name)
 {
 	char old[32];

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An unprivileged user floods every CPU with prefetches and with reads of two
- * gigabytes. Other tasks still run, still get IDs, and see the true time.
+ * Tests that an unprivileged user cannot stall others by flooding every CPU
+ * with prefetches and with reads of two gigabytes. Other tasks must still run,
+ * and get IDs with the true time.
  */
 #include <sys/uio.h>
 
@@ -74,7 +75,7 @@ TEST_F(flood, stalls_nobody)
 
 	/* A read that kept its CPU would take seconds even on fast hardware. */
 	EXPECT_LT(percentile(delays, variant->rounds, 50), 300 * MS);
-	/* However many prefetch, the timer interrupts once per hold at most. */
+	/* The timer fires at most once per hold_us, however many prefetch. */
 	fired = status_word(&page->generation) - fired;
 	EXPECT_LT(0, fired);
 	EXPECT_LE(fired, 2 + (mono_ns() - start) / (HOLD_US * US));

@@ -1,19 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A floor lifts the sequence and a reset brings it back to the clock. After
- * either, no CPU goes on with an old turn and no process with an old batch.
+ * Tests floors, which raise the time of all later IDs, and resets, which bring
+ * it back to the clock. After either, no CPU may use a turn that it cached
+ * before, and no process may use a batch that it prefetched before.
  */
 #include "../harness/faults.h"
 
 FIXTURE_LOADED_WITH(floor, LONG_HOLD);
 
-/* The lowest and highest ID that the CPUs give next, each in both orders. */
+/*
+ * Takes an ID on each CPU in file order and then in host order, and returns the
+ * lowest and the highest of them.
+ */
 static void sample(int fd, struct id *lowest, struct id *highest)
 {
 	*lowest = (struct id){ .turn = UINT64_MAX };
 	*highest = (struct id){};
 	for (int flags = UUID7_FILL_FILE_ORDER; flags >= 0; flags--) {
-		/* Backwards first, to meet the CPU that has the newest turn. */
+		/*
+		 * Start at the CPU that we used last, which has the newest
+		 * turn.
+		 */
 		for (int i = 0; i < cpu_count(); i++) {
 			struct id id;
 
@@ -46,7 +53,7 @@ TEST_F(floor, lifts_every_cpu_and_ends_every_batch)
 	sample(fd, &lowest, &highest);
 	EXPECT_TRUE(id_before(floor, lowest));
 
-	/* A lower floor is taken, and lowers nothing. */
+	/* A lower floor is accepted, but has no effect. */
 	floor = highest;
 	ASSERT_EQ(0, set_floor(id_at(wall_ns())));
 	sample(fd, &lowest, &highest);
@@ -93,7 +100,7 @@ TEST_F(floor, as_a_parameter_carries_order_over_a_reload)
 	EXPECT_EQ(last.turn, last_id().turn);
 	step_clock(-HOUR);
 
-	/* Without it, as after a crash, IDs go back with the clock. */
+	/* With no floor, as after a crash, IDs go back with the clock. */
 	reload(LONG_HOLD);
 	fd = open_device(DEV_UUID7, O_RDONLY);
 	EXPECT_TRUE(id_before(next_id(fd, 0), last));

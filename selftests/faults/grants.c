@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Snowflakes are issued only inside a grant: its nonce, range and changes. */
+/*
+ * Tests that Snowflakes are issued only inside a grant, and the rules for
+ * giving, extending and replacing one.
+ */
 #include "../harness/faults.h"
 
 #define MINUTE_MS 60000
@@ -15,7 +18,7 @@ static struct uuid7_grant lease(int64_t from_ms, int64_t until_ms)
 	return grant;
 }
 
-/* The next Snowflake's time, or a negative errno. */
+/* Returns the next Snowflake's time, or a negative errno. */
 static int64_t next_ms(void)
 {
 	int fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
@@ -34,6 +37,7 @@ static bool is_in_force(struct uuid7_grant grant)
 	return !memcmp(&grant, &info.grant, sizeof(grant));
 }
 
+/* Gives a copy of @grant in which one field is changed. */
 #define GIVE_WITH(grant, field, value)             \
 	({                                         \
 		struct uuid7_grant grant_ = grant; \
@@ -98,7 +102,7 @@ TEST_F(grant, needs_force_for_another_layout_or_node)
 	EXPECT_EQ(-EBUSY, GIVE_WITH(grant, until_ms, UUID7_GRANT_NO_END));
 	EXPECT_TRUE(is_in_force(grant));
 
-	/* Not even a smaller node, or a return to one, breaks the order. */
+	/* IDs must keep rising even when the node number goes down. */
 	grant.flags = UUID7_GRANT_FORCE;
 	for (int i = 0; i < 20; i++) {
 		grant.node = 4 + i % 2;
@@ -118,7 +122,9 @@ TEST_F(grant, covers_its_range_exactly)
 	uint64_t ids[512], last = 0;
 	long len;
 
-	/* ID time jumps ahead of the clock, and only use moves it on. */
+	/*
+	 * IDs jump ahead of the clock, and advance only as units are used up.
+	 */
 	ASSERT_EQ(0, give_grant(lease(from, from + 3)));
 	EXPECT_EQ(from, get_info().snowflake_ms);
 	EXPECT_LT(50 * MINUTE_MS, get_info().snowflake_lead_ms);
@@ -140,7 +146,7 @@ TEST_F(grant, is_extended_only_from_its_end)
 	EXPECT_TRUE(is_in_force(lease(from, from + 200)));
 	EXPECT_EQ(from, next_ms());
 
-	/* The gap may be another host's, so ID time jumps over it. */
+	/* The gap may belong to another host, so IDs must skip it. */
 	ASSERT_EQ(0, give_grant(lease(from + 201, from + 300)));
 	EXPECT_TRUE(is_in_force(lease(from + 201, from + 300)));
 	EXPECT_EQ(from + 201, next_ms());

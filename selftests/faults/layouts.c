@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The kernel issues any layout by its numbers, each field in its place. */
+/*
+ * Tests that the module puts each Snowflake field where the layout says.
+ */
 #include "../harness/faults.h"
 
 #define LOW UUID7_LAYOUT_NODE_LOW
@@ -14,7 +16,10 @@ FIXTURE_LOADED_WITH(layout, "")
 
 #define LAYOUT(name, node, ...) VARIANT(layout, name, { __VA_ARGS__ }, node)
 
-/* The node, then: epoch, unit, bits of time, node and sequence, flags. */
+/*
+ * The numbers are the node, the epoch, the unit, the widths of the time, node
+ * and sequence fields, and the flags.
+ */
 LAYOUT(twitter, 0x3ff, 1288834974657, 1, 41, 10, 12, 0);
 LAYOUT(discord, 0x2aa, 1420070400000, 1, 42, 10, 12, 0);
 LAYOUT(instagram, 0x1001, 1314220021721, 1, 41, 13, 10, 0);
@@ -86,7 +91,10 @@ TEST_F(sequence, is_used_to_the_last_number_and_never_wraps)
 	EXPECT_EQ(4096, next);
 }
 
-/* At a low rate each ID opens a unit. Sharding by id % 16 must still work. */
+/*
+ * At a low rate, each ID is the first of its unit. If every unit's sequence
+ * started at 0, sharding by id % 16 would put them all in one shard.
+ */
 TEST_F(sequence, has_even_low_bits_at_a_low_rate)
 {
 	int shards[16] = {}, fd = open_device(DEV_SNOWFLAKE, O_RDONLY);
@@ -95,7 +103,7 @@ TEST_F(sequence, has_even_low_bits_at_a_low_rate)
 		step_clock(MS);
 		shards[next_snowflake(fd) % 16]++;
 	}
-	/* An even spread passes these limits less than once in a million. */
+	/* An even spread exceeds these limits less than once in a million. */
 	for (int i = 0; i < 16; i++) {
 		EXPECT_LE(3, shards[i]);
 		EXPECT_GE(60, shards[i]);

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""What the module finds out as it loads: steps that fail, CPUs whose clocks
-differ, and whether the machine tells of VM forks.
+"""Tests what happens while the module loads: a step fails, the CPUs' clocks
+differ, or the machine cannot report VM forks.
 
-It boots its own guests. load_plant/ supplies the faults.
+The script boots its own guests. The faults come from load_plant/plant.c, which it
+links into the module.
 """
 
 import json
@@ -27,10 +28,11 @@ MACHINE = Machine(root="ram", programs=(UUID7,), append="clocksource=tsc",
 CPU = "/sys/devices/system/cpu"
 SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 BEHIND = "/sys/module/uuid7/parameters/behind_ns"
-# Enough to show even if a busy host never runs both CPUs at the same time.
+# This difference shows even if a busy host never runs both CPUs at the same time.
 BEHIND_NS = 2_000_000_000
 
-# Any file that opens during the load is read after it.
+# This keeps opening the devices while the module loads. If an open succeeds, the
+# file is read a second later, when a failed load has freed the module.
 LOAD_UNDER_OPENERS = """
 rm -f /tmp/over
 for device in snowflake ulid uuid7; do
@@ -51,6 +53,7 @@ date -s @$(date +%s) && echo 0 >{CPU}/cpu1/online && echo 1 >{CPU}/cpu1/online &
 
 
 def planted_module(name):
+    """Builds the module with plant.c linked in, and returns its path."""
     kernel = kernels.get(name)
     folder = BUILD / "kmod" / f"{kernel.release}-load-plant"
     kernels.link_sources(folder)
@@ -84,6 +87,7 @@ class Planted:
         return done.stdout
 
     def fail_to_load(self, parameters):
+        """Checks that a load fails cleanly, and returns the devices seen meanwhile."""
         self.guest.load_module(None)
         output = self.shell(LOAD_UNDER_OPENERS.replace("{module}", MODULE)
                             .replace("{parameters}", parameters))

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A caller's buffer turns against the module in mid-copy: a page blocks for as
- * long as the caller likes, or vanishes. Only that caller is affected.
+ * Tests buffers that change while the module writes to them: a page fault
+ * blocks for as long as the caller likes, or a page is unmapped. No other
+ * caller may be affected.
  */
 #include <linux/userfaultfd.h>
 #include <sys/syscall.h>
@@ -85,7 +86,7 @@ TEST_F(blocking, page_holds_up_nobody_else)
 	ASSERT_EQ(0, pthread_create(&thread, NULL, ask, &victim));
 	ASSERT_EQ(sizeof(fault), read(trap, &fault, sizeof(fault)));
 
-	/* Every CPU's turn, the Snowflakes and administration are all free. */
+	/* The blocked request must hold no lock that these calls need. */
 	for (int i = 0; i < cpu_count(); i++) {
 		pin(i);
 		ASSERT_EQ(1, fill(victim.fd, record, 1, victim.format, 0));
@@ -117,7 +118,9 @@ struct saboteur {
 	atomic_bool stop;
 };
 
-/* Takes one page away and puts it back, for ever. */
+/*
+ * Unmaps or write-protects a random page and restores it, until told to stop.
+ */
 static void *sabotage(void *arg)
 {
 	struct saboteur *s = arg;
@@ -147,7 +150,7 @@ TEST_F(vanishing, pages_leave_whole_ids)
 	pthread_t thread;
 	char *view;
 
-	/* What the module wrote is read through a second, steady mapping. */
+	/* We read the IDs through a second mapping, which is left alone. */
 	ASSERT_EQ(0, ftruncate(saboteur.memory, len));
 	view = mmap(NULL, len, PROT_READ, MAP_SHARED, saboteur.memory, 0);
 	saboteur.pages = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The module's parameters, good and bad, and its counters. */
+/*
+ * Tests the module's parameters, with good and bad values, and its counters.
+ */
 #include "../harness/faults.h"
 
 #define PARAMETERS "/sys/module/uuid7/parameters/"
@@ -101,7 +103,10 @@ TEST_F(params, a_hold_of_0_turns_prefetching_off)
 	load_stop(load_start(LOAD_ALL));
 }
 
-/* A timer that each prefetch restarted would let a busy host keep a batch. */
+/*
+ * If each prefetch restarted the timer, then on a busy host it would never
+ * fire, and a batch would never expire.
+ */
 TEST_F(params, the_hold_runs_from_the_first_prefetch)
 {
 	const int64_t hold = 300 * MS;

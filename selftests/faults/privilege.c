@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Nobody writes the status page, and only the host's administrator, with a
- * writable descriptor, changes the sequence or the grant.
+ * Tests that nobody, not even root, can write the status page. It also tests
+ * that a floor, a reset or a grant needs both the host's CAP_SYS_ADMIN and a
+ * descriptor that is open for writing.
  */
 #include <glob.h>
 #include <linux/capability.h>
@@ -28,7 +29,7 @@ static void try_to_write(struct __test_metadata *_metadata, int fd, char *page)
 	pid_t child;
 
 	EXPECT_EQ(-EACCES, result(mprotect(page, 1, PROT_READ | PROT_WRITE)));
-	/* A debugger's write, which ignores the protection of a mapping. */
+	/* A debugger writes this way, which ignores a mapping's protection. */
 	EXPECT_EQ(-EIO, result(pwrite(memory, "\377", 1, (uintptr_t)page + 7)));
 	EXPECT_GT(0, process_vm_writev(getpid(), &from, 1, &to, 1, 0));
 	EXPECT_EQ(-EFAULT, result(read(fd, page, 100)));
@@ -104,7 +105,9 @@ static void drop_sys_admin(void)
 	require(!syscall(SYS_capset, &head, caps));
 }
 
-/* It has every capability there, and is still user 0 outside. */
+/*
+ * The process gets every capability in the namespace, and stays user 0 outside.
+ */
 static void enter_user_namespace(void)
 {
 	require(!unshare(CLONE_NEWUSER));

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each reason to refuse Snowflakes has its own errno, its own counter, and one
- * line in the log that says what to do, however often it is met.
+ * Tests each reason for which the module refuses Snowflakes. Each has its own
+ * errno and its own counter. The log gets one line that says what to do,
+ * however many requests are refused.
  */
 #include <poll.h>
 
@@ -32,7 +33,7 @@ static void outlive_the_layout(void)
 	step_clock(70 * YEAR);
 }
 
-/* As on a host that boots without a battery in its clock. */
+/* This happens on a host whose clock has no battery. */
 static void load_before_the_epoch(void)
 {
 	step_clock(YEAR - wall_ns());
@@ -52,6 +53,7 @@ VARIANT(refusal, time_used_up, outlive_the_layout, EOVERFLOW, 2, "later epoch");
 VARIANT(refusal, future_epoch, load_before_the_epoch, EDOM, 3,
 	"check the clock");
 
+/* Tells whether counter number @which is @count, and all others are 0. */
 static bool only_counted(int which, int64_t count)
 {
 	for (int i = 0; i < (int)ARRAY_SIZE(counters); i++)
@@ -73,7 +75,7 @@ TEST_F(refusal, has_its_errno_counter_and_log_line)
 	ready.fd = fd;
 	load = load_start(LOAD_HOST_ORDER | LOAD_WRITERS);
 
-	/* Looking is not asking, and is not counted. */
+	/* INFO and poll report the error, but do not count as refusals. */
 	EXPECT_EQ(variant->err, get_info().snowflake_error);
 	EXPECT_EQ(1, poll(&ready, 1, 0));
 	EXPECT_EQ(POLLIN | POLLERR, ready.revents);
@@ -86,7 +88,7 @@ TEST_F(refusal, has_its_errno_counter_and_log_line)
 	EXPECT_EQ(1, count_logged(log, variant->advice));
 	load_stop(load);
 
-	/* The refusals have left no trace in ID time. */
+	/* The refused requests must not have moved the time of IDs ahead. */
 	machine_restore(&self->machine);
 	if (variant->err == ENODATA)
 		ASSERT_EQ(0, give_grant(plain_grant(twitter, 1)));

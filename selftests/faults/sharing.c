@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Many processes read from one open file, as the jobs of a shell script do. */
+/*
+ * Tests many processes that read one open file, as a script's jobs do.
+ */
 #include "../harness/faults.h"
 
 #define READERS 6
@@ -39,7 +41,10 @@ static void run_readers(void (*reader)(struct job *, int), int fd, int rounds)
 	load_stop(load);
 }
 
-/* A read of 100 bytes has another length in each format. */
+/*
+ * Reads while other processes change the file's format. A read of 100 bytes
+ * returns a different length in each format, which tells us the one it used.
+ */
 static void read_while_the_mode_changes(struct job *job, int caller)
 {
 	uint64_t seed = caller;

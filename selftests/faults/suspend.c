@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine sleeps in S3 under load, or with a window left open. */
+/*
+ * Tests a suspend to RAM (S3), under load and with a window left open.
+ */
 #include "../harness/faults.h"
 
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
@@ -17,7 +19,10 @@ static int64_t time_asleep(void)
 			    !put_text(WAKE_ALARM, "0"),          \
 		    "the machine has no S3, or no alarm to wake it")
 
-/* Returns false if a slow machine reached its alarm before it was asleep. */
+/*
+ * Suspends the machine until an alarm wakes it, and doubles the delay with each
+ * @try. Returns false if a slow machine was asleep for too short a time.
+ */
 static bool suspend(int try)
 {
 	int64_t asleep = time_asleep();
@@ -44,7 +49,9 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	NEED_S3();
 	load = load_start(LOAD_ALL);
 	do {
-		/* The timer has just been started, and has its second to run. */
+		/*
+		 * Let the timer fire and restart it, so it has a second to run.
+		 */
 		generation = status_word(&page->generation);
 		await(status_word(&page->generation) != generation);
 		generation = status_word(&page->generation);
@@ -64,7 +71,10 @@ TEST_F(suspend, ages_a_batch_and_keeps_the_order)
 	load_stop(load);
 }
 
-/* The raw clock stands still in a suspend, so neither would end by itself. */
+/*
+ * The raw clock stands still during a suspend, so the window and its writers
+ * would not expire unless the module ended them.
+ */
 TEST_F(suspend, ends_an_idle_window_and_its_writers)
 {
 	struct writer writer = writer_open();

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A window's time stays true to the kernel's, whatever is done to the clock. */
+/*
+ * Tests that a window's time follows the kernel's when the clock is adjusted.
+ */
 #include <sys/wait.h>
 
 #include "../harness/faults.h"
@@ -17,7 +19,7 @@ VARIANT(slewed, by_minus_500_ppm, -500);
 VARIANT(slewed, by_8_percent, 80000);
 VARIANT(slewed, by_minus_8_percent, -80000);
 
-/* A steady rate ends no window, so the rate in one must be right. */
+/* A steady slew does not close a window, so the window must have its rate. */
 TEST_F(slewed, a_window_keeps_true_time)
 {
 	struct writer writer = writer_open();
@@ -28,8 +30,8 @@ TEST_F(slewed, a_window_keeps_true_time)
 	set_rate_ppm(variant->ppm);
 	opened = counter("uuid7/windows");
 	start = mono_ns();
-	for (int judged = 0; judged < 20 || mono_ns() < start + 600 * MS;) {
-		judged += window_is_true(&writer);
+	for (int checked = 0; checked < 20 || mono_ns() < start + 600 * MS;) {
+		checked += window_is_true(&writer);
 		sleep_ns(2 * MS);
 	}
 	EXPECT_GE(4 + (mono_ns() - start) / (200 * MS),
@@ -59,33 +61,36 @@ static void make_ids(int caller)
 #ifdef __x86_64__
 FIXTURE_LOADED_WITH(mixed, DEFAULT_PARAMETERS);
 
-/* The one reads the vDSO, and the other the counter where it may. */
+/*
+ * The 32-bit writer reads the clock through the vDSO. The 64-bit writer reads
+ * the cycle counter, if the window offers it.
+ */
 TEST_F(mixed, writers_of_32_and_64_bits_keep_one_order)
 {
 	struct order_checker *checker;
-	pid_t narrow, wide;
+	pid_t child32, child64;
 	uint64_t seed = 1;
 	siginfo_t ended = {};
 
 	NEED_WINDOWS();
 	unlink(MIXED_FILE);
 	checker = checker_open(MIXED_FILE);
-	narrow = spawn();
-	if (!narrow)
+	child32 = spawn();
+	if (!child32)
 		_exit(execl("./timekeeper32", "timekeeper32", "writer", NULL));
-	wide = spawn();
-	if (!wide) {
+	child64 = spawn();
+	if (!child64) {
 		make_ids(0);
 		_exit(0);
 	}
-	while (!waitid(P_PID, narrow, &ended, WEXITED | WNOHANG | WNOWAIT) &&
+	while (!waitid(P_PID, child32, &ended, WEXITED | WNOHANG | WNOWAIT) &&
 	       !ended.si_pid) {
 		set_rate_ppm((int)pick(&seed, 160000) - 80000);
 		step_clock(-(int64_t)pick(&seed, 100 * US));
 		sleep_ns(2 * MS);
 	}
-	EXPECT_EQ(0, reap(narrow));
-	EXPECT_EQ(0, reap(wide));
+	EXPECT_EQ(0, reap(child32));
+	EXPECT_EQ(0, reap(child64));
 	EXPECT_EQ(2 * MIXED_CALLS, checker_audit(checker));
 	unlink(MIXED_FILE);
 }

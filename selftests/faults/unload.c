@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The module stays while anything uses it, and leaves nothing when it goes. */
+/*
+ * Tests that the module cannot be unloaded while anything uses it, and that it
+ * leaves no timer or memory behind.
+ */
 #include "../harness/ring.h"
 #include "../harness/faults.h"
 
@@ -44,7 +47,9 @@ TEST_F(unload, waits_for_a_ring)
 	struct io_uring ring;
 	uint64_t id;
 
-	/* First a registered file, then a read that waits for a minute. */
+	/*
+	 * The ring holds the file by registration, and then by a waiting read.
+	 */
 	ASSERT_EQ(0, io_uring_queue_init(2, &ring, 0));
 	ASSERT_EQ(0, io_uring_register_files(&ring, &fd, 1));
 	close(fd);

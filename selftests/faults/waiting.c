@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Waiting for Snowflakes when a time unit is used up. Most tests use units of a
- * minute and step the clock to the next, so that no result rests on speed.
+ * Tests how callers wait for Snowflakes when a time unit is used up. Most tests
+ * use units of a minute and step the clock to the next unit, so that no result
+ * depends on the machine's speed.
  */
 #include <poll.h>
 #include <signal.h>
@@ -13,7 +14,7 @@
 
 FIXTURE_LOADED_WITH(waiting, "");
 
-/* Returns the number of IDs that were left in the unit. */
+/* Takes all the IDs that are left in the unit, and returns their number. */
 static int drain(void)
 {
 	int count, total = 0,
@@ -27,6 +28,7 @@ static int drain(void)
 	return total;
 }
 
+/* Gets up to @want IDs, and waits in poll() if @polls, or else in the ioctl. */
 static int take(int fd, bool polls, uint64_t *ids, int want)
 {
 	struct pollfd ready = { .fd = fd, .events = POLLIN };
@@ -38,7 +40,10 @@ static int take(int fd, bool polls, uint64_t *ids, int want)
 	return count;
 }
 
-/* A child that asks for many IDs once, and exits with its unit or an errno. */
+/*
+ * Starts a child that makes one request, and returns once it is waiting. The
+ * child's exit status is the time unit of its first ID, or an errno.
+ */
 static pid_t start_waiter(bool polls)
 {
 	pid_t pid = spawn();
@@ -54,7 +59,9 @@ static pid_t start_waiter(bool polls)
 	return pid;
 }
 
-/* Opens the next unit; returns what a newcomer could snatch from it. */
+/*
+ * Steps to the next unit, and returns how many IDs a new caller gets from it.
+ */
 static int next_unit(void)
 {
 	step_clock(LONG_UNIT_MS * MS);
@@ -71,7 +78,7 @@ TEST_F(waiting, is_first_come_first_served)
 		waiters[i] = start_waiter(i % 2);
 	EXPECT_EQ(6, counter("snowflake/waits"));
 
-	/* A unit is eight shares, for those who block and who poll alike. */
+	/* Each waiter gets an eighth of a unit, whether it blocks or polls. */
 	ASSERT_EQ(0, next_unit());
 	for (int i = 0; i < 8; i++)
 		ASSERT_EQ(1, reap(waiters[i]));
@@ -117,7 +124,7 @@ TEST_F(waiting, is_not_held_up_by_a_poller_who_never_reads)
 	struct pollfd ready = { .fd = fd, .events = POLLIN };
 	uint64_t id;
 
-	/* One ID a unit, so the idle file's share is all there is. */
+	/* A unit has one ID, so the idle file's share is the whole unit. */
 	grant_counting(10, 0);
 	await(fill(idle, &id, 1, UUID7_FORMAT_U64, UUID7_FILL_NOWAIT) ==
 	      -EAGAIN);
@@ -192,12 +199,17 @@ TEST_F(waiting, behind_the_clock_goes_at_half_speed)
 	struct uuid7_grant grant = grant_counting(unit / MS, 1);
 	uint64_t first;
 
-	/* Jumping ahead is a backward step that cannot come too late. */
+	/*
+	 * A grant that starts in an hour puts IDs ahead of the clock, as a step
+	 * back would. Unlike a step, it cannot be late on a slow machine.
+	 */
 	grant.from_ms = grant.layout.epoch_ms + HOUR / MS;
 	ASSERT_EQ(0, give_grant(grant));
 	first = next_snowflake(fd);
 	sleep_ns(4 * unit);
-	/* The unit has held, and being idle has earned no more than one. */
+	/*
+	 * The unit is still the same, and the sleep has earned only one more.
+	 */
 	ASSERT_EQ(first + 1, next_snowflake(fd));
 	start = last = mono_ns();
 	for (uint64_t id = first + 2; id < first + 22; id += 2) {

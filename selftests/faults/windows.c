@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Windows open and close at the right moments, and IDs made in them keep their
- * order with the module's own.
+ * Tests that windows open and close at the right moments, and that the IDs
+ * which writers make stay in order with those that the module issues.
  */
 #include "../harness/faults.h"
 
 FIXTURE_LOADED_WITH(open, LONG_HOLD);
 
-/* An ID from well inside the window, and so far above the newest turn. */
+/* Returns an ID made 2 ms into a window, which is far above the newest turn. */
 static struct id late_id(struct writer *writer)
 {
 	writer_next(writer);
@@ -31,8 +31,10 @@ TEST_F(open, requests_sort_between_the_ids_of_a_writer)
 		upper_half += i % 2 && (id.turn & 0xff) > 0x90;
 	}
 	/*
-	 * A slow machine keeps that order even with the clock rounded down to
-	 * 244 ns. Such a turn would have a tiebreak from the lower half.
+	 * In a window, the module must use the clock's full precision. A slow
+	 * machine would pass the loop above even if it rounded down to 244 ns.
+	 * But then the turns' low bytes would be tiebreaks, from the lower
+	 * half.
 	 */
 	EXPECT_LT(200, upper_half);
 }
@@ -63,7 +65,9 @@ TEST_F(open, a_new_file_starts_after_the_ids_of_writers)
 		struct id id;
 		int fd;
 
-		/* This leaves the CPU a turn that it could go on with. */
+		/*
+		 * Give the CPU a cached turn, which the new file must not use.
+		 */
 		writer_next(&writer);
 		next_id(writer.fd, UUID7_FILL_FILE_ORDER);
 		id = late_id(&writer);
@@ -93,7 +97,10 @@ TEST_F(open, is_refused_while_ids_are_ahead_of_the_clock)
 	EXPECT_LE(id_ms(id), wall_ms());
 }
 
-/* To another source and back. The wall clock loses the time of each change. */
+/*
+ * Changes to another clock source and back. The wall clock loses the time that
+ * each change takes.
+ */
 static void change_source(void)
 {
 	char names[256], *best, *other;
@@ -224,7 +231,9 @@ TEST_F(numbers, run_out_and_come_back)
 	ASSERT_LE(UUID7_WRITERS, taken);
 	SKIP_UNLESS(taken < 3 * UUID7_WRITERS,
 		    "numbers return faster than this machine takes them");
-	/* Those who have a number still get windows, and the others fills. */
+	/*
+	 * Existing writers still get windows, and other callers use the ioctl.
+	 */
 	await(!ask_window(writer.fd, 0, &given));
 	load = load_start(LOAD_ALL);
 	EXPECT_TRUE(load_run_in_windows(load, 20));
@@ -290,7 +299,7 @@ TEST_F(racing, with_short_steps_and_changes_of_rate)
 	load_stop(load);
 }
 
-/* A request that read the clock before a step can lift the turn far ahead. */
+/* A request that reads the clock between the steps raises the turn an hour. */
 TEST_F(racing, with_a_clock_that_jumps_ahead_and_returns)
 {
 	struct load *load;

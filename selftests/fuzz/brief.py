@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A short run of each fuzz target, with a fixed seed."""
+"""Runs each fuzz target briefly, with a fixed seed."""
 
 import unittest
 

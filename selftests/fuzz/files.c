@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is a file: a list of IDs, raw records, or a floor. As no fuzzer
- * guesses a checksum, it is also tried as the body of a well-framed floor.
+ * Fuzzes the command's readers of files. The input is read as a list of IDs, as
+ * raw records and as a floor file. A fuzzer cannot guess a checksum, so we also
+ * try the input as the body of a floor file with a valid header and checksum.
  */
 #include <sha2.h>
 #include <stdio.h>
@@ -22,7 +23,9 @@ static __attribute__((constructor)) void init(void)
 	assert(!id_parse_type("raw", &raw));
 }
 
-/* The lines, joined again, are the file without its holes. */
+/*
+ * Checks that the lines make up the whole file, apart from runs of NUL bytes.
+ */
 static void check_lines(const uint8_t *data, size_t size)
 {
 	struct lines lines;
@@ -98,7 +101,11 @@ static void frame_as_floor(const uint8_t *data, size_t size)
 	put_file(file, length);
 }
 
-/* The command exits, by design, at what is not text and at an endless line. */
+/*
+ * Tells whether the file is uncompressed text that can be read to its end. The
+ * command exits on purpose at binary data and at a line that is too long, and
+ * the fuzzer would take that for a crash.
+ */
 static bool is_plain_text(void)
 {
 	struct lines lines;

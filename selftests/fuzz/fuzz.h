@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the targets share. A broken promise aborts, as a sanitizer does. */
+/*
+ * Declarations that the fuzz targets share. A target checks its results with
+ * assert(), whose abort libFuzzer reports as it does a sanitizer's.
+ */
 #ifndef SELFTESTS_FUZZ_H
 #define SELFTESTS_FUZZ_H
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is one ID, or one line of a log. Every type reads it, and what a
- * type accepts must come back the same through every form.
+ * Fuzzes the parsers of IDs, and the search for IDs in a line. The input is
+ * parsed as each type of ID. If a type accepts it, then writing the ID in any
+ * form and parsing that must give the same ID.
  */
 #include <ctype.h>
 
@@ -48,6 +49,9 @@ static __attribute__((constructor)) void init_types(void)
 	}
 }
 
+/*
+ * Checks that a UUID survives each form; @variation adds capitals and padding.
+ */
 static void check_forms(const uint8_t *bytes, bool variation)
 {
 	static struct id_type type = { .kind = ID_UUID };
@@ -73,6 +77,7 @@ struct reading {
 	bool done;
 };
 
+/* Receives describe()'s fields, and checks that "canonical" is the same ID. */
 static void read_canonical(void *context, const char *key, enum field_type kind,
 			   const char *text, size_t length)
 {
@@ -117,6 +122,7 @@ static void check_type(const struct id_type *type, const char *text,
 	assert(reading.done);
 }
 
+/* Checks that the command reads what uuid7_parse() accepts as the same ID. */
 static void check_library(const char *text, size_t size)
 {
 	struct id id;
@@ -129,7 +135,7 @@ static void check_library(const char *text, size_t size)
 		assert(!memcmp(id.bytes, uuid.bytes, UUID_SIZE));
 }
 
-/* The slow way to find what scan_next() must: try every place. */
+/* Tries each offset for a UUID with a time, which scan_next() must not miss. */
 static bool holds_uuid_with_time(const char *text, size_t size)
 {
 	for (size_t at = 0, end = UUID_TEXT_LENGTH; end <= size; at++, end++) {

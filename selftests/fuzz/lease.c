@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * All that uuid7-lease reads: its configuration, the records, and etcd's
- * replies. Each input goes to every parser. A record that decodes must encode
- * to the same text, and a file that passes must be whole.
+ * Fuzzes all that uuid7-lease reads: its configuration, its records and etcd's
+ * replies. Each input goes to every parser. A record that is accepted must
+ * encode to the same text. A state file that is accepted must be refused once
+ * its last byte is cut off.
  */
 #include "../../tools/common/layout.h"
 #include "../../tools/lease/gateway.h"

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is a log, a table or a compressed file. However its IDs are chosen, and
- * whether or not it is followed as it grows, reading and sorting it must lose no
- * byte. The search of "grep --id" must pass over no record that mentions the ID.
- * The input is also one line for "tag --json".
+ * Fuzzes the log commands. The input is read as a log, a table or a compressed
+ * file. Reading and sorting it must lose no byte, however its IDs are selected,
+ * and whether or not it is followed as it grows. The fast search of "grep --id"
+ * must skip no record that mentions the ID. The input also serves as one line
+ * for "tag --json".
  */
 #include <fcntl.h>
 #include <sys/param.h>
@@ -18,7 +19,7 @@ static const char *const formats[] = { NULL,  NULL,   NULL,    NULL,  NULL,
 				       NULL,  "text", "json",  "csv", "tsv",
 				       "w3c", "cri",  "docker" };
 
-/* A sum that does not depend on the order of lines, or on how they end. */
+/* Returns a checksum that ignores the order of lines and how they end. */
 static uint64_t weigh(const char *text, size_t length)
 {
 	uint64_t sum = 0;
@@ -29,6 +30,9 @@ static uint64_t weigh(const char *text, size_t length)
 	return sum;
 }
 
+/*
+ * Takes all that the sorter has ready, checks its order, and returns its sum.
+ */
 static uint64_t weigh_output(struct sorter *sorter)
 {
 	struct record *record, previous = { .rank.unix_ms = INT64_MIN };
@@ -79,7 +83,9 @@ static void check_sorter(const struct sorting *sorting, const char *text,
 	assert(!sorter_memory);
 }
 
-/* Count the lines that have the mention, with or without passing over the others. */
+/*
+ * Counts the lines that mention the ID, using the fast search if @skip is set.
+ */
 static uint64_t count_mentions(const struct selector *selector,
 			       const struct mention *mention, const char *path,
 			       bool skip)
@@ -99,7 +105,11 @@ static uint64_t count_mentions(const struct selector *selector,
 	return count;
 }
 
-/* The search begins only when the layouts are learned, so records go before the input. */
+/*
+ * Checks that the fast search finds as many lines as reading each one does.
+ * That search starts only once the log's layout has been learned, so we put 100
+ * plain records before the input.
+ */
 static void check_search(const struct mention *mention,
 			 const struct selector *selector, const char *text,
 			 size_t size)
@@ -116,7 +126,7 @@ static void check_search(const struct mention *mention,
 	       count_mentions(selector, mention, path, false));
 }
 
-/* A key that "tag --json" sees is one that --field finds. */
+/* If "tag --json" sees a key in the line, then --field must find it too. */
 static void check_json(const char *text, size_t size)
 {
 	struct value value;

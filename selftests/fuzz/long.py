@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Ten minutes of each fuzz target, with a new seed."""
+"""Runs each fuzz target for ten minutes, with a new seed."""
 
 import unittest
 

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Replace the file's content. Returns its path, which is always the same. */
+/* Replaces the file's content, and returns its path, which never changes. */
 static inline const char *put_file(const void *data, size_t size)
 {
 	static char path[32];

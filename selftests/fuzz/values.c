@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The input is an option's value: a count, a time, a layout, an alphabet, a
- * blocklist or a key. What is accepted must print as text that reads back the same.
+ * Fuzzes the parsers of options' values. The input is read as a count, a time,
+ * a layout, an alphabet, a blocklist and a key. A value that is accepted must
+ * print as text that parses to the same value.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -41,7 +42,7 @@ static void check_time(const char *text)
 	struct timespec time, again;
 
 	time_lacks_offset(text);
-	/* A zone with daylight saving time. */
+	/* Use a zone that has daylight saving time. */
 	assert(!setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1));
 	if (!parse_local_time(text, &now, &time) &&
 	    time.tv_sec >= FIRST_SECOND && time.tv_sec < LAST_SECOND - 86400) {
@@ -107,7 +108,7 @@ static void check_sqids(const char *value, const uint8_t *numbers, size_t count)
 	sqids_free(&sqids);
 }
 
-/* A key that is accepted is all the hex digits of the text, and it must work. */
+/* An accepted key must consist of all the text's hex digits, and must work. */
 static void check_key(const char *text, size_t size)
 {
 	static const struct uuid7_key untouched = { "left as it was.." };

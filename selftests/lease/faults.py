@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The scenarios on stand-in hosts, and a race too wide for guests."""
+"""Runs scenarios.py on stand-in hosts, and a race among more hosts than we could
+boot as guests.
+"""
 
 import errno
 
@@ -35,7 +37,7 @@ class Standins(Scenarios, Case):
             host.draw()
 
         def holders(among):
-            """Those with a live grant, once they have one node each."""
+            """Returns the hosts with a live grant, once 32 have a node each."""
             nodes = [(host, info.node) for host in among
                      if not (info := host.info()).error]
             distinct = len(nodes) == len({node for _, node in nodes}) == 32

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
+ * A program through which the tests watch and control a host's Snowflakes.
+ *
  * flakes info	prints the grant and ID time, as JSON
  * flakes draw	prints every ID there is to be had, until it is killed
  *

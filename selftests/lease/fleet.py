@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The agent with a real etcd, and with servers that are not one."""
+"""Tests the agent against a real etcd, and against servers that are not etcd."""
 
 import errno
 import http.server
@@ -50,15 +50,18 @@ class Fleet(Case):
         self.prefix = f"/{self.id()}/"
 
     def member(self, name, *options):
+        """Returns a stand-in host that leases from this test's prefix in etcd."""
         return self.standin(name, "--layout", layout(), "--timeout", "1m",
                             "--etcd", self.etcd.urls[0], "--prefix", self.prefix,
                             *options)
 
     def node(self, host, *options):
+        """Runs the agent once, and returns the node that the host then has."""
         self.succeeds(host.once(*options))
         return host.info().node
 
     def plant(self, records):
+        """Writes records straight into etcd, under this test's prefix."""
         self.etcd.put({f"{self.prefix}{key}": value
                        for key, value in records.items()})
 
@@ -191,8 +194,8 @@ class Fleet(Case):
             self.assertIn("users and roles are not supported", done.stderr)
             self.assertNotIn("3.4", done.stderr)
 
-    def test_memory_over_tls_in_a_crowd(self):
-        self.etcd.crowd(self.prefix, 2047)
+    def test_memory_over_tls_in_a_large_fleet(self):
+        self.etcd.occupy(self.prefix, 2047)
         host = self.member("a", "--layout", layout(11), "--term", "1s")
         host.start(*self.tls())
         host.says("node 2047: leased")
@@ -210,7 +213,8 @@ class Mishaps(Case):
         a, b = self.member(etcd, "a"), self.member(etcd, "b")
         etcd.put({"/uuid7/nodes/0": record(int(time.time() * 1000), 1)})
         etcd.control("snapshot", "save", self.folder / "backup")
-        # Its slow clock keeps b at the old record, right among a's IDs.
+        # With its slow clock, b would start at the old record's time, among a's
+        # IDs.
         b.set_clock(-HOUR)
         for host in (a, b):
             host.draw()
@@ -246,6 +250,8 @@ class Mishaps(Case):
 
 
 class Impostor(http.server.BaseHTTPRequestHandler):
+    """Answers every request with server.reply, or never if its status is None."""
+
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
         self.server.times.append(time.monotonic())

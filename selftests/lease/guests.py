@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""End to end: the shipped agent in two guests, on the real module.
+"""Tests the shipped agent on the real module, in two guests.
 
 Each guest's only way out is a forward to the loopback ports of the test's
 etcd. One guest runs 6.1 and the other 6.12.
@@ -22,7 +22,7 @@ from servers import LOOPBACK, Etcd
 def forwards(etcd):
     """Returns QEMU's options, and the endpoints as a guest sees them."""
     ends = [f"10.0.2.{100 + i}:2379" for i in range(len(etcd.ports))]
-    # A command, since a forward to "tcp:" carries only one connection.
+    # Forward to a command, since a forward to "tcp:" carries only one connection.
     options = [f"guestfwd=tcp:{end}-cmd:socat - TCP:{LOOPBACK}:{port}"
                for end, port in zip(ends, etcd.ports)]
     return ",".join(options), [f"http://{end}" for end in ends]
@@ -36,7 +36,8 @@ class Guests(Scenarios, Case):
         cls.etcd = cls.enterClassContext(Etcd(3))
         network, cls.urls = forwards(cls.etcd)
         share = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        # QEMU ends with the thread that started it, so the pool must last.
+        # QEMU ends with the thread that started it, so the pool must outlive the
+        # guests.
         pool = cls.enterClassContext(ThreadPoolExecutor(2))
         boots = {name: pool.submit(Guest, Machine(
             kernel=kernel, cpus=1, cpu="qemu64", parameters="", network=network,
@@ -106,7 +107,7 @@ class Guests(Scenarios, Case):
 
 
 class Clones(Case):
-    """One snapshot of a guest with a running agent, resumed twice."""
+    """Tests that resume two guests from one snapshot of a running agent."""
 
     def clones(self, network, options, first=()):
         machine = Machine(root="ram", programs=GuestHost.PROGRAMS, cpus=1,

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A host that runs the agent and draws IDs: a stand-in, or a guest.
+"""The hosts on which tests run the lease agent and draw IDs.
 
-Both kinds take the same orders, so one test serves for both. Tests wait for
-states and never for a time, since the machine may be busy.
+A host is either a guest with the real module, or a stand-in that keeps the
+kernel's state in a file (see standin.c). Both have the same methods, so one test
+serves for both. Tests wait for a state and never for a fixed time, since the
+machine may be busy.
 """
 
 import collections
@@ -24,16 +26,17 @@ HERE = BUILD / "selftests/lease"
 SAMPLES = Path(__file__).resolve().parent / "samples"
 PATIENCE = 120
 HOUR = 3600
-# Children end with the test, however it ends.
+# This prefix makes a child end with the test, however the test ends.
 TETHER = ["setpriv", "--pdeathsig", "KILL"]
 
 
 def layout(node_bits=4):
-    """Two IDs in 50 ms: few enough to draw them all, so that any reuse shows."""
+    """Returns a layout with two IDs in 50 ms, so that we can draw every ID."""
     return f"time=40,node={node_bits},sequence=1,epoch=2020-01-01,unit=50"
 
 
 def until(check, what):
+    """Calls check() until its result is true, and returns that result."""
     deadline = time.monotonic() + PATIENCE
     while not (result := check()):
         if time.monotonic() > deadline:
@@ -51,7 +54,7 @@ def peak_kib(status):
 
 
 class Host:
-    """Subclasses give run, spawn, read, load, set_clock, pause and resume."""
+    """A host. Subclasses supply run, spawn, read, load, set_clock, pause and resume."""
 
     def __init__(self, name, folder, program, flakes):
         self.name, self.folder, self.flakes = name, folder, flakes
@@ -70,6 +73,7 @@ class Host:
         self.agent = self.spawn(self.command(*options), "log")
 
     def draw(self):
+        """Starts a process that keeps taking IDs, which ids() returns."""
         self.drawer = self.spawn([self.flakes, "draw"], "ids")
 
     def kill(self):
@@ -90,12 +94,14 @@ class Host:
         return list(map(int, self.read("ids").split("\n")[:-1]))
 
     def expect(self, check, what):
+        """Waits as until() does, and shows the agent's log if it gives up."""
         try:
             return until(check, f"{self.name}: {what}")
         except AssertionError as error:
             raise AssertionError(f"{error}\n{self.read('log')}") from None
 
     def says(self, text):
+        """Waits until the agent has logged the text."""
         self.expect(lambda: text in self.read("log"), repr(text))
 
     def serves(self):
@@ -104,10 +110,12 @@ class Host:
         return self.expect(lambda: self.ids()[count + 2:], "IDs")[-1]
 
     def renews(self):
+        """Waits until the grant has been extended."""
         last = self.info().until_ms
         self.expect(lambda: self.info().until_ms > last, "a renewal")
 
     def refuses(self, error):
+        """Waits until the kernel refuses Snowflakes with this errno."""
         self.expect(lambda: self.info().error == error, os.strerror(error))
 
 
@@ -154,7 +162,10 @@ class Standin(Host):
 
 
 class GuestProcess:
-    """As much of Popen as the tests use. A subshell notes the exit status."""
+    """A process in a guest, with the methods of Popen that the tests use.
+
+    A subshell waits for it, and writes its exit status to a file.
+    """
 
     def __init__(self, host, words, output):
         self.host = host
@@ -175,7 +186,7 @@ class GuestProcess:
 
 
 class GuestHost(Host):
-    """The shipped agent on the real module."""
+    """A host that runs the shipped agent on the real module."""
 
     KERNEL_CALLS = ("ioctl",)
     PROGRAMS = (BUILD / "bin/uuid7-lease", HERE / "flakes")

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""A full fleet: 1,024 agents at the default term on one etcd. Prints the load."""
+"""Measures the load that 1,024 agents with the default term put on one etcd."""
 
 import re
 import time
@@ -59,7 +59,7 @@ class Load(Case):
 
     def test_last_of_65536_nodes(self):
         etcd = self.enterContext(Etcd())
-        etcd.crowd("/uuid7/", 65535)
+        etcd.occupy("/uuid7/", 65535)
         host = self.standin("a", "--layout", "sonyflake", "--etcd", etcd.urls[0],
                             "--timeout", "1m")
         host.start()

@@ -25,7 +25,7 @@ class Losses(Case):
         cls.etcd = cls.enterClassContext(Etcd())
 
     def member(self, options, lose=None, silently=False):
-        """A host with a fleet and a link of its own."""
+        """Returns a host that has its own prefix in etcd, and its own link to it."""
         host = self.standin("a")
         host.link = self.enterContext(link_to(self.etcd.ports[0]))
         host.link.lose, host.link.silently = lose, silently
@@ -36,11 +36,12 @@ class Losses(Case):
         return host
 
     def live(self, host):
-        """Starts the agent, and gives what the kernel says after each renewal."""
+        """Runs the agent, and returns the kernel's state after each grant."""
         seen = []
 
         def renewed():
-            # The agent looks at the kernel once a second, and there are dozens.
+            # Poll slowly: dozens of agents run, and each looks only once a
+            # second.
             time.sleep(0.5)
             info = host.info()
             if seen:
@@ -56,6 +57,7 @@ class Losses(Case):
         return seen
 
     def check(self, *options):
+        """Counts a clean run's requests, then loses each one or its reply in turn."""
         clean = self.member(options)
         self.live(clean)
         self.assertGreaterEqual(clean.link.requests, 3 + 2 * RENEWALS)

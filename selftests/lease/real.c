@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* flakes.h on the real device, which is left closed so that rmmod works. */
+/*
+ * Implements flakes.h on the real device. The device is closed after each call,
+ * so that a test can unload the module.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The faults that two hosts go through, leasing from one cluster of three.
+"""Tests of one or two hosts that meet faults while they hold leases.
 
-faults.py runs them on stand-ins and guests.py on the real module. A subclass
-gives .etcd, and host() and partition(). Case.collect() looks for duplicates.
+faults.py runs them on stand-ins, and guests.py on the real module. A subclass
+supplies host(), partition() and .etcd, a cluster of three. After each test,
+Case.collect() looks for duplicate IDs.
 """
 
 import errno
@@ -11,7 +12,7 @@ import time
 
 from hosts import HOUR, fields, layout
 
-# Where a renewal touches the store or the log.
+# The system calls with which a renewal uses its store or writes its log.
 FILE_CALLS = ("unlinkat", "write", "fsync", "renameat")
 ETCD_CALLS = ("sendto", "recvfrom", "write")
 
@@ -20,6 +21,7 @@ class Scenarios:
     term = timeout = 1
 
     def member(self, name, node_bits, *options):
+        """Returns a host that is set up to lease from etcd, and is drawing IDs."""
         self.prefix = f"/{self.id()}/"
         host, urls = self.host(name)
         host.options = ["--layout", layout(node_bits), "--etcd", ",".join(urls),
@@ -29,6 +31,7 @@ class Scenarios:
         return host
 
     def pair(self):
+        """Returns two hosts that are issuing IDs under leases from etcd."""
         hosts = self.member("a", 1), self.member("b", 1)
         for host in hosts:
             host.start()
@@ -37,6 +40,7 @@ class Scenarios:
         return hosts
 
     def loner(self):
+        """Returns a host that is set up to use a state file, and is drawing IDs."""
         host, _ = self.host("a")
         host.options = ["--layout", layout(), "--node", "2", "--term",
                         f"{self.term}s", "--state", host.folder / "disk/lease"]
@@ -44,13 +48,18 @@ class Scenarios:
         return host
 
     def record_ms(self, host):
+        """Returns the time at which the host's stored lease ends."""
         if "--state" in host.options:
             return int(fields(host.read("disk/lease"))["until_ms"])
         record = self.etcd.records(self.prefix)[host.info().node]
         return int(record["until_ms"])
 
     def kill_at_each(self, host, calls):
-        """Each run follows a reload, with the clock behind the IDs so far."""
+        """Kills the agent at each use of each of these system calls in turn.
+
+        Before each run the module is reloaded, with the clock behind the IDs so
+        far. So only the stored record can prevent a duplicate.
+        """
         host.set_clock(-HOUR)
         kills, granted_ms = 0, host.info().until_ms
         for call in (*host.KERNEL_CALLS, *calls):
@@ -132,7 +141,8 @@ class Scenarios:
         a, b = self.member("a", 0), self.member("b", 0)
         a.start()
         a.serves()
-        # So that after the pause its clock is back in its old grant, or before.
+        # After the pause, a's clock must still show a time before its grant's
+        # end.
         a.set_clock(-HOUR)
         a.pause()
         try:

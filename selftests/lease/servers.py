@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The tests' own etcd, and a link to it that can be cut. All on loopback."""
+"""Runs an etcd for the tests, and links to it that can be cut, all on loopback."""
 
 import base64
 import contextlib
@@ -20,6 +20,7 @@ FAR_MS = 4_000_000_000_000
 
 
 def record(until_ms, held_until_ms):
+    """Returns the text of a node's record that belongs to some other host."""
     return (f"uuid7-node 1 until_ms={until_ms} held_until_ms={held_until_ms} "
             f"holder={'f' * 32} host={'h' * 64}")
 
@@ -29,7 +30,7 @@ def code(text):
 
 
 def reserve_port(stack):
-    """Bound, so that nobody else is given it, and yet free for etcd to bind."""
+    """Returns a port that the kernel gives nobody else, but that etcd can bind."""
     holder = stack.enter_context(socket.socket())
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     holder.bind((LOOPBACK, 0))
@@ -37,7 +38,7 @@ def reserve_port(stack):
 
 
 class Etcd(contextlib.ExitStack):
-    """A cluster. With @tls, each member also has a port that demands it."""
+    """An etcd cluster. With `tls`, each member also has a port that requires TLS."""
 
     def __init__(self, size=1, options=(), tls=False):
         super().__init__()
@@ -83,6 +84,7 @@ class Etcd(contextlib.ExitStack):
         process.wait()
 
     def request(self, member, method, path, body=None):
+        """Returns the body of a member's reply, or None if the request fails."""
         connection = http.client.HTTPConnection(LOOPBACK, self.ports[member],
                                                 timeout=20)
         with contextlib.closing(connection):
@@ -94,6 +96,7 @@ class Etcd(contextlib.ExitStack):
         return None
 
     def call(self, path, member=None, **body):
+        """Calls etcd's JSON interface, and tries again until it succeeds."""
         member = min(self.members) if member is None else member
         return json.loads(until(lambda: self.request(
             member, "POST", f"/v3/{path}", json.dumps(body)), f"etcd's {path}"))
@@ -124,8 +127,8 @@ class Etcd(contextlib.ExitStack):
         for first in range(0, len(puts), 128):
             self.call("kv/txn", success=puts[first:first + 128])
 
-    def crowd(self, prefix, count):
-        """Makes the nodes below @count, the layout's last, held for good."""
+    def occupy(self, prefix, count):
+        """Marks the nodes below `count`, the layout's last node, as held for ever."""
         self.put({f"{prefix}nodes/{node:0{len(str(count))}}": record(1, FAR_MS)
                   for node in range(count)})
 
@@ -152,6 +155,8 @@ def serving(handler):
 
 
 class Relay(socketserver.BaseRequestHandler):
+    """Passes one connection on to etcd, with the faults that link_to() describes."""
+
     def handle(self):
         link = self.server
         with contextlib.suppress(OSError), \
@@ -182,10 +187,12 @@ class Relay(socketserver.BaseRequestHandler):
 
 @contextlib.contextmanager
 def link_to(port):
-    """While .cut, all is dropped in silence; while .deaf, replies to writes.
+    """Runs a relay to a port, whose attributes make it lose data.
 
-    With .lose = (n, "request") or (n, "reply"), that part of the nth exchange
-    is lost once. The connection is then closed, or with .silently left to hang.
+    While .cut is set, it silently drops everything. While .deaf is set, it drops
+    the replies to writes. With .lose = (n, "request") or (n, "reply"), it loses
+    that part of the nth exchange, once. It then closes the connection, or leaves
+    it hanging if .silently is set.
     """
     with serving(Relay) as link:
         link.target, link.cut, link.deaf = port, False, False

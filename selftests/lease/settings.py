@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The command line and the configuration file."""
+"""Tests the lease agent's command line and configuration file."""
 
 import os
 import re
@@ -85,7 +85,8 @@ class Settings(Case):
         self.assertFalse(self.state.exists())
 
     def test_mistakes_on_the_command_line(self):
-        # No module, so that a mistake let through still reaches nothing.
+        # Without the module, a mistake that the agent accepted could still do no
+        # harm.
         self.host.control("unload")
         for words, text in (
                 ("", "no layout"),

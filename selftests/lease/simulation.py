@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The seeded simulation: clean as shipped, and not so with a fault planted.
+"""Runs the seeded simulation in sim/.
+
+It must find nothing in the shipped code, and must find each fault that a script in
+sim/plants puts into that code.
 
 To see a schedule's log, run `simulate 1 0 SEED` (or `0 1 SEED` for a large one).
 """
@@ -11,7 +14,7 @@ import unittest
 import tap
 from hosts import HERE
 
-# What each fault in sim/plants must be found out by.
+# The finding that each fault in sim/plants must produce.
 PLANTS = {
     "no_swap": "duplicate",
     "no_file_sync": "stoppage",
@@ -28,6 +31,7 @@ PLANTS = {
 
 
 def simulate(program, *numbers):
+    """Runs a simulator, and returns its events and its findings, by name."""
     text = subprocess.run([HERE / program, *map(str, numbers)], text=True,
                           stdout=subprocess.PIPE, check=True).stdout
     lines = [line.split(None, 2) for line in text.splitlines()]

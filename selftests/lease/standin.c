@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Linked in place of tools/lease/device.c: the kernel's Snowflake core, with
- * its state and its own wall clock in the file that $UUID7_STANDIN names. Each
- * such file is one host, so a test can have many without a guest.
+ * A stand-in for the module, which is linked in place of tools/lease/device.c.
+ * It runs the kernel's Snowflake core, and keeps its state and its clock's
+ * error in the file that $UUID7_STANDIN names. Each such file is one host, so a
+ * test can have many hosts without a guest.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@ static struct {
 static struct uuid7_clock now;
 static int fd;
 
+/* Locks and loads the host's state. Returns the errno that a device would. */
 static int enter(void)
 {
 	const char *path = getenv("UUID7_STANDIN");
@@ -46,6 +48,7 @@ static int enter(void)
 	return kernel.loaded ? 0 : -ENOENT;
 }
 
+/* Saves the state if @result is 0, unlocks it, and returns @result. */
 static int leave(int result)
 {
 	if (!result && pwrite(fd, &kernel, sizeof(kernel), 0) < 0)

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The agent with a state file, as an operator meets it."""
+"""Tests the lease agent with a state file, as an operator would run it."""
 
 import errno
 import fcntl
@@ -19,6 +19,7 @@ YEAR = 366 * 24 * HOUR
 
 
 def sealed(text):
+    """Returns the text with the checksum line that a state file ends with."""
     return f"{text}sha256 {hashlib.sha256(text.encode()).hexdigest()}\n"
 
 
@@ -36,7 +37,7 @@ class State(Case):
         self.succeeds(self.host.once("--init"))
 
     def stays_stopped(self, text, *options):
-        """The record is left as it is, and the kernel is given nothing."""
+        """Checks that the agent refuses to run, keeps the record and grants nothing."""
         before = self.path.read_bytes()
         self.fails(self.host.once(*options), 3, text)
         self.assertEqual(self.path.read_bytes(), before)
@@ -192,7 +193,7 @@ class State(Case):
         self.assertFalse(self.path.exists())
         self.host.set_clock(0)
         self.init()
-        # A board without a battery boots like this, and its record carries it.
+        # A board with no battery boots like this. Its record supplies the time.
         self.host.set_clock(-int(time.time()) + HOUR)
         self.host.load()
         self.succeeds(self.host.once())

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Linked into the module by load.py, between it and the kernel. It makes one
- * step of loading fail, or one CPU's clock run behind.
+ * load.py links this file into the module, where it intercepts calls to the
+ * kernel. It can make one step of loading fail, or make CPU 1's clock run
+ * behind.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/delay.h>
@@ -29,7 +30,10 @@ WRAP(register_random_vmfork_notifier);
 WRAP(__cpuhp_setup_state);
 WRAP(ktime_get_raw);
 
-/* Takes its time, so that others can use whatever the load has set up. */
+/*
+ * Tells whether @step should fail. It sleeps before a failure, so that other
+ * tasks have time to use whatever the load has set up so far.
+ */
 static bool fails(const char *step)
 {
 	if (strcmp(step, fail))

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A disk that promises only what POSIX does. What was not synced may, after a
- * power cut, be there, be missing or be cut short; a file's data and its name
- * in the folder each go their own way. A descriptor is the file's number.
+ * A simulated disk that guarantees only what POSIX does. After a power cut,
+ * data that was not synced may be there, be missing or be cut short. A file's
+ * data and its name in the folder are synced separately, so either can survive
+ * without the other. A descriptor is simply the file's number.
  */
 #include <string.h>
 
@@ -12,6 +13,7 @@
 #define FOLDER 100
 #define LOCK   101
 
+/* Starts a system call, and jumps out of it if the power is due to fail now. */
 static struct disk *enter(void)
 {
 	struct disk *disk = &world.current->disk;
@@ -121,6 +123,7 @@ int disk_succeed(void)
 	return 0;
 }
 
+/* Keeps all that was synced, and a random part of what was not. */
 void disk_lose_power(struct disk *disk)
 {
 	if (one_in(2))

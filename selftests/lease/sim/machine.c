@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* host.h, for whichever simulated machine is current. */
+/*
+ * Implements the agent's host.h for the simulated machine world.current.
+ */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,7 +11,7 @@
 
 struct world world;
 
-/* SplitMix64. */
+/* Returns a random number below @limit, from a SplitMix64 generator. */
 uint64_t below(uint64_t limit)
 {
 	uint64_t z = world.random += 0x9e3779b97f4a7c15;
@@ -27,7 +29,7 @@ struct uuid7_clock machine_clock(const struct machine *machine)
 	};
 }
 
-/* Take all of a unit, so that any reuse of it shows. */
+/* Takes every ID of the present time unit, so that any reuse of it shows. */
 void machine_draw(struct machine *machine)
 {
 	struct uuid7_clock clock = machine_clock(machine);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * simulate SMALL LARGE [FIRST]: run schedules for that many seeds from FIRST,
- * with a few hosts and with 1,024. A run of one schedule shows the agents' log.
- * Prints how often each event came about and each finding was made.
+ * Usage: simulate SMALL LARGE [FIRST]
+ *
+ * Runs SMALL schedules with a few hosts and LARGE schedules with 1,024 hosts,
+ * on consecutive seeds from FIRST. It then prints how often each event and each
+ * finding occurred. A run of just one schedule also shows the agents' log.
  */
 #include <err.h>
 #include <inttypes.h>

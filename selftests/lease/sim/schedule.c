@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * One schedule: some terms of faults, then calm until every node has one
- * working holder. In a tick each machine may suffer a fault, take one step of
- * a renewal and draw IDs, so faults and rivals fall between any two steps.
+ * Runs one schedule: several lease terms with random faults, and then a time
+ * without faults, in which the fleet must settle. In each tick, a machine may
+ * suffer a fault, take one step of a renewal and draw IDs. So a fault, or
+ * another host's write, can fall between any two steps.
  */
 #include <err.h>
 #include <stdio.h>
@@ -35,7 +36,7 @@ static void stop_agent(struct machine *machine)
 	machine->wakes = world.now + below(one_in(4) ? 3 * TERM_MS : 100);
 }
 
-/* The clock is right at most boots. */
+/* Sets the clock to the true time, or off it by an hour or by a few terms. */
 static void step_clock(struct machine *machine)
 {
 	const int64_t errors[] = { 0,
@@ -84,7 +85,7 @@ static void notice_fork(struct machine *machine)
 	machine->must_stop = !use_etcd;
 }
 
-/* The copy may resume later, with the snapshot's clock. */
+/* Clones a running VM. The copy may resume later, with the snapshot's clock. */
 static void fork_vm(struct machine *machine)
 {
 	struct machine *copy = copy_machine(machine);
@@ -107,7 +108,11 @@ static void copy_disk(const struct machine *machine)
 	world.events[COPIED_DISKS]++;
 }
 
-/* These wait for a state file's fork to be seen: that window is documented. */
+/*
+ * Causes a reload, a power cut or a copy of the machine. fault() holds these
+ * back until an agent with a state file has dealt with a VM fork. They would
+ * erase the kernel's record of the fork, which is a documented limit.
+ */
 static void forgetful_fault(struct machine *machine)
 {
 	switch (below(5)) {
@@ -163,7 +168,10 @@ static void fault(struct machine *machine)
 	}
 }
 
-/* As the agent's message asks: a node of its own, and --init --force --once. */
+/*
+ * Does what a stopped agent's message asks of the operator: gives the machine a
+ * node of its own, and runs the agent with --init --force --once.
+ */
 static void initialise(struct machine *machine)
 {
 	enum outcome outcome;
@@ -186,7 +194,10 @@ static void initialise(struct machine *machine)
 	stop_agent(machine);
 }
 
-/* The operator is slow: a stopped agent may be rebooted or restarted first. */
+/*
+ * Handles an agent that has stopped, which is a finding unless it had to. The
+ * machine may lose power before the operator comes.
+ */
 static void stopped(struct machine *machine)
 {
 	if (!machine->must_stop) {
@@ -239,7 +250,9 @@ static void tick(unsigned int fault_odds)
 	}
 }
 
-/* Whether as many hosts as can be are renewing, each on a node of its own. */
+/*
+ * Tells whether as many hosts as possible are renewing, each on its own node.
+ */
 static bool is_settled(unsigned int nodes)
 {
 	bool held[MAX_NODES] = {};
@@ -261,6 +274,9 @@ static bool is_settled(unsigned int nodes)
 	return holders == uuid7_min(nodes, nr_machines);
 }
 
+/*
+ * Ends the faults, and runs until the fleet has been settled for a whole term.
+ */
 static void calm_down(unsigned int nodes)
 {
 	uint64_t end = world.now + CALM_TERMS * TERM_MS, since = world.now;
@@ -290,7 +306,10 @@ static void set(struct config *config, enum setting setting, const char *value)
 		errx(EXIT_FAILURE, "bad setting %s", value);
 }
 
-/* Long units of two IDs each, so that a few draws use up all that is granted. */
+/*
+ * Adds a machine. Its layout has only two IDs in each 50 ms, so that a few
+ * draws use up all that is granted.
+ */
 static void add_machine(unsigned int node_bits)
 {
 	struct machine *machine = &machines[nr_machines++];

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * etcd.h as a linearizable store behind a bad network: a request may be lost,
- * its reply may be lost, and a write may arrive twice, or long after its sender
- * gave up.
+ * Implements the agent's etcd.h as a linearizable store behind a bad network. A
+ * request or its reply may be lost. A write may arrive twice, or long after its
+ * sender gave up.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +40,7 @@ static size_t index_of(const char *key)
 	return strcmp(name, "fleet") ? 1 + strtoul(name, NULL, 10) : 0;
 }
 
+/* Reports a write whose time came from a wrong clock, and counts takeovers. */
 static void inspect(const char *old, const char *new)
 {
 	const char *holder = strstr(old, " holder=");
@@ -69,6 +70,7 @@ static int apply(const char *key, uint64_t revision, const char *value)
 	return 0;
 }
 
+/* Delivers some of the delayed writes. */
 void server_tick(void)
 {
 	for (size_t i = 0; i < nr_late; i++) {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A seeded world for the agent's own code. Real here: the agent, both stores,
- * the record formats, durable.c and the kernel's Snowflake core. Simulated:
- * clocks, the disk below the system calls, and etcd behind etcd.h.
+ * A seeded simulation of a fleet that runs the lease agent's own code. The
+ * agent, both stores, the record formats, durable.c and the kernel's Snowflake
+ * core are real. The clocks, the disk and etcd are simulated.
  */
 #ifndef SIM_H
 #define SIM_H
@@ -20,13 +20,13 @@
 enum finding {
 	DUPLICATE, /* an ID was issued twice */
 	OVERLAP, /* two grants of a node share some ID time */
-	POISONED, /* a record in etcd took a wild clock's time */
+	POISONED, /* a record in etcd has a time from a wrong clock */
 	STOPPAGE, /* an agent stopped without cause */
 	STUCK, /* the faults ended, and the fleet did not settle */
 	FINDINGS
 };
 
-/* What the schedules got to do; a run in which one never happens has failed. */
+/* The events that we count. A run fails if any of them never happens. */
 enum event {
 	GRANTS,
 	IDS,
@@ -63,11 +63,11 @@ struct content {
 struct disk {
 	struct content cached[2 * NAMES + 2], synced[2 * NAMES + 2];
 	int names[NAMES], synced_names[NAMES];
-	unsigned int calls_to_cut; /* the power fails in this call from now */
+	unsigned int calls_to_cut; /* system calls until the power fails */
 	uint64_t full_until;
 };
 
-/* Times are the world's own, which is true. Copying one makes a VM clone. */
+/* One host. Its times are in true time, and a copy of it is a VM clone. */
 struct machine {
 	struct uuid7_flake flake;
 	uint64_t vm_forks;
@@ -80,7 +80,7 @@ struct machine {
 	struct agent agent;
 	bool running;
 	uint64_t wakes;
-	bool must_stop; /* its state file has a twin */
+	bool must_stop; /* another machine has a copy of its state file */
 };
 
 struct world {

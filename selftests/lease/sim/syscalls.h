@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Put before durable.c and file.c, this sends their system calls to disk.c. */
+/*
+ * Sends the system calls of durable.c and file.c to disk.c. The Makefile
+ * includes this header ahead of those files.
+ */
 #ifndef SIM_SYSCALLS_H
 #define SIM_SYSCALLS_H
 
