@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * uuid7_next_after(), uuid7_try_after(), uuid7_lead() and uuid7_get_info(), on
- * whichever back end the machine has. A call that must not wait is given an ID so
- * far ahead that waiting would run the test out of time.
+ * Tests uuid7_next_after(), uuid7_try_after(), uuid7_lead() and
+ * uuid7_get_info() on whichever back end the machine has. A call that must not
+ * wait is given an ID so far ahead that waiting would run the test out of time.
  */
 #include <dlfcn.h>
 #include <signal.h>
@@ -13,7 +13,7 @@
 
 #define HOUR_MS 3600000
 
-/* A fake wall clock, as libfaketime gives: the module does not see it. */
+/* These fake the clock as libfaketime does, which the module does not see. */
 static time_t fake_offset_s;
 static bool clocks_stand_still;
 
@@ -38,7 +38,7 @@ static uint64_t lead_ms(void)
 	return lead;
 }
 
-/* The highest ID that any generator can give that millisecond. */
+/* Returns the highest ID that any generator can make in that millisecond. */
 static uuid7_t highest_at(int64_t unix_ms)
 {
 	uuid7_t lowest, highest;
@@ -142,7 +142,7 @@ static void move_clock(int64_t ms)
 		fake_offset_s += ms / 1000;
 }
 
-/* In the fallback, only a new process is rid of the lead. */
+/* The fallback has no reset, so its lead lasts as long as the process. */
 TEST(the_lead_shows_a_clock_that_went_years_ahead_and_came_back)
 {
 	const int64_t years_ms = 10LL * 365 * 24 * HOUR_MS;
@@ -244,7 +244,9 @@ TEST(ids_that_lead_the_clock)
 
 	ASSERT_EQ(0, uuid7_next_after(&floor, &id, 0));
 	EXPECT_TRUE(sorts_after(id, floor));
-	/* It is 10 ms past the IDs, but they stand still for an hour. */
+	/*
+	 * This is only 10 ms above the floor, but IDs stay there for an hour.
+	 */
 	seen = highest_at(floor_ms + 10);
 	EXPECT_EQ(-ETIMEDOUT, uuid7_next_after(&seen, &id, HOUR_MS / 2));
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_RESET, 0));

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Order on bad clocks: coarse ones, ones that differ between CPUs or are set. */
+/*
+ * Tests order on simulated clocks that are coarse, differ between CPUs or are
+ * stepped. Each test runs a relay (harness/relay.h), in which two workers make
+ * calls in turn, and each ID must sort after the one before it.
+ */
 #include "../harness/relay.h"
 #include "fake_clock.h"
 
 #define HANDOFFS 8000
 
-/* How many of them windows serve where they can. */
+/* Where windows work, at least this many of those IDs must come from one. */
 #define MOST (ON_STANDIN ? HANDOFFS * 3 / 4 : 0)
 
-/* So that a relay sees masks, windows and keys end. */
+/* Advances the clock now and then, so that masks, windows and keys expire. */
 static void pass_time(long handoff)
 {
 	if (handoff % 250 == 0)
@@ -31,8 +35,10 @@ TEST(a_fine_clock_orders_processes)
 	EXPECT_GE(run_relay(PROCESSES, HANDOFFS, pass_time), MOST);
 }
 
-/* As on a 25 MHz timer, which a fast CPU reads several times in a step. */
-TEST(callers_outlast_a_tie)
+/*
+ * This models a 25 MHz timer, which a fast CPU reads several times in a step.
+ */
+TEST(callers_wait_for_a_coarse_clock_to_tick)
 {
 	use_clock(40, 8);
 	EXPECT_EQ(ON_STANDIN ? UUID7_ORDER_HOST : UUID7_ORDER_CLOCK, order());
@@ -117,7 +123,7 @@ TEST(the_environment_turns_windows_off)
 	EXPECT_EQ(0, run_test_afresh(_metadata->name, NULL));
 }
 
-/* It leaves the stand-in without windows, so it comes last. */
+/* This test comes last, because it leaves the stand-in without windows. */
 TEST(cpus_that_disagree_get_no_windows)
 {
 	NEED(cpu_count() > 1, "two CPUs");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What calls cost, counted and not timed: system calls, timers and memory. Also
- * the price of a stream's batches, which is the age of an ID.
+ * Tests what calls cost in system calls, timers and memory. These are counted,
+ * so no result depends on the machine's speed. It also tests that the IDs which
+ * a stream has prefetched do not grow old.
  */
 #include <dirent.h>
 #include <sched.h>
@@ -15,13 +16,13 @@
 #define BUSY_IDS     400000
 #define PER_SECOND   4
 #define PER_HOLD     6
-/* Batches of the largest size, and those that it takes to grow to it. */
+/* The number of full batches in BUSY_IDS, and 40 while the batch size grows. */
 #define FULL_BATCHES (BUSY_IDS / UUID7_PREFETCH_MAX + 40)
 
 /*
- * Whether BUSY_IDS took at most @base system calls, and PER_HOLD more for each
- * time that a batch could have expired. However slow the machine is, that bound
- * holds; under a long hold it is also tight.
+ * Draws BUSY_IDS, and tells whether that took at most @base system calls, plus
+ * PER_HOLD for each time that a batch could have expired. That bound holds
+ * however slow the machine is. With a long hold_us it is also tight.
  */
 static bool costs_at_most(struct uuid7_stream *stream, uint64_t base)
 {
@@ -37,7 +38,11 @@ static bool costs_at_most(struct uuid7_stream *stream, uint64_t base)
 	return made <= base + PER_HOLD * holds;
 }
 
-/* A window and a writer each last a second, however slow the machine is. */
+/*
+ * Checks that @calls calls, @pause_ns apart, make at most PER_SECOND system
+ * calls a second. A window and a writer each last a second, so that bound holds
+ * however slow the machine is.
+ */
 static void check_writer(long calls, int64_t pause_ns, bool asleep)
 {
 	int64_t start = mono_ns(), made;
@@ -59,7 +64,7 @@ static void check_writer(long calls, int64_t pause_ns, bool asleep)
 	require(made <= PER_SECOND * ((mono_ns() - start) / SEC + 1));
 }
 
-TEST(next_makes_almost_no_system_calls_at_any_pace)
+TEST(next_makes_almost_no_system_calls_at_any_rate)
 {
 	NEED_GUEST();
 	NEED_WINDOW();
@@ -90,7 +95,10 @@ static void pin_all_threads(void)
 	closedir(tasks);
 }
 
-/* It has been busy before, so its batch has to shrink first. */
+/*
+ * Checks that a stream which was busy, and is then called seldom, shrinks its
+ * batch until each ID costs one system call and nothing is prefetched.
+ */
 static void check_slow_caller(struct uuid7_stream *stream)
 {
 	uuid7_t last = draw(stream, warm(stream), 20000);
@@ -143,7 +151,10 @@ TEST(a_large_fill_is_one_call)
 		ASSERT_TRUE(before(last, ids[i]));
 }
 
-/* Timers can be very late, so this looks at most IDs rather than at all. */
+/*
+ * Tells whether IDs are fresh after a pause. A timer can be very late now and
+ * then, so 15 of 20 tries are enough.
+ */
 static bool pause_expires_batches(struct uuid7_stream *stream)
 {
 	int fresh = 0;
@@ -177,7 +188,7 @@ TEST(prefetched_ids_do_not_grow_old)
 	EXPECT_TRUE(pause_expires_batches(open_stream(UUID7_STREAM_SQPOLL)));
 }
 
-/* Address space, which bounds what can ever be resident. */
+/* Returns the size of our address space, which bounds our resident memory. */
 static long mapped_kib(void)
 {
 	return get_number("/proc/self/statm", "") * getpagesize() / 1024;
@@ -188,7 +199,7 @@ TEST(memory_is_bounded)
 	long start = mapped_kib();
 	struct uuid7_stream *stream;
 
-	/* Its state is static; linking.py bounds that. */
+	/* uuid7_next() has only static state, whose size symbols.py checks. */
 	draw(NULL, warm(NULL), 100000);
 	EXPECT_EQ(start, mapped_kib());
 	stream = open_stream(UUID7_STREAM_SQPOLL);
@@ -213,7 +224,9 @@ TEST(calls_follow_a_floor_and_a_reset)
 	ASSERT_EQ(0, uuid7_at(wall_ms() + 3600000, &ahead, 1));
 	memcpy(floor.id, &ahead, sizeof(ahead));
 	ASSERT_EQ(0, ioctl(fd, UUID7_IOC_SET_FLOOR, &floor));
-	/* One request a call, and now and then a refused one for a window. */
+	/*
+	 * Each call makes a request, and a few also ask for a window in vain.
+	 */
 	syscalls();
 	draw(NULL, ahead, 1000);
 	made = syscalls();
@@ -243,7 +256,10 @@ TEST(windows_0_makes_each_call_one_request)
 	EXPECT_EQ(1000, syscalls());
 }
 
-/* Waiting for the polling thread would give one stale batch a time slice. */
+/*
+ * A stream that waited for its polling thread would get only one batch in each
+ * time slice, and that batch would be stale.
+ */
 TEST(sqpoll_stream_without_a_spare_cpu_still_batches)
 {
 	struct uuid7_stream *stream;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Lets a test hide features of the CPU from the library. */
 #ifndef UUID7_TEST_LIB_CPU_MODEL_H
 #define UUID7_TEST_LIB_CPU_MODEL_H
 

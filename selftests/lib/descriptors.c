@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Programs that close the library's descriptors, reuse the numbers or run out. */
+/*
+ * Tests the library in programs that close its descriptors, reuse their
+ * numbers, or run out of descriptors.
+ */
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -59,7 +62,7 @@ TEST(closed_and_not_reused)
 	EXPECT_EQ(descriptors, count_descriptors());
 }
 
-/* Each task leaves the device on another number. */
+/* Opens @files others first, so that the device gets a new number each time. */
 static int close_all_and_take_an_id(void *files)
 {
 	uuid7_t id;
@@ -112,7 +115,7 @@ static void check_stream(unsigned int flags, long draws)
 	uuid7_t last = warm(stream);
 
 	take_over_numbers();
-	/* Long enough for a polling thread to fall asleep, and need waking. */
+	/* Let a polling thread fall asleep, so that it has to be woken. */
 	usleep(50000);
 	draw(stream, last, draws);
 	require(transport_of(stream, NULL) == transport);
@@ -140,7 +143,9 @@ TEST(closing_a_stream_spares_reused_numbers)
 	check_stream(UUID7_STREAM_SQPOLL, 0);
 }
 
-/* The hardest to tell from the stream's own: the same device, and a ring. */
+/*
+ * The same device, and a ring, are the hardest to tell from the stream's own.
+ */
 TEST(numbers_reused_for_the_device_and_a_ring)
 {
 	struct uuid7_stream *stream = open_stream(0);

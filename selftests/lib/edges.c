@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A slot's cache against the rules of struct uuid7_window, at each edge: the
- * millisecond, the window, the writer's key and the mask. Also the rules for fills.
+ * Tests that the values which the library caches in a slot never make it break
+ * the rules of struct uuid7_window. The tests step across each point at which
+ * the cache must end: the end of the millisecond, of the window, of the
+ * writer's key and of the random mask. They also check the rules for fills.
+ * scripted.h supplies the clock and the module.
  */
 #include "scripted.h"
 
@@ -125,7 +128,11 @@ TEST(a_fill_takes_turns_that_have_passed_when_it_returns)
 	in_every_window(check_fills_across_milliseconds);
 }
 
-/* Nothing is made for the time *@end or later, and one ID is up to just before. */
+/*
+ * Sets *@end, which is the window's or the writer's end, and fills at times
+ * around it. No ID may have that time or a later one, and a fill that starts
+ * before it must get at least one ID from the window.
+ */
 static void check_end(int32_t rate, bool has_cycles, uint64_t *end)
 {
 	const uint64_t edge = START_NS + 400 * MS + 77;
@@ -186,7 +193,7 @@ static void check_mask_end(int32_t rate, bool has_cycles)
 		require(script.draws == 1);
 		require(follows_formula_at(start + HOLD_NS));
 		require(script.draws == 2);
-		/* This fill outlasts the second mask. */
+		/* The second mask expires during this fill. */
 		require(fill_at(start + 2 * HOLD_NS - 500, 1000) == 1000);
 		require(script.draws == 3);
 	}
@@ -290,15 +297,15 @@ TEST(a_larger_fill_is_one_request)
 	EXPECT_EQ(0, script.asks);
 }
 
-static struct id overtaking_id;
+static struct id other_threads_id;
 
 static void let_another_thread_use_the_slot(void)
 {
-	overtaking_id = next_at(script.now_ns + 50);
+	other_threads_id = next_at(script.now_ns + 50);
 	script.now_ns += 50;
 }
 
-TEST(a_thread_that_is_overtaken_reads_the_clock_again)
+TEST(a_thread_whose_reading_is_stale_reads_the_clock_again)
 {
 	struct id id;
 
@@ -306,8 +313,8 @@ TEST(a_thread_that_is_overtaken_reads_the_clock_again)
 	next_at(START_NS);
 	script.after_reading = let_another_thread_use_the_slot;
 	id = next_at(START_NS + 10);
-	EXPECT_GT(overtaking_id.turn, 0);
-	EXPECT_GT(id.turn, overtaking_id.turn);
+	EXPECT_GT(other_threads_id.turn, 0);
+	EXPECT_GT(id.turn, other_threads_id.turn);
 	EXPECT_EQ(1, script.asks);
 }
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A clock that moves only when it is read or told to, so that how busy the host
- * is changes nothing. The program that includes this defines clock_gettime() in
- * place of libc's. It is built with the stand-in, and without it for the fallback.
+ * A clock that moves only when it is read or when the test moves it, so that
+ * the host's load changes nothing. This header defines clock_gettime() in place
+ * of libc's. Each program that includes it is built twice: with the stand-in
+ * for the module, and without it to test the fallback.
  */
 #ifndef UUID7_TEST_LIB_FAKE_CLOCK_H
 #define UUID7_TEST_LIB_FAKE_CLOCK_H
@@ -22,14 +23,14 @@ struct fake_clock {
 	_Atomic int64_t ns;
 	_Atomic int64_t step_ns; /* readings are multiples of this */
 	_Atomic int64_t read_ns; /* how long a reading takes, or 0: it stands */
-	_Atomic int64_t set_by_ns; /* the wall clock, in all */
+	_Atomic int64_t set_by_ns; /* the sum of the wall clock's steps */
 	_Atomic int64_t lag_ns; /* of lagging_cpu */
 	atomic_int lagging_cpu;
 };
 
 static struct fake_clock *fake;
 
-/* Before the stand-in's own constructor, which reads the clock. */
+/* This must run before the stand-in's constructor, which reads the clock. */
 static __attribute__((constructor(102))) void make_clock(void)
 {
 	fake = map_shared(sizeof(*fake));
@@ -40,7 +41,7 @@ static __attribute__((constructor(102))) void make_clock(void)
 
 int clock_gettime(clockid_t id, struct timespec *tp)
 {
-	/* A little jitter, as real readings have. */
+	/* Add a little jitter, as real readings have. */
 	int64_t takes = fake->read_ns ? fake->read_ns + fake->ns / 7 % 5 : 0;
 	int64_t ns = atomic_fetch_add(&fake->ns, takes) + takes;
 
@@ -53,7 +54,7 @@ int clock_gettime(clockid_t id, struct timespec *tp)
 	return 0;
 }
 
-/* As at a change of the clock's source. Each test starts with this. */
+/* Switches to a clock with these properties, as a change of source would. */
 static inline void use_clock(int64_t step_ns, int64_t read_ns)
 {
 	fake->lag_ns = 0;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The fallback under a clock that the test controls. This program defines
- * clock_gettime() and ioctl() in place of libc's; the second hides the module.
+ * Tests the fallback on a clock that the test controls. This program defines
+ * clock_gettime() and ioctl() in place of libc's. Its ioctl() always fails, so
+ * the library finds no module.
  */
 #include <sys/ioctl.h>
 
@@ -14,7 +15,10 @@ static uint64_t now_ms = START_MS;
 static int nested_calls_left;
 static uuid7_t ids[IDS];
 
-/* A fill reads the clock while it holds a slot, as a signal could find it. */
+/*
+ * A fill reads the clock while it holds a slot. With nested_calls_left set,
+ * this calls the library again from there, as a signal handler could.
+ */
 int clock_gettime(clockid_t clock_id __attribute__((unused)),
 		  struct timespec *tp)
 {
@@ -74,7 +78,10 @@ static int by_random_bits(const void *a, const void *b)
 	return memcmp((const char *)a + 11, (const char *)b + 11, 5);
 }
 
-/* Chance gives 0.005 equal pairs, 390 of each byte value, and a spread of 20. */
+/*
+ * Checks the random bits of ids[]. By chance, we expect 0.005 pairs of equal
+ * IDs, and each byte value 390 times, with a standard deviation of 20.
+ */
 static void check_random_bits(void)
 {
 	int repeats = 0, echoes = 0, seen[5][256] = { 0 };

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What parts the clones of a VM: the mask from the CPU's generator, or where that
- * is absent or broken, the module or a new key. The linker puts this program in
- * the place of the generator and of both sources of keys. Each life of a VM is a
- * child, and all get the same keys at the same times, as clones could.
+ * Tests that two clones of a VM soon get different random bits. Normally that
+ * is the work of a mask from the CPU's random generator. Where that generator
+ * is absent or broken, the library must ask the module or take a new key.
+ *
+ * The linker puts functions from this file in the place of the CPU's generator
+ * and of both sources of keys. A child process plays each "life" of a VM. All
+ * lives get the same keys at the same times, as clones could.
  */
 #include "fake_clock.h"
 
 #define HOLD_NS (STANDIN_HOLD_US * US)
 #define STEPS	200
-#define SNAPSHOT \
-	53 /* the first step that clones take apart, inside a millisecond */
+/* The clones separate at this step, which lies inside a millisecond. */
+#define SNAPSHOT 53
 #define BUSY 100 /* IDs in a step */
 
 enum generator {
@@ -28,14 +31,14 @@ enum call_kind {
 };
 
 struct life {
-	/* What to do. The generator is sound, and no clone's own, until SNAPSHOT. */
+	/* The plan. Until SNAPSHOT, every life has the same sound generator. */
 	enum generator generator;
 	uint64_t clone;
 	int64_t pause_ns;
 	int ids_a_step;
 	enum call_kind call;
 
-	/* What came of it. A check is a new key, or a request for a window. */
+	/* The results. A check is a new key, or a request for a window. */
 	uint64_t tails[STEPS];
 	int checks;
 	int64_t longest_unchecked_ns; /* counted from SNAPSHOT at the earliest */
@@ -84,6 +87,7 @@ int wrap_window(struct uuid7_writer *writer)
 				     give_key(writer->key, sizeof(writer->key));
 }
 
+/* Makes one step's IDs, records the results, and advances the clock. */
 static void take_step(void)
 {
 	uuid7_t ids[BUSY];
@@ -107,6 +111,7 @@ static void take_step(void)
 	fake->ns = start + life->pause_ns;
 }
 
+/* Runs one life of the VM in a child process, and returns its results. */
 static const struct life *live(struct life plan)
 {
 	pid_t child;
@@ -124,6 +129,7 @@ static const struct life *live(struct life plan)
 	return life;
 }
 
+/* Checks that two clones agree before SNAPSHOT, and differ within the hold. */
 static void check_clones_part(struct life plan)
 {
 	const struct life *one = live(plan), *other;
@@ -136,7 +142,7 @@ static void check_clones_part(struct life plan)
 		else if ((i - SNAPSHOT + 1) * plan.pause_ns >= HOLD_NS)
 			require(one->tails[i] != other->tails[i]);
 	}
-	/* So it was the mask alone, and that costs no system call. */
+	/* No new key was taken, so the mask alone made them differ. */
 	require(one->checks == 1);
 }
 

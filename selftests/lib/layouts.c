@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The calls that need no device: layouts, Snowflakes' fields, and backfills. */
+/*
+ * Tests the calls for layouts, for Snowflakes' fields and for backfills.
+ */
 #include "../harness/library.h"
 
 #define FIELDS "time=41,node=10,sequence=12,epoch="
@@ -136,7 +138,7 @@ TEST(snowflakes_are_decoded)
 	struct uuid7_layout layout = layout_of("discord");
 	struct uuid7_snowflake_fields fields;
 
-	/* The example in Discord's documentation. */
+	/* This is the example in Discord's documentation. */
 	ASSERT_EQ(0,
 		  uuid7_snowflake_decode(&layout, 175928847299117063, &fields));
 	EXPECT_EQ(1462015105796, fields.unix_ms);
@@ -160,7 +162,7 @@ TEST(snowflakes_are_decoded)
 	EXPECT_EQ(-EINVAL, uuid7_snowflake_decode(&layout, 0, &fields));
 }
 
-/* A layout so small that every ID can be tried against every range. */
+/* This layout is so small that every ID can be tried against every range. */
 TEST(bounds_hold_exactly_the_ids_of_the_range)
 {
 	const struct uuid7_layout layout = { 20, 7, 3, 1, 2, 0 };

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The library under valgrind's memcheck, which reports each branch, address or
- * output that depends on bits that it holds to be undefined. Each test starts
- * itself again under valgrind.
+ * Tests the library under valgrind's memcheck, which reports each branch,
+ * address or output that depends on undefined bits. Each test starts itself
+ * again under valgrind.
  */
 #include <valgrind/memcheck.h>
 
@@ -39,9 +39,9 @@ TEST(ids_count_as_initialised)
 }
 
 /*
- * Secrets are marked as undefined here. Two of the key's bytes stay known and
- * differ, which settles the one test that is made of a key: that it is no
- * placeholder.
+ * We mark the secrets as undefined, so valgrind reports any branch on them. The
+ * library does branch on whether all of a key's bytes are equal. So two bytes
+ * that differ stay defined, which is enough to decide that branch.
  */
 TEST(no_branch_or_address_depends_on_a_key_or_an_id)
 {

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""Our ULIDs as the npm package "ulid" reads them, and its ULIDs as we do.
+"""Tests that the npm package "ulid" reads our ULIDs, and that we read its.
 
 A host fetches the package into the cache. A guest finds it there, and adds the
 lines of /dev/ulid.

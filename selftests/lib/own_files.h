@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A program that closes the library's descriptors and reuses their numbers. */
+/*
+ * Helpers that play a program which takes over the library's descriptors.
+ */
 #ifndef UUID7_TEST_LIB_OWN_FILES_H
 #define UUID7_TEST_LIB_OWN_FILES_H
 

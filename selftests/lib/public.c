@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Public IDs: the published vectors, a second implementation on libsodium's
- * SipHash, what the public forms of consecutive IDs reveal, and reading keys.
+ * Tests public IDs against the published vectors, and against a second
+ * implementation that uses libsodium's SipHash. It also tests that the public
+ * forms of consecutive IDs look random, and the parsing of keys.
  */
 #include <math.h>
 #include <sodium.h>
@@ -34,7 +35,10 @@ static bool same(uuid7_t a, uuid7_t b)
 	return !memcmp(&a, &b, sizeof(a));
 }
 
-/* Where free bit number @nth lies in a UUID, counting from the top. */
+/*
+ * Returns the position in a UUID of free bit @nth, counting from the top. The
+ * free bits are all but those of the version and the variant.
+ */
 static int place_of(int nth)
 {
 	return nth + (nth >= 48) * 4 + (nth >= 60) * 2;
@@ -45,7 +49,7 @@ static int free_bit(const uuid7_t *id, int nth)
 	return id->bytes[place_of(nth) / 8] >> (7 - place_of(nth) % 8) & 1;
 }
 
-/* The manual's construction, one bit at a time. */
+/* Encrypts as docs/public-ids.md describes, one bit at a time. */
 static uuid7_t reference_encrypt(const struct uuid7_key *key, uuid7_t id)
 {
 	uuid7_t public_id = { .bytes = { [6] = 0x40, [8] = 0x80 } };
@@ -146,7 +150,7 @@ TEST(a_million_consecutive_ids_come_back_and_look_random)
 	}
 	for (int bit = 0; bit < FREE_BITS; bit++)
 		EXPECT_TRUE(labs(ones[bit] - MANY / 2) < 5 * sqrt(MANY / 4.0));
-	/* The order of neighbours, and then of the run as a whole. */
+	/* Neither neighbours nor the run as a whole may show any order. */
 	EXPECT_TRUE(labs(rises - MANY / 2) < 5 * sqrt(MANY / 12.0));
 	EXPECT_TRUE(fabs(trend) < 5 * sqrt(MANY) / 12);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The choice of back end and transport, in a chroot and under seccomp. */
+/*
+ * Tests the choice of back end and transport in a chroot and under seccomp.
+ */
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -172,6 +174,9 @@ TEST(a_required_device_may_come_later)
 	EXPECT_TRUE(backend_is(UUID7_BACKEND_DEVICE, 0));
 }
 
+/*
+ * Checks that the library falls back if /dev/uuid7 is this other kind of file.
+ */
 static void check_impostor(mode_t type, dev_t number)
 {
 	char path[] = "/tmp/uuid7-root-XXXXXX";
@@ -210,7 +215,7 @@ TEST(another_driver_is_not_the_device)
 	check_impostor(S_IFCHR, number_of("/dev/urandom"));
 }
 
-/* As in a container that was started before the module was loaded again. */
+/* A container can see this if it was started before the module was reloaded. */
 TEST(the_snowflake_device_is_not_the_device)
 {
 	NEED_GUEST();
@@ -291,7 +296,7 @@ TEST(io_uring_kills)
 	     10000);
 }
 
-/* Kills for all but what the manual says to allow for IDs from the module. */
+/* Makes any system call fatal unless the manual lists it as needed. */
 static void allow_only_what_the_manual_lists(void)
 {
 	static const unsigned int allowed[] = {
@@ -352,7 +357,7 @@ TEST(ids_for_a_past_time_need_no_madvise)
 	EXPECT_EQ(0, CALL(uuid7_at(0, &id, 1)));
 }
 
-/* The IDs would have no random bits. */
+/* It must fail, because its IDs would have no random bits. */
 TEST(without_getrandom_the_fallback_fails)
 {
 	static uuid7_t ids[1000];

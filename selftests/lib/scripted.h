@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The library's window code, on a clock, a window and a module that the test sets
- * by hand. Nothing here depends on timing, so a test can visit every nanosecond.
+ * Runs the library's window code on a clock, a window and a module that the test
+ * sets by hand. Nothing depends on timing, so a test can visit every nanosecond.
  *
  * The program that includes this is linked with the library's slots, generator and
  * ChaCha20. It stands in for the rest: the device, the clocks and the CPU's random
@@ -73,7 +73,7 @@ static uint64_t take_reading(void)
 	return reading;
 }
 
-/* The first value of the counter at which the header's formula gives the time. */
+/* Returns the first counter value that the header's formula maps to now. */
 static uint64_t scripted_cycles(void)
 {
 	uint64_t scaled = (take_reading() - page->from_ns) << CYCLE_SHIFT;
@@ -226,7 +226,7 @@ static inline struct id next_at(uint64_t ns)
 	return fields_of(&id);
 }
 
-/* Whether a call at @ns gives exactly the ID that the header's formula does. */
+/* Tells whether a call at @ns gives exactly the ID of the header's formula. */
 static inline bool follows_formula_at(uint64_t ns)
 {
 	struct id id = next_at(ns);

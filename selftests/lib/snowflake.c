@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* uuid7_snowflake(): waiting, timeouts, signals and refusals. */
+/*
+ * Tests how uuid7_snowflake() waits, times out, and meets signals and refusals.
+ */
 #include <sys/ioctl.h>
 #include <sys/time.h>
 
@@ -88,7 +90,7 @@ TEST(a_timeout_leaves_good_ids_and_then_zeros)
 	fills = 0;
 	EXPECT_EQ(-ETIMEDOUT, CALL(uuid7_snowflake(ids, ARRAY_SIZE(ids), 400)));
 	EXPECT_GE(mono_ns() - start, 400 * MS);
-	/* It slept. */
+	/* So few requests show that the call slept and did not spin. */
 	EXPECT_LE((long)fills, 3);
 	EXPECT_EQ(0, count_ids(ids, ARRAY_SIZE(ids)));
 }

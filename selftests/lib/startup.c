@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The first call, and opening the device again, with something in the way at
- * each system call. A seccomp filter stops the calling thread before each one,
- * and a second thread decides what happens then. Nothing depends on timing.
+ * Tests the library's first call, and its reopening of the device, with an
+ * "upset" at each system call in turn: a fork, a close, a signal or an error. A
+ * seccomp filter stops the calling thread before each system call, and a second
+ * thread then causes the upset. So nothing depends on timing.
  */
 #include <sched.h>
 #include <sys/prctl.h>
@@ -12,7 +13,7 @@
 
 #include "own_files.h"
 
-/* Beyond the reach of close_from(). */
+/* The seccomp listener's descriptor, which is too high for close_from(). */
 #define LISTENER 300
 
 enum upset {
@@ -48,7 +49,10 @@ static int descriptors;
 static volatile sig_atomic_t is_child;
 static volatile pid_t handlers_child;
 
-/* @spare is how many descriptors may be open beside the library's one. */
+/*
+ * Checks that the library still works, and has leaked no descriptor. @spare is
+ * how many may be open beside the library's own.
+ */
 static void check_outcome(int spare)
 {
 	int added;
@@ -125,6 +129,9 @@ static int upset(int number)
 	}
 }
 
+/*
+ * Answers the caller's system calls, and causes the upset before one of them.
+ */
 static void *supervise(void *unused)
 {
 	while (listener < 0)
@@ -159,6 +166,7 @@ static int listen_to_thread(void)
 		       SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
 }
 
+/* Makes one call with one upset, in a child, and returns its exit status. */
 static int run_trial(void)
 {
 	const struct sigaction action = { .sa_handler = on_signal,
@@ -196,6 +204,7 @@ static int run_trial(void)
 	return !is_child && handlers_child ? reap(handlers_child) : 0;
 }
 
+/* Tries one kind of upset before each system call, in each situation. */
 static void check(struct __test_metadata *_metadata, enum upset kind, int error)
 {
 	/* An emulated CPU takes long to wake another. */
@@ -220,7 +229,7 @@ static void check(struct __test_metadata *_metadata, enum upset kind, int error)
 			TH_LOG("situation %d, system call %d", trial->situation,
 			       trial->before_call);
 		}
-		/* The library made some. */
+		/* Make sure that the filter saw the library's system calls. */
 		EXPECT_TRUE(trial->before_call > 2 || !module_loaded());
 	}
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A fully static program. It uses no stream, and links without liburing. */
+/*
+ * Tests a fully static program, which uses no stream and needs no liburing.
+ */
 #include <sys/auxv.h>
 
 #include "../harness/library.h"
 
-/* Runs before any constructor that the library might come to have. */
+/* draw_early() sets this before any constructor of the library could run. */
 static uuid7_t early;
 
 static __attribute__((constructor(101))) void draw_early(void)

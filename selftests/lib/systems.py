@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The library's host tests where Linux is not underneath."""
+"""Runs the library's tests under gVisor and qemu-user, which only emulate Linux."""
 
 import os
 import platform
@@ -21,7 +21,7 @@ EMULATED_WITHOUT = {"descriptors": ["daemon_closefrom_and_files_on_our_numbers"]
 
 
 class System:
-    # Tests of what the system itself lacks.
+    # The tests to leave out, because they need something that the system lacks.
     without = {}
 
     def test_host_tests_pass(self):
@@ -40,7 +40,7 @@ class System:
 
 @unittest.skipUnless(os.geteuid() == 0, "needs root")
 class Gvisor(System, unittest.TestCase):
-    """It refuses MADV_WIPEONFORK."""
+    """gVisor refuses MADV_WIPEONFORK."""
 
     without = EMULATED_WITHOUT
 
@@ -51,7 +51,7 @@ class Gvisor(System, unittest.TestCase):
 
 
 class QemuUser(System, unittest.TestCase):
-    """It accepts MADV_WIPEONFORK and does nothing."""
+    """qemu-user accepts MADV_WIPEONFORK, but does not wipe anything."""
 
     # It has no clone(CLONE_VM), hangs if its own memory cannot be locked, and
     # shows its own size in /proc.

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Formatting, parsing and times, under the sanitizers, against published
- * vectors and a reference that works a bit at a time. The plan runs this once
- * for each instruction set, by hiding the better one from the library.
+ * Tests formatting, parsing and the times of IDs, under the sanitizers. The
+ * results are compared with published vectors, and with a reference that works
+ * a bit at a time. The plan runs this twice, once with SSSE3 hidden from the
+ * library.
  */
 #include <ctype.h>
 #include <limits.h>
@@ -57,7 +58,9 @@ static void reference_format(const struct spelling *how, uuid7_t id, char *text)
 	*text = '\0';
 }
 
-/* From a block of exactly its size, so that a load past either end is caught. */
+/*
+ * Parses a copy with no spare room, so that a load past either end is caught.
+ */
 static int parse_bytes(const char *text, size_t length, uuid7_t *id)
 {
 	char *copy = malloc(length);
@@ -138,7 +141,7 @@ TEST(lines_match_the_reference_and_parse_back)
 	}
 }
 
-/* What @c is another way to write, or 0 if it has no place in this column. */
+/* Returns the usual spelling of @c, or 0 if it is invalid in this column. */
 static char canonical(const struct spelling *how, size_t column, int c)
 {
 	if (how->sample[column] == '-')

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""The library from other compilers, with other C libraries and without liburing."""
+"""Tests the library with other compilers and C libraries, and without liburing."""
 
 import shlex
 import shutil
@@ -14,7 +14,7 @@ from guest import Guest
 from peers import Peer, Skip
 from tree import BUILD, CACHE, JOBS, SRC, run
 
-# With the glibc and the kernel headers of RHEL 8.
+# This compiler comes with the glibc and the kernel headers of RHEL 8.
 GCC_8 = Peer("GCC", "gcc-8", "gcc_impl_linux-64=8 sysroot_linux-64=2.28",
              "bin/x86_64-conda-linux-gnu-gcc")
 
@@ -63,7 +63,7 @@ def make(build, *words, folder=SRC, **environment):
 class Toolchain:
     """Builds the library and its tests, and runs them with either back end."""
 
-    # These put themselves in front of a shared liburing, and here it is static.
+    # These tests intercept calls to a shared liburing, and here it is static.
     without = {"threads": ["stream_outlives_its_thread",
                            "thread_exits_with_a_read_in_flight"]}
 
@@ -92,7 +92,7 @@ class Toolchain:
         return ["env", f"LD_LIBRARY_PATH={self.build}/lib",
                 f"{self.build}/selftests/lib/{name}", *left_out, *arguments]
 
-    def judge(self, test, status, output):
+    def assert_passed(self, test, status, output):
         with self.subTest(test):
             self.assertEqual(status, 0, output)
             self.assertRegex(output, r"Totals: pass:[1-9]\d* fail:0")
@@ -101,13 +101,13 @@ class Toolchain:
         for test in ON_BOTH + ON_THE_HOST:
             done = subprocess.run(self.command(test), timeout=600, text=True,
                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-            self.judge(test, done.returncode, done.stdout)
+            self.assert_passed(test, done.returncode, done.stdout)
 
     def test_on_the_module(self):
         for test in ON_BOTH:
             guest.load_module(guest.machine.parameters)
             done = guest.run(shlex.join(self.command(test)), 900)
-            self.judge(test, done.status, done.stdout + done.stderr)
+            self.assert_passed(test, done.status, done.stdout + done.stderr)
 
 
 class Gcc8(Toolchain, unittest.TestCase):
@@ -136,7 +136,7 @@ class Musl(Toolchain, unittest.TestCase):
 
 class WithoutLiburing(unittest.TestCase):
     def install(self, name, *words):
-        """Gives what the shared library needs, and what uuid7.pc names."""
+        """Installs the library, and returns its dynamic section and uuid7.pc."""
         build = folder_for(name)
         make(build, "install-lib", f"PREFIX={build}/usr", *words)
         return (run("readelf", "-d", build / "usr/lib/libuuid7.so"),

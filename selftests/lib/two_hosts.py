@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-"""uuid7 --after carries order from one guest to another whose clock is behind."""
+"""Tests that uuid7 --after carries order to a guest whose clock is behind."""
 
 import unittest
 
