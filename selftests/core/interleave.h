@@ -18,8 +18,8 @@ static inline void pause_here(void)
 		meanwhile();
 }
 
-#define uuid7_atomic64_read(word) (pause_here(), uuid7_atomic64_read(word))
-#define uuid7_atomic64_inc(word)  (pause_here(), uuid7_atomic64_inc(word))
+#define uuid7_atomic64_read(atomic) (pause_here(), uuid7_atomic64_read(atomic))
+#define uuid7_atomic64_inc(atomic)  (pause_here(), uuid7_atomic64_inc(atomic))
 #define uuid7_atomic64_try_cmpxchg(...) \
 	(pause_here(), uuid7_atomic64_try_cmpxchg(__VA_ARGS__))
 #define uuid7_atomic64_max(...) (pause_here(), uuid7_atomic64_max(__VA_ARGS__))

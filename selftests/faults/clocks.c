@@ -57,7 +57,7 @@ TEST_F(steps, of_any_size_keep_the_order)
 }
 
 /* With the clock far behind, only the newest turn can put IDs in order. */
-TEST_F(steps, back_leave_the_order_to_the_shared_word)
+TEST_F(steps, back_leave_the_order_to_the_newest_turn)
 {
 	struct load *load;
 

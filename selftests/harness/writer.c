@@ -203,7 +203,7 @@ struct id writer_next(struct writer *writer)
 
 void check_counter(struct writer *writer)
 {
-	for (int judged = 0; judged < 1000;) {
+	for (int checked = 0; checked < 1000;) {
 		struct uuid7_window window;
 		uint64_t before, now, after;
 
@@ -218,7 +218,7 @@ void check_counter(struct writer *writer)
 		if (!still_shown(writer, &window) || after >= window.until_ns)
 			continue;
 		require(before <= now && now <= after);
-		judged++;
+		checked++;
 	}
 }
 

@@ -38,7 +38,7 @@ TEST(a_fine_clock_orders_processes)
 /*
  * This models a 25 MHz timer, which a fast CPU reads several times in a step.
  */
-TEST(callers_wait_for_a_coarse_clock_to_tick)
+TEST(callers_wait_for_the_clock_to_tick)
 {
 	use_clock(40, 8);
 	EXPECT_EQ(ON_STANDIN ? UUID7_ORDER_HOST : UUID7_ORDER_CLOCK, order());

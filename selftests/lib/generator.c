@@ -10,11 +10,11 @@
  */
 #include "fake_clock.h"
 
-#define HOLD_NS (STANDIN_HOLD_US * US)
-#define STEPS	200
+#define HOLD_NS	 (STANDIN_HOLD_US * US)
+#define STEPS	 200
 /* The clones separate at this step, which lies inside a millisecond. */
 #define SNAPSHOT 53
-#define BUSY 100 /* IDs in a step */
+#define BUSY	 100 /* IDs in a step */
 
 enum generator {
 	SOUND,

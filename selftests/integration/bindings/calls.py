@@ -224,7 +224,7 @@ class Calls:
 
     def test_threads(self):
         count = 300 if GUEST else 5000
-        calls = [call.split(",") for call in self.ask("crowd", count)]
+        calls = [call.split(",") for call in self.ask("in_threads", count)]
         self.assertEqual(len({id for _, _, id in calls}), 4 * count)
         # newest[n] is the highest ID of the first n calls to end.
         newest = [""]

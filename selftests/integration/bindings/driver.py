@@ -19,7 +19,7 @@ the errno and its text. MS is a timeout or "none", and KIND is "uuid" or "ulid".
     ticks                      how often other work ran during the last wait
     cancel ID                  in Go, whether cancelling ends a wait for the ID
     race COUNT                 that many callers at once wait for a Snowflake
-    crowd COUNT                four threads each make COUNT calls; for each,
+    in_threads COUNT           four threads each make COUNT calls; for each,
                                how many had ended before it started, the
                                number of its own end, and its ID
 """

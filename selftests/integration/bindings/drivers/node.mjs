@@ -18,7 +18,7 @@ async function wait(call, timeout) {
   }
 }
 
-async function crowd(count) {
+async function inThreads(count) {
   const workerData = { count, ended: new Int32Array(new SharedArrayBuffer(4)) };
   const workers = [0, 1, 2, 3].map(
     () => new Worker(new URL(import.meta.url), { workerData }),
@@ -77,7 +77,7 @@ const commands = {
     return [name, order, reason?.message];
   },
   require: () => lib.requireDevice() ?? [],
-  crowd,
+  in_threads: inThreads,
 };
 
 if (workerData) {

@@ -48,7 +48,7 @@ def wait(name, *args, timeout):
         done.set()
 
 
-def crowd(count):
+def in_threads(count):
     numbers, ended = itertools.count(), [-1]
 
     def work(_):
@@ -120,7 +120,7 @@ COMMANDS = {
     "backend": backend,
     "require": lambda: libuuid7.require_device() or [],
     "race": race,
-    "crowd": crowd,
+    "in_threads": in_threads,
 }
 
 for line in sys.stdin:

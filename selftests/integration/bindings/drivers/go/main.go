@@ -45,7 +45,7 @@ func limit(ms string) (context.Context, func()) {
 	return ctx, func() { cancel(); runtime.GOMAXPROCS(procs) }
 }
 
-func crowd(count int64) []string {
+func inThreads(count int64) []string {
 	var ended atomic.Int64
 	results := make(chan []string)
 	for i := 0; i < 4; i++ {
@@ -184,8 +184,8 @@ func run(name string, args []string) (any, error) {
 		return "", uuid7.RequireDevice()
 	case "race":
 		return race(number(args[0])), nil
-	case "crowd":
-		return crowd(number(args[0])), nil
+	case "in_threads":
+		return inThreads(number(args[0])), nil
 	}
 	return runWithID(name, args[0], args[1:])
 }

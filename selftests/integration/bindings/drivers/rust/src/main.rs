@@ -27,7 +27,7 @@ fn join<T: ToString>(items: &[T]) -> String {
     items.iter().map(|item| item.to_string() + " ").collect()
 }
 
-fn crowd(count: usize) -> String {
+fn in_threads(count: usize) -> String {
     let ended = AtomicU64::new(0);
     let call = |_| {
         let start = ended.load(SeqCst);
@@ -119,7 +119,7 @@ fn run(words: &[&str]) -> Result<String> {
             ])
         }
         ["require"] => libuuid7::require_device().map(|_| String::new())?,
-        ["crowd", count] => crowd(count.parse().unwrap()),
+        ["in_threads", count] => in_threads(count.parse().unwrap()),
         _ => panic!("unknown command {words:?}"),
     })
 }
