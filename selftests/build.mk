@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The tests, and the module as guests load it. docs/testing.md has the options.
+# Builds and runs the tests, and builds the module that guests load.
+# docs/testing.md has the options.
 
 KERNEL ?= 6.12
 
@@ -26,7 +27,7 @@ selftests: kselftest all
 	@$(MAKE) -C selftests BUILD=$(UUID7_BUILD) CACHE=$(UUID7_CACHE) \
 		$(if $(SUITES),TARGETS="$(SUITES)")
 
-# All that the quick tier needs, without running it.
+# This builds all that the quick tier needs, but runs nothing.
 test-build: setup
 	+@$(SUBMAKE) kselftest guest-6.12 guest-6.1 selftests
 
@@ -41,9 +42,9 @@ test test-all test-debug:
 	@selftests/run --tier $(TIER) --kernels '$(KERNELS)' --only '$(ONLY)' \
 		$(if $(V),--verbose) $(SUITES)
 
-# The quick tests of these suites that run on the host, less those that need
-# other people's programs or ThreadSanitizer. They are built with another
-# harness, so they have a build folder of their own, with links to the product.
+# `make check` runs these suites' quick tests on the host, except those that need
+# other people's programs or ThreadSanitizer. They are built with another harness,
+# so they have a build folder of their own, with links to the product.
 CHECK_SUITES := lib cli
 CHECK_EXCEPT := _tsan|memcheck|npm_ulid|peers|logs/page
 CHECK_BUILD := $(UUID7_BUILD)/check

@@ -25,7 +25,8 @@ $(OUTPUT)/obj/%.o: $(SRC)/%.c
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-# Appended, as files in different folders share a name.
+# ar must append, and not replace, because files in different folders share a
+# name.
 $(OUTPUT)/product.a: $(OBJECTS)
 	rm -f $@ && $(AR) qcs $@ $^
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-# These use the libraries as built. The sanitized ones compile its sources.
+# Most of these tests link with the libraries as built. The sanitized ones compile
+# the library's sources again.
 SHARED := order threads descriptors sandbox fallback snowflake cost dlclose \
 	processes handoffs layouts after startup
 EXAMPLES := json_logger ring_logger
@@ -53,7 +54,8 @@ $(OUTPUT)/generator $(OUTPUT)/generator_standin: private LDFLAGS += \
 $(OUTPUT)/chacha: chacha.c $(SRC)/userspace/lib/chacha.c $(HEADERS)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsodium
 
-# It includes window.c, and takes only what it does not define from the library.
+# This test includes window.c, and takes from the library only what it does not
+# define itself.
 $(OUTPUT)/edges: edges.c $(LIB)/libuuid7.a $(HEADERS)
 	$(PROGRAM) -O2
 
