@@ -2,11 +2,12 @@
 /*
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * An ID starts with a timestamp that we call its turn, which is followed by a
- * counter. One atomic holds the newest turn that the module has used. Each CPU caches the
- * last turn that it took from there, and counts within it for as long as it
- * can. core/reserve.h has that logic, and this file supplies the clock and the
- * per-CPU caches.
+ * An ID starts with a timestamp that we call its turn, in units of about a
+ * nanosecond. A counter follows it. One atomic holds the newest turn that the
+ * module has used. A CPU takes a new turn by raising that atomic, and caches it.
+ * Until another CPU takes a newer turn or the clock moves on, it can give more
+ * IDs from the cached turn by counting. core/reserve.h has that logic, and this
+ * file supplies the clock and the per-CPU caches.
  *
  * IDs also come from two places outside the kernel. A process may make its own
  * from the clock during a window, which is a period that the module announces
@@ -119,11 +120,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * The newest turn is visible to user space. A process that has
-	 * prefetched a batch might compare the two, to find out whether anyone
-	 * has issued an ID since. That test cannot work, because IDs made in a
-	 * window do not update the newest turn. We make sure that it always
-	 * says "yes", by moving the newest turn past the batch.
+	 * <linux/uuid7.h> promises that after this kind of prefetch, the newest
+	 * turn is higher than the batch's turn. User space can read both values,
+	 * and must not be led to think that its batch has the host's latest IDs.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -179,8 +178,9 @@ void uuid7_turn_reset(void)
 	uuid7_windows_block();
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/*
-	 * Even with a correct clock, the newest turn can be up to 2 us ahead of
-	 * it. Do not move it back in that case, so that a reset which was not
+	 * Taking a turn and ending a window can each put the newest turn a little
+	 * ahead of a correct clock. UUID7_WAIT_LEAD_MAX allows for that. We move
+	 * the turn back only if it is further ahead, so that a reset which was not
 	 * needed breaks no order.
 	 */
 	do {

@@ -104,9 +104,9 @@ int uuid7_try_after(const uuid7_t *seen, uuid7_t *id, uint64_t *wait_ns)
 /* Sleeps, with no cancellation point. Returns for how long, as a signal can end it. */
 static int64_t sleep_ns(int64_t ns)
 {
-	struct __kernel_timespec span = { .tv_nsec = ns }, rest = { 0 };
-	int err =
-		or_errno(syscall(SYS_SLEEP, CLOCK_MONOTONIC, 0, &span, &rest));
+	struct __kernel_timespec duration = { .tv_nsec = ns }, rest = { 0 };
+	int err = or_errno(
+		syscall(SYS_SLEEP, CLOCK_MONOTONIC, 0, &duration, &rest));
 
 	if (err == -EINTR)
 		return ns - uuid7_min((int64_t)rest.tv_nsec, ns);

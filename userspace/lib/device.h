@@ -60,7 +60,7 @@ int uuid7_device_fill(void *ids, size_t count, unsigned int format,
  * stream could see the new generation after a floor or a reset, and yet fetch its
  * next batch from the state before that.
  */
-static inline uint64_t uuid7_status_word(const __u64 *word)
+static inline uint64_t uuid7_status_read(const __u64 *word)
 {
 #if __SIZEOF_LONG__ == 8
 	return __atomic_load_n(word, __ATOMIC_ACQUIRE);

@@ -206,7 +206,7 @@ static int reconnect(struct uuid7_stream *stream)
 
 static uint64_t current_generation(void)
 {
-	return uuid7_status_word(&uuid7_page()->generation);
+	return uuid7_status_read(&uuid7_page()->generation);
 }
 
 /* Returns the buffer that is not @used. */

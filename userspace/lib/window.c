@@ -11,8 +11,9 @@
  * window  A period of up to a second in which we may make our own IDs. The
  *         module describes it in a read-only page, as a struct uuid7_window.
  * writer  A permit from the module, good for a second. It holds a key for random
- *         bits, and a number that no other writer has. The counter field is that
- *         number plus an offset, which the window's rotation field determines.
+ *         bits, and a number that no other writer has. That number goes into the
+ *         counter field, so two writers' IDs differ even in the same turn. It is
+ *         scrambled anew each millisecond, so that it does not identify a thread.
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
  *         change. Each call locks a slot. A thread usually has one to itself, but
  *         many threads have to share. See slot.h.
@@ -122,7 +123,10 @@ static __always_inline uint64_t read_cycles_as_ns(void)
 	       uuid7_cycles_to_ns(&scale, cycles);
 }
 
-/* Reads the host's raw clock through the vDSO, which shifts it in a time namespace. */
+/*
+ * Reads the host's raw clock through the vDSO. In a time namespace the vDSO adds
+ * the namespace's offset, so we subtract that again.
+ */
 static __always_inline uint64_t read_vdso(const struct uuid7_slot *slot)
 {
 	return clock_ns(CLOCK_MONOTONIC_RAW) - slot->writer.clock_shift_ns;
@@ -146,8 +150,8 @@ static __slow_path bool wait_for_clock(const struct uuid7_slot *slot,
 }
 
 /* Whether the slot's writer is valid, and stays so until after @until_ns. */
-static __always_inline bool writer_outlasts(const struct uuid7_slot *slot,
-					    uint64_t until_ns)
+static __always_inline bool writer_is_valid_at(const struct uuid7_slot *slot,
+					       uint64_t until_ns)
 {
 	return until_ns >= slot->cache.from_ns &&
 	       until_ns < slot->writer.until_ns &&
@@ -217,14 +221,15 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	if (now < cache->from_ns)
 		now = read_clock(slot);
 	if (now < map.from_ns || now >= until_ns ||
-	    !writer_outlasts(slot, now) || !clock_is_usable())
+	    !writer_is_valid_at(slot, now) || !clock_is_usable())
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * The draw fails if the CPU has no working generator. A clone of
-		 * this VM could then make the same IDs as we do. If the module
-		 * can detect clones, we therefore return 0. That leads our caller
-		 * to ask for a window, and the module looks for a clone then.
+		 * The draw fails if the CPU has no working generator, and a clone
+		 * of this VM could then make the same IDs as we do. On some hosts
+		 * the module can detect a clone, and does so when it is asked for
+		 * a window. There we return 0, which makes our caller ask. On other
+		 * hosts nothing more can be done, so we carry on.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -311,8 +316,7 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 		return 0;
 	/*
 	 * We read the clock before we lock the slot only because that is faster.
-	 * The instruction that reads it waits for all earlier ones to finish, so
-	 * it would wait for the lock. In this order the CPU overlaps the two.
+	 * In this order, the CPU can execute the two at the same time.
 	 */
 	has_cycles = window_has_cycles();
 	now = likely(has_cycles) ? read_cycles_as_ns() :
@@ -383,7 +387,7 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 	before_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	now = (load_relaxed(&clock_is_faked) ? read_cycles_as_ns() : 0) ?:
 		      before_ns - slot->writer.clock_shift_ns;
-	if (!writer_outlasts(slot, now + WRITER_MARGIN_NS))
+	if (!writer_is_valid_at(slot, now + WRITER_MARGIN_NS))
 		writer.flags |= UUID7_WRITER_NEW;
 	if (uuid7_sys_ioctl(uuid7_device_fd(UUID7_DEVICE_IDS), UUID7_IOC_WINDOW,
 			    &writer))
