@@ -166,10 +166,10 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * With PREFETCH, the process stores the IDs and uses them later. When they
-	 * are too old, a timer changes a number in a page that the process has
-	 * mapped. uuid7_page_arm() starts that timer, and must come before the
-	 * reservation. Otherwise we could be preempted between
+	 * With PREFETCH, the process stores the IDs and uses them later, until
+	 * a timer expires. It sees the expiry in a page that it has mapped, and
+	 * then discards the rest. uuid7_page_arm() starts that timer, and must
+	 * come before the reservation. Otherwise we could be preempted between
 	 * the two steps, and the IDs would stay in use for too long.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {

@@ -14,9 +14,13 @@
  * (see window/). And a process may prefetch a batch of IDs, and hand them out
  * until the module expires the batch.
  *
- * Three events set the newest turn from outside. A floor is an ID that the
- * administrator wants all later IDs to sort after. A reset brings IDs back to
- * the clock. A VM fork means that this VM is a clone. Each takes these steps:
+ * Three rare events also change the newest turn:
+ *
+ * - The administrator sets a floor, an ID that all later IDs must sort after.
+ * - The administrator orders a reset, which brings IDs back to the clock.
+ * - The VM forks, which means that this VM is now a clone.
+ *
+ * Each of them takes these steps:
  *
  * 1. End the current window, and set the newest turn.
  * 2. Increment cache_generation, which makes every CPU drop its cached turn.
@@ -120,9 +124,8 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * <linux/uuid7.h> promises that after this kind of prefetch, the newest
-	 * turn is higher than the batch's turn. User space can read both values,
-	 * and must not be led to think that its batch has the host's latest IDs.
+	 * This keeps a promise of <linux/uuid7.h>: after a request with PREFETCH
+	 * but without FILE_ORDER, the newest turn is higher than the batch's.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -178,10 +181,10 @@ void uuid7_turn_reset(void)
 	uuid7_windows_block();
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/*
-	 * Taking a turn and ending a window can each put the newest turn a little
-	 * ahead of a correct clock. UUID7_WAIT_LEAD_MAX allows for that. We move
-	 * the turn back only if it is further ahead, so that a reset which was not
-	 * needed breaks no order.
+	 * In normal operation the newest turn can be slightly ahead of the clock,
+	 * because a new turn includes a small random number. We move it back only
+	 * if it is more than UUID7_WAIT_LEAD_MAX turns ahead, so that a reset which
+	 * was not needed breaks no order.
 	 */
 	do {
 		now = turn_now();

@@ -12,8 +12,7 @@
  *         module describes it in a read-only page, as a struct uuid7_window.
  * writer  A permit from the module, good for a second. It holds a key for random
  *         bits, and a number that no other writer has. That number goes into the
- *         counter field, so two writers' IDs differ even in the same turn. It is
- *         scrambled anew each millisecond, so that it does not identify a thread.
+ *         counter field, so two writers' IDs differ even in the same turn.
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
  *         change. Each call locks a slot. A thread usually has one to itself, but
  *         many threads have to share. See slot.h.
@@ -101,8 +100,9 @@ static __always_inline bool window_has_cycles(void)
 }
 
 /*
- * Reads the host's raw clock from the cycle counter. The result is right only if
- * the window's sequence stays the same. It is 0 if the window is long over.
+ * Reads the host's raw clock from the cycle counter. The caller must check
+ * afterwards that the window's sequence has not changed. Returns 0 if the window
+ * ended long ago.
  */
 static __always_inline uint64_t read_cycles_as_ns(void)
 {
@@ -226,10 +226,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
 		 * The draw fails if the CPU has no working generator, and a clone
-		 * of this VM could then make the same IDs as we do. On some hosts
-		 * the module can detect a clone, and does so when it is asked for
-		 * a window. There we return 0, which makes our caller ask. On other
-		 * hosts nothing more can be done, so we carry on.
+		 * of this VM could then make the same IDs as we do. If the VM has
+		 * a generation id, the module can detect a clone, and checks for
+		 * one in the ioctl. So we return 0 to make our caller send that
+		 * ioctl. Without a generation id, nothing more can be done.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -242,6 +242,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->until_ns = uuid7_min(until_ns, slot->writer.until_ns);
 	cache->from_ns = now;
 	cache->sequence = sequence;
+	/*
+	 * All writers add the same random amount to their numbers, which changes
+	 * every millisecond. That keeps the counter field from identifying a thread.
+	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
 		cache->ms_turn >> UUID7_TURN_MS_SHIFT);
@@ -334,11 +338,11 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	if (unlikely(!uuid7_slot_unlock(ref)))
 		return 0;
 	/*
-	 * Pairs with uuid7_window_invalidate(). Either we see that the window has
-	 * ended and discard our IDs, or the module reads the clock after we did and
-	 * starts its own IDs above ours. Without this barrier, the CPU could load
-	 * the sequence before it reads the clock. We might then keep an ID from
-	 * after the window's end, which the module's next IDs could sort before.
+	 * Pairs with uuid7_window_invalidate(). To end a window early, the module
+	 * changes the sequence, then reads the clock, and starts its own IDs above
+	 * that reading. So if the sequence is unchanged after we have read the
+	 * clock, our IDs sort before the module's. Without this barrier, the CPU
+	 * could load the sequence before it reads the clock.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
@@ -397,8 +401,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * The ioctl has just checked that this VM has not been cloned. So we may
-	 * use the mask for another hold_us, even if the CPU gives no new one.
+	 * We restart the mask's lifetime even if this draw fails. The ioctl has
+	 * just looked for a clone of the VM, where it can, and that protects us
+	 * as a new mask would.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
