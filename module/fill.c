@@ -155,8 +155,8 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 }
 
 /*
- * Reserves @count IDs. A reservation starts the IDs' counter at a random value,
- * so that different hosts seldom collide. That uses 24 bits of a 64-bit random
+ * Reserves @count IDs. A reservation adds a little randomness to the IDs'
+ * timestamp and counter, so that different hosts seldom collide. That uses 24 bits of a 64-bit random
  * number. The other 40 go into @spare, and can serve as one ID's random bits.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
@@ -169,8 +169,8 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 	 * With PREFETCH, the process stores the IDs and uses them later, until
 	 * a timer expires. It sees the expiry in a page that it has mapped, and
 	 * then discards the rest. uuid7_page_arm() starts that timer, and must
-	 * come before the reservation. Otherwise we could be preempted between
-	 * the two steps, and the IDs would stay in use for too long.
+	 * come before the reservation. If it came after, and we were preempted
+	 * in between, the IDs would already be old when the timer started.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();

@@ -2,12 +2,14 @@
 /*
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * An ID starts with a timestamp that we call its turn, in units of about a
- * nanosecond. A counter follows it. One atomic holds the newest turn that the
- * module has used. A CPU takes a new turn by raising that atomic, and caches it.
- * Until another CPU takes a newer turn or the clock moves on, it can give more
- * IDs from the cached turn by counting. core/reserve.h has that logic, and this
- * file supplies the clock and the per-CPU caches.
+ * An ID starts with a timestamp that we call its turn. A counter follows it. One
+ * atomic holds the newest turn that the module has used.
+ *
+ * To take a new turn, a CPU raises that atomic: to the clock's time plus a small
+ * random number, or by one if the clock is behind. The CPU also caches the turn,
+ * and a later request may use it again with higher counter values. That is allowed
+ * if it is still the newest turn, and the clock has not passed it. core/reserve.h
+ * has that logic, and this file supplies the clock and the per-CPU caches.
  *
  * IDs also come from two places outside the kernel. A process may make its own
  * from the clock during a window, which is a period that the module announces
@@ -124,8 +126,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * This keeps a promise of <linux/uuid7.h>: after a request with PREFETCH
-	 * but without FILE_ORDER, the newest turn is higher than the batch's.
+	 * Programs may compare a prefetched batch's turn with the newest turn,
+	 * which they can read. If the two are equal, they assume that nobody has
+	 * made an ID since, and hand out the batch. But IDs that are made in a
+	 * window leave the newest turn alone, so that assumption is not safe.
+	 * Moving the newest turn now stops them from making it.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);

@@ -40,8 +40,9 @@
 #define WINDOW_FILL_MAX 1024
 
 /*
- * The module refuses windows for as long as IDs lead the clock, which can be hours.
- * So after a few misses in a row, only one call in ASK_PERIOD asks for one.
+ * After the clock is set back, the module refuses windows until the clock has
+ * caught up, which can take hours. A miss is a call that finds no usable window.
+ * After a few misses in a row, only one call in ASK_PERIOD asks the module for one.
  */
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
@@ -149,12 +150,12 @@ static __slow_path bool wait_for_clock(const struct uuid7_slot *slot,
 	return false;
 }
 
-/* Whether the slot's writer is valid, and stays so until after @until_ns. */
+/* Whether the slot's writer may make an ID at the raw time @raw_ns. */
 static __always_inline bool writer_is_valid_at(const struct uuid7_slot *slot,
-					       uint64_t until_ns)
+					       uint64_t raw_ns)
 {
-	return until_ns >= slot->cache.from_ns &&
-	       until_ns < slot->writer.until_ns &&
+	return raw_ns >= slot->cache.from_ns &&
+	       raw_ns < slot->writer.until_ns &&
 	       slot->writer.key_generation ==
 		       uuid7_read_once(window()->key_generation);
 }
@@ -166,7 +167,8 @@ static __always_inline bool clock_is_usable(void)
 }
 
 /*
- * Converts @wall_ns of the wall clock to raw nanoseconds, erring on the low side.
+ * Converts a duration on the wall clock to one on the raw clock, erring on the low
+ * side.
  * The result is at least 1.
  */
 static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
@@ -243,8 +245,8 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * All writers add the same random amount to their numbers, which changes
-	 * every millisecond. That keeps the counter field from identifying a thread.
+	 * All writers add the same random amount to their numbers. The amount changes
+	 * every millisecond, so that the counter field does not identify a thread.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -401,9 +403,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * We restart the mask's lifetime even if this draw fails. The ioctl has
-	 * just looked for a clone of the VM, where it can, and that protects us
-	 * as a new mask would.
+	 * We restart the mask's lifetime even if this draw fails. If the VM has a
+	 * generation id, the ioctl has just checked it, and in a clone it has voided
+	 * all writers. Each clone then gets new keys, so it needs no new mask.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
