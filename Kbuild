@@ -18,6 +18,7 @@ ccflags-y += $(call uuid7-has,linux/mm.h,vm_flags_mod,VM_FLAGS_MOD)
 ccflags-y += $(call uuid7-has,linux/fs.h,copy_splice_read,COPY_SPLICE_READ)
 ccflags-y += $(call uuid7-has,linux/uio.h,iter_iov,ITER_IOV)
 ccflags-y += $(call uuid7-has,crypto/chacha.h,struct chacha_state,CHACHA_STATE)
+ccflags-y += $(if $(wildcard $(srctree)/arch/$(SRCARCH)/include/asm/cpuid/api.h),-DUUID7_HAS_CPUID_API)
 
 # Builds as for a kernel without the ChaCha library.
 ccflags-y += $(if $(UUID7_NO_CHACHA),-DUUID7_NO_CHACHA)
