@@ -167,7 +167,7 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 	uuid7_clone_check();
 	/*
 	 * With PREFETCH, the process stores the IDs and uses them later, until
-	 * a timer expires. It sees the expiry in a page that it has mapped, and
+	 * a timer expires. The process sees the expiry in a shared page, and
 	 * then discards the rest. uuid7_page_arm() starts that timer, and must
 	 * come before the reservation. If it came after, and we were preempted
 	 * in between, the IDs would already be old when the timer started.

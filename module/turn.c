@@ -126,11 +126,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Programs may compare a prefetched batch's turn with the newest turn,
-	 * which they can read. If the two are equal, they assume that nobody has
-	 * made an ID since, and hand out the batch. But IDs that are made in a
-	 * window leave the newest turn alone, so that assumption is not safe.
-	 * Moving the newest turn now stops them from making it.
+	 * Move the newest turn past a batch that is prefetched in host order, as
+	 * <linux/uuid7.h> describes. A process can read the newest turn. If that
+	 * stayed equal to its batch's turn, it would look as if nobody had made
+	 * an ID since, even though other processes make IDs in windows without
+	 * changing the newest turn.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -178,9 +178,12 @@ void uuid7_turn_reset(void)
 	u64 old, now;
 
 	/*
-	 * A reservation that read the clock before it was corrected would raise
-	 * the newest turn again. Reservations hold a local lock, which is an
-	 * RCU read-side section, so wait until those under way have ended.
+	 * The administrator has just corrected the clock. A reservation that is
+	 * under way may still have the wrong time, and could store that as the
+	 * newest turn after we have lowered it.
+	 *
+	 * Reservations hold a local lock, which is an RCU read-side section, so
+	 * this waits until all of them have ended.
 	 */
 	synchronize_rcu();
 	uuid7_windows_block();

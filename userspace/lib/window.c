@@ -181,8 +181,8 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 /*
  * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
  *
- * That is one for each turn, unless the wall clock runs slower than the raw clock.
- * If it is slower by a fraction f, we need 1 / (1 - f) for each turn. To avoid the
+ * One raw nanosecond is enough for each turn, unless the wall clock runs slower than the raw clock.
+ * If it is slower by a fraction f, each turn needs 1 / (1 - f) ns. To avoid the
  * division we use 1 + 2f, which is at least as much for any f that @rate can hold.
  * The last 2 ns make up for rounding.
  */
@@ -217,8 +217,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	uint32_t ms_left;
 
 	/*
-	 * A thread that shares this slot may have made an ID between our reading
-	 * and our lock. That is no reason for a system call: read again.
+	 * @cache->from_ns is the earliest time for the slot's next ID. Our reading
+	 * can be earlier if another thread used the slot between that reading and
+	 * our lock. That is no reason for a system call: read the clock again.
 	 */
 	if (now < cache->from_ns)
 		now = read_clock(slot);
@@ -229,9 +230,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		/*
 		 * The draw fails if the CPU has no working generator, and a clone
 		 * of this VM could then make the same IDs as we do. If the VM has
-		 * a generation id, the module can detect a clone, and checks for
-		 * one in the ioctl. So we return 0 to make our caller send that
-		 * ioctl. Without a generation id, nothing more can be done.
+		 * a generation id, which the hypervisor changes in each clone, the
+		 * module can notice the cloning. So we return 0, and our caller
+		 * asks the module. Without that id, nothing more can be done.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -403,9 +404,10 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * We restart the mask's lifetime even if this draw fails. If the VM has a
-	 * generation id, the ioctl has just checked it, and in a clone it has voided
-	 * all writers. Each clone then gets new keys, so it needs no new mask.
+	 * We restart the mask's lifetime even if this draw fails, because the
+	 * module has just checked the VM's generation id, if there is one. In a
+	 * clone, the module would have given us a new key, which does the job of
+	 * a new mask.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
