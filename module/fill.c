@@ -155,9 +155,11 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 }
 
 /*
- * Reserves @count IDs. A reservation adds a little randomness to the IDs'
- * timestamp and counter, so that different hosts seldom collide. That uses 24 bits of a 64-bit random
- * number. The other 40 go into @spare, and can serve as one ID's random bits.
+ * Reserves @count IDs.
+ *
+ * The reservation needs 24 random bits, with which it makes collisions between
+ * hosts less likely. We draw 64, and leave the other 40 in @spare, where they
+ * can serve as the random bits of one ID.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 					u32 flags, __le64 *spare)
@@ -166,11 +168,11 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * With PREFETCH, the process stores the IDs and uses them later, until
-	 * a timer expires. The process sees the expiry in a shared page, and
-	 * then discards the rest. uuid7_page_arm() starts that timer, and must
-	 * come before the reservation. If it came after, and we were preempted
-	 * in between, the IDs would already be old when the timer started.
+	 * PREFETCH means that the process will keep these IDs for later use. It
+	 * must discard them when the timer that uuid7_page_arm() starts has
+	 * expired. Start the timer before the reservation. If it came after, and
+	 * we were preempted in between, the IDs would already be old when the
+	 * timer started.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();

@@ -112,8 +112,8 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	cpu = this_cpu_ptr(&caches);
 	/*
 	 * Pairs with drop_turns(). If we see the new generation, we also see
-	 * the new value of the newest turn. Otherwise a turn from before a
-	 * floor could be cached as current.
+	 * the new value of the newest turn. Otherwise we could cache a turn
+	 * that is below a newly set floor, and keep using it.
 	 */
 	generation = atomic_read_acquire(&cache_generation);
 	if (unlikely(cpu->generation != generation)) {
@@ -126,11 +126,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Move the newest turn past a batch that is prefetched in host order, as
-	 * <linux/uuid7.h> describes. A process can read the newest turn. If that
-	 * stayed equal to its batch's turn, it would look as if nobody had made
-	 * an ID since, even though other processes make IDs in windows without
-	 * changing the newest turn.
+	 * Version 1.1 of the library prefetches with these flags. It hands out
+	 * its batch for as long as the batch's turn is still the newest turn,
+	 * taking that as proof that nobody else has made an ID. But IDs made in a
+	 * window do not change the newest turn. So we move the newest turn on at
+	 * once, which makes such a library fetch each ID afresh.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);

@@ -16,10 +16,11 @@
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
  *         change. Each call locks a slot. A thread usually has one to itself, but
  *         many threads have to share. See slot.h.
- * mask    A number from the CPU's random generator, such as RDRAND, that we XOR
- *         into the random bits. Clones of a VM have the same keys, but each draws
- *         its own masks. We draw a new one after hold_us microseconds, which
- *         is a module parameter.
+ * mask    Our protection against VM snapshots. Two clones that resume from one
+ *         snapshot have the same keys, so they would make the same random bits.
+ *         We therefore XOR those bits with a mask from the CPU's hardware random
+ *         generator, such as RDRAND. We draw a new mask after hold_us
+ *         microseconds, which is a module parameter.
  *
  * A call works much as the vDSO does. It reads the window's sequence number, then
  * the clock, and then the sequence number again. If the window has ended or the
@@ -202,8 +203,8 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * The cache stays valid until the first of four events: the wall clock enters the
  * next millisecond, the mask expires, the writer expires, or the window ends.
  *
- * If the window changes meanwhile, what is cached may be nonsense. It is
- * never used, because the window will not show @sequence again.
+ * If the window changes meanwhile, what is cached may be nonsense. That is harmless: the caller then finds that the sequence has changed,
+ * and discards its IDs.
  *
  * Return: the reading to make IDs for, or 0 if the module must be asked first.
  */
@@ -228,11 +229,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * The draw fails if the CPU has no working generator, and a clone
-		 * of this VM could then make the same IDs as we do. If the VM has
-		 * a generation id, which the hypervisor changes in each clone, the
-		 * module can notice the cloning. So we return 0, and our caller
-		 * asks the module. Without that id, nothing more can be done.
+		 * Drawing a mask fails if the CPU has no working RDRAND. We then
+		 * need another protection against clones. Some hypervisors tell
+		 * the module when the VM has been cloned (has_generation_id). On
+		 * those we return 0, so that our caller asks the module.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -246,8 +246,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * All writers add the same random amount to their numbers. The amount changes
-	 * every millisecond, so that the counter field does not identify a thread.
+	 * The counter field is the writer's number plus an amount that changes every
+	 * millisecond, so that it does not identify a thread. All writers add the
+	 * same amount, so their counter fields stay different.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -404,10 +405,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * We restart the mask's lifetime even if this draw fails, because the
-	 * module has just checked the VM's generation id, if there is one. In a
-	 * clone, the module would have given us a new key, which does the job of
-	 * a new mask.
+	 * Try for a new mask, but restart its lifetime even if the CPU gives none.
+	 * On such a CPU, that lifetime is how long we go before we next let the
+	 * module look for a clone, which it has done in this ioctl.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
