@@ -87,9 +87,10 @@ class Everything(Installed):
         self.assertNotIn("libuuid7", self.cmake(("::uuid7", "::uuid7_static")))
 
     def test_cmake_refuses_a_later_version(self):
+        asked = re.search(r"uuid7 \d+\.\d+", pages.example("docs/building.md", "cmake"))[0]
         for version in ("1.99", "2.0"):
             with self.assertRaisesRegex(Failure, "compatible"):
-                self.cmake(("uuid7 1.2", f"uuid7 {version}"))
+                self.cmake((asked, f"uuid7 {version}"))
 
     def test_commands_run(self):
         version = run("pkg-config", "--modversion",
