@@ -21,7 +21,9 @@
 		x[b] = ROTATE(x[b] ^ x[c], 7);  \
 	} while (0)
 
-static void CHACHA_FUNCTION(uint8_t *stream, uint8_t *extra, const uint8_t *key)
+static void CHACHA_FUNCTION(uint8_t *stream,
+			    uint8_t *extra __attribute__((__unused__)),
+			    const uint8_t *key)
 {
 	/* One word of the cipher's state, for each of the blocks in work. */
 	typedef uint32_t words_t
@@ -55,9 +57,10 @@ static void CHACHA_FUNCTION(uint8_t *stream, uint8_t *extra, const uint8_t *key)
 					 start[i];
 
 			memcpy(stream + 4 * (8 * i + first), &result, stored);
-			if (CHACHA_LANES > 8)
-				memcpy(extra + 4 * (8 * i),
-				       (uint8_t *)&result + stored, stored);
+#if CHACHA_LANES > 8
+			memcpy(extra + 4 * (8 * i), (uint8_t *)&result + stored,
+			       stored);
+#endif
 		}
 	}
 }
