@@ -72,6 +72,8 @@ static inline int run_fault_tests(int argc, char **argv)
 {
 	const char *asked = getenv("UUID7_DESTRUCTIVE"),
 		   *path = getenv("UUID7_KO");
+	pid_t tests;
+	int status;
 
 	if (!in_guest() && !(asked && !strcmp(asked, "1"))) {
 		ksft_print_header();
@@ -81,7 +83,18 @@ static inline int run_fault_tests(int argc, char **argv)
 	if (!path || geteuid())
 		ksft_exit_fail_msg(
 			"run as root, with UUID7_KO=/path/to/uuid7.ko\n");
-	return test_harness_run(argc, argv);
+
+	/* The harness exits and never returns, so it runs in a child. */
+	tests = spawn();
+	if (!tests)
+		exit(test_harness_run(argc, argv));
+	status = reap(tests);
+	/*
+	 * In an installed collection, the next program gets the module as we
+	 * leave it. A test's Snowflake layout could make it wait for minutes.
+	 */
+	reload("%s", DEFAULT_PARAMETERS);
+	return status;
 }
 
 #endif /* UUID7_SELFTESTS_FAULTS_H */
