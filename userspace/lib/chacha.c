@@ -22,9 +22,12 @@
 #define CHACHA_LANES	8
 #include "chacha_body.h"
 
-/* The same width as AVX2, but with a rotate instruction and more registers. */
+/*
+ * The same width as AVX2, but with a rotate instruction and more registers. Every
+ * CPU with AVX-512VL also has BW, and without that GCC 8 emits invalid moves.
+ */
 #define CHACHA_FUNCTION \
-	__attribute__((__target__("avx512vl"))) chacha20_avx512vl
+	__attribute__((__target__("avx512vl,avx512bw"))) chacha20_avx512vl
 #define CHACHA_LANES 8
 #include "chacha_body.h"
 
