@@ -40,7 +40,8 @@ show = @mkdir -p $(@D);$(if $(V), set -x;, printf '  %-7s %s\n' '$(1)' '$@';)
 
 all:
 
-$(BUILD)/obj/%.o: %.c
+# Each object is compiled with the version, which stands in module/main.c.
+$(BUILD)/obj/%.o: %.c module/main.c
 	$(call show,CC) $(COMPILE) -c -o $@ $<
 
 help:
