@@ -71,7 +71,7 @@ struct chacha_state {
 #define UUID7_CHACHA false
 #endif
 
-/* cpuid_eax() has moved out of <asm/processor.h>. */
+/* native_cpuid_eax() has moved out of <asm/processor.h>. */
 #ifdef UUID7_HAS_CPUID_API
 #include <asm/cpuid/api.h>
 #endif

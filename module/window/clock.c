@@ -180,7 +180,7 @@ static bool lfence_orders_rdtsc(void)
 
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_AMD)
 		return boot_cpu_data.extended_cpuid_level >= leaf &&
-		       (cpuid_eax(leaf) & always_serializing);
+		       (native_cpuid_eax(leaf) & always_serializing);
 	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
 #else
 	return false;

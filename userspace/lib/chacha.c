@@ -54,8 +54,7 @@ void uuid7_chacha20(uint8_t stream[UUID7_KEYSTREAM_SIZE],
 }
 
 bool uuid7_chacha20_wide(uint8_t stream[UUID7_KEYSTREAM_SIZE],
-			 uint8_t extra[UUID7_KEYSTREAM_SIZE]
-			 __attribute__((__unused__)),
+			 uint8_t extra[UUID7_KEYSTREAM_SIZE],
 			 const uint8_t key[UUID7_CHACHA_KEY_SIZE])
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -67,6 +66,8 @@ bool uuid7_chacha20_wide(uint8_t stream[UUID7_KEYSTREAM_SIZE],
 		chacha20_avx512(stream, extra, key);
 		return true;
 	}
+#else
+	(void)extra;
 #endif
 	uuid7_chacha20(stream, key);
 	return false;

@@ -41,11 +41,12 @@ static unsigned int preferred_slot(uintptr_t self)
 
 	for (unsigned int i = 0; i < NEIGHBOURS; i++) {
 		unsigned int at = (home + i) % UUID7_SLOTS;
-		_Atomic uintptr_t *owner = &uuid7_slot_locks[at].owner;
-		uintptr_t seen = load_relaxed(owner);
+		struct uuid7_slot_lock *lock = &uuid7_slot_locks[at];
+		uintptr_t owner = load_relaxed(&lock->owner);
 
-		if (seen == self || (!seen && atomic_compare_exchange_strong(
-						      owner, &seen, self)))
+		if (owner == self ||
+		    (!owner && atomic_compare_exchange_strong(&lock->owner,
+							      &owner, self)))
 			return at;
 	}
 	return home;

@@ -106,7 +106,7 @@ static __u64 read_counter_lfence(void)
 {
 	const struct uuid7_cycle_scale *scale = &standin_host->origin.counter;
 
-	return (unsigned __int128)uuid7_cycles_read_lfence() * scale->mult >>
+	return (__uint128_t)uuid7_cycles_read_lfence() * scale->mult >>
 	       COUNTER_SHIFT;
 }
 
