@@ -157,9 +157,10 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 /*
  * Reserves @count IDs.
  *
- * The reservation needs 24 random bits, with which it makes collisions between
- * hosts less likely. We draw 64, and leave the other 40 in @spare, where they
- * can serve as the random bits of one ID.
+ * The reservation uses 24 random bits to vary the first ID's timestamp and
+ * counter, so that different hosts seldom pick the same ones. We draw 64, and
+ * leave the other 40 in @spare, where they can serve as the random bits of one
+ * ID.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 					u32 flags, __le64 *spare)
@@ -168,11 +169,12 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * PREFETCH means that the process will keep these IDs for later use. It
-	 * must discard them when the timer that uuid7_page_arm() starts has
-	 * expired. Start the timer before the reservation. If it came after, and
-	 * we were preempted in between, the IDs would already be old when the
-	 * timer started.
+	 * PREFETCH means that the process will keep these IDs for later use. A
+	 * timer limits how long: when it fires, it sets a sign in shared
+	 * memory, and the process discards what it has left. uuid7_page_arm()
+	 * starts the timer. If that came after the reservation, and we were
+	 * preempted in between, the IDs would already be old when the timer
+	 * started.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
@@ -185,9 +187,9 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 /*
  * Allocates a buffer for ChaCha20's output. Returns NULL if the request is too
- * small for ChaCha20, if the kernel lacks it, or if memory is short. The request
- * then takes its random bytes straight from the CSPRNG, so it never has to wait
- * for memory.
+ * small for ChaCha20, if the kernel lacks it, or if memory is short. The
+ * request then takes its random bytes straight from the CSPRNG, so it never has
+ * to wait for memory.
  */
 static u8 *alloc_keystream(u32 count)
 {

@@ -2,14 +2,15 @@
 /*
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * An ID starts with a timestamp that we call its turn. A counter follows it. One
- * atomic holds the newest turn that the module has used.
+ * An ID starts with a timestamp that we call its turn. A counter follows it.
+ * One atomic holds the newest turn that the module has used.
  *
- * To take a new turn, a CPU raises that atomic: to the clock's time plus a small
- * random number, or by one if the clock is behind. The CPU also caches the turn,
- * and a later request may use it again with higher counter values. That is allowed
- * if it is still the newest turn, and the clock has not passed it. core/reserve.h
- * has that logic, and this file supplies the clock and the per-CPU caches.
+ * To take a new turn, a CPU sets that atomic to the clock's time plus a small
+ * random number. If the clock is behind the atomic, the CPU increments the
+ * atomic instead. The CPU also caches the turn, and a later request may use it
+ * again with higher counter values. That is allowed if it is still the newest
+ * turn, and the clock has not passed it. core/reserve.h has that logic, and
+ * this file supplies the clock and the per-CPU caches.
  *
  * IDs also come from two places outside the kernel. A process may make its own
  * from the clock during a window, which is a period that the module announces
@@ -128,9 +129,10 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * Version 1.1 of the library prefetches with these flags. It hands out
 	 * its batch for as long as the batch's turn is still the newest turn,
-	 * taking that as proof that nobody else has made an ID. But IDs made in a
-	 * window do not change the newest turn. So we move the newest turn on at
-	 * once, which makes such a library fetch each ID afresh.
+	 * taking that as proof that nobody else has made an ID. But IDs made in
+	 * a window do not change the newest turn. So we increment the newest
+	 * turn, which makes that check fail on purpose. The old library then
+	 * fetches each ID afresh.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -170,8 +172,8 @@ int uuid7_turn_set_floor(const u8 id[16])
  * sleep.
  *
  * We do not visit the open files to lower their last turns. A file's last turn
- * only decides whether a cached turn may be reused, so one that is too high just
- * makes that file take a new turn for each request.
+ * only decides whether a cached turn may be reused, so one that is too high
+ * just makes that file take a new turn for each request.
  */
 void uuid7_turn_reset(void)
 {
@@ -189,10 +191,10 @@ void uuid7_turn_reset(void)
 	uuid7_windows_block();
 	old = uuid7_atomic64_read(&uuid7_status->newest_turn);
 	/*
-	 * In normal operation the newest turn can be slightly ahead of the clock,
-	 * because a new turn includes a small random number. We move it back only
-	 * if it is more than UUID7_WAIT_LEAD_MAX turns ahead, so that a reset which
-	 * was not needed breaks no order.
+	 * In normal operation the newest turn can be slightly ahead of the
+	 * clock, because a new turn includes a small random number. We move it
+	 * back only if it is more than UUID7_WAIT_LEAD_MAX turns ahead, so that
+	 * a reset which was not needed breaks no order.
 	 */
 	do {
 		now = turn_now();

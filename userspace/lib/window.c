@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * uuid7_next() and uuid7_fill() on a host that has the module. They make IDs from
- * the clock, with no system call, whenever the module allows it. The terms are:
+ * uuid7_next() and uuid7_fill() on a host that has the module. They make IDs
+ * from the clock, with no system call, whenever the module allows it. The terms
+ * are:
  *
  * turn    The unit of an ID's timestamp: 2^-20 ms of the wall clock, or just under
  *         a nanosecond. An ID consists of the number of its turn, a 14-bit counter
@@ -22,10 +23,10 @@
  *         generator, such as RDRAND. We draw a new mask after hold_us
  *         microseconds, which is a module parameter.
  *
- * A call works much as the vDSO does. It reads the window's sequence number, then
- * the clock, and then the sequence number again. If the window has ended or the
- * writer has expired, it asks the module for a new one and tries again. If that
- * fails too, it has the module make the IDs, which we call a request.
+ * A call works much as the vDSO does. It reads the window's sequence number,
+ * then the clock, and then the sequence number again. If the window has ended
+ * or the writer has expired, it asks the module for a new one and tries again.
+ * If that fails too, it has the module make the IDs, which we call a request.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -42,15 +43,16 @@
 
 /*
  * After the clock is set back, the module refuses windows until the clock has
- * caught up, which can take hours. A miss is a call that finds no usable window.
- * After a few misses in a row, only one call in ASK_PERIOD asks the module for one.
+ * caught up, which can take hours. A miss is a call that finds no usable
+ * window. After a few misses in a row, only one call in ASK_PERIOD asks the
+ * module for one.
  */
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
 
 /*
- * When we ask for a window, we also ask for a new writer if ours has less than this
- * much time left. That saves a second system call a moment later.
+ * When we ask for a window, we also ask for a new writer if ours has less than
+ * this much time left. That saves a second system call a moment later.
  */
 #define WRITER_MARGIN_NS 100000
 
@@ -62,8 +64,8 @@ static __fast_data atomic_bool clock_is_faked;
 
 /*
  * Reads UUID7_WINDOWS when the library is loaded. uuid7_next() cannot read it,
- * because getenv() is not safe in a signal handler or while another thread calls
- * setenv().
+ * because getenv() is not safe in a signal handler or while another thread
+ * calls setenv().
  */
 static __attribute__((__constructor__(101))) void read_environment(void)
 {
@@ -103,8 +105,8 @@ static __always_inline bool window_has_cycles(void)
 
 /*
  * Reads the host's raw clock from the cycle counter. The caller must check
- * afterwards that the window's sequence has not changed. Returns 0 if the window
- * ended long ago.
+ * afterwards that the window's sequence has not changed. Returns 0 if the
+ * window ended long ago.
  */
 static __always_inline uint64_t read_cycles_as_ns(void)
 {
@@ -126,8 +128,8 @@ static __always_inline uint64_t read_cycles_as_ns(void)
 }
 
 /*
- * Reads the host's raw clock through the vDSO. In a time namespace the vDSO adds
- * the namespace's offset, so we subtract that again.
+ * Reads the host's raw clock through the vDSO. In a time namespace the vDSO
+ * adds the namespace's offset, so we subtract that again.
  */
 static __always_inline uint64_t read_vdso(const struct uuid7_slot *slot)
 {
@@ -168,9 +170,8 @@ static __always_inline bool clock_is_usable(void)
 }
 
 /*
- * Converts a duration on the wall clock to one on the raw clock, erring on the low
- * side.
- * The result is at least 1.
+ * Converts a duration on the wall clock to one on the raw clock, erring on the
+ * low side. The result is at least 1.
  */
 static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 {
@@ -182,10 +183,10 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 /*
  * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
  *
- * One raw nanosecond is enough for each turn, unless the wall clock runs slower than the raw clock.
- * If it is slower by a fraction f, each turn needs 1 / (1 - f) ns. To avoid the
- * division we use 1 + 2f, which is at least as much for any f that @rate can hold.
- * The last 2 ns make up for rounding.
+ * One raw nanosecond is enough for each turn, unless the wall clock runs slower
+ * than the raw clock. If it is slower by a fraction f, each turn needs 1 / (1 -
+ * f) ns. To avoid the division we use 1 + 2f, which is at least as much for any
+ * f that @rate can hold. The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -200,13 +201,16 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * @sequence: the window's sequence, as the caller read it before the clock
  * @now: the caller's reading of the clock
  *
- * The cache stays valid until the first of four events: the wall clock enters the
- * next millisecond, the mask expires, the writer expires, or the window ends.
+ * The cache stays valid until the first of four events: the wall clock enters
+ * the next millisecond, the mask expires, the writer expires, or the window
+ * ends.
  *
- * If the window changes meanwhile, what is cached may be nonsense. That is harmless: the caller then finds that the sequence has changed,
- * and discards its IDs.
+ * If the window changes meanwhile, what is cached may be nonsense. That is
+ * harmless: the caller then finds that the sequence has changed, and discards
+ * its IDs.
  *
- * Return: the reading to make IDs for, or 0 if the module must be asked first.
+ * Return: the time for the new IDs, which is @now or a later reading of the
+ * clock, or 0 if the module must be asked first.
  */
 static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 						uint32_t sequence, uint64_t now)
@@ -218,9 +222,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	uint32_t ms_left;
 
 	/*
-	 * @cache->from_ns is the earliest time for the slot's next ID. Our reading
-	 * can be earlier if another thread used the slot between that reading and
-	 * our lock. That is no reason for a system call: read the clock again.
+	 * @cache->from_ns is the earliest time for the slot's next ID. Our caller
+	 * read the clock before it locked the slot. If another thread used the
+	 * slot in between, @now is too early. That is no reason for a system
+	 * call: read the clock again.
 	 */
 	if (now < cache->from_ns)
 		now = read_clock(slot);
@@ -229,10 +234,11 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * Drawing a mask fails if the CPU has no working RDRAND. We then
-		 * need another protection against clones. Some hypervisors tell
-		 * the module when the VM has been cloned (has_generation_id). On
-		 * those we return 0, so that our caller asks the module.
+		 * Drawing a mask fails if the CPU has no working RDRAND. The
+		 * module may still be able to find out that the VM has been
+		 * cloned, which has_generation_id tells. If so, we return 0 to
+		 * have our caller ask the module. If not, we have no
+		 * protection, and carry on.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&has_generation_id))
@@ -246,9 +252,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * The counter field is the writer's number plus an amount that changes every
-	 * millisecond, so that it does not identify a thread. All writers add the
-	 * same amount, so their counter fields stay different.
+	 * The counter field is the writer's number plus an amount that changes
+	 * every millisecond, so that it does not identify a thread. All writers
+	 * add the same amount, so their counter fields stay different.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -258,12 +264,12 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 }
 
 /*
- * Writes up to @count IDs for the time @now. The cache must be valid for that time.
- * Returns how many it wrote, or 0 if the clock stood still.
+ * Writes up to @count IDs for the time @now. The cache must be valid for that
+ * time. Returns how many it wrote, or 0 if the clock stood still.
  *
- * A writer has only one value for the counter field at a time, so it can make only
- * one ID in each turn. Several IDs therefore need
- * consecutive turns, and all of those must pass before the cache expires.
+ * A writer has only one value for the counter field at a time, so it can make
+ * only one ID in each turn. Several IDs therefore need consecutive turns, and
+ * all of those must pass before the cache expires.
  */
 static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
 					  uuid7_t *ids, uint32_t count)
@@ -292,9 +298,9 @@ static __always_inline uint32_t write_ids(struct uuid7_slot *slot, uint64_t now,
 	 */
 	cache->from_ns = last_ns + UUID7_WRITER_GAP_NS;
 	/*
-	 * This keeps IDs in order: we must not return until the clock has passed
-	 * our last turn, or another thread's next ID could sort before ours. That
-	 * takes a wait in two cases:
+	 * This keeps IDs in order: we must not return until the clock has
+	 * passed our last turn, or another thread's next ID could sort before
+	 * ours. That takes a wait in two cases:
 	 *
 	 * - We made several IDs, so their last turns are still in the future.
 	 * - The module has found that this clock can give the same reading twice.
@@ -316,15 +322,15 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	uint64_t now;
 
 	/*
-	 * Pairs with uuid7_window_publish(). Without this barrier, we could read
-	 * the new window's sequence together with the old window's fields.
+	 * Pairs with uuid7_window_publish(). Without this barrier, we could
+	 * read the new window's sequence together with the old window's fields.
 	 */
 	uuid7_read_barrier();
 	if (unlikely(!(sequence & 1) || !load_relaxed(&uses_windows)))
 		return 0;
 	/*
-	 * We read the clock before we lock the slot only because that is faster.
-	 * In this order, the CPU can execute the two at the same time.
+	 * We read the clock before we lock the slot only because that is
+	 * faster. In this order, the CPU can execute the two at the same time.
 	 */
 	has_cycles = window_has_cycles();
 	now = likely(has_cycles) ? read_cycles_as_ns() :
@@ -342,11 +348,11 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	if (unlikely(!uuid7_slot_unlock(ref)))
 		return 0;
 	/*
-	 * Pairs with uuid7_window_invalidate(). To end a window early, the module
-	 * changes the sequence, then reads the clock, and starts its own IDs above
-	 * that reading. So if the sequence is unchanged after we have read the
-	 * clock, our IDs sort before the module's. Without this barrier, the CPU
-	 * could load the sequence before it reads the clock.
+	 * Pairs with uuid7_window_invalidate(). To end a window early, the
+	 * module changes the sequence, then reads the clock, and starts its own
+	 * IDs above that reading. So if the sequence is unchanged after we have
+	 * read the clock, our IDs sort before the module's. Without this
+	 * barrier, the CPU could load the sequence before it reads the clock.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
@@ -357,9 +363,9 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
  * Puts a new writer into the slot, and checks that our clock is the real one.
  *
  * @writer->from_ns is the time of the ioctl by the module's clock. It must lie
- * between our own readings before the ioctl (@before_ns) and after it. If it does
- * not, something like libfaketime is changing our clock, and IDs made from that
- * clock would be out of order with the rest of the host's.
+ * between our own readings before the ioctl (@before_ns) and after it. If it
+ * does not, something like libfaketime is changing our clock, and IDs made from
+ * that clock would be out of order with the rest of the host's.
  */
 static void adopt_writer(struct uuid7_slot *slot, struct uuid7_writer *writer,
 			 uint64_t before_ns)
@@ -382,8 +388,8 @@ static void adopt_writer(struct uuid7_slot *slot, struct uuid7_writer *writer,
 /*
  * Asks the module for a window, and for a writer if the slot needs one.
  *
- * If the program has closed our descriptor, this just returns false. The call then
- * ends up in request(), which opens the device again.
+ * If the program has closed our descriptor, this just returns false. The call
+ * then ends up in request(), which opens the device again.
  */
 static bool ask_for_slot(struct uuid7_slot *slot)
 {
@@ -405,9 +411,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * Try for a new mask, but restart its lifetime even if the CPU gives none.
-	 * On such a CPU, that lifetime is how long we go before we next let the
-	 * module look for a clone, which it has done in this ioctl.
+	 * Set @mask_ns even if the CPU gives no new mask. Otherwise refresh()
+	 * would send us straight back to the module, instead of once every
+	 * hold_us.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
