@@ -78,9 +78,11 @@ class Page(Case):
             self.await_port(port, self.start(command))
 
     def request(self):
-        """Sends a request, and returns its merged records once nginx has logged it."""
+        """Sends a request, and returns its merged records once all are written."""
         ask, merge = map(self.here, pages.steps(PAGE, "The reply to a failed request"))
-        script = f'{ask}; until grep -q "$id" shop.log; do sleep 0.01; done; {merge}'
+        # nginx logs after it has replied, and pino writes in the background.
+        written = 'grep -q "$id" shop.log && grep -q "$id.*done" orders.log'
+        script = f"{ask}; until {written}; do sleep 0.01; done; {merge}"
         done = subprocess.run(["bash", "-ec", script], cwd=self.folder, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
