@@ -136,6 +136,40 @@ class Layouts(Case):
             for request in requests[::500]:
                 self.assertEqual(self.quiet("grep", "--id", request, path), [shape.format(request)])
 
+    def interleaved(self, first, second, *args):
+        """Merges a log of two records with one whose record belongs between them."""
+        wanted = [line.format(A) for line in first] + [f"id={B}", second.format(C)]
+        path = self.log("a", *wanted[:-2], wanted[-1])
+        self.assertEqual(self.quiet("merge", *args, path, self.log("b", f"id={B}")), wanted)
+
+    def test_records_of_one_logger_that_begin_a_little_differently(self):
+        access = '{} - - [22/Feb/2022:19:22:22 +0000] "GET /" {{}}'.format
+        for first, second in (("[main] ERROR a.B - {} bad", "[HikariPool-1 housekeeper] WARN a.B - {} slow"),
+                              ("[main] INFO a.B - {}", "[Test worker #2 of pool] INFO a.B - {}"),
+                              (access("shop.example.com 10.0.0.1"),
+                               access("shop.example.com 2001:db8:85a3:8d3:1319:8a2e:370:7334")),
+                              ("info: {} up", "verbose: {} up"), ("INFO {} up", "SUCCESS {} up"),
+                              ("[INF] {} up", "[FTL] {} down")):
+            self.interleaved([first], second)
+
+    def test_a_loggers_name_below_a_java_trace_starts_a_record(self):
+        first = ["com.shop.Orders: id={} bad", "java.io.IOException: x", "\tat a.B.c(B.java:1)"]
+        for args in (), ("--first",), ("--field", "id"):
+            self.interleaved(first, "com.shop.Orders: id={} ok", *args)
+
+    def test_a_line_of_an_exceptions_message_stays_and_is_named(self):
+        for line in "order_id={} status=new", "ERROR: no order {}":
+            record = [f"2022-02-22 19:22:22 ERROR {B} bad", "Traceback (most recent call last):",
+                      '  File "x.py"', "ValueError: bad order", line.format(at(-YEAR_MS))]
+            found, message = self.run_lines("merge", self.log("a", *record), self.log("b", A, C))
+            self.assertEqual(found, [A, *record, C])
+            self.assertIn("line 5: may only mention", message)
+
+    def test_a_second_program_that_is_known_may_write_below_a_trace(self):
+        lines = [*(f"INFO {at(-ms)} up" for ms in range(300, 100, -1)), f"id={A} up", f"ERROR {C} bad", "  at x"]
+        self.assertEqual(self.quiet("merge", stdin=text_of([*lines, f"id={B} up"])),
+                         [*lines[:-2], f"id={B} up", *lines[-2:]])
+
     def test_own_ids_in_bare_hex_below_lines_without_any(self):
         lines = [f"INFO {text.replace('-', '')}" for text in (A, B, at(YEAR_MS))]
         self.assertEqual(self.quiet("merge", self.log("a", *["INFO up"] * 50, lines[1]), self.log("b", *lines[::2])),

@@ -52,11 +52,15 @@ struct records {
 	unsigned int prefixed, plain, plain_with_id;
 	/* One with an ID has had a prefix; one has begun unlike a stack trace. */
 	bool has_prefixed_id, has_ordinary_id;
+	/* A bit for each other prefix that has started a record by having an ID. */
+	uint32_t other_layouts;
 
 	/* The number of the source's last line, or 0. */
 	uint64_t last_line;
 	enum layout last_layout;
 	bool in_trace;
+	/* The last indented line was a frame such as "at a.B.c(B.java:1)". */
+	bool ended_in_at_frame;
 	/* Lines of the current record that might have started another. */
 	unsigned int near_misses;
 };

@@ -121,10 +121,11 @@ static bool has_id_shape(const char *word, const char *end)
 static bool is_level(const char *word, const char *end, bool any_case)
 {
 	static const char levels[][sizeof(uint64_t)] = {
-		"INFO",	 "DEBUG",    "WARN",   "WARNING", "ERROR", "TRACE",
-		"FATAL", "CRITICAL", "NOTICE", "SEVERE",  "CRIT",  "FINE",
-		"INF",	 "DBG",	     "WRN",    "ERR",	  "DEBU",  "ERRO",
-		"FATA",	 "DBUG",     "FAIL",
+		"INFO",	   "DEBUG",    "WARN",	 "WARNING", "ERROR", "TRACE",
+		"FATAL",   "CRITICAL", "NOTICE", "SEVERE",  "CRIT",  "FINE",
+		"INF",	   "DBG",      "WRN",	 "ERR",	    "DEBU",  "ERRO",
+		"FATA",	   "DBUG",     "FAIL",	 "FTL",	    "VRB",   "TRC",
+		"VERBOSE", "SUCCESS",  "FINER",	 "FINEST",  "ALERT", "EMERG",
 	};
 	uint64_t upper = 0;
 
@@ -187,18 +188,24 @@ static bool may_be_part_of_date(const char *word, const char *end)
 /*
  * Look for a time or a level among the first words. Names may stand before it, as in
  * "[main] INFO" or "shop - INFO", but two words with only a space between are prose.
+ * All the words in one pair of brackets, as in "[Test worker]", count as one name.
  */
 static enum layout find_time_or_level(const char *text, const char *end)
 {
 	const char *reach = text + MIN(end - text, PREFIX_REACH);
 	const char *at = text, *last_name_end = NULL;
+	bool in_brackets = false, brackets_have_name = false;
 	int names = 0;
 
 	while (at < reach) {
 		bool inner = names || *text == '[';
 		const char *word = at;
 
-		if (is_digit(*at)) {
+		if (at > text && at[-1] == ' ' && is_ipv6(at, end)) {
+			/* Its groups are not names, and it may be long. */
+			at = memchr(at, ' ', end - at);
+			reach += MIN(at - word, end - reach);
+		} else if (is_digit(*at)) {
 			if (is_time(at, end))
 				return inner ? LAYOUT_INNER_TIME : LAYOUT_TIME;
 			at = skip_digits(at, end);
@@ -211,12 +218,17 @@ static enum layout find_time_or_level(const char *text, const char *end)
 						     *at == ':'))
 				return inner ? LAYOUT_INNER_LEVEL :
 					       LAYOUT_LEVEL;
-			if (may_be_part_of_date(word, at))
+			if (may_be_part_of_date(word, at) || brackets_have_name)
 				continue;
+			brackets_have_name = in_brackets;
 			if (++names > PREFIX_NAMES || word - 1 == last_name_end)
 				return LAYOUT_PLAIN;
 			last_name_end = at < end && *at == ' ' ? at : NULL;
 		} else {
+			if (*at == '[' || *at == ']') {
+				in_brackets = *at == '[';
+				brackets_have_name = false;
+			}
 			at++;
 		}
 	}
@@ -444,16 +456,27 @@ static bool is_one_word(const struct entry *entry)
 	       !memchr(entry_message(entry), '\t', length);
 }
 
-/* For a line with a prefix that the source has not been seen to use. */
-static bool new_prefix_starts(struct records *records,
-			      const struct entry *entry, bool told)
+/* For a line with a prefix that the source's first records did not have. */
+static bool new_prefix_starts(struct records *records, struct entry *entry,
+			      enum layout layout, bool told)
 {
 	if (is_plain(records))
 		return true;
 	/* Another program may share the file, but a bare ID is an item of a list. */
 	if (entry->kind == ENTRY_ID &&
-	    (told || !records->has_prefixed_id || !is_one_word(entry)))
+	    (told || !records->has_prefixed_id || !is_one_word(entry))) {
+		/*
+		 * An exception's message can have several lines, and they can look
+		 * like anything. So a trace ends only at a prefix that we have seen.
+		 */
+		if (records->in_trace && records->has_prefixed_id && !told &&
+		    !(records->other_layouts & 1U << layout)) {
+			entry->warning = WARNING_MENTION;
+			return false;
+		}
+		records->other_layouts |= 1U << layout;
 		return true;
+	}
 	return (!records->has_prefixed_id && !records->in_trace &&
 		!records_are_learned(records)) ||
 	       is_below_banner(records);
@@ -502,6 +525,15 @@ static bool is_json_member(const struct entry *entry)
 	return at && starts_with(at, end, "\":");
 }
 
+/* Whether an indented line is a frame of Java's, Node's or .NET's, or "... 5 more". */
+static bool is_at_frame(const struct entry *entry)
+{
+	const char *end = entry->text + entry->length;
+	const char *start = skip_blanks(entry_message(entry), end);
+
+	return starts_with(start, end, "at ") || matches(start, end, "... 0");
+}
+
 bool records_judge(struct records *records, struct entry *entry,
 		   enum layout layout, bool told)
 {
@@ -509,18 +541,26 @@ bool records_judge(struct records *records, struct entry *entry,
 			entry->line > records->last_line + RECORD_REACH;
 	bool starts;
 
-	/* Python names its exception last, below the indented frames. */
-	if (layout == LAYOUT_LABEL)
-		layout = records->last_layout == LAYOUT_INDENTED ||
-					 (!is_plain(records) && !told) ?
+	/*
+	 * Python names its exception last, below the indented frames. Java and Node
+	 * name it first, so what follows their frames is something new.
+	 */
+	if (layout == LAYOUT_LABEL) {
+		bool ends_trace = records->last_layout == LAYOUT_INDENTED &&
+				  !records->ended_in_at_frame;
+
+		layout = ends_trace || (!is_plain(records) && !told) ?
 				 LAYOUT_TRACE :
 				 LAYOUT_PLAIN;
+	}
+	if (layout == LAYOUT_INDENTED)
+		records->ended_in_at_frame = is_at_frame(entry);
 	records->in_trace &= !is_first;
 
 	if (records_always_start(records, layout))
 		starts = true;
 	else if (layout > LAYOUT_PLAIN)
-		starts = new_prefix_starts(records, entry, told);
+		starts = new_prefix_starts(records, entry, layout, told);
 	else if (layout == LAYOUT_PLAIN)
 		starts = plain_line_starts(records, entry, told);
 	else
