@@ -5,11 +5,13 @@
 import os
 import re
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 import tap
 from guest import Guest
+from machine import Machine
 from tree import BUILD, CACHE, SRC, make, run
 
 
@@ -44,6 +46,14 @@ class Boot(unittest.TestCase):
             "--", "touch", *(folder / "made" for folder in folders))
         self.assertEqual(sorted(scratch.glob("*/made")),
                          [folder / "made" for folder in folders])
+
+    def test_a_command_survives_the_exit_of_an_orphan(self):
+        with Guest(Machine("6.12")) as guest:
+            guest.run("sleep 1 &")
+            guest.control.sendall(b"exit ")
+            time.sleep(2)
+            guest.send("7")
+            self.assertEqual(guest.wait().status, 7)
 
 
 tap.main()
