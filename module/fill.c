@@ -41,6 +41,7 @@
 
 static_assert(UUID7_PREFETCH_MAX == UUID7_RANGE_MAX);
 static_assert(UUID7_RESERVE_RANDOM_BITS + UUID7_RANDOM_BITS <= 64);
+static_assert(RANDOM_ROOM(1) <= sizeof(__le64));
 
 /* Where the records of a request go, and their format and size. */
 struct sink {
@@ -169,12 +170,13 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * PREFETCH means that the process will keep these IDs for later use. A
-	 * timer limits how long: when it fires, it sets a sign in shared
-	 * memory, and the process discards what it has left. uuid7_page_arm()
-	 * starts the timer. If that came after the reservation, and we were
-	 * preempted in between, the IDs would already be old when the timer
-	 * started.
+	 * PREFETCH means that the process will keep these IDs for later use. It
+	 * must discard them when a timer expires, so that it never hands out a
+	 * stale ID.
+	 *
+	 * Start that timer before reserving. In the other order, preemption
+	 * between the two steps would start the timer late, and the IDs would
+	 * be kept for too long.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
@@ -199,7 +201,7 @@ static u8 *alloc_keystream(u32 count)
 	return kmalloc(RANDOM_ROOM(count), GFP_NOWAIT | __GFP_NOWARN);
 }
 
-/* The fill operation of struct uuid7_source. */
+/* The fill operation of struct uuid7_source. @to has room for at least one ID. */
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {

@@ -101,8 +101,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
-	 * then use its cached turn even if that is not the newest on the host,
-	 * as long as it is not below the last turn that this file has used.
+	 * then use its cached turn even if that is not the newest on the host.
+	 * The turn must not be below the last one that this file has used, or
+	 * more than hold_us old.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -127,12 +128,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Version 1.1 of the library prefetches with these flags. It hands out
-	 * its batch for as long as the batch's turn is still the newest turn,
-	 * taking that as proof that nobody else has made an ID. But IDs made in
-	 * a window do not change the newest turn. So we increment the newest
-	 * turn, which makes that check fail on purpose. The old library then
-	 * fetches each ID afresh.
+	 * A process that prefetches without FILE_ORDER wants the host's order.
+	 * It watches the newest turn in shared memory, and hands out its batch
+	 * until that changes. But IDs made in a window do not change the newest
+	 * turn, so the process would miss them, and hand out IDs that sort
+	 * before them. To prevent that, we change the newest turn right away.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -226,7 +226,7 @@ void uuid7_turn_fork(void)
 
 /*
  * Builds the highest ID that is possible in the newest turn. It is an upper
- * bound on every ID issued so far.
+ * bound on every ID issued since the last reset.
  */
 void uuid7_turn_last_id(u8 id[16])
 {

@@ -21,12 +21,14 @@
  *         snapshot have the same keys, so they would make the same random bits.
  *         We therefore XOR those bits with a mask from the CPU's hardware random
  *         generator, such as RDRAND. We draw a new mask after hold_us
- *         microseconds, which is a module parameter.
+ *         microseconds, which is a module parameter. Clones can therefore share
+ *         a mask only for that long.
  *
  * A call works much as the vDSO does. It reads the window's sequence number,
  * then the clock, and then the sequence number again. If the window has ended
  * or the writer has expired, it asks the module for a new one and tries again.
- * If that fails too, it has the module make the IDs, which we call a request.
+ * If a few such tries fail, it has the module make the IDs, which we call a
+ * request.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +45,9 @@
 
 /*
  * After the clock is set back, the module refuses windows until the clock has
- * caught up, which can take hours. A miss is a call that finds no usable
- * window. After a few misses in a row, only one call in ASK_PERIOD asks the
- * module for one.
+ * caught up, which can take hours. A slot counts a miss each time that we find
+ * no usable window. After MISSES_FEW misses in a row, we ask the module only
+ * once in every ASK_PERIOD misses.
  */
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
@@ -57,7 +59,7 @@
 #define WRITER_MARGIN_NS 100000
 
 static atomic_bool windows_forbidden;
-static __fast_data atomic_bool uses_windows, has_generation_id;
+static __fast_data atomic_bool uses_windows, module_detects_clones;
 
 /* Set for good once clock_gettime() is seen to differ from the module's clock. */
 static __fast_data atomic_bool clock_is_faked;
@@ -84,7 +86,8 @@ int uuid7_module_prepare(void)
 
 	if (err)
 		return err;
-	has_generation_id = info.clone_protection & UUID7_CLONE_GENERATION_ID;
+	module_detects_clones = info.clone_protection &
+				UUID7_CLONE_GENERATION_ID;
 	if (UUID7_WINDOW_STATE(info.features) != UUID7_WINDOWS_OFF &&
 	    !windows_forbidden && getauxval(AT_SYSINFO_EHDR) &&
 	    !uuid7_device_page_error() && !uuid7_slots_prepare())
@@ -234,14 +237,14 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * Drawing a mask fails if the CPU has no working RDRAND. The
-		 * module may still be able to find out that the VM has been
-		 * cloned, which has_generation_id tells. If so, we return 0 to
-		 * have our caller ask the module. If not, we have no
-		 * protection, and carry on.
+		 * Drawing a mask fails if the CPU has no working RDRAND. If the
+		 * module can detect clones, we rely on that instead: we return
+		 * 0, our caller makes an ioctl, and the module checks for a
+		 * clone during it. If the module cannot, we have no protection,
+		 * and carry on.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
-		    load_relaxed(&has_generation_id))
+		    load_relaxed(&module_detects_clones))
 			return 0;
 		slot->mask_ns = now;
 	}
@@ -252,9 +255,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * The counter field is the writer's number plus an amount that changes
-	 * every millisecond, so that it does not identify a thread. All writers
-	 * add the same amount, so their counter fields stay different.
+	 * If the counter field held the plain writer's number, it would reveal
+	 * which IDs came from one thread. So we add an amount that changes
+	 * every millisecond. All writers add the same amount, so their counter
+	 * fields stay different.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -326,6 +330,7 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	 * read the new window's sequence together with the old window's fields.
 	 */
 	uuid7_read_barrier();
+	/* Unlike in a seqcount, an odd sequence means that the window is valid. */
 	if (unlikely(!(sequence & 1) || !load_relaxed(&uses_windows)))
 		return 0;
 	/*
@@ -345,13 +350,16 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 		now = refresh(slot, sequence, now);
 	if (likely(now))
 		made = write_ids(slot, now, ids, count);
+	/* Unlocking fails if a signal handler has forked, and we are the child. */
 	if (unlikely(!uuid7_slot_unlock(ref)))
 		return 0;
 	/*
 	 * Pairs with uuid7_window_invalidate(). To end a window early, the
-	 * module changes the sequence, then reads the clock, and starts its own
-	 * IDs above that reading. So if the sequence is unchanged after we have
-	 * read the clock, our IDs sort before the module's. Without this
+	 * module first changes the sequence and then reads the clock. Its later
+	 * IDs start above that reading.
+	 *
+	 * If we find the sequence unchanged, we read the clock before the
+	 * module did, so our IDs sort before those later ones. Without this
 	 * barrier, the CPU could load the sequence before it reads the clock.
 	 */
 	uuid7_read_barrier();
@@ -399,6 +407,7 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 	if (slot->misses++ >= MISSES_FEW && slot->misses % ASK_PERIOD)
 		return false;
 	before_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	/* If clock_gettime() is being faked, prefer the cycle counter. */
 	now = (load_relaxed(&clock_is_faked) ? read_cycles_as_ns() : 0) ?:
 		      before_ns - slot->writer.clock_shift_ns;
 	if (!writer_is_valid_at(slot, now + WRITER_MARGIN_NS))
@@ -411,9 +420,8 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * Set @mask_ns even if the CPU gives no new mask. Otherwise refresh()
-	 * would send us straight back to the module, instead of once every
-	 * hold_us.
+	 * The module has just checked for a clone, so we are protected for
+	 * another hold_us, even if the CPU cannot give us a new mask.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
