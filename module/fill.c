@@ -70,7 +70,8 @@ static void __user *user_position(const struct iov_iter *iter)
 
 /*
  * Writes records through a buffer on the stack. This serves pipes, io_uring's
- * registered buffers, and a record that spans two segments of a readv().
+ * registered buffers, a record that spans two segments of a readv(), and all
+ * requests on machines without DIRECT_STORES.
  */
 static noinline_for_stack u32 write_bounced(const struct sink *sink,
 					    struct uuid7_range range,
@@ -170,13 +171,14 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 
 	uuid7_clone_check();
 	/*
-	 * PREFETCH means that the process will keep these IDs for later use. It
-	 * must discard them when a timer expires, so that it never hands out a
-	 * stale ID.
+	 * PREFETCH means that the process will keep these IDs for later use. To
+	 * keep them from going stale, we start a timer. When the timer fires,
+	 * the module tells the process to discard them, through a page of
+	 * shared memory.
 	 *
-	 * Start that timer before reserving. In the other order, preemption
-	 * between the two steps would start the timer late, and the IDs would
-	 * be kept for too long.
+	 * The timer must start before we reserve. In the other order,
+	 * preemption between the two steps would start the timer late, and the
+	 * IDs would be kept for too long.
 	 */
 	if (flags & UUID7_FILL_PREFETCH) {
 		uuid7_page_arm();
@@ -201,7 +203,7 @@ static u8 *alloc_keystream(u32 count)
 	return kmalloc(RANDOM_ROOM(count), GFP_NOWAIT | __GFP_NOWARN);
 }
 
-/* The fill operation of struct uuid7_source. @to has room for at least one ID. */
+/* The fill operation of struct uuid7_source. */
 static ssize_t fill(struct uuid7_file *file, struct iov_iter *to, u32 format,
 		    u32 flags)
 {

@@ -2,15 +2,18 @@
 /*
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * An ID starts with a timestamp that we call its turn. A counter follows it.
- * One atomic holds the newest turn that the module has used.
+ * An ID starts with a timestamp that we call its turn, whose unit is about a
+ * nanosecond. A counter follows it. One atomic holds the newest turn that the
+ * module has used.
  *
  * To take a new turn, a CPU sets that atomic to the clock's time plus a small
  * random number. If the clock is behind the atomic, the CPU increments the
- * atomic instead. The CPU also caches the turn, and a later request may use it
- * again with higher counter values. That is allowed if it is still the newest
- * turn, and the clock has not passed it. core/reserve.h has that logic, and
- * this file supplies the clock and the per-CPU caches.
+ * atomic instead. Either way, the new turn can be ahead of the clock.
+ *
+ * Each CPU caches its last turn. Until the clock catches up with that turn, the
+ * CPU may use it again with higher counter values, unless another CPU has taken
+ * a newer one. core/reserve.h has that logic, and this file supplies the clock
+ * and the per-CPU caches.
  *
  * IDs also come from two places outside the kernel. A process may make its own
  * from the clock during a window, which is a period that the module announces
@@ -128,11 +131,12 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * A process that prefetches without FILE_ORDER wants the host's order.
-	 * It watches the newest turn in shared memory, and hands out its batch
-	 * until that changes. But IDs made in a window do not change the newest
-	 * turn, so the process would miss them, and hand out IDs that sort
-	 * before them. To prevent that, we change the newest turn right away.
+	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. It
+	 * assumes that nobody else has made an ID as long as the newest turn is
+	 * unchanged, and hands out its batch until then. That assumption is
+	 * unsafe, because IDs that are made in a window leave the newest turn
+	 * unchanged. So we change the newest turn here, and the old library
+	 * drops the rest of its batch.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -168,8 +172,8 @@ int uuid7_turn_set_floor(const u8 id[16])
 }
 
 /*
- * Brings IDs back to the wall clock, after that was wrongly far ahead. May
- * sleep.
+ * Moves the newest turn back to the present. An administrator needs this after
+ * the clock has been set far ahead by mistake. May sleep.
  *
  * We do not visit the open files to lower their last turns. A file's last turn
  * only decides whether a cached turn may be reused, so one that is too high
@@ -225,8 +229,8 @@ void uuid7_turn_fork(void)
 }
 
 /*
- * Builds the highest ID that is possible in the newest turn. It is an upper
- * bound on every ID issued since the last reset.
+ * Builds an upper bound on every ID that has been issued since the last reset,
+ * including those that processes have made in windows.
  */
 void uuid7_turn_last_id(u8 id[16])
 {

@@ -22,7 +22,8 @@
  *         We therefore XOR those bits with a mask from the CPU's hardware random
  *         generator, such as RDRAND. We draw a new mask after hold_us
  *         microseconds, which is a module parameter. Clones can therefore share
- *         a mask only for that long.
+ *         a mask only for that long. On a CPU with no such generator, we instead
+ *         make an ioctl every hold_us, in which the module checks for a clone.
  *
  * A call works much as the vDSO does. It reads the window's sequence number,
  * then the clock, and then the sequence number again. If the window has ended
@@ -166,7 +167,7 @@ static __always_inline bool writer_is_valid_at(const struct uuid7_slot *slot,
 		       uuid7_read_once(window()->key_generation);
 }
 
-/* Whether we have a clock that the window's IDs can be made from. */
+/* Whether we can read the true clock. The cycle counter cannot be faked. */
 static __always_inline bool clock_is_usable(void)
 {
 	return !load_relaxed(&clock_is_faked) || window_has_cycles();
@@ -211,6 +212,8 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * If the window changes meanwhile, what is cached may be nonsense. That is
  * harmless: the caller then finds that the sequence has changed, and discards
  * its IDs.
+ * This is kept out of line like any slow path. It is also marked as hot, because
+ * a caller that pauses between calls comes here every time.
  *
  * Return: the time for the new IDs, which is @now or a later reading of the
  * clock, or 0 if the module must be asked first.
@@ -237,11 +240,11 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * Drawing a mask fails if the CPU has no working RDRAND. If the
-		 * module can detect clones, we rely on that instead: we return
-		 * 0, our caller makes an ioctl, and the module checks for a
-		 * clone during it. If the module cannot, we have no protection,
-		 * and carry on.
+		 * The mask has expired. If the CPU cannot give us a new one, we
+		 * return 0, so that our caller makes the ioctl that checks for
+		 * a clone. Some hypervisors give the module no way to detect a
+		 * clone. The ioctl would be useless there, so we carry on
+		 * without it.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -255,10 +258,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * If the counter field held the plain writer's number, it would reveal
-	 * which IDs came from one thread. So we add an amount that changes
-	 * every millisecond. All writers add the same amount, so their counter
-	 * fields stay different.
+	 * A constant counter field would reveal which IDs came from one thread.
+	 * So we take the writer's number, and add an amount that changes every
+	 * millisecond. All writers add the same amount, so their counter fields
+	 * stay different.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -358,9 +361,10 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	 * module first changes the sequence and then reads the clock. Its later
 	 * IDs start above that reading.
 	 *
-	 * If we find the sequence unchanged, we read the clock before the
-	 * module did, so our IDs sort before those later ones. Without this
-	 * barrier, the CPU could load the sequence before it reads the clock.
+	 * If the sequence is still unchanged here, our reading of the clock
+	 * must have come before the module's. Our IDs therefore sort before the
+	 * module's later ones. Without this barrier, the CPU could load the
+	 * sequence before it reads the clock.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
@@ -420,15 +424,15 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * The module has just checked for a clone, so we are protected for
-	 * another hold_us, even if the CPU cannot give us a new mask.
+	 * Start a new period of hold_us. That is right even if the CPU gives us
+	 * no new mask, because the ioctl has just checked for a clone.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
 	return true;
 }
 
-/* Returns whether the module gave us a reason to try the window again. */
+/* Locks a slot and calls ask_for_slot(). Returns true if a window is now open. */
 static bool ask_for_window(void)
 {
 	struct uuid7_slot_ref ref = uuid7_slot_find();
