@@ -7,7 +7,8 @@
  * stay in the L1 cache. Memory use therefore does not grow with the request.
  *
  * A small request takes its random bytes straight from the CSPRNG. A larger one
- * takes a key for each range, and expands it with ChaCha20, which is faster.
+ * takes a key for each range, and expands it with ChaCha20 itself. That is
+ * faster, because it uses SIMD instructions, which the CSPRNG does not.
  *
  * Records are stored straight into user memory where that is possible. No lock
  * is held meanwhile, so a page fault that blocks delays only its own caller.

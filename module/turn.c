@@ -8,12 +8,16 @@
  *
  * To take a new turn, a CPU sets that atomic to the clock's time plus a small
  * random number. If the clock is behind the atomic, the CPU increments the
- * atomic instead. Either way, the new turn can be ahead of the clock.
+ * atomic instead.
  *
- * Each CPU caches its last turn. Until the clock catches up with that turn, the
- * CPU may use it again with higher counter values, unless another CPU has taken
- * a newer one. core/reserve.h has that logic, and this file supplies the clock
- * and the per-CPU caches.
+ * Each CPU caches its last turn, and can use it again with higher counter
+ * values. That saves a write to the shared atomic. It needs two conditions:
+ *
+ * - The turn is ahead of the clock, as it is when the clock has been set back.
+ * - No other CPU has taken a newer turn.
+ *
+ * core/reserve.h has that logic, and this file supplies the clock and the
+ * per-CPU caches.
  *
  * IDs also come from two places outside the kernel. A process may make its own
  * from the clock during a window, which is a period that the module announces
@@ -31,7 +35,8 @@
  * 1. End the current window, and set the newest turn.
  * 2. Increment cache_generation, which makes every CPU drop its cached turn.
  * 3. Expire all prefetched batches. If this came before step 2, a process could
- *    fetch its next batch from a cached turn that is about to be dropped.
+ *    at once fetch a new batch from an old cached turn. That batch would miss
+ *    the expiry, and the process would hand out IDs from before the event.
  *
  * Every possible CPU has a cache, and its generation is checked at each use.
  * CPU hotplug therefore needs no handling.
@@ -105,8 +110,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
 	 * then use its cached turn even if that is not the newest on the host.
-	 * The turn must not be below the last one that this file has used, or
-	 * more than hold_us old.
+	 * Two limits remain. The turn must be at least as new as the last one
+	 * that this file has used. And it must be recent, as set by the module
+	 * parameter hold_us.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -135,8 +141,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	 * assumes that nobody else has made an ID as long as the newest turn is
 	 * unchanged, and hands out its batch until then. That assumption is
 	 * unsafe, because IDs that are made in a window leave the newest turn
-	 * unchanged. So we change the newest turn here, and the old library
-	 * drops the rest of its batch.
+	 * unchanged. We therefore spoil each such batch on purpose, by changing
+	 * the newest turn at once. The old library then uses only the batch's
+	 * first ID, which is slow but keeps the order.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);

@@ -23,7 +23,7 @@
  *         generator, such as RDRAND. We draw a new mask after hold_us
  *         microseconds, which is a module parameter. Clones can therefore share
  *         a mask only for that long. On a CPU with no such generator, we instead
- *         make an ioctl every hold_us, in which the module checks for a clone.
+ *         ask the module that often whether the VM has been cloned.
  *
  * A call works much as the vDSO does. It reads the window's sequence number,
  * then the clock, and then the sequence number again. If the window has ended
@@ -187,10 +187,10 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 /*
  * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
  *
- * One raw nanosecond is enough for each turn, unless the wall clock runs slower
- * than the raw clock. If it is slower by a fraction f, each turn needs 1 / (1 -
- * f) ns. To avoid the division we use 1 + 2f, which is at least as much for any
- * f that @rate can hold. The last 2 ns make up for rounding.
+ * One raw nanosecond is normally enough for each turn. But a negative @rate means
+ * that the wall clock runs slower than the raw clock, and each turn then takes
+ * longer. To avoid a division, we allow too much: if the wall clock is 1% slower,
+ * we allow 2% more time. The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -212,8 +212,10 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * If the window changes meanwhile, what is cached may be nonsense. That is
  * harmless: the caller then finds that the sequence has changed, and discards
  * its IDs.
- * This is kept out of line like any slow path. It is also marked as hot, because
- * a caller that pauses between calls comes here every time.
+ *
+ * This function is not inlined, because a busy thread seldom needs it. It is still
+ * placed with the hot code. A thread that pauses between calls finds its cache
+ * expired each time, so that thread runs this function in every call.
  *
  * Return: the time for the new IDs, which is @now or a later reading of the
  * clock, or 0 if the module must be asked first.
@@ -353,13 +355,17 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 		now = refresh(slot, sequence, now);
 	if (likely(now))
 		made = write_ids(slot, now, ids, count);
-	/* Unlocking fails if a signal handler has forked, and we are the child. */
+	/*
+	 * A signal handler may have called fork() while we held the slot. Parent
+	 * and child would then both return these IDs. To prevent that, the unlock
+	 * returns false in the child, which discards them.
+	 */
 	if (unlikely(!uuid7_slot_unlock(ref)))
 		return 0;
 	/*
 	 * Pairs with uuid7_window_invalidate(). To end a window early, the
-	 * module first changes the sequence and then reads the clock. Its later
-	 * IDs start above that reading.
+	 * module first changes the sequence and then reads the clock. All IDs
+	 * that the module makes afterwards lie above that reading.
 	 *
 	 * If the sequence is still unchanged here, our reading of the clock
 	 * must have come before the module's. Our IDs therefore sort before the
