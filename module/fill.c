@@ -6,9 +6,10 @@
  * one step. It is then written in chunks, whose random bytes are few enough to
  * stay in the L1 cache. Memory use therefore does not grow with the request.
  *
- * A small request takes its random bytes straight from the CSPRNG. A larger one
- * takes a key for each range, and expands it with ChaCha20 itself. That is
- * faster, because it uses SIMD instructions, which the CSPRNG does not.
+ * A small request takes its random bytes straight from the CSPRNG. The CSPRNG
+ * does not use SIMD instructions, so it is slow for large requests. For those
+ * we take only a key from it, once for each range, and expand that key with the
+ * kernel's SIMD ChaCha20.
  *
  * Records are stored straight into user memory where that is possible. No lock
  * is held meanwhile, so a page fault that blocks delays only its own caller.

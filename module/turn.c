@@ -11,10 +11,11 @@
  * atomic instead.
  *
  * Each CPU caches its last turn, and can use it again with higher counter
- * values. That saves a write to the shared atomic. It needs two conditions:
+ * values. That saves a write to the shared atomic. The CPU normally has to take
+ * a new turn in two cases:
  *
- * - The turn is ahead of the clock, as it is when the clock has been set back.
- * - No other CPU has taken a newer turn.
+ * - The clock has passed the cached turn, so IDs would carry an old time.
+ * - Another CPU has taken a newer turn, so IDs would be out of order.
  *
  * core/reserve.h has that logic, and this file supplies the clock and the
  * per-CPU caches.
@@ -137,13 +138,13 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. It
-	 * assumes that nobody else has made an ID as long as the newest turn is
-	 * unchanged, and hands out its batch until then. That assumption is
-	 * unsafe, because IDs that are made in a window leave the newest turn
-	 * unchanged. We therefore spoil each such batch on purpose, by changing
-	 * the newest turn at once. The old library then uses only the batch's
-	 * first ID, which is slow but keeps the order.
+	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. It hands
+	 * out its batch until the newest turn changes, which it takes as the
+	 * sign that someone else has made an ID. But IDs that are made in a
+	 * window do not change the newest turn, so that library would break the
+	 * order. We therefore spoil each such batch on purpose, by changing the
+	 * newest turn at once. The old library then uses only the batch's first
+	 * ID, which is slow but keeps the order.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -182,9 +183,9 @@ int uuid7_turn_set_floor(const u8 id[16])
  * Moves the newest turn back to the present. An administrator needs this after
  * the clock has been set far ahead by mistake. May sleep.
  *
- * We do not visit the open files to lower their last turns. A file's last turn
- * only decides whether a cached turn may be reused, so one that is too high
- * just makes that file take a new turn for each request.
+ * We do not visit the open files to lower their last turns. Leaving a file's
+ * last turn too high is harmless. The only effect is that requests on that file
+ * cannot reuse a cached turn.
  */
 void uuid7_turn_reset(void)
 {

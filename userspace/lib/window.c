@@ -20,10 +20,8 @@
  * mask    Our protection against VM snapshots. Two clones that resume from one
  *         snapshot have the same keys, so they would make the same random bits.
  *         We therefore XOR those bits with a mask from the CPU's hardware random
- *         generator, such as RDRAND. We draw a new mask after hold_us
- *         microseconds, which is a module parameter. Clones can therefore share
- *         a mask only for that long. On a CPU with no such generator, we instead
- *         ask the module that often whether the VM has been cloned.
+ *         generator, such as RDRAND. A mask expires after hold_us microseconds,
+ *         which is a module parameter. Each clone then draws a different one.
  *
  * A call works much as the vDSO does. It reads the window's sequence number,
  * then the clock, and then the sequence number again. If the window has ended
@@ -213,9 +211,9 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * harmless: the caller then finds that the sequence has changed, and discards
  * its IDs.
  *
- * This function is not inlined, because a busy thread seldom needs it. It is still
- * placed with the hot code. A thread that pauses between calls finds its cache
- * expired each time, so that thread runs this function in every call.
+ * A busy thread seldom needs this function, so __slow_path keeps it from being
+ * inlined. A thread that pauses between calls needs it every time, so
+ * __fast_path has the linker put it next to its callers.
  *
  * Return: the time for the new IDs, which is @now or a later reading of the
  * clock, or 0 if the module must be asked first.
@@ -242,11 +240,13 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		return 0;
 	if (now - slot->mask_ns >= hold_ns) {
 		/*
-		 * The mask has expired. If the CPU cannot give us a new one, we
-		 * return 0, so that our caller makes the ioctl that checks for
-		 * a clone. Some hypervisors give the module no way to detect a
-		 * clone. The ioctl would be useless there, so we carry on
-		 * without it.
+		 * The mask has expired, so draw a new one.
+		 *
+		 * That fails if the CPU has no random generator. On some
+		 * hypervisors the module can protect us instead: each time we
+		 * ask it for a window, it checks whether the VM has been
+		 * cloned. We return 0 to make our caller ask. If the module
+		 * cannot detect clones either, we carry on unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -260,10 +260,10 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * A constant counter field would reveal which IDs came from one thread.
-	 * So we take the writer's number, and add an amount that changes every
-	 * millisecond. All writers add the same amount, so their counter fields
-	 * stay different.
+	 * With a constant counter field, anyone could follow one thread through
+	 * a log. So the field is the writer's number plus a random amount that
+	 * changes every millisecond. Within a millisecond all writers add the
+	 * same amount, so their fields stay different.
 	 */
 	cache->counter = uuid7_writer_counter(
 		slot->writer.number, uuid7_read_once(window()->rotation),
@@ -430,8 +430,8 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * Start a new period of hold_us. That is right even if the CPU gives us
-	 * no new mask, because the ioctl has just checked for a clone.
+	 * Draw a new mask. If the CPU cannot, we renew the old one. That is
+	 * safe, because the module has just checked for a clone.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
@@ -485,6 +485,7 @@ __fast_path int uuid7_module_next(uuid7_t *id)
 	return request(id, 1);
 }
 
+/* Makes @count IDs. The caller ensures that @count is not 0. */
 int uuid7_module_fill(uuid7_t *ids, size_t count)
 {
 	while (count <= WINDOW_FILL_MAX) {
