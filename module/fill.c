@@ -7,9 +7,9 @@
  * stay in the L1 cache. Memory use therefore does not grow with the request.
  *
  * A small request takes its random bytes straight from the CSPRNG. The CSPRNG
- * does not use SIMD instructions, so it is slow for large requests. For those
- * we take only a key from it, once for each range, and expand that key with the
- * kernel's SIMD ChaCha20.
+ * does not use SIMD instructions, so it is slow for large requests. A large
+ * request therefore draws just one key for each range, and expands that key
+ * with the kernel's SIMD ChaCha20.
  *
  * Records are stored straight into user memory where that is possible. No lock
  * is held meanwhile, so a page fault that blocks delays only its own caller.

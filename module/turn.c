@@ -4,7 +4,7 @@
  *
  * An ID starts with a timestamp that we call its turn, whose unit is about a
  * nanosecond. A counter follows it. One atomic holds the newest turn that the
- * module has used.
+ * module has used. It lives in a page that processes can map read-only.
  *
  * To take a new turn, a CPU sets that atomic to the clock's time plus a small
  * random number. If the clock is behind the atomic, the CPU increments the
@@ -20,10 +20,10 @@
  * core/reserve.h has that logic, and this file supplies the clock and the
  * per-CPU caches.
  *
- * IDs also come from two places outside the kernel. A process may make its own
- * from the clock during a window, which is a period that the module announces
- * (see window/). And a process may prefetch a batch of IDs, and hand them out
- * until the module expires the batch.
+ * Processes can also get IDs without a system call, in two ways. The module can
+ * permit them to make IDs from the clock for a short period, which we call a
+ * window (see window/). And a process can prefetch a batch of IDs, and hand
+ * them out until the module expires the batch.
  *
  * Three rare events also change the newest turn:
  *
@@ -183,9 +183,9 @@ int uuid7_turn_set_floor(const u8 id[16])
  * Moves the newest turn back to the present. An administrator needs this after
  * the clock has been set far ahead by mistake. May sleep.
  *
- * We do not visit the open files to lower their last turns. Leaving a file's
- * last turn too high is harmless. The only effect is that requests on that file
- * cannot reuse a cached turn.
+ * Each open file remembers the last turn that it used, and we do not lower
+ * those values. That is harmless, because no ID is ever built from them. They
+ * only decide whether a CPU may reuse its cached turn.
  */
 void uuid7_turn_reset(void)
 {

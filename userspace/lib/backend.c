@@ -13,9 +13,9 @@
 #include "slot.h"
 #include "syscalls.h"
 
-static __fast_data atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
+static __hot_data atomic_uint chosen; /* a UUID7_BACKEND_*, or 0 */
 static atomic_int fallback_reason;
-static __fast_data atomic_bool device_required;
+static __hot_data atomic_bool device_required;
 
 /* Whether @err may go away, in which case we must not give up the module for good. */
 static bool is_transient(int err)
@@ -93,7 +93,7 @@ int uuid7_order(unsigned int *order)
 	return 0;
 }
 
-__fast_path int uuid7_next(uuid7_t *id)
+__hot int uuid7_next(uuid7_t *id)
 {
 	int ret = get_backend();
 

@@ -27,11 +27,12 @@
 #define __slow_path __attribute__((__noinline__))
 /*
  * The linker puts hot functions side by side, so that a caller which wakes up with
- * cold caches has few lines and pages to fetch.
+ * cold caches has few lines and pages to fetch. A slow path is hot too if such
+ * a caller runs it every time.
  */
-#define __fast_path __attribute__((__hot__))
+#define __hot	    __attribute__((__hot__))
 /* This does the same for small variables, which .bss would scatter over its pages. */
-#define __fast_data __attribute__((__section__(".data")))
+#define __hot_data  __attribute__((__section__(".data")))
 
 #define load_relaxed(p)	    atomic_load_explicit(p, memory_order_relaxed)
 #define load_acquire(p)	    atomic_load_explicit(p, memory_order_acquire)

@@ -34,7 +34,7 @@ static atomic_int highest;
 /* These are set once. The mapped page keeps the module loaded, so they stay true. */
 struct uuid7_page_room uuid7_page_room;
 static atomic_int page_error = -EOPNOTSUPP;
-__fast_data atomic_uint uuid7_device_hold_us;
+__hot_data atomic_uint uuid7_device_hold_us;
 
 static enum uuid7_device device_of(unsigned int format)
 {

@@ -15,7 +15,7 @@
 
 #include "entropy.h"
 
-static __fast_data atomic_bool present;
+static __hot_data atomic_bool present;
 
 #if defined(__x86_64__) || defined(__i386__)
 
@@ -71,7 +71,7 @@ void uuid7_cpu_random_prepare(void)
 	present = detect();
 }
 
-__fast_path uint64_t uuid7_cpu_random(void)
+__hot uint64_t uuid7_cpu_random(void)
 {
 	uint64_t value = load_relaxed(&present) ? draw() : 0;
 

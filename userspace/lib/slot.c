@@ -83,7 +83,7 @@ void uuid7_slot_wipe(struct uuid7_slot *slot)
 	explicit_bzero(slot, sizeof(*slot));
 }
 
-__fast_path bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
+__hot bool uuid7_slot_draw_mask(struct uuid7_slot *slot)
 {
 	for (int tries = 0; tries < DRAW_TRIES; tries++) {
 		uint64_t mask = uuid7_cpu_random();

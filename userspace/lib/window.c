@@ -58,10 +58,10 @@
 #define WRITER_MARGIN_NS 100000
 
 static atomic_bool windows_forbidden;
-static __fast_data atomic_bool uses_windows, module_detects_clones;
+static __hot_data atomic_bool uses_windows, module_detects_clones;
 
 /* Set for good once clock_gettime() is seen to differ from the module's clock. */
-static __fast_data atomic_bool clock_is_faked;
+static __hot_data atomic_bool clock_is_faked;
 
 /*
  * Reads UUID7_WINDOWS when the library is loaded. uuid7_next() cannot read it,
@@ -211,15 +211,11 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * harmless: the caller then finds that the sequence has changed, and discards
  * its IDs.
  *
- * A busy thread seldom needs this function, so __slow_path keeps it from being
- * inlined. A thread that pauses between calls needs it every time, so
- * __fast_path has the linker put it next to its callers.
- *
  * Return: the time for the new IDs, which is @now or a later reading of the
  * clock, or 0 if the module must be asked first.
  */
-static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
-						uint32_t sequence, uint64_t now)
+static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
+					  uint32_t sequence, uint64_t now)
 {
 	const struct uuid7_clock_map map = uuid7_window_clock_map(window());
 	const uint64_t hold_ns = load_relaxed(&uuid7_device_hold_us) * 1000ULL;
@@ -245,8 +241,9 @@ static __slow_path __fast_path uint64_t refresh(struct uuid7_slot *slot,
 		 * That fails if the CPU has no random generator. On some
 		 * hypervisors the module can protect us instead: each time we
 		 * ask it for a window, it checks whether the VM has been
-		 * cloned. We return 0 to make our caller ask. If the module
-		 * cannot detect clones either, we carry on unprotected.
+		 * cloned, and if so it cancels our writer and its key. We
+		 * return 0 to make our caller ask. If the module cannot detect
+		 * clones either, we carry on unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -430,8 +427,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * Draw a new mask. If the CPU cannot, we renew the old one. That is
-	 * safe, because the module has just checked for a clone.
+	 * Draw a new mask, and restart its lifetime. We restart it even if the
+	 * CPU has no random generator. Otherwise refresh() would at once send
+	 * us to the module again.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
@@ -478,7 +476,7 @@ static __slow_path uint32_t make_in_new_window(uuid7_t *ids, uint32_t count)
 	return made;
 }
 
-__fast_path int uuid7_module_next(uuid7_t *id)
+__hot int uuid7_module_next(uuid7_t *id)
 {
 	if (likely(make_in_window(id, 1)) || make_in_new_window(id, 1))
 		return 0;
