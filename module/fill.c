@@ -128,8 +128,8 @@ static u32 write_records(const struct sink *sink, struct uuid7_range chunk,
 
 /*
  * Draws the random bytes for @range a chunk at a time, and writes its records.
- * @keystream is room for a chunk's random bytes, or NULL to use the stack.
- * Returns how many records it wrote.
+ * @keystream is a buffer for ChaCha20's output. If it is NULL, the bytes come
+ * straight from the CSPRNG instead. Returns how many records it wrote.
  */
 static noinline_for_stack u32 write_range(const struct sink *sink,
 					  struct uuid7_range range,

@@ -111,9 +111,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
 	 * then use its cached turn even if that is not the newest on the host.
-	 * Two limits remain. The turn must be at least as new as the last one
-	 * that this file has used. And it must be recent, as set by the module
-	 * parameter hold_us.
+	 * Two limits remain. The cached turn must be at least as new as the
+	 * last turn that the open file has used. It must also be recent, as set
+	 * by the module parameter hold_us.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -138,13 +138,15 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. It hands
-	 * out its batch until the newest turn changes, which it takes as the
-	 * sign that someone else has made an ID. But IDs that are made in a
-	 * window do not change the newest turn, so that library would break the
-	 * order. We therefore spoil each such batch on purpose, by changing the
-	 * newest turn at once. The old library then uses only the batch's first
-	 * ID, which is slow but keeps the order.
+	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. Before
+	 * each ID, that library reads the newest turn from the shared page. If
+	 * the value has changed, someone else has made an ID, and the library
+	 * drops its batch.
+	 *
+	 * IDs that are made in a window do not change the newest turn, so the
+	 * old library would miss them and break the order. We therefore change
+	 * the newest turn at once. The old library then uses only one ID from
+	 * each batch, which is slow but correct.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -154,7 +156,7 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	return range;
 }
 
-/* Makes every CPU and every prefetched batch give up the turn that it holds. */
+/* Makes every CPU drop its cached turn, and expires all prefetched batches. */
 static void drop_turns(void)
 {
 	/*
@@ -183,9 +185,9 @@ int uuid7_turn_set_floor(const u8 id[16])
  * Moves the newest turn back to the present. An administrator needs this after
  * the clock has been set far ahead by mistake. May sleep.
  *
- * Each open file remembers the last turn that it used, and we do not lower
- * those values. That is harmless, because no ID is ever built from them. They
- * only decide whether a CPU may reuse its cached turn.
+ * Each open file remembers the last turn that it used, but only in order to
+ * decide whether a CPU may reuse its cached turn. So there is no need to lower
+ * those values here. At worst, requests on such a file always take a new turn.
  */
 void uuid7_turn_reset(void)
 {

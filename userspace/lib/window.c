@@ -207,9 +207,9 @@ static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
  * the next millisecond, the mask expires, the writer expires, or the window
  * ends.
  *
- * If the window changes meanwhile, what is cached may be nonsense. That is
- * harmless: the caller then finds that the sequence has changed, and discards
- * its IDs.
+ * If the module changes the window while this function runs, the cache may be
+ * filled with nonsense. That is harmless: the caller then finds that the
+ * sequence has changed, and discards its IDs.
  *
  * Return: the time for the new IDs, which is @now or a later reading of the
  * clock, or 0 if the module must be asked first.
@@ -366,8 +366,8 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	 *
 	 * If the sequence is still unchanged here, our reading of the clock
 	 * must have come before the module's. Our IDs therefore sort before the
-	 * module's later ones. Without this barrier, the CPU could load the
-	 * sequence before it reads the clock.
+	 * module's later ones. Without this barrier, the CPU could do the check
+	 * below too early, before it has read the clock.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
