@@ -144,9 +144,10 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	 * drops its batch.
 	 *
 	 * IDs that are made in a window do not change the newest turn, so the
-	 * old library would miss them and break the order. We therefore change
-	 * the newest turn at once. The old library then uses only one ID from
-	 * each batch, which is slow but correct.
+	 * old library would miss them and break the order. To be safe, we make
+	 * each of its batches look out of date from the start, by incrementing
+	 * the newest turn. The old library then uses only one ID from each
+	 * batch, which is slow but correct.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);
@@ -185,9 +186,9 @@ int uuid7_turn_set_floor(const u8 id[16])
  * Moves the newest turn back to the present. An administrator needs this after
  * the clock has been set far ahead by mistake. May sleep.
  *
- * Each open file remembers the last turn that it used, but only in order to
- * decide whether a CPU may reuse its cached turn. So there is no need to lower
- * those values here. At worst, requests on such a file always take a new turn.
+ * This function does not lower @last in each struct uuid7_file, and does not
+ * need to. That field only decides whether a CPU may reuse its cached turn. If
+ * it is too high, requests on that file simply take a new turn every time.
  */
 void uuid7_turn_reset(void)
 {

@@ -26,8 +26,8 @@
  * A call works much as the vDSO does. It reads the window's sequence number,
  * then the clock, and then the sequence number again. If the window has ended
  * or the writer has expired, it asks the module for a new one and tries again.
- * If a few such tries fail, it has the module make the IDs, which we call a
- * request.
+ * If it cannot get a usable window, it has the module make the IDs, which we
+ * call a request.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -239,11 +239,11 @@ static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
 		 * The mask has expired, so draw a new one.
 		 *
 		 * That fails if the CPU has no random generator. On some
-		 * hypervisors the module can protect us instead: each time we
-		 * ask it for a window, it checks whether the VM has been
-		 * cloned, and if so it cancels our writer and its key. We
-		 * return 0 to make our caller ask. If the module cannot detect
-		 * clones either, we carry on unprotected.
+		 * hypervisors the module can protect us instead. During the
+		 * ioctl that asks for a window, it checks whether the VM has
+		 * been cloned, and if so it cancels our writer and its key. So
+		 * we return 0, which leads to that ioctl. If the module cannot
+		 * detect clones either, we carry on unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -257,8 +257,8 @@ static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
 	cache->from_ns = now;
 	cache->sequence = sequence;
 	/*
-	 * With a constant counter field, anyone could follow one thread through
-	 * a log. So the field is the writer's number plus a random amount that
+	 * For privacy, the counter field should not reveal which thread made an
+	 * ID. So the field is the writer's number plus a random amount that
 	 * changes every millisecond. Within a millisecond all writers add the
 	 * same amount, so their fields stay different.
 	 */
@@ -362,7 +362,8 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	/*
 	 * Pairs with uuid7_window_invalidate(). To end a window early, the
 	 * module first changes the sequence and then reads the clock. All IDs
-	 * that the module makes afterwards lie above that reading.
+	 * that the module makes afterwards have later timestamps than that
+	 * reading.
 	 *
 	 * If the sequence is still unchanged here, our reading of the clock
 	 * must have come before the module's. Our IDs therefore sort before the
@@ -427,9 +428,9 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * Draw a new mask, and restart its lifetime. We restart it even if the
-	 * CPU has no random generator. Otherwise refresh() would at once send
-	 * us to the module again.
+	 * @mask_ns is when we last guarded against a VM clone, either with a
+	 * new mask or with this ioctl. So we set it even if the CPU cannot give
+	 * us a mask.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
