@@ -3,8 +3,9 @@
  * Serving a read or UUID7_IOC_FILL for 128-bit IDs.
  *
  * A request is split into ranges of up to 4096 IDs. Each range is reserved in
- * one step. It is then written in chunks, whose random bytes are few enough to
- * stay in the L1 cache. Memory use therefore does not grow with the request.
+ * one step. Every ID also needs five random bytes, which we draw into a small
+ * buffer. We write a range in chunks that fit that buffer, so memory use does
+ * not grow with the request.
  *
  * A small request takes its random bytes straight from the CSPRNG. The CSPRNG
  * does not use SIMD instructions, so it is slow for large requests. A large
@@ -175,8 +176,8 @@ static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 	/*
 	 * PREFETCH means that the process will keep these IDs for later use. To
 	 * keep them from going stale, we start a timer. When the timer fires,
-	 * the module tells the process to discard them, through a page of
-	 * shared memory.
+	 * the module changes a value in shared memory. The process sees that
+	 * change, and discards the IDs.
 	 *
 	 * The timer must start before we reserve. In the other order,
 	 * preemption between the two steps would start the timer late, and the

@@ -2,9 +2,10 @@
 /*
  * Reserving 128-bit IDs, so that each sorts after all earlier ones.
  *
- * An ID starts with a timestamp that we call its turn, whose unit is about a
- * nanosecond. A counter follows it. One atomic holds the newest turn that the
- * module has used. It lives in a page that processes can map read-only.
+ * An ID starts with a timestamp, which we call its turn. A turn counts units of
+ * 2^-20 ms, so it has a resolution of about a nanosecond. A counter follows it.
+ * One atomic holds the newest turn that the module has used. It lives in a page
+ * that processes can map read-only.
  *
  * To take a new turn, a CPU sets that atomic to the clock's time plus a small
  * random number. If the clock is behind the atomic, the CPU increments the
@@ -22,8 +23,9 @@
  *
  * Processes can also get IDs without a system call, in two ways. The module can
  * permit them to make IDs from the clock for a short period, which we call a
- * window (see window/). And a process can prefetch a batch of IDs, and hand
- * them out until the module expires the batch.
+ * window (see window/). Those IDs do not change the atomic. A process can also
+ * prefetch a batch of IDs, and hand them out until the module expires the
+ * batch.
  *
  * Three rare events also change the newest turn:
  *
@@ -85,7 +87,7 @@ static void note_lead(u64 turn, u64 now)
 		if (turn >= now && turn < now + TURNS_PER_MS)
 			WRITE_ONCE(lead_logged, 0);
 	} else if (unlikely(turn > now + TURNS_PER_SECOND)) {
-		/* @now is stale if this task was preempted since reading it. */
+		/* Measure again, in case we were preempted after reading @now. */
 		u64 lead_ns = uuid7_turn_lead();
 
 		if (lead_ns > NSEC_PER_SEC && !xchg(&lead_logged, 1))
@@ -124,8 +126,8 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	cpu = this_cpu_ptr(&caches);
 	/*
 	 * Pairs with drop_turns(). If we see the new generation, we also see
-	 * the new value of the newest turn. Otherwise we could cache a turn
-	 * that is below a newly set floor, and keep using it.
+	 * the new value of the newest turn. Without the acquire, we could cache
+	 * a turn that is below a newly set floor, and keep using it.
 	 */
 	generation = atomic_read_acquire(&cache_generation);
 	if (unlikely(cpu->generation != generation)) {

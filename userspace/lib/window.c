@@ -44,12 +44,15 @@
 
 /*
  * After the clock is set back, the module refuses windows until the clock has
- * caught up, which can take hours. A slot counts a miss each time that we find
- * no usable window. After MISSES_FEW misses in a row, we ask the module only
- * once in every ASK_PERIOD misses.
+ * caught up, which can take hours. A slot counts a miss each time that a call
+ * has to turn to the module. After MISSES_FEW misses in a row, we ask the
+ * module only once in every ASK_PERIOD misses.
  */
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
+
+/* How often one call asks for a window, if each ends before we can use it. */
+#define TRIES_MAX 4
 
 /*
  * When we ask for a window, we also ask for a new writer if ours has less than
@@ -187,8 +190,8 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
  *
  * One raw nanosecond is normally enough for each turn. But a negative @rate means
  * that the wall clock runs slower than the raw clock, and each turn then takes
- * longer. To avoid a division, we allow too much: if the wall clock is 1% slower,
- * we allow 2% more time. The last 2 ns make up for rounding.
+ * longer. To avoid a division, we overestimate by how much: if the wall clock
+ * is 1% slower, we add 2%. The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -238,12 +241,11 @@ static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
 		/*
 		 * The mask has expired, so draw a new one.
 		 *
-		 * That fails if the CPU has no random generator. On some
-		 * hypervisors the module can protect us instead. During the
-		 * ioctl that asks for a window, it checks whether the VM has
-		 * been cloned, and if so it cancels our writer and its key. So
-		 * we return 0, which leads to that ioctl. If the module cannot
-		 * detect clones either, we carry on unprotected.
+		 * That fails if the CPU has no random generator. Our second
+		 * defence is to return 0, which leads to an ioctl. The module
+		 * then checks whether the VM has been cloned, and if so,
+		 * cancels our writer and its key. On a hypervisor where the
+		 * module cannot detect clones, we carry on unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -360,15 +362,14 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	if (unlikely(!uuid7_slot_unlock(ref)))
 		return 0;
 	/*
-	 * Pairs with uuid7_window_invalidate(). To end a window early, the
-	 * module first changes the sequence and then reads the clock. All IDs
-	 * that the module makes afterwards have later timestamps than that
-	 * reading.
+	 * Pairs with uuid7_window_invalidate(). The module may end the window
+	 * at any moment. It then changes the sequence, notes the time, and
+	 * gives all later IDs a higher timestamp than that. If the sequence is
+	 * still unchanged here, we must have read the clock before the window's
+	 * end, so those later IDs will sort after ours.
 	 *
-	 * If the sequence is still unchanged here, our reading of the clock
-	 * must have come before the module's. Our IDs therefore sort before the
-	 * module's later ones. Without this barrier, the CPU could do the check
-	 * below too early, before it has read the clock.
+	 * Without this barrier, the CPU could do the check below too early,
+	 * before it has read the clock.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :
@@ -428,9 +429,8 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * @mask_ns is when we last guarded against a VM clone, either with a
-	 * new mask or with this ioctl. So we set it even if the CPU cannot give
-	 * us a mask.
+	 * The module has just checked for a VM clone. That is as good as a new
+	 * mask, so it does not matter here if drawing one fails.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
@@ -471,7 +471,7 @@ static __slow_path uint32_t make_in_new_window(uuid7_t *ids, uint32_t count)
 	int saved __restore_errno = errno;
 	uint32_t made = 0;
 
-	for (int tries = 0; !made && tries < MISSES_FEW && ask_for_window();
+	for (int tries = 0; !made && tries < TRIES_MAX && ask_for_window();
 	     tries++)
 		made = make_in_window(ids, count);
 	return made;
