@@ -162,10 +162,9 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 /*
  * Reserves @count IDs.
  *
- * The reservation uses 24 random bits to vary the first ID's timestamp and
- * counter, so that different hosts seldom pick the same ones. We draw 64, and
- * leave the other 40 in @spare, where they can serve as the random bits of one
- * ID.
+ * The reservation itself needs 24 random bits, which make it less likely that
+ * two hosts reserve the same IDs (see turn.c). We draw 64, and leave the other
+ * 40 in @spare, where they can serve as the random bits of one ID.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 					u32 flags, __le64 *spare)

@@ -113,9 +113,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
 	 * then use its cached turn even if that is not the newest on the host.
-	 * Two limits remain. The cached turn must be at least as new as the
-	 * last turn that the open file has used. It must also be recent, as set
-	 * by the module parameter hold_us.
+	 * Two limits remain. The file may last have been served by another CPU,
+	 * so our cached turn must not be older than @file->last. And the cached
+	 * turn must be no older than the module parameter hold_us allows.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -141,15 +141,15 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 
 	/*
 	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. Before
-	 * each ID, that library reads the newest turn from the shared page. If
-	 * the value has changed, someone else has made an ID, and the library
-	 * drops its batch.
+	 * each ID but the first of a batch, that library reads the newest turn
+	 * from the shared page. If the value has changed, someone else has made
+	 * an ID, and the library drops its batch.
 	 *
 	 * IDs that are made in a window do not change the newest turn, so the
-	 * old library would miss them and break the order. To be safe, we make
-	 * each of its batches look out of date from the start, by incrementing
-	 * the newest turn. The old library then uses only one ID from each
-	 * batch, which is slow but correct.
+	 * old library would miss them and break the order. To be safe, we
+	 * increment the newest turn, as if someone else had already made an ID.
+	 * The old library then uses only the first ID of each batch, which is
+	 * slow but correct.
 	 */
 	if ((flags & UUID7_FILL_PREFETCH) && !req.file_last)
 		uuid7_atomic64_inc(&uuid7_status->newest_turn);

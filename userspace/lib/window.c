@@ -44,14 +44,14 @@
 
 /*
  * After the clock is set back, the module refuses windows until the clock has
- * caught up, which can take hours. A slot counts a miss each time that a call
- * has to turn to the module. After MISSES_FEW misses in a row, we ask the
- * module only once in every ASK_PERIOD misses.
+ * caught up, which can take hours. Asking for a window in every call would
+ * waste a system call each time. So after MISSES_FEW refusals in a row, only
+ * one call in ASK_PERIOD asks.
  */
 #define MISSES_FEW 4
 #define ASK_PERIOD 64
 
-/* How often one call asks for a window, if each ends before we can use it. */
+/* A window can end before we use it. One call tries at most this many windows. */
 #define TRIES_MAX 4
 
 /*
@@ -241,11 +241,12 @@ static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
 		/*
 		 * The mask has expired, so draw a new one.
 		 *
-		 * That fails if the CPU has no random generator. Our second
-		 * defence is to return 0, which leads to an ioctl. The module
-		 * then checks whether the VM has been cloned, and if so,
-		 * cancels our writer and its key. On a hypervisor where the
-		 * module cannot detect clones, we carry on unprotected.
+		 * That fails if the CPU has no random generator, and we then
+		 * need other protection against VM clones. We return 0, which
+		 * leads to an ioctl. The module then checks whether the VM has
+		 * been cloned, and if so, cancels our writer and its key. On a
+		 * hypervisor where the module cannot detect clones, we carry on
+		 * unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
@@ -429,8 +430,8 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 		now = writer.from_ns;
 	}
 	/*
-	 * The module has just checked for a VM clone. That is as good as a new
-	 * mask, so it does not matter here if drawing one fails.
+	 * Ignore a failure to draw a mask. Our only remedy for that failure is
+	 * the ioctl, which we have just made.
 	 */
 	uuid7_slot_draw_mask(slot);
 	slot->mask_ns = now;
