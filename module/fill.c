@@ -162,9 +162,9 @@ static noinline_for_stack u32 write_range(const struct sink *sink,
 /*
  * Reserves @count IDs.
  *
- * The reservation itself needs 24 random bits, which make it less likely that
- * two hosts reserve the same IDs (see turn.c). We draw 64, and leave the other
- * 40 in @spare, where they can serve as the random bits of one ID.
+ * A range starts at a partly random position, which core/reserve.h picks with
+ * 24 random bits. We draw 64 bits, and leave the other 40 in @spare, where they
+ * can serve as the random bits of one ID.
  */
 static struct uuid7_range reserve_range(struct uuid7_file *file, u32 count,
 					u32 flags, __le64 *spare)

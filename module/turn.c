@@ -113,9 +113,9 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	/*
 	 * With this flag, IDs need only rise within the open file. The CPU may
 	 * then use its cached turn even if that is not the newest on the host.
-	 * Two limits remain. The file may last have been served by another CPU,
-	 * so our cached turn must not be older than @file->last. And the cached
-	 * turn must be no older than the module parameter hold_us allows.
+	 * Two limits remain. The cached turn must be recent, as set by the
+	 * module parameter hold_us. And it must not be below @file->last, the
+	 * highest turn that any CPU has used for this open file.
 	 */
 	if (flags & UUID7_FILL_FILE_ORDER) {
 		req.file_last = &file->last;
@@ -140,10 +140,11 @@ struct uuid7_range uuid7_turn_reserve(struct uuid7_file *file, u32 count,
 	local_unlock(&caches.lock);
 
 	/*
-	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. Before
-	 * each ID but the first of a batch, that library reads the newest turn
-	 * from the shared page. If the value has changed, someone else has made
-	 * an ID, and the library drops its batch.
+	 * Version 1.1 of the library uses PREFETCH without FILE_ORDER. That
+	 * library hands out a batch's first ID at once. Before each further ID,
+	 * it reads the newest turn from the shared page. If the value has
+	 * changed, someone else has made an ID, and the library drops its
+	 * batch.
 	 *
 	 * IDs that are made in a window do not change the newest turn, so the
 	 * old library would miss them and break the order. To be safe, we

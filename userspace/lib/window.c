@@ -15,8 +15,8 @@
  *         bits, and a number that no other writer has. That number goes into the
  *         counter field, so two writers' IDs differ even in the same turn.
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
- *         change. Each call locks a slot. A thread usually has one to itself, but
- *         many threads have to share. See slot.h.
+ *         change. Each call locks a slot. A thread has one to itself, unless
+ *         there are more threads than slots. See slot.h.
  * mask    Our protection against VM snapshots. Two clones that resume from one
  *         snapshot have the same keys, so they would make the same random bits.
  *         We therefore XOR those bits with a mask from the CPU's hardware random
@@ -188,10 +188,11 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
 /*
  * Returns how many raw nanoseconds are surely enough for @turns turns to pass.
  *
- * One raw nanosecond is normally enough for each turn. But a negative @rate means
- * that the wall clock runs slower than the raw clock, and each turn then takes
- * longer. To avoid a division, we overestimate by how much: if the wall clock
- * is 1% slower, we add 2%. The last 2 ns make up for rounding.
+ * One raw nanosecond is normally enough for each turn. But the wall clock can
+ * run slower than the raw clock, and each turn then takes longer. @rate is the
+ * difference between their speeds, and is negative in that case. To avoid a
+ * division, we overestimate the extra time: if the wall clock is 1% slower, we
+ * add 2%. The last 2 ns make up for rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -242,11 +243,10 @@ static __slow_path __hot uint64_t refresh(struct uuid7_slot *slot,
 		 * The mask has expired, so draw a new one.
 		 *
 		 * That fails if the CPU has no random generator, and we then
-		 * need other protection against VM clones. We return 0, which
-		 * leads to an ioctl. The module then checks whether the VM has
-		 * been cloned, and if so, cancels our writer and its key. On a
-		 * hypervisor where the module cannot detect clones, we carry on
-		 * unprotected.
+		 * need other protection against VM clones. If the module can
+		 * detect clones, we return 0, which leads to an ioctl. In a
+		 * clone, that ioctl cancels our writer and its key. If the
+		 * module cannot detect clones, we carry on unprotected.
 		 */
 		if (!uuid7_slot_draw_mask(slot) &&
 		    load_relaxed(&module_detects_clones))
