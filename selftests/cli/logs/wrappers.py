@@ -83,6 +83,16 @@ class Wrappers(Case):
                      compact(MESSAGE="sent", UUID7=at(3), _PID="1", _TRANSPORT="journal")]
             self.assertEqual(self.quiet("merge", stdin=text_of([lines[0], lines[2], lines[1]])), lines)
 
+    def test_a_search_for_an_id_passes_over_only_whole_records(self):
+        # The search looks for an ID's last digits, so no other ID here ends as this one does.
+        wanted = at(0, 0x9f3a6c1e57bd)
+        whole = [compact(MESSAGE=f"placed {n}", UUID7=at(n), _TRANSPORT="journal") for n in range(2, 9)]
+        coloured = compact(MESSAGE=list(f"\033[1m{wanted}".encode()), _TRANSPORT="journal")
+        for source in dict(_TRANSPORT="stdout"), dict(_TRANSPORT="journal", CONTAINER_ID="c0ffee"):
+            record = [compact(MESSAGE=text, **source) for text in (f"{at(9)} failed", f"    at pay({wanted})")]
+            lines = [*whole, coloured, *whole, record[0], *whole, record[1], *whole]
+            self.assertEqual(self.quiet("grep", "--id", wanted, self.log("a", *lines)), [coloured, *record])
+
     def test_a_plain_search_joins_the_journals_pieces(self):
         for mark in {"CONTAINER_PARTIAL_MESSAGE": "true"}, {"_LINE_BREAK": "line-max"}:
             pieces = [journal(f"x {IN[:20]}", **mark), journal(IN[20:])]

@@ -158,6 +158,12 @@ bool wrapper_peek(struct wrapper *wrapper, struct entry *entry);
 unsigned int wrapper_stream_of(const char *line, const char *end);
 
 /*
+ * Whether the line is surely a journal entry that holds a whole record as readable
+ * text. The line is not parsed.
+ */
+bool wrapper_is_whole_record(const char *line, const char *end);
+
+/*
  * If the line has a prefix that names its writer, as syslog's does, set the @entry's
  * source and prefix.
  */

@@ -322,6 +322,25 @@ static const char *find_resumption(struct log *log, const char *text,
 	return at;
 }
 
+/*
+ * Pass over journal entries that are whole records and have no hit. No other line can
+ * continue such a record, so nothing about it needs to be remembered.
+ */
+static void pass_whole_records(struct lines *lines,
+			       const struct mention *mention)
+{
+	const char *at = lines->start, *newline;
+	uint64_t number = lines->number + 1;
+
+	while ((newline = memchr(at, '\n', lines->end - at)) &&
+	       wrapper_is_whole_record(at, newline) &&
+	       !find_hit(mention, at, newline)) {
+		at = newline + 1;
+		number++;
+	}
+	lines_rewind(lines, at, number);
+}
+
 size_t skip_to_mention(struct log *log, const struct mention *mention)
 {
 	const struct wrapper *wrapper = &log->wrapper;
@@ -330,13 +349,17 @@ size_t skip_to_mention(struct log *log, const struct mention *mention)
 	const char *text = lines->start, *limit, *resume;
 	unsigned int sources = 0;
 
-	/* In a journal or syslog, any line may belong to a process that is new. */
-	if (wrapper->source_count > SOURCE_FIRST_NAMED ||
-	    all[SOURCE_WHOLE].records.last_line || log->table.width ||
-	    lines->mode != LINES_LOG)
+	if (log->table.width || lines->mode != LINES_LOG)
 		return INPUT_READ_SIZE;
 	if (wrapper->split_lines || (log->selector->field && !log->has_ids))
 		return 0;
+	if (all[SOURCE_WHOLE].records.last_line) {
+		pass_whole_records(lines, mention);
+		return 0;
+	}
+	/* In the rest of a journal, or in syslog, any line may be a new process's. */
+	if (wrapper->source_count > SOURCE_FIRST_NAMED)
+		return INPUT_READ_SIZE;
 
 	if (all[SOURCE_STDOUT].records.last_line ||
 	    all[SOURCE_STDERR].records.last_line) {

@@ -245,16 +245,26 @@ static void set_journal_source(struct wrapper *wrapper, struct entry *entry)
 		set_source(wrapper, entry, key);
 }
 
+/*
+ * Find @start behind a quote in a line that is not empty. The search is for its first
+ * letter, which is rarer than the quote.
+ */
+static const char *find_member(const char *line, const char *end,
+			       const char *start)
+{
+	do
+		line = find_word(line + 1, end, start);
+	while (line && line[-1] != '"');
+	return line;
+}
+
 static NOINLINE bool read_journal(struct wrapper *wrapper, struct entry *entry,
 				  bool *partial)
 {
-	const char *end = entry->raw + entry->raw_length, *key = entry->raw;
+	const char *end = entry->raw + entry->raw_length;
+	const char *key = find_member(entry->raw, end, MESSAGE_KEY);
 	json_object *message;
 
-	/* The search is for the key's first letter, which is rarer than its quote. */
-	do
-		key = find_word(key + 1, end, MESSAGE_KEY);
-	while (key && key[-1] != '"');
 	if (!key)
 		return false;
 	if (wrapper->lazy && !wrapper->split_lines &&
@@ -357,6 +367,14 @@ unsigned int wrapper_stream_of(const char *line, const char *end)
 	return starts_with(line + strlen(stream), end, "err\"") ?
 		       SOURCE_STDERR :
 		       SOURCE_STDOUT;
+}
+
+bool wrapper_is_whole_record(const char *line, const char *end)
+{
+	return *line == '{' &&
+	       find_member(line, end, "_TRANSPORT\":\"journal\"") &&
+	       find_member(line, end, MESSAGE_KEY ":\"") &&
+	       !find_member(line, end, "CONTAINER_");
 }
 
 /* Make @entry the line that its source's pieces add up to. */
