@@ -15,8 +15,8 @@
  *         bits, and a number that no other writer has. That number goes into the
  *         counter field, so two writers' IDs differ even in the same turn.
  * slot    A writer, its random bytes, and a cache of the parts of an ID that seldom
- *         change. Each call locks a slot. A thread has one to itself, unless
- *         there are more threads than slots. See slot.h.
+ *         change. Each call locks a slot. A thread usually has one to itself.
+ *         In a program with many threads, some share. See slot.h.
  * mask    Our protection against VM snapshots. Two clones that resume from one
  *         snapshot have the same keys, so they would make the same random bits.
  *         We therefore XOR those bits with a mask from the CPU's hardware random
@@ -370,7 +370,8 @@ static __always_inline uint32_t make_in_window(uuid7_t *ids, uint32_t count)
 	 * end, so those later IDs will sort after ours.
 	 *
 	 * Without this barrier, the CPU could do the check below too early,
-	 * before it has read the clock.
+	 * before it has read the clock. An x86 CPU can still do it slightly
+	 * early, so the module adds a safety margin to the window's end.
 	 */
 	uuid7_read_barrier();
 	return likely(uuid7_read_once(window()->sequence) == sequence) ? made :

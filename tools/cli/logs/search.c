@@ -324,11 +324,11 @@ static const char *find_resumption(struct log *log, const char *text,
 
 /*
  * Pass over journal entries that are whole records and have no hit. No other line can
- * continue such a record, so nothing about it needs to be remembered.
+ * continue such a record, so it need not be parsed.
  */
-static void pass_whole_records(struct lines *lines,
-			       const struct mention *mention)
+static void pass_whole_records(struct log *log, const struct mention *mention)
 {
+	struct lines *lines = &log->lines;
 	const char *at = lines->start, *newline;
 	uint64_t number = lines->number + 1;
 
@@ -337,6 +337,7 @@ static void pass_whole_records(struct lines *lines,
 	       !find_hit(mention, at, newline)) {
 		at = newline + 1;
 		number++;
+		log->prefix_source = 0;
 	}
 	lines_rewind(lines, at, number);
 }
@@ -354,7 +355,7 @@ size_t skip_to_mention(struct log *log, const struct mention *mention)
 	if (wrapper->split_lines || (log->selector->field && !log->has_ids))
 		return 0;
 	if (all[SOURCE_WHOLE].records.last_line) {
-		pass_whole_records(lines, mention);
+		pass_whole_records(log, mention);
 		return 0;
 	}
 	/* In the rest of a journal, or in syslog, any line may be a new process's. */
