@@ -44,7 +44,13 @@ static uint64_t weigh_output(struct sorter *sorter)
 	while ((entry = sorter_next_leading(sorter)))
 		sum += weigh(entry->raw, entry->raw_length);
 	while (sorter->begun && (record = sorter_peek(sorter))) {
-		in_order &= record_is_before(&previous, record);
+		/*
+		 * Above the first ID, a record is given out as soon as it is
+		 * whole. A split line may therefore follow later lines.
+		 */
+		in_order &= record_is_before(&previous, record) ||
+			    (previous.rank.unix_ms == NO_ID_MS &&
+			     record->rank.unix_ms == NO_ID_MS);
 		sum += weigh(record->text, record->length);
 		previous = *record;
 		sorter_pop(sorter, record);

@@ -12,6 +12,9 @@
 
 /* sorter.c */
 
+/* The time of the records above a log's first ID. */
+#define NO_ID_MS (INT64_MIN / 2)
+
 /* A record's lines, each with its newline. */
 struct record {
 	/* Records sort by these three, in this order. */

@@ -27,11 +27,10 @@
 #define BATCH	    64
 
 /*
- * The time of the records above the first ID, and the time that a log has reached at
- * its start. The first is more than any window before the second, so those records are
- * never held. Neither overflows when it is subtracted from a real time.
+ * The time that a log has reached at its start. It is more than any window after
+ * NO_ID_MS, so the records above the first ID are never held. Neither value overflows
+ * when it is subtracted from a real time.
  */
-#define NO_ID_MS (INT64_MIN / 2)
 #define START_MS (INT64_MIN / 4)
 
 struct block {
