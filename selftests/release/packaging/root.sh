@@ -17,8 +17,11 @@ open_root() {
 	mount -t proc proc "$root/proc"
 	cp "$sources" "$root/etc/apt/sources.list"
 	cp /etc/hosts /etc/resolv.conf "$root/etc"
-	apt-config dump | sed -n '/^Acquire::https\?::Proxy /p' \
-		>"$root/etc/apt/apt.conf.d/proxy"
+	# The root uses the host's mirror, so it needs the host's settings for that:
+	# its proxy, and whether it accepts the old dates of a snapshot.
+	apt-config dump |
+		sed -En '/^Acquire::(https?::Proxy|Check-Valid-Until|Check-Date) /p' \
+			>"$root/etc/apt/apt.conf.d/mirror"
 	# A proxy may present certificates that the host was told to trust.
 	[ ! -d /usr/local/share/ca-certificates ] ||
 		cp -rL /usr/local/share/ca-certificates "$root/usr/local/share"
