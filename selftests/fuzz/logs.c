@@ -147,6 +147,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct mention *mention;
 	static struct id_type any;
+	/* The input's size picks the options, so a seed's size matters. */
 	struct args args = {
 		.option[OPT_FIELD] = fields[size % COUNT_OF(fields)],
 		.option[OPT_FORMAT] = formats[size % COUNT_OF(formats)],
