@@ -3,9 +3,9 @@
  * Serving a read or UUID7_IOC_FILL for 128-bit IDs.
  *
  * A request is split into ranges of up to 4096 IDs. Each range is reserved in
- * one step. Every ID also needs five random bytes, which we draw into a small
- * buffer. We write a range in chunks that fit that buffer, so memory use does
- * not grow with the request.
+ * one step. Every ID also needs five random bytes, which we draw into a buffer
+ * that is small enough to stay in the L1 cache. We write a range in chunks that
+ * fit that buffer, so memory use does not grow with the request.
  *
  * A small request takes its random bytes straight from the CSPRNG. The CSPRNG
  * does not use SIMD instructions, so it is slow for large requests. A large

@@ -192,7 +192,8 @@ static __always_inline uint64_t raw_ns_within(uint32_t wall_ns, int32_t rate)
  * run slower than the raw clock, and each turn then takes longer. @rate is the
  * difference between their speeds, and is negative in that case. To avoid a
  * division, we overestimate the extra time: if the wall clock is 1% slower, we
- * add 2%. The last 2 ns make up for rounding.
+ * add 2%. That is enough for any value of @rate. The last 2 ns make up for
+ * rounding.
  */
 static __always_inline uint64_t raw_ns_to_pass(uint32_t turns, int32_t rate)
 {
@@ -439,7 +440,7 @@ static bool ask_for_slot(struct uuid7_slot *slot)
 	return true;
 }
 
-/* Locks a slot and calls ask_for_slot(). Returns true if a window is now open. */
+/* Asks the module for a window. Returns true if one is now open. */
 static bool ask_for_window(void)
 {
 	struct uuid7_slot_ref ref = uuid7_slot_find();

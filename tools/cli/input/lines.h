@@ -85,8 +85,8 @@ const char *lines_next_buffered(struct lines *lines, size_t *length);
 bool lines_extend(struct lines *lines, const char **text, size_t *length);
 
 /*
- * Read again from @text, which is the last line that was returned or extended,
- * and is line @number.
+ * Go on reading at @text, which is line @number. It is the last line that was
+ * returned or extended, or a later one that is already in the buffer.
  */
 void lines_rewind(struct lines *lines, const char *text, uint64_t number);
 

@@ -358,7 +358,10 @@ size_t skip_to_mention(struct log *log, const struct mention *mention)
 		pass_whole_records(log, mention);
 		return 0;
 	}
-	/* In the rest of a journal, or in syslog, any line may be a new process's. */
+	/*
+	 * Syslog and the journal mix the lines of many processes. Any line could be a
+	 * new process's first, which shows how its records start, so we skip none.
+	 */
 	if (wrapper->source_count > SOURCE_FIRST_NAMED)
 		return INPUT_READ_SIZE;
 

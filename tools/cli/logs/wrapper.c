@@ -246,8 +246,9 @@ static void set_journal_source(struct wrapper *wrapper, struct entry *entry)
 }
 
 /*
- * Find @start behind a quote in a line that is not empty. The search is for its first
- * letter, which is rarer than the quote.
+ * Find a member of a JSON object without parsing the line, which must not be empty.
+ * @start is the text that follows the opening quote of the member's key. We search for
+ * that text and then check for the quote, because quotes are everywhere in JSON.
  */
 static const char *find_member(const char *line, const char *end,
 			       const char *start)
